@@ -9,7 +9,7 @@ from pathlib import Path
 
 from student import finish
 
-from labkit.report.reading import read_work
+from labkit.notebook.work.reading import read_work
 
 SECONDS = 5
 # With one record of each other panel, these make a report of 30.

@@ -18,7 +18,7 @@ import psutil
 from export import MOVES
 from student import REPORT, finish
 
-from labkit.grading.workbook import NAME, Book
+from labkit.marking.workbook import NAME, Book
 
 SMALL, LARGE = 100, 1_000
 SECONDS, TIME_RATIO, MEMORY_RATIO = 60, 12, 1.5

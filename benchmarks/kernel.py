@@ -13,7 +13,7 @@ import psutil
 from training import Row, best, timer
 
 import labkit as lk
-from labkit.ui import recording
+from labkit.notebook.panels import recording
 
 FIRST_PANEL = """
 import time, labkit as lk

@@ -23,7 +23,10 @@ RUNNING = ".labkit-buttons button:enabled:text-is('Stop')"
 
 TWIN = """
 import gc, dataclasses, ipywidgets, matplotlib.pyplot as plt
-from labkit.ui import canvas, job, panel, sliders
+from labkit.notebook.panels import canvas
+from labkit.notebook.panels import job
+from labkit.notebook.panels import panel
+from labkit.notebook.panels import sliders
 live = (p for p in gc.get_objects() if isinstance(p, panel.Panel))
 original = next(p for p in live if p.name == %r)
 experiment, start = original.experiment, original.controls.defaults

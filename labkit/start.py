@@ -1,4 +1,4 @@
-"""A student's folder: choosing it, filling it and opening it in JupyterLab."""
+"""A student's folder: choosing it, and opening it in JupyterLab."""
 
 import json
 import subprocess
@@ -6,14 +6,13 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from labkit.files import bundled, write_whole
-from labkit.messages import LANGUAGES, LabError, text
-from labkit.records import journal
-from labkit.records.outputs import read_notebook
-from labkit.records.student import remembered
+from labkit.files import write_whole
+from labkit.handout.folder import WELCOME
+from labkit.messages import text
+from labkit.notebook.records import journal
+from labkit.notebook.records.student import remembered
 
 DEFAULT_NAME = "labkit-work"
-WELCOME = "00_welcome.ipynb"
 
 
 def owner(folder: Path) -> str:
@@ -36,33 +35,6 @@ def choose_folder() -> Path:
     while (answer := input(text("cli.choose")).strip().lower()) not in answers:
         pass
     return answers[answer]
-
-
-def language_of(folder: Path) -> str | None:
-    try:
-        lang = read_notebook(folder / WELCOME)["metadata"]["labkit"]["lang"]
-    except (LabError, KeyError):
-        return None
-    return lang if lang in LANGUAGES else None
-
-
-def init(folder: Path, lang: str) -> int:
-    """Copy what the folder lacks. An untouched notebook in the other language is replaced."""
-    notebooks = bundled("notebooks")
-    extras = [bundled("data") / "table1.csv", Path(__file__).parent / "report" / "required.toml"]
-    copied = 0
-    for source in [*sorted((notebooks / lang).glob("[0-9][0-9]_*.ipynb")), *extras]:
-        target = folder / source.name
-        others = (notebooks / other / source.name for other in LANGUAGES if other != lang)
-        if not target.exists() or any(_untouched(target, original) for original in others):
-            write_whole(target, source.read_bytes())
-            copied += 1
-    return copied
-
-
-def _untouched(copy: Path, original: Path) -> bool:
-    same = original.exists() and copy.read_bytes() == original.read_bytes()
-    return same and not journal.folder_of(copy).exists()
 
 
 def launch(folder: Path, lang: str, options: list[str]) -> None:

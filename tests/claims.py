@@ -1,9 +1,8 @@
 """Runs a lesson's panel with no widgets, to test what the lesson says of it."""
 
-from importlib import import_module
-
-from labkit.records.student import seed_of
-from labkit.ui.job import Job
+from labkit.course.catalogue import panels
+from labkit.notebook.panels.job import Job
+from labkit.notebook.records.student import seed_of
 
 SEEDS = [seed_of(f"2026{number:04}") for number in range(200)]  # those of a large class
 
@@ -12,7 +11,7 @@ class Trial:
     """The panel's finished result, from its defaults or a preset, with some sliders moved."""
 
     def __init__(self, name, preset=None, options=None, **moved):
-        demo = import_module(f"labkit.ui.demos.{name}").Demo(**options or {})
+        demo = panels()[name](**options or {})
         values = {knob.name: knob.default for knob in demo.knobs}
         assert set(moved) <= set(values)
         job = Job(demo, values | dict(demo.presets[preset] if preset else {}) | moved)

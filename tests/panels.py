@@ -3,9 +3,9 @@
 import ipywidgets as widgets
 import nbformat
 
-from labkit.records import journal
-from labkit.ui import session
-from labkit.ui.worker import WORKER
+from labkit.notebook.page import session
+from labkit.notebook.panels.worker import WORKER
+from labkit.notebook.records import journal
 
 
 def restart(notebook=""):

@@ -5,9 +5,9 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from labkit import start
 from labkit.files import bundled
-from labkit.records import journal
+from labkit.handout.folder import init
+from labkit.notebook.records import journal
 from lessons import build
 
 REPORT = "08_lab_report"
@@ -18,7 +18,7 @@ ANSWERS = {
 }
 RECORD_ALL = """
 import gc
-from labkit.ui.panel import Panel
+from labkit.notebook.panels.panel import Panel
 panels = {p.name: p for p in gc.get_objects() if isinstance(p, Panel)}
 for name, moves in %r.items():
     for values in moves:
@@ -42,7 +42,7 @@ def finish(
     every other panel is recorded once as it stands. `solved` does the exercises.
     """
     folder, moves = Path(folder), moves or {}
-    start.init(folder, lang)
+    init(folder, lang)
     path = folder / f"{lesson}.ipynb"
     notebook = nbformat.read(bundled("notebooks") / lang / path.name, 4)
     solutions = build.notebook(LESSONS / f"{lesson}.md", lang, solved=True)

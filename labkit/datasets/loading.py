@@ -2,6 +2,7 @@
 
 import os
 import reprlib
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,7 +30,10 @@ BUNDLED = (*TABLES, *GENERATORS)
 
 
 def load(source: str | Path, label: str | int | None = None) -> Dataset:
-    """A bundled set by its name, or a file by its path. `label` names the file's class column."""
+    """A bundled set by its name, or a file by its path. `label` names the file's class column.
+
+    In a notebook it shows what it understood of a file.
+    """
     if not isinstance(source, str | os.PathLike):
         raise LabError("data.not_a_name", source=reprlib.repr(source))
     if source == "table1" and (own := _own_table1(label)):
@@ -41,7 +45,11 @@ def load(source: str | Path, label: str | int | None = None) -> Dataset:
     if not os.path.isfile(source):  # noqa: PTH113  Path.is_file raises on a name that is too long
         known = listed(BUNDLED)
         raise LabError("data.unknown_name", name=str(source), known=known, folder=Path.cwd())
-    return read(read_bytes(Path(source)), str(source), label)
+    data = read(read_bytes(Path(source)), str(source), label)
+    ipython = sys.modules.get("IPython")  # a script does not pay for importing it
+    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+        ipython.display.display(data)
+    return data
 
 
 def bundled_by_digest(digest: str) -> Dataset | None:

@@ -1,6 +1,7 @@
 """The catalogue of interface text, in English and Simplified Chinese.
 
-The key "panel.record" names the entry `record` of `panel.toml`, beside this file.
+The key "panel.record" names the entry `record` of `panel.toml`, beside this file. A lesson keeps
+its own text: "lesson01.no_bias" is in `course/lesson01/messages.toml`.
 """
 
 import tomllib
@@ -64,4 +65,12 @@ def text(key: str, /, **values: object) -> str:
 
 @cache
 def _entries(topic: str) -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(catalogues()[topic].read_text(encoding="utf-8"))
+
+
+@cache
+def catalogues() -> dict[str, Path]:
+    """Each topic's file."""
+    here = Path(__file__).parent
+    lessons = {file.parent.name: file for file in here.parent.glob("course/*/messages.toml")}
+    return {file.stem: file for file in here.glob("*.toml")} | lessons

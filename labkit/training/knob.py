@@ -1,5 +1,7 @@
 """A parameter, described once. Its control, its label and its table column follow from this."""
 
+import json
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,9 +27,12 @@ class Knob:
     stops: tuple[float, ...] = ()
     choices: Mapping[Any, str] = field(default_factory=dict)  # value → key of the catalogue
     view_only: bool = False  # it changes the picture, but nothing needs computing again
+    drawn: bool = False  # no control: strokes set it, to nested tuples of numbers
 
     def show(self, value: Any) -> str:
         """The value as a table or a legend prints it."""
+        if self.drawn:  # how many parts, and a mark that tells two drawings apart
+            return f"{len(value)} (#{zlib.crc32(json.dumps(value).encode()) % 16**4:04x})"
         if self.choices:
             return text(self.choices[value])
         if isinstance(value, bool):

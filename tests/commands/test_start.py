@@ -7,7 +7,7 @@ import pytest
 
 from labkit import start
 from labkit.cli import main
-from labkit.records.student import Student, remember
+from labkit.notebook.records.student import Student, remember
 
 REPORT = "08_lab_report.ipynb"
 

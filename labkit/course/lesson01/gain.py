@@ -1,0 +1,91 @@
+"""Scaling the weights takes a sigmoid neuron from nearly linear to nearly a threshold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.core.neuron import ACTIVATIONS, Array
+from labkit.course.shared import neuron
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+INPUTS = np.linspace(-2, 2, 801)
+SHARES = np.arange(0.1, 1, 0.1)  # of the output's range, at the edges of the bands
+SATURATED = 0.05  # of the output's range, from either end
+STYLES: dict[str, dict[str, Any]] = {
+    "lesson01.output": {"color": plots.POSITIVE, "linewidth": 2.2},
+    "lesson01.tangent": {"color": plots.NEGATIVE, "linestyle": "--", "linewidth": 1.2},
+    "lesson01.threshold": {"color": GREY, "linestyle": ":", "linewidth": 1.5},
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    curves: tuple[Array, Array, Array]  # in the order of STYLES
+    gap: float  # the largest, from the tangent
+    saturated: float  # the share of the inputs
+
+
+class Demo(Experiment):
+    key = "gain"
+    title = "lesson01.gain_title"
+    knobs = (
+        Knob("gain", "lesson01.gain", 2.0, stops=(0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)),
+        Knob("theta", "shared.theta", 0.0, -1.5, 1.5, 0.1),
+        Knob(
+            "activation",
+            "lesson01.activation",
+            "logistic",
+            choices={name: f"lesson01.name_{name}" for name in ("logistic", "tanh")},
+        ),
+    )
+    presets = {"lesson01.nearly_linear": {"gain": 0.2}, "lesson01.nearly_threshold": {"gain": 50}}
+
+    def compute(self, values: Values) -> Iterator[Result]:
+        unit = ACTIVATIONS[values["activation"]]
+        nets = values["gain"] * (INPUTS - values["theta"])
+        outputs, middle = unit.f(nets), unit.f(0)
+        tangent = middle + unit.slope(middle) * nets
+        threshold = np.where(nets >= 0, unit.high, unit.low)
+        saturated = np.abs(outputs - threshold) < SATURATED * (unit.high - unit.low)
+        gap = np.abs(outputs - tangent).max()
+        yield Result((outputs, tangent, threshold), gap, saturated.mean())
+
+    def layout(self, values: Values, result: Result) -> str:
+        return values["activation"]
+
+    def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        curve, plane = axes = figure.subplots(1, 2, width_ratios=(1.9, 1))
+        curve.set(xlim=(-2, 2), ylim=(ACTIVATIONS[values["activation"]].low - 0.1, 1.1))
+        curve.set(xlabel="x", ylabel="O", title=text("lesson01.one_input"))
+        curve.grid()
+        handles = [Line2D([], [], label=text(key), **style) for key, style in STYLES.items()]
+        curve.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5))
+        neuron.plane_frame(plane, -2, 2, text("lesson01.two_inputs"))
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Result) -> None:
+        curve, plane = axes
+        for heights, style in zip(result.curves, STYLES.values(), strict=True):
+            curve.plot(INPUTS, heights, **style)
+        w = values["gain"] * np.array([-values["theta"], 0.8, 0.6])
+        edges = np.log(SHARES / (1 - SHARES)) / (2 if values["activation"] == "tanh" else 1)
+        for edge in edges:
+            neuron.half_plane(plane, w - (edge, 0, 0), plots.POSITIVE, alpha=0.13)
+        neuron.line(plane, w, INK)
+
+    def describe(self, values: Values, result: Result) -> str:
+        return text("lesson01.gain_says", gap=result.gap, share=result.saturated)
+
+    def results(self, values: Values, result: Result) -> dict[str, str]:
+        return {
+            text("lesson01.gap"): f"{result.gap:.3g}",
+            text("lesson01.saturated"): f"{result.saturated:.0%}",
+        }

@@ -1,0 +1,116 @@
+"""Hebb's rule with y as the neuron's own output: it finds the long axis, whatever the labels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core.hebb import HebbStep, hebb
+from labkit.core.neuron import Array, sgn
+from labkit.course.shared import neuron
+from labkit.course.shared.learning import hebb_working
+from labkit.course.shared.numbers import number, products
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+SAMPLES, MOST_EPOCHS = 20, 5
+
+
+@dataclass(frozen=True)
+class Result:
+    X: Array
+    labels: Array  # ±1, by the side of the long axis; the rule never sees them
+    steps: list[HebbStep]
+    weights: Array  # a row for the start, and one for each step
+    lengths: Array
+    angles: Array  # between w and the long axis, from 0° to 90°
+
+    def agreeing(self, k: int) -> int:
+        return int(np.sum(sgn(self.X @ self.weights[k]) == self.labels))
+
+
+def _direction(degrees: float) -> Array:
+    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+
+class Demo(Experiment):
+    key = "hebb_own"
+    title = "lesson02.own_title"
+    knobs = (
+        Knob("eta", "settings.eta", 0.5, 0.01, 1, 0.01),
+        Knob("epochs", "shared.epochs", MOST_EPOCHS, 1, MOST_EPOCHS),
+        Knob("start", "lesson02.start", 100, 0, 360, 5),
+        Knob("tilt", "lesson02.tilt", 30, 0, 180, 5),
+        SEED,
+        STEP,
+    )
+    presets = {
+        "lesson02.runaway": {"eta": 1.0, "step": END},
+        "lesson02.slow": {"eta": 0.01, "step": END},
+        "lesson02.unlearns": {"start": 120, "step": 0},
+    }
+    size = (9.2, 2.6)
+    pace = 400
+
+    def compute(self, values: Values) -> Iterator[Result]:
+        rng = np.random.default_rng(values["seed"])
+        signs = rng.permutation(np.resize([[1, 1], [1, -1], [-1, 1], [-1, -1]], (SAMPLES, 2)))
+        axis, across = _direction(values["tilt"]), _direction(values["tilt"] + 90)
+        X = signs * rng.uniform((0.3, 0.12), (2, 0.4), (SAMPLES, 2)) @ np.array([axis, across])
+        X, start = X.round(2), _direction(values["start"])  # short enough to check on paper
+        steps = hebb(X, None, values["eta"], start, bias=False, epochs=values["epochs"]).steps
+        weights = np.array([start, *(step.weights for step in steps)])
+        angles = np.degrees(np.arctan2(np.abs(weights @ across), np.abs(weights @ axis)))
+        yield Result(X, signs[:, 1], steps, weights, np.hypot(*weights.T), angles)
+
+    def last_step(self, values: Values, result: Result) -> int:
+        return len(result.steps)
+
+    def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        plane, length, angle = axes = figure.subplots(1, 3)
+        classes = [text("lesson02.label", label=label) for label in ("+1", "−1")]
+        neuron.plane_frame(plane, -2.3, 2.3, text("lesson02.own_plane"), classes)
+        length.set(ylim=(0, 150), title=text("lesson02.length"))
+        angle.set(ylim=(-3, 93), yticks=range(0, 91, 30), title=text("lesson02.angle"))
+        for ax in (length, angle):
+            ax.set(xlim=(-3, SAMPLES * MOST_EPOCHS + 3), xlabel=text("plots.updates"))
+            ax.grid()
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Result) -> None:
+        k, plane = values["step"], axes[0]
+        neuron.boundary(plane, np.array([0, *result.weights[k]]))
+        neuron.line(plane, np.array([0, *_direction(values["tilt"] + 90)]), GREY, ":")
+        current = np.arange(SAMPLES) == (result.steps[k - 1].sample if k else -1)
+        neuron.target_samples(plane, result.X, result.labels, current)
+        neuron.arrow(plane, (0, 0), 1.5 * result.weights[k] / result.lengths[k])
+        for ax, heights in zip(axes[1:], (result.lengths, result.angles), strict=True):
+            ax.plot(heights, color=GREY, linewidth=0.8, alpha=0.5)
+            ax.plot(heights[: k + 1], color=plots.POSITIVE)
+            ax.plot(k, heights[k], "o", color=INK, markersize=4)
+
+    def working(self, values: Values, result: Result) -> list[str]:
+        if not values["step"]:
+            return []
+        step = result.steps[values["step"] - 1]
+        terms = products(step.weights - step.change, step.x)
+        output = f"y = sgn(net) = sgn({terms}) = sgn({number(step.net)}) = {number(step.y)}"
+        return [output, *hebb_working(step, values["eta"])]
+
+    def describe(self, values: Values, result: Result) -> str:
+        k = values["step"]
+        length, angle, agreeing = result.lengths[k], result.angles[k], result.agreeing(k)
+        return text("lesson02.own", k=k, length=length, angle=angle, agreeing=agreeing, n=SAMPLES)
+
+    def results(self, values: Values, result: Result) -> dict[str, str]:
+        k = values["step"]
+        return {
+            "||w||": f"{result.lengths[k]:.1f}",
+            text("lesson02.angle"): f"{result.angles[k]:.0f}",
+            text("lesson02.agreeing"): f"{result.agreeing(k)}/{SAMPLES}",
+        }

@@ -1,0 +1,109 @@
+"""A perceptron with m outputs: each class against the rest, and then the largest net wins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core.neuron import Array, net
+from labkit.core.perceptron import mistaken
+from labkit.course.shared import learning, neuron
+from labkit.messages import text
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+EACH = 8  # samples in a class
+
+
+@dataclass(frozen=True)
+class Result:
+    X: Array
+    labels: Array
+    epochs: int
+    weights: Array
+
+    @property
+    def wrong(self) -> Array:
+        return net(self.X, self.weights).argmax(axis=1) != self.labels
+
+    @property
+    def unfinished(self) -> list[int]:
+        """The outputs, from 1, that still make a mistake."""
+        nets = net(self.X, self.weights)
+        y = 2 * np.eye(nets.shape[1])[self.labels] - 1
+        return list(1 + np.flatnonzero(mistaken(y, nets).any(axis=0)))
+
+
+def clusters(m: int, bend: float, spread: float, seed: int) -> tuple[Array, Array]:
+    """Discs of samples whose centres lie in a row at `bend` = 0, and on a ring at 1."""
+    places = np.linspace(-1, 1, m)
+    centres = 1.2 * ((1 - bend) * places + bend * 1j * np.exp(-1j * np.pi * places * (m - 1) / m))
+    rng = np.random.default_rng(seed)
+    labels = np.tile(np.arange(m), EACH)
+    radius, turn = rng.random((2, len(labels)))
+    points = centres[labels] + spread * np.sqrt(radius) * np.exp(2j * np.pi * turn)
+    return np.column_stack([points.real, points.imag]), labels
+
+
+class Demo(Experiment):
+    key = "perceptron_classes"
+    title = "lesson03.classes_title"
+    knobs = (
+        Knob("classes", "lesson03.classes", 3, 2, 5),
+        Knob("bend", "lesson03.bend", 1.0, 0, 1, 0.05),
+        Knob("spread", "lesson03.spread", 0.4, 0.1, 0.8, 0.05),
+        learning.PERCEPTRON_ETA,
+        Knob("max_epochs", "settings.max_epochs", 50, 1, 200),
+        SEED,
+    )
+    presets = {
+        "lesson03.five": {"classes": 5, "spread": 0.2},
+        "lesson03.in_a_row": {"bend": 0.0},
+    }
+
+    def compute(self, values: Values) -> Iterator[Result]:
+        m = values["classes"]
+        X, labels = clusters(m, values["bend"], values["spread"], values["seed"])
+        epochs = learning.one_against_rest(
+            X, labels, np.zeros((3, m)), values["eta"], "sample", values["max_epochs"]
+        )
+        return learning.paced(Result(X, labels, *epoch) for epoch in epochs)
+
+    def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.2))
+        neuron.plane_frame(axes[0], -2.1, 2.1, text("lesson03.each_output"))
+        neuron.plane_frame(axes[1], -2.1, 2.1, text("lesson03.largest_net"))
+        for ax in axes[:2]:
+            ax.set(xlim=(-3, 3), xticks=range(-3, 4))
+        axes[2].set(xlim=(-0.4, 2), ylim=(12, -2))  # the legend, which follows the slider
+        axes[2].set_axis_off()
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Result) -> None:
+        for k, w in enumerate(result.weights.T):
+            neuron.half_plane(axes[0], w, plots.colour(k))
+            neuron.line(axes[0], w, plots.colour(k), plots.DASHES[k % len(plots.DASHES)])
+        plots.samples(axes[0], result.X, result.labels)
+        plots.regions(axes[1], lambda points: net(points, result.weights))
+        plots.samples(axes[1], result.X, result.labels, result.wrong)
+        classes = np.arange(values["classes"])
+        plots.samples(axes[2], np.outer(classes, (0, 1)), classes)
+        names = [text("lesson03.class_name", k=k + 1) for k in classes]
+        plots.write(axes[2], [(1, k) for k in classes], names)
+
+    def describe(self, values: Values, result: Result) -> str:
+        if not result.unfinished:
+            return text("lesson03.all_outputs", epochs=result.epochs)
+        outputs = text("common.comma").join(map(str, result.unfinished))
+        wrong = result.wrong.sum()
+        return text("lesson03.some_outputs", epochs=result.epochs, outputs=outputs, wrong=wrong)
+
+    def results(self, values: Values, result: Result) -> dict[str, str]:
+        return {
+            text("shared.epochs"): str(result.epochs),
+            text("lesson03.unfinished"): ", ".join(map(str, result.unfinished)) or "–",
+            text("lesson03.wrong"): f"{result.wrong.sum()}/{len(result.X)}",
+        }

@@ -1,0 +1,124 @@
+"""The convergence theorem at work: its two inequalities, and the updates against the margin."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.core.neuron import Array, with_bias
+from labkit.core.perceptron import perceptron_steps
+from labkit.course.shared import learning, neuron
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+MARGINS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5)
+SEEDS = 10
+R = np.sqrt(2)  # x₀ = 1, and the samples lie in the unit disc
+LINES: dict[str, dict[str, Any]] = {
+    "lesson03.ceiling": {"color": plots.NEGATIVE, "linestyle": "--", "linewidth": 1},
+    "lesson03.length": {"color": plots.NEGATIVE},
+    "lesson03.progress": {"color": plots.POSITIVE},
+    "lesson03.floor": {"color": plots.POSITIVE, "linestyle": ":", "linewidth": 1.3},
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    weights: Array  # a row for each update
+    counts: list[tuple[float, int]]  # the margin and the updates, over many seeds
+
+    def median(self, margin: float) -> float:
+        counts = [count for other, count in self.counts if other == margin]
+        return float(np.median(counts or [len(self.weights)]))
+
+
+def bound(margin: float) -> int:
+    """(P-4) k ≤ (R / γ)²"""
+    return int((R / margin) ** 2 + 1e-9)
+
+
+@lru_cache(2048)
+def updates(margin: float, n: int, eta: float, seed: int) -> Array:
+    X, y, _ = learning.strip(margin, n, seed)
+    # Twice the bound, so that a run which broke the theorem would show it.
+    steps = perceptron_steps(with_bias(X), y, np.zeros(3), eta, "sample", 2 * bound(margin))
+    return np.array([step.weights for step in steps if step.wrong])
+
+
+class Demo(Experiment):
+    key = "perceptron_margin"
+    title = "lesson03.margin_title"
+    knobs = (
+        Knob("margin", "lesson03.margin", 0.1, stops=MARGINS),
+        Knob("n", "lesson03.samples", 40, stops=(20, 40, 80, 160)),
+        learning.PERCEPTRON_ETA,
+        SEED,
+    )
+    presets = {"lesson03.wide": {"margin": 0.5}, "lesson03.narrow": {"margin": 0.01}}
+
+    def compute(self, values: Values) -> Iterator[Result]:
+        return learning.paced(
+            self._runs(values["margin"], values["n"], values["eta"], values["seed"])
+        )
+
+    def _runs(self, chosen: float, n: int, eta: float, first: int) -> Iterator[Result]:
+        weights, counts = updates(chosen, n, eta, first), []
+        for seed in range(first, first + SEEDS):
+            for margin in MARGINS:
+                counts.append((margin, len(updates(margin, n, eta, seed))))
+                yield Result(weights, counts[:])
+
+    def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        plane, squeeze, sweep = axes = figure.subplots(1, 3, width_ratios=(0.9, 1, 1))
+        neuron.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"))
+        plots.log_axis(squeeze, "x", 1, 4e4)
+        plots.log_axis(squeeze, "y", 0.008, 400)
+        squeeze.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"))
+        handles = [Line2D([], [], label=text(key), **style) for key, style in LINES.items()]
+        squeeze.legend(handles=handles, loc="lower right")
+        plots.log_axis(sweep, "x", 0.008, 0.62)
+        plots.log_axis(sweep, "y", 0.8, 4e4)
+        sweep.set_xticks(ticks := (0.01, 0.02, 0.05, 0.1, 0.2, 0.5), [f"{t:g}" for t in ticks])
+        sweep.set(title=text("lesson03.sweep", seeds=SEEDS), xlabel=text("lesson03.margin"))
+        sweep.plot(MARGINS, [bound(m) for m in MARGINS], "--", color=INK, label="(R/γ)²")
+        sweep.plot([], [], "o", color=GREY, markersize=3, label=text("lesson03.a_run"))
+        sweep.plot([], [], "*", color=plots.NEGATIVE, markersize=9, label=text("lesson03.this_run"))
+        sweep.legend(loc="upper right")
+        squeeze.grid()
+        sweep.grid()
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Result) -> None:
+        plane, squeeze, sweep = axes
+        margin = values["margin"]
+        X, y, u = learning.strip(margin, values["n"], values["seed"])
+        neuron.boundary(plane, result.weights[-1])
+        for side in (margin, -margin):
+            neuron.line(plane, np.array([side, *u]), GREY, ":")
+        neuron.target_samples(plane, X, y, size=5)
+        w = result.weights / (2 * values["eta"])
+        k, ends = np.arange(1, len(w) + 1), np.array([1, bound(margin)])
+        curves = [(ends, R * np.sqrt(ends)), (k, np.linalg.norm(w, axis=1))]
+        curves += [(k, w[:, 1:] @ u), (ends, margin * ends)]
+        for curve, style in zip(curves, LINES.values(), strict=True):
+            squeeze.plot(*curve, marker=".", markevery=[-1], **style)
+        sweep.plot(*np.transpose(result.counts), "o", color=GREY, markersize=3, alpha=0.6)
+        sweep.plot(margin, len(w), "*", color=plots.NEGATIVE, markersize=12, mec="white", mew=0.5)
+
+    def describe(self, values: Values, result: Result) -> str:
+        own, median, most = self.results(values, result).values()
+        return text("lesson03.margin_says", updates=own, median=median, bound=most, seeds=SEEDS)
+
+    def results(self, values: Values, result: Result) -> dict[str, str]:
+        return {
+            text("plots.updates"): str(len(result.weights)),
+            text("lesson03.median", seeds=SEEDS): f"{result.median(values['margin']):g}",
+            text("lesson03.bound"): str(bound(values["margin"])),
+        }

@@ -1,0 +1,97 @@
+"""The perceptron on the lab's table, where it never settles, and on two species of iris."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core.neuron import Array, net
+from labkit.course.shared import learning
+from labkit.datasets.loading import load
+from labkit.messages import text
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+from labkit.training.settings import KNOBS
+
+
+@dataclass(frozen=True)
+class Result:
+    wrong: list[int]  # at the start, and after each epoch
+    decided: Array  # by the last weights
+
+
+class Demo(Experiment):
+    key = "perceptron_table"
+    title = "lesson03.table_title"
+    presets = {
+        "lesson03.patience": {"max_epochs": 1000},
+        "lesson03.two_classes": {"data": "pair"},
+        "lesson03.separable": {"data": "iris"},
+    }
+    size = (9.2, 2.8)
+
+    def __init__(self) -> None:
+        table = load("table1")
+        self.data = {"table": table, "pair": table.only(0, 1), "iris": load("iris").only(0, 1)}
+        self.knobs = (
+            Knob(
+                "data",
+                "lesson03.data",
+                "table",
+                choices={d: f"lesson03.set_{d}" for d in self.data},
+            ),
+            Knob("max_epochs", "settings.max_epochs", 100, stops=(10, 30, 100, 300, 1000)),
+            learning.PERCEPTRON_ETA,
+            learning.START_SIZE,
+            KNOBS["mode"],
+            SEED,
+        )
+
+    def compute(self, values: Values) -> Iterator[Result]:
+        return learning.paced(self._epochs(values))
+
+    def _epochs(self, values: Values) -> Iterator[Result]:
+        data, seed = self.data[values["data"]], values["seed"]
+        order = np.random.default_rng(seed).permutation(len(data))
+        X, labels = data.X, np.asarray(data.y)
+        w = learning.random_start((1 + X.shape[1], len(data.classes)), values["start"], seed)
+        wrong = [int(np.sum(net(X, w).argmax(axis=1) != labels))]
+        for _, weights in learning.one_against_rest(
+            X[order], labels[order], w, values["eta"], values["mode"], values["max_epochs"]
+        ):
+            decided = net(X, weights).argmax(axis=1)
+            wrong = [*wrong, int(np.sum(decided != labels))]
+            yield Result(wrong, decided)
+
+    def layout(self, values: Values, result: Result) -> int:
+        return len(self.data[values["data"]].classes)
+
+    def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        history, confusion = axes = figure.subplots(1, 2, width_ratios=(2.4, 1))
+        learning.history_frame(history, text("lesson03.after_each_epoch"), text("plots.epoch"))
+        plots.confusion_frame(confusion, [str(k + 1) for k in range(self.layout(values, result))])
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Result) -> None:
+        data = self.data[values["data"]]
+        shares = np.array(result.wrong) / len(data)
+        now = len(shares) - 1
+        learning.history(axes[0], shares, values["max_epochs"] if shares[-1] else now, now)
+        counts = np.zeros((len(data.classes),) * 2, dtype=int)
+        np.add.at(counts, (np.asarray(data.y), result.decided), 1)
+        plots.confusion(axes[1], counts)
+
+    def describe(self, values: Values, result: Result) -> str:
+        epochs, wrong, fewest = self.results(values, result).values()
+        key = "lesson03.table_wrong" if result.wrong[-1] else "lesson03.table_right"
+        return text(key, epochs=epochs, wrong=wrong, fewest=fewest)
+
+    def results(self, values: Values, result: Result) -> dict[str, str]:
+        return {
+            text("shared.epochs"): str(len(result.wrong) - 1),
+            text("lesson03.wrong"): f"{result.wrong[-1]}/{len(result.decided)}",
+            text("lesson03.fewest"): str(min(result.wrong)),
+        }

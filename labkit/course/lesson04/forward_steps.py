@@ -1,0 +1,116 @@
+"""The forward pass, a node at a time, beside the weight matrices that it reads."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from labkit.core.backprop import Weights, forward, random_weights
+from labkit.core.neuron import ACTIVATIONS, Array, net
+from labkit.course.shared.numbers import number, products
+from labkit.course.shared.wiring import named, nodes, places, wires, wiring_frame
+from labkit.messages import text
+from labkit.notebook.panels.canvas import COLOURS, GREY
+from labkit.notebook.panels.experiment import SEED, STEP, Experiment, Values
+from labkit.notebook.views.plots import POSITIVE, tint, write
+from labkit.training.knob import Knob
+from labkit.training.problem import count_weights, notation
+
+Pass = tuple[Weights, list[Array]]
+LETTERS = "xhO"
+CORNERS = (np.array([1, 1]), np.array([7, 1]))  # where each matrix starts
+
+
+class Demo(Experiment):
+    key = "forward_steps"
+    title = "lesson04.forward_title"
+    knobs = (
+        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1),
+        Knob("x2", "shared.x2", -0.5, -2, 2, 0.1),
+        SEED,
+        Knob("hidden", "settings.hidden", 3, 1, 4),
+        Knob("outputs", "lesson04.outputs", 2, 1, 3),
+        STEP,
+    )
+
+    def compute(self, values: Values) -> Iterator[Pass]:
+        rng = np.random.default_rng(values["seed"])
+        drawn = random_weights(_layers(values), -2, 2, rng)
+        weights = [np.sign(w) * np.ceil(10 * abs(w)) / 10 for w in drawn]  # tenths, and none is 0
+        x = np.array([values["x1"], values["x2"]])
+        yield weights, forward(x, weights, [ACTIVATIONS["logistic"]] * 2)
+
+    def last_step(self, values: Values, result: Pass) -> int:
+        return len(_order(values))
+
+    def frame(self, figure: Figure, values: Values, result: Pass) -> Any:
+        diagram, table = figure.subplots(1, 2, width_ratios=(1, 1))
+        wiring_frame(diagram)
+        table.set(xlim=(-0.6, 9.7), ylim=(5.8, -1.6))
+        table.set_axis_off()
+        table.text(2, -1, text("lesson04.first_matrix"), ha="center")
+        table.text(7.5, -1, text("lesson04.second_matrix"), ha="center")
+        return diagram, table
+
+    def draw(self, axes: Any, values: Values, result: Pass) -> None:
+        (diagram, table), (weights, outputs) = axes, result
+        done = _order(values)[: values["step"]]
+        lit = [(m, i, j) for m, j in done[-1:] for i in range(1, len(weights[m]))]
+        wires(diagram, weights, lit, lit)
+        labels, fills, names = [], [], []
+        for layer, signals in enumerate(outputs):
+            for j, signal in enumerate(signals):
+                known = layer == 0 or (layer - 1, j) in done
+                labels.append(number(signal, ".3f" if layer else ".1f") if known else "?")
+                fills.append(tint(POSITIVE, 0.55 * signal * known) if layer else tint(GREY))
+                names.append(named(LETTERS[layer], j + 1))
+        centres = np.vstack(places(weights))
+        nodes(diagram, centres, labels, fills)
+        write(diagram, centres + np.array([0, 0.103]), names, 9)
+        for m, w in enumerate(weights):
+            rows, columns = (range(1, n + 1) for n in (len(w) - 1, w.shape[1]))
+            cells = {(j, i): number(float(w[i, j]), ".1f") for i, j in np.ndindex(w.shape)}
+            heads = {(j - 1, -1): named(LETTERS[m + 1], j) for j in columns}
+            heads |= {(-1, i): named(LETTERS[m], i) for i in rows}
+            heads[-1, 0] = text("lesson04.bias")
+            write(table, list(cells) + CORNERS[m], list(cells.values()), 10)
+            write(table, list(heads) + CORNERS[m], list(heads.values()), 9, POSITIVE)
+            table.add_artist(Rectangle(CORNERS[m] - 0.5, *w.shape[::-1], fill=False, ec=GREY))
+        for m, j in done[-1:]:
+            corner = CORNERS[m] + (j - 0.5, -0.5)
+            table.add_artist(
+                Rectangle(corner, 1, len(weights[m]), fc=tint(COLOURS[4], 0.4), zorder=0)
+            )
+
+    def working(self, values: Values, result: Pass) -> list[str]:
+        if values["step"] == 0:
+            return [text("lesson04.forward_start")]
+        m, j = _order(values)[values["step"] - 1]
+        column, signals = result[0][m][:, j], result[1][m]
+        total = number(float(net(signals, column)))
+        terms = products(column[1:], signals, ".3f" if m else ".1f")
+        return [
+            f"(BP-1)  net = {number(column[0], '.1f')} + {terms} = {total}",
+            f"{named(LETTERS[m + 1], j + 1)} = f({total}) = {result[1][m + 1][j]:.3f}",
+        ]
+
+    def describe(self, values: Values, result: Pass) -> str:
+        layers = _layers(values)
+        return text("lesson04.forward_shape", network=notation(layers), n=count_weights(layers))
+
+    def results(self, values: Values, result: Pass) -> dict[str, str]:
+        return {
+            text("lesson04.weights"): str(count_weights(_layers(values))),
+            text("plots.output"): ", ".join(f"{o:.3f}" for o in result[1][-1]),
+        }
+
+
+def _layers(values: Values) -> tuple[int, ...]:
+    return 2, values["hidden"], values["outputs"]
+
+
+def _order(values: Values) -> list[tuple[int, int]]:
+    """The computing nodes as they are worked out: each one's matrix and column."""
+    return [(m, j) for m, size in enumerate(_layers(values)[1:]) for j in range(size)]

@@ -1,0 +1,65 @@
+"""The idea behind universal approximation: follow a curve with more and more small steps."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from labkit.core.backprop import Weights
+from labkit.course.lesson04.curves import draw_sum, largest_gap, shape_knob, staircase, sum_frame
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY
+from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.views.plots import NEGATIVE, log_axis
+from labkit.training.knob import Knob
+
+COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+
+
+@cache
+def _gaps(shape: str, sharpness: float) -> list[float]:
+    return [largest_gap(staircase(shape, n, sharpness), shape) for n in COUNTS]
+
+
+class Demo(Experiment):
+    key = "staircase"
+    title = "lesson04.stairs_title"
+    knobs = (
+        Knob("hidden", "settings.hidden", 8, stops=COUNTS),
+        Knob("sharpness", "lesson04.sharpness", 40, stops=(1, 2, 3, 4, 6, 10, 20, 40, 100)),
+        shape_knob("sine"),
+    )
+    presets: Any = {
+        "lesson04.smooth": {"hidden": 32, "sharpness": 6},
+        "lesson04.jump": {"hidden": 64, "shape": "step"},
+    }
+
+    def compute(self, values: Values) -> Iterator[Weights]:
+        yield staircase(values["shape"], values["hidden"], values["sharpness"])
+
+    def layout(self, values: Values, result: Weights) -> str:
+        return str(values["shape"])
+
+    def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
+        parts, total, gaps = figure.subplots(1, 3, width_ratios=(1, 1.4, 1))
+        sum_frame(parts, total, values["shape"])
+        parts.set_ylim(-1.1, 1.1)
+        log_axis(gaps, "x", 0.8, 80)
+        log_axis(gaps, "y", 0.005, 3)
+        gaps.set_xticks([1, 2, 4, 8, 16, 32, 64])
+        gaps.set(title=text("lesson04.gap"), xlabel=text("settings.hidden"))
+        gaps.grid()
+        return parts, total, gaps
+
+    def draw(self, axes: Any, values: Values, result: Weights) -> None:
+        parts, total, gaps = axes
+        draw_sum(parts, total, result)
+        gaps.plot(COUNTS, _gaps(values["shape"], values["sharpness"]), ".-", color=GREY)
+        gaps.plot(values["hidden"], largest_gap(result, values["shape"]), "o", color=NEGATIVE)
+
+    def describe(self, values: Values, result: Weights) -> str:
+        return text("lesson04.gap_is", gap=largest_gap(result, values["shape"]))
+
+    def results(self, values: Values, result: Weights) -> dict[str, str]:
+        return {text("lesson04.gap"): f"{largest_gap(result, values['shape']):.3f}"}

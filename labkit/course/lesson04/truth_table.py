@@ -1,0 +1,118 @@
+"""Any truth table of three inputs, built with one hidden unit for each row that gives 1."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from labkit.core.backprop import Weights
+from labkit.core.neuron import net, step
+from labkit.course.shared.numbers import number, products
+from labkit.course.shared.threshold_regions import threshold_pass
+from labkit.course.shared.wiring import all_links, nodes, places, wires, wiring_frame
+from labkit.messages import text
+from labkit.notebook.panels.canvas import COLOURS, INK
+from labkit.notebook.panels.experiment import STEP, Experiment, Values
+from labkit.notebook.views.plots import POSITIVE, tint, write
+from labkit.training.knob import Knob
+
+ROWS = np.array(list(product((0, 1), repeat=3)))
+NAMES = ["".join(map(str, row)) for row in ROWS]
+
+
+def _table(column: str) -> dict[str, bool]:
+    return {f"row_{name}": bit == "1" for name, bit in zip(NAMES, column, strict=True)}
+
+
+@cache
+def separable_tables() -> set[tuple[float, ...]]:
+    """Those that one neuron computes. With three inputs, whole weights up to 2 give them all."""
+    neurons = np.array(list(product(np.arange(-6.5, 7), *[range(-2, 3)] * 3))).T
+    return set(map(tuple, step(net(ROWS, neurons)).T))
+
+
+class Demo(Experiment):
+    key = "truth_table"
+    title = "lesson04.table_title"
+    knobs = (
+        *(Knob(name, f"lesson04.{name}", on) for name, on in _table("00010110").items()),
+        replace(STEP, default=3),
+    )
+    presets: Any = {
+        "lesson04.majority": _table("00010111"),
+        "lesson04.parity": _table("01101001"),
+        "lesson04.selector": _table("00110101"),
+    }
+    size = (9.2, 3.0)
+    pace = 1200
+
+    def compute(self, values: Values) -> Iterator[Weights]:
+        wanted = ROWS[_column(values)]
+        detectors = np.vstack([0.5 - wanted.sum(axis=1), 2 * wanted.T - 1])
+        yield [detectors, np.vstack([-0.5, np.ones((len(wanted), 1))])]
+
+    def shown(self, values: Values) -> dict[str, str]:
+        ones = np.compress(_column(values), NAMES)
+        return {text("lesson04.true_rows"): " ".join(ones) or "—"}
+
+    def last_step(self, values: Values, result: Weights) -> int:
+        return len(ROWS) - 1
+
+    def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
+        table, diagram = figure.subplots(1, 2, width_ratios=(1, 2.4))
+        table.set(xlim=(-0.7, 4.7), ylim=(7.6, -1.7))
+        table.set_axis_off()
+        write(table, [(k, -1.1) for k in range(5)], ["x₁", "x₂", "x₃", "y", "O"], 10)
+        write(table, [(k, row) for row, k in np.ndindex(ROWS.shape)], list("".join(NAMES)), 10)
+        table.plot((-0.5, 4.5), (-0.55, -0.55), color=INK, linewidth=0.8)
+        wiring_frame(diagram)
+        write(diagram, [(-0.07, y / 6) for y in (5, 3, 1)], ["x₁", "x₂", "x₃"], 10)
+        write(diagram, [(1.07, 0.5)], ["O"], 10)
+        return table, diagram
+
+    def draw(self, axes: Any, values: Values, result: Weights) -> None:
+        table, diagram = axes
+        outputs, row = threshold_pass(ROWS, result), values["step"]
+        bits = np.column_stack([_column(values), outputs[-1]]).astype(int)
+        spots = [(3 + k, i) for i, k in np.ndindex(bits.shape)]
+        write(table, spots, [str(bit) for bit in bits.flat], 10, POSITIVE)
+        table.add_artist(Rectangle((-0.5, row - 0.5), 5, 1, color=COLOURS[4], alpha=0.3, lw=0))
+        firing = outputs[1][row]
+        lit = [(m, i, j) for m, i, j in all_links(result) if firing[i - 1 if m else j]]
+        wires(diagram, result, lit, lit)
+        signals, centres = np.concatenate([layer[row] for layer in outputs]), places(result)
+        fills = [tint(COLOURS[4], 0.7 * signal) for signal in signals]
+        nodes(diagram, np.vstack(centres), [f"{signal:.0f}" for signal in signals], fills, 19)
+        names = np.compress(_column(values), NAMES).tolist()
+        clear = np.where(centres[1][:, 1:] < 0.49, (0.055, -0.035), (0.055, 0.035))  # of the wires
+        write(diagram, centres[1] + clear, names, 8)
+
+    def working(self, values: Values, result: Weights) -> list[str]:
+        row = values["step"]
+        if not _column(values)[row]:
+            return [text("lesson04.no_detector", row=NAMES[row])]
+        unit = result[0][:, sum(_column(values)[:row])]
+        total = f"{products(unit[1:], ROWS[row], '.0f')} − {number(-unit[0], '.1f')}"
+        total = total.replace("− −", "+ ") + f" = {number(float(net(ROWS[row], unit)), '.1f')}"
+        return [text("lesson04.detector", row=NAMES[row], total=total)]
+
+    def describe(self, values: Values, result: Weights) -> str:
+        easy = tuple(_column(values)) in separable_tables()
+        key = "lesson04.table_separable" if easy else "lesson04.table_inseparable"
+        return text(key, hidden=sum(_column(values)))
+
+    def results(self, values: Values, result: Weights) -> dict[str, str]:
+        easy = tuple(_column(values)) in separable_tables()
+        return {
+            text("settings.hidden"): str(sum(_column(values))),
+            text("lesson04.separable"): text("common.yes" if easy else "common.no"),
+        }
+
+
+def _column(values: Values) -> list[bool]:
+    return [values[f"row_{name}"] for name in NAMES]

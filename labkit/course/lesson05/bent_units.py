@@ -1,0 +1,94 @@
+"""Non-linearity: bend the hidden units' straight line, and the network can draw curves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core import backprop
+from labkit.core.neuron import ACTIVATIONS, Activation
+from labkit.course.shared.learning import paced
+from labkit.course.shared.threshold_regions import square_frame
+from labkit.course.shared.two_classes import classes_frame, draw_classes, mistakes
+from labkit.datasets.generators import circles
+from labkit.messages import text
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+DATA = circles(60, noise=0.05)
+EPOCHS, ETA, ALPHA = 400, 0.5, 0.9
+
+
+@dataclass(frozen=True)
+class Fit:
+    weights: backprop.Weights
+    functions: list[Activation]
+    epochs: int
+
+    @property
+    def wrong(self) -> int:
+        return int(mistakes(DATA.X, DATA.y, self.weights, self.functions).sum())
+
+
+def bent(bend: float) -> Activation:
+    """f(net) = net above 0, and (1 − bend) · net below."""
+    return Activation(
+        lambda net: np.maximum(net, np.multiply(net, 1 - bend)),
+        lambda o: np.where(o > 0, 1, 1 - bend),
+        -np.inf,
+        np.inf,
+    )
+
+
+class Demo(Experiment):
+    key = "bent_units"
+    title = "lesson05.bent_title"
+    knobs = (
+        Knob("bend", "lesson05.bend", 0.0, 0, 1, 0.05),
+        Knob("hidden", "settings.hidden", 8, 1, 16),
+        Knob("depth", "lesson05.depth", 1, 1, 3),
+        SEED,
+    )
+    presets: Any = {
+        "lesson05.big_linear": {"hidden": 16, "depth": 3},
+        "lesson05.relu": {"bend": 1.0},
+    }
+
+    def compute(self, values: Values) -> Iterator[Fit]:
+        return paced(self._train(values))
+
+    def _train(self, values: Values) -> Iterator[Fit]:
+        layers = (2, *[values["hidden"]] * values["depth"], 1)
+        functions = [*[bent(values["bend"])] * values["depth"], ACTIVATIONS["logistic"]]
+        weights = backprop.random_weights(layers, -1, 1, np.random.default_rng(values["seed"]))
+        # These units never saturate, so large sums would grow from layer to layer.
+        weights = [w / np.sqrt(len(w) / 3) for w in weights]
+        changes = [np.zeros_like(w) for w in weights]
+        for epoch in range(1, EPOCHS + 1):
+            weights, changes = backprop.batch_epoch(
+                DATA.X, DATA.y[:, None], weights, changes, functions, ETA, ALPHA, "mean"
+            )
+            yield Fit(weights, functions, epoch)
+
+    def frame(self, figure: Figure, values: Values, result: Fit) -> Any:
+        function, network, plane = figure.subplots(1, 3)
+        square_frame(function, text("settings.activation"), (-2.2, 2.2), ("net", "f(net)"))
+        function.grid()
+        plots.network_frame(network)
+        classes_frame(figure, plane, (-1.3, 1.3))
+        return function, network, plane
+
+    def draw(self, axes: Any, values: Values, result: Fit) -> None:
+        nets = np.array([-3, 0, 3])
+        axes[0].plot(nets, result.functions[0].f(nets), color=plots.POSITIVE, linewidth=2.5)
+        plots.network(axes[1], result.weights)
+        draw_classes(axes[2], DATA.X, DATA.y, result.weights, result.functions)
+
+    def describe(self, values: Values, result: Fit) -> str:
+        return text("lesson05.bent_state", epochs=result.epochs, wrong=result.wrong, n=len(DATA))
+
+    def results(self, values: Values, result: Fit) -> dict[str, str]:
+        return {text("views.wrong"): f"{result.wrong}/{len(DATA)}"}

@@ -1,0 +1,105 @@
+"""The exercises of lesson 05: both δ, and the update with momentum. All units are logistic."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from labkit.core import backprop
+from labkit.core.neuron import Array, logistic, logistic_slope
+from labkit.course.shared.mistakes import BAD_SHAPES
+from labkit.notebook.exercises.exercise import Exercise, Mistake
+
+
+def _outputs(rng: Generator, n: int) -> Array:
+    return rng.uniform(0.05, 0.95, n).round(2)
+
+
+def _signed(rng: Generator, *shape: int) -> Array:
+    return rng.uniform(-1, 1, shape).round(2)
+
+
+def _output_layer(rng: Generator) -> tuple[Array, Array]:
+    n = int(rng.integers(2, 5))
+    return _outputs(rng, n), rng.choice([0, 0.1, 0.9, 1], n)
+
+
+def _hidden_layer(rng: Generator, sizes: Any = None) -> tuple[Array, Array, Array]:
+    here, after = sizes or rng.integers(1, 5, 2)
+    return _outputs(rng, here), _signed(rng, 1 + here, after), _signed(rng, after)
+
+
+def _update(rng: Generator, sizes: Any = None) -> tuple[Any, ...]:
+    before, here = sizes or rng.integers(1, 5, 2)
+    o_in = np.append(1, _outputs(rng, before))
+    eta, alpha = float(rng.choice([0.1, 0.3, 2])), float(rng.choice([0.5, 0.9]))
+    return o_in, _signed(rng, here), _signed(rng, 1 + before, here), eta, alpha
+
+
+def _output_delta(o: Array, y: Array) -> Array:
+    return backprop.output_delta(o, y, logistic_slope(o))
+
+
+def _hidden_delta(o: Array, w: Array, delta: Array) -> Array:
+    return backprop.hidden_delta(logistic_slope(o), w, delta)
+
+
+def _change(o_in: Array, delta: Array, previous: Array, eta: float, alpha: float) -> Array:
+    return backprop.weight_change(np.outer(o_in, delta), previous, eta, alpha)
+
+
+EXERCISES = [
+    Exercise(
+        "output_delta",
+        _output_layer,
+        _output_delta,
+        mistakes=[
+            Mistake("lesson05.delta_sign", lambda o, y: -_output_delta(o, y)),
+            Mistake("lesson05.no_slope", lambda o, y: o - y),
+            Mistake("lesson05.sign_and_slope", lambda o, y: y - o),
+            Mistake("lesson05.f_twice", lambda o, y: (o - y) * logistic_slope(logistic(o))),
+            Mistake("lesson05.tanh_slope", lambda o, y: (o - y) * (1 - o**2)),
+            Mistake("lesson05.slope_of_target", lambda o, y: (o - y) * logistic_slope(y)),
+        ],
+    ),
+    Exercise(
+        "hidden_delta",
+        _hidden_layer,
+        _hidden_delta,
+        mistakes=[
+            Mistake("lesson05.hidden_sign", lambda o, w, d: -_hidden_delta(o, w, d)),
+            Mistake("lesson05.no_slope", lambda o, w, d: w[1:] @ d),
+            Mistake("lesson05.f_twice", lambda o, w, d: _hidden_delta(logistic(o), w, d)),
+            Mistake("lesson05.tanh_slope", lambda o, w, d: (1 - o**2) * (w[1:] @ d)),
+            Mistake("lesson05.bias_row", lambda o, w, d: logistic_slope(o) * (w[:-1] @ d)),
+            Mistake("lesson05.hidden_transposed", lambda o, w, d: logistic_slope(o) * (d @ w[1:])),
+            Mistake("lesson05.no_weights", lambda o, w, d: logistic_slope(o) * d.sum()),
+            Mistake("lesson05.brackets", lambda o, w, d: (logistic_slope(o) * w[1:]) @ d),
+        ],
+        # With a square matrix, a transposed one gives a wrong answer and no exception.
+        edge_cases=[_hidden_layer(np.random.default_rng(5), (2, 2))],
+        errors={BAD_SHAPES: "lesson05.hidden_shapes"},
+    ),
+    Exercise(
+        "weight_change",
+        _update,
+        _change,
+        mistakes=[
+            Mistake("lesson05.uphill", lambda o, d, p, eta, a: _change(o, d, p, -eta, a)),
+            Mistake("lesson05.no_momentum", lambda o, d, p, eta, a: _change(o, d, p, eta, 0)),
+            Mistake("lesson05.momentum_sign", lambda o, d, p, eta, a: _change(o, d, p, eta, -a)),
+            Mistake("lesson05.no_alpha", lambda o, d, p, eta, a: _change(o, d, p, eta, 1)),
+            Mistake("lesson05.no_eta", lambda o, d, p, eta, a: _change(o, d, p, 1, a)),
+            Mistake(
+                "lesson05.averaged", lambda o, d, p, eta, a: _change(o, d, p, eta * (1 - a), a)
+            ),
+            Mistake("lesson05.outer_order", lambda o, d, p, eta, a: _change(d, o, p, eta, a)),
+            Mistake("lesson05.not_outer", lambda o, d, p, eta, a: a * p - eta * o * d),
+            Mistake(
+                "lesson05.bias_still",
+                lambda o, d, p, eta, a: _change(np.append(0, o[1:]), d, p, eta, a),
+            ),
+        ],
+        edge_cases=[_update(np.random.default_rng(5), (1, 2))],
+    ),
+]

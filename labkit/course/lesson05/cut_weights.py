@@ -1,0 +1,107 @@
+"""Non-locality: cut connections of a trained digit reader, and see what it forgets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.core.backprop import forward
+from labkit.core.neuron import Array
+from labkit.datasets.loading import load
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+from labkit.training.problem import activations_for
+from labkit.training.run import Run
+from labkit.training.settings import Settings
+from labkit.training.trainer import train_steps
+
+CUTS = range(0, 101, 5)  # per cent
+BASE = Settings(max_epochs=15, epsilon=0, init=(-0.3, 0.3))
+
+
+@dataclass(frozen=True)
+class Damage:
+    run: Run
+    right: Array  # per cent, for each cut so far and each digit
+
+
+class Demo(Experiment):
+    key = "cut_weights"
+    title = "lesson05.cut_title"
+    knobs = (
+        Knob("cut", "lesson05.cut", 0, 0, 100, 5, view_only=True),
+        Knob("hidden", "settings.hidden", 32, stops=(6, 8, 12, 16, 24, 32, 48)),
+        SEED,
+    )
+    presets: Any = {
+        "lesson05.cut_fifth": {"cut": 20},
+        "lesson05.cut_narrow": {"cut": 20, "hidden": 6},
+    }
+
+    def __init__(self) -> None:
+        digits = load("digits")
+        self.data = digits.take(
+            np.concatenate([np.flatnonzero(digits.y == k)[:30] for k in range(10)])
+        )
+
+    def compute(self, values: Values) -> Iterator[Damage]:
+        for run in train_steps(
+            self.data, BASE.replace(hidden=values["hidden"], seed=values["seed"])
+        ):
+            yield Damage(run, np.empty((0, 10)))
+        # A weight is cut once the share passes its own number, so a larger cut includes a smaller.
+        rng = np.random.default_rng([values["seed"], 1])
+        numbers = [
+            np.vstack([np.full(w.shape[1], 100), 100 * rng.random(w[1:].shape)])
+            for w in run.weights
+        ]
+        X, right = run.scaling(self.data.X), []
+        for cut in CUTS:
+            left = [w * (number >= cut) for w, number in zip(run.weights, numbers, strict=True)]
+            read = forward(X, left, activations_for(run.settings))[-1].argmax(axis=1)
+            right.append(100 * (read == self.data.y).reshape(10, -1).mean(axis=1))
+        yield Damage(run, np.array(right))
+
+    def frame(self, figure: Figure, values: Values, result: Damage) -> Any:
+        digits, overall = figure.subplots(1, 2, width_ratios=(1.3, 1))
+        digits.set(xlim=(-0.6, 9.6), ylim=(-20, 104), title=text("lesson05.by_digit"), xticks=[])
+        digits.set(yticks=range(0, 101, 25), ylabel=text("lesson05.right"))
+        digits.spines["bottom"].set_position("zero")
+        digits.spines["left"].set_bounds(0, 100)
+        for k, pixels in enumerate(self.data.X[::30]):
+            box = (k - 0.36, k + 0.36, -19, -2)
+            digits.imshow(pixels.reshape(8, 8), cmap="Greys", extent=box, aspect="auto")
+        overall.set(xlim=(0, 100), ylim=(0, 104), title=text("lesson05.all_digits"))
+        overall.set(xlabel=text("lesson05.cut"), ylabel=text("lesson05.right"))
+        overall.plot((0, 100), (100, 10), "--", color=GREY, label=text("lesson05.lookup"))
+        overall.add_line(Line2D([], [], color=plots.POSITIVE, label=text("shared.network")))
+        overall.legend(loc="lower left")
+        overall.grid()
+        return digits, overall
+
+    def draw(self, axes: Any, values: Values, result: Damage) -> None:
+        if len(result.right):
+            now = result.right[CUTS.index(values["cut"])]
+            axes[0].vlines(range(10), 0, now, color=plots.tint(plots.POSITIVE, 0.6), linewidth=22)
+            axes[1].plot(CUTS, result.right.mean(axis=1), color=plots.POSITIVE)
+            axes[1].plot(values["cut"], now.mean(), "o", color=plots.NEGATIVE)
+
+    def progress(self, values: Values, result: Damage) -> str:
+        return text("lesson05.learning_digits")
+
+    def describe(self, values: Values, result: Damage) -> str:
+        now = result.right[CUTS.index(values["cut"])]
+        facts = {"network": result.run.notation, "right": now.mean(), "worst": now.min()}
+        return text("lesson05.cut_state", cut=values["cut"], **facts)
+
+    def results(self, values: Values, result: Damage) -> dict[str, str]:
+        return {text("lesson05.right"): f"{result.right[CUTS.index(values['cut'])].mean():.1f}"}
+
+    def runs(self, result: Damage) -> list[Run]:
+        return [result.run]

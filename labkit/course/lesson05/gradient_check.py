@@ -1,0 +1,119 @@
+"""BP's gradient against finite differences, with a choice of bugs to catch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core import backprop
+from labkit.core.backprop import Weights
+from labkit.core.neuron import ACTIVATIONS, Array, with_bias
+from labkit.course.shared.numbers import number
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+LOGISTIC = ACTIVATIONS["logistic"]
+FUNCTIONS = [LOGISTIC] * 2
+X, Y = np.array([0.8, -0.5, 1.2]), np.array([1.0, 0, 0])
+NUDGES = tuple(float(f"1e{power}") for power in range(-14, 1))
+BUGS = {bug: f"lesson05.bug_{bug}" for bug in ("none", "sign", "slope", "transposed", "bias")}
+AGREED = 1e-6
+
+
+@dataclass(frozen=True)
+class Check:
+    """Gradients are flat, with the hidden layer's 12 weights first."""
+
+    by_bp: dict[str, Array]  # for each bug
+    errors: Array  # E for each h, with the weight at w + h and at w − h, for each weight
+
+    def by_nudging(self, h: float) -> Array:
+        above, below = self.errors[NUDGES.index(h)]
+        return (above - below) / (2 * h)
+
+    def gap(self, bug: str, h: float) -> float:
+        ours, theirs = self.by_bp[bug], self.by_nudging(h)
+        return float(np.linalg.norm(ours - theirs) / sum(map(np.linalg.norm, (ours, theirs))))
+
+
+def _gradient(weights: Weights, bug: str) -> Array:
+    outputs = backprop.forward(X, weights, FUNCTIONS)
+    hidden = replace(LOGISTIC, slope=np.ones_like) if bug == "slope" else LOGISTIC
+    back = np.vstack([weights[1][0], weights[1][1:].T]) if bug == "transposed" else weights[1]
+    deltas = backprop.deltas(outputs, Y, [weights[0], back], [hidden, LOGISTIC])
+    parts = np.array([np.outer(with_bias(o), d) for o, d in zip(outputs, deltas, strict=False)])
+    parts[:, 0] *= bug != "bias"
+    return parts.ravel() * (-1 if bug == "sign" else 1)
+
+
+class Demo(Experiment):
+    key = "gradient_check"
+    title = "lesson05.check_title"
+    knobs = (
+        Knob("h", "lesson05.nudge", 1e-3, stops=NUDGES, view_only=True),
+        Knob("bug", "lesson05.bug", "none", choices=BUGS, view_only=True),
+        SEED,
+    )
+    presets: Any = {"lesson05.coarse": {"h": 1.0}, "lesson05.rounding": {"h": 1e-14}}
+
+    def compute(self, values: Values) -> Iterator[Check]:
+        weights = backprop.random_weights((3, 3, 3), -1, 1, np.random.default_rng(values["seed"]))
+        # Every nudged network at once: the leading axes are h, its sign and the weight nudged.
+        nudges = np.multiply.outer(np.outer(NUDGES, (1, -1)), np.eye(24).reshape(24, 2, 4, 3))
+        signals = X
+        for layer in np.moveaxis(np.array(weights) + nudges, -3, 0):
+            signals = LOGISTIC.f(np.einsum("...i,...ij->...j", with_bias(signals), layer))
+        by_bp = {bug: _gradient(weights, bug) for bug in BUGS}
+        yield Check(by_bp, backprop.sample_errors(signals, Y))
+
+    def frame(self, figure: Figure, values: Values, result: Check) -> Any:
+        pairs, gaps = figure.subplots(1, 2, width_ratios=(1.7, 1))
+        ticks = (-0.1, -0.01, 0, 0.01, 0.1)
+        pairs.set_yscale("symlog", linthresh=0.01)
+        pairs.set(xlim=(-1, 24), ylim=(-0.6, 0.6), title=text("lesson05.both_gradients"))
+        pairs.set_yticks(ticks, [number(tick, "g") for tick in ticks])
+        pairs.set_xticks([5.5, 17.5], [text("lesson05.into_hidden"), text("lesson05.into_output")])
+        pairs.tick_params(axis="x", length=0)
+        pairs.axvline(11.5, color=GREY, linewidth=0.8)
+        pairs.grid(axis="y")
+        self._dots(pairs, np.empty(0), np.empty(0))
+        figure.legend(loc="outside lower left", ncols=2)
+        plots.log_axis(gaps, "x", 3e-15, 3)
+        plots.log_axis(gaps, "y", 1e-12, 3)
+        gaps.set(title=text("lesson05.gap"), xlabel=text("lesson05.nudge"))
+        gaps.axhspan(1e-12, AGREED, color=plots.tint(plots.colour(2), 0.12))
+        gaps.grid()
+        return pairs, gaps
+
+    def draw(self, axes: Any, values: Values, result: Check) -> None:
+        (pairs, gaps), bug, h = axes, values["bug"], values["h"]
+        self._dots(pairs, result.by_nudging(h), result.by_bp[bug])
+        gaps.plot(NUDGES, [result.gap(bug, nudge) for nudge in NUDGES], ".-", color=GREY)
+        gaps.plot(h, result.gap(bug, h), "o", color=plots.NEGATIVE)
+
+    @staticmethod
+    def _dots(ax: Any, nudged: Array, by_bp: Array) -> None:
+        ax.plot(nudged, "o", ms=9, mfc="none", color=plots.POSITIVE, label=text("lesson05.nudged"))
+        ax.plot(by_bp, "x", ms=5, mew=1.5, color=plots.NEGATIVE, label="BP")
+
+    def working(self, values: Values, result: Check) -> list[str]:
+        h, ours = values["h"], result.by_bp[values["bug"]][0]
+        above, below = result.errors[NUDGES.index(h), :, 0]
+        quotient = number(result.by_nudging(h)[0], ".8f")
+        nudged = f"({above:.17f} − {below:.17f}) / (2 × {plots.power_of_ten(h)}) = {quotient}"
+        return [
+            text("lesson05.first_weight", nudged=nudged),
+            f"BP: δ_{{j}} O_{{i}} = {number(ours, '.8f')}",
+        ]
+
+    def describe(self, values: Values, result: Check) -> str:
+        gap = result.gap(values["bug"], values["h"])
+        return text("lesson05.agree" if gap < AGREED else "lesson05.disagree", gap=gap)
+
+    def results(self, values: Values, result: Check) -> dict[str, str]:
+        return {text("lesson05.gap"): f"{result.gap(values['bug'], values['h']):.1e}"}

@@ -1,0 +1,99 @@
+"""Adaptation: two classes circle each other, and a network that goes on learning follows them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core import backprop
+from labkit.core.neuron import ACTIVATIONS, Array
+from labkit.course.shared.two_classes import classes_frame, draw_classes, mistakes
+from labkit.datasets.generators import gaussians
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY
+from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
+from labkit.notebook.records.record import Curve
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+from labkit.training.settings import KNOBS
+
+FUNCTIONS = [ACTIVATIONS["tanh"], ACTIVATIONS["logistic"]]
+DAYS, BATCH, SETTLED = 120, 40, 60
+LABELS = np.arange(BATCH) % 2
+
+
+@dataclass(frozen=True)
+class History:
+    """For each day: its samples, the weights that met them, and the per cent they got wrong."""
+
+    samples: list[Array]
+    weights: list[backprop.Weights]
+    wrong: Array
+
+    @property
+    def late_wrong(self) -> float:
+        return float(self.wrong[SETTLED:].mean())
+
+
+class Demo(Experiment):
+    key = "moving_classes"
+    title = "lesson05.drift_title"
+    knobs = (
+        Knob("turn", "lesson05.turn", 2.0, 0, 12, 0.5),
+        replace(KNOBS["eta"], default=3.0, low=0.01),
+        Knob("until", "lesson05.until", DAYS, 0, DAYS, 5),
+        SEED,
+        replace(STEP, default=END),
+    )
+    presets: Any = {"lesson05.frozen": {"until": 20}, "lesson05.too_slow": {"eta": 0.05}}
+    pace = 120
+
+    def compute(self, values: Values) -> Iterator[History]:
+        days = gaussians((DAYS + 1) * BATCH, 2, values["seed"], 0.35).X.reshape(-1, BATCH, 2)
+        weights = backprop.random_weights((2, 4, 1), -1, 1, np.random.default_rng(values["seed"]))
+        at_rest = [np.zeros_like(w) for w in weights]
+        samples, met, wrong = [], [], []
+        for day, upright in enumerate(days):
+            angle = np.radians(values["turn"] * day)
+            X = upright @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
+            samples.append(X)
+            met.append(weights)
+            wrong.append(100 * mistakes(X, LABELS, weights, FUNCTIONS).mean())
+            if day < values["until"]:
+                weights, _ = backprop.batch_epoch(
+                    X, LABELS[:, None], weights, at_rest, FUNCTIONS, values["eta"], 0, "mean"
+                )
+        yield History(samples, met, np.array(wrong))
+
+    def last_step(self, values: Values, result: History) -> int:
+        return DAYS
+
+    def frame(self, figure: Figure, values: Values, result: History) -> Any:
+        rates, network, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.7, 1))
+        classes_frame(figure, plane, (-2.2, 2.2))
+        plots.network_frame(network)
+        rates.set(xlim=(0, DAYS + 2), ylim=(-4, 104), title=text("lesson05.daily_wrong"))
+        rates.set_xlabel(text("lesson05.day_axis"))
+        rates.grid()
+        return plane, network, rates
+
+    def draw(self, axes: Any, values: Values, result: History) -> None:
+        (plane, network, rates), day = axes, values["step"]
+        draw_classes(plane, result.samples[day], LABELS, result.weights[day], FUNCTIONS)
+        plots.network(network, result.weights[day])
+        rates.axvspan(values["until"], DAYS, color=GREY, alpha=0.12, linewidth=0)
+        rates.plot(result.wrong[: day + 1], "-o", markevery=[-1], color=plots.POSITIVE)
+
+    def describe(self, values: Values, result: History) -> str:
+        day = values["step"]
+        facts = {"wrong": result.wrong[day], "first": SETTLED, "late": result.late_wrong}
+        return text("lesson05.drift_state", day=day, angle=values["turn"] * day, **facts)
+
+    def results(self, values: Values, result: History) -> dict[str, str]:
+        return {text("lesson05.late_wrong", first=SETTLED): f"{result.late_wrong:.1f}%"}
+
+    def curve(self, values: Values, result: History) -> Curve:
+        labels = text("lesson05.day"), text("lesson05.daily_wrong")
+        return Curve(list(range(DAYS + 1)), list(result.wrong), *labels)

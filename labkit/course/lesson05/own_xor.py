@@ -1,0 +1,149 @@
+"""The student's own BP learns XOR. Until it is right, the core stands in for it."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit.core import backprop
+from labkit.core.backprop import Weights
+from labkit.core.neuron import ACTIVATIONS, Array
+from labkit.course.shared.learning import paced
+from labkit.course.shared.two_classes import classes_frame, draw_classes, mistakes
+from labkit.datasets.generators import xor
+from labkit.messages import text
+from labkit.notebook.exercises.comparing import difference
+from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.records.record import CURVE_POINTS, Curve
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+from labkit.training.settings import EPOCH_STOPS, KNOBS
+
+Epoch = Callable[[Array, Array, Weights, Weights, float, float], tuple[Weights, Weights]]
+DATA = xor()
+TARGETS = DATA.y[:, None].astype(float)
+FUNCTIONS = [ACTIVATIONS["logistic"]] * 2
+EPSILON, MOST_EPOCHS = 0.003, 10_000
+
+
+@dataclass(frozen=True)
+class Progress:
+    weights: Weights
+    errors: Array  # before training, then after each epoch
+
+    @property
+    def epochs(self) -> int:
+        return len(self.errors) - 1
+
+    @property
+    def wrong(self) -> int:
+        return int(mistakes(DATA.X, DATA.y, self.weights, FUNCTIONS).sum())
+
+
+def core_epoch(
+    X: Array, Y: Array, weights: Weights, changes: Weights, eta: float, alpha: float
+) -> tuple[Weights, Weights]:
+    return backprop.sample_epoch(X, Y, weights, changes, FUNCTIONS, eta, alpha, range(len(X)))
+
+
+def agrees_with_core(epoch: Epoch) -> bool:
+    rng = np.random.default_rng(0)
+    weights, changes = (backprop.random_weights((2, 3, 1), -1, 1, rng) for _ in range(2))
+    trial = (DATA.X, TARGETS, weights, changes, 0.3, 0.6)
+    try:
+        return not difference(epoch(*deepcopy(trial)), core_epoch(*trial), 1e-7)
+    except Exception:  # the exercises' own checks say what is wrong
+        return False
+
+
+class Demo(Experiment):
+    key = "own_xor"
+    title = "lesson05.own_title"
+    knobs = (
+        replace(KNOBS["eta"], default=0.5, low=0.01),
+        KNOBS["alpha"],
+        replace(KNOBS["hidden"], default=4, high=8),
+        Knob("start", "shared.start", 1, stops=(0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)),
+        replace(
+            KNOBS["max_epochs"],
+            default=3000,
+            stops=tuple(stop for stop in EPOCH_STOPS if stop <= MOST_EPOCHS),
+        ),
+        SEED,
+    )
+    presets: Any = {
+        "lesson05.plain": {"alpha": 0.0},
+        "lesson05.symmetry": {"start": 0},
+        "lesson05.saturation": {"start": 100},
+        "lesson05.two_nodes": {"hidden": 2},
+    }
+
+    def __init__(self, epoch: Epoch = core_epoch) -> None:
+        self.own = epoch is not core_epoch and agrees_with_core(epoch)
+        self.epoch = epoch if self.own else core_epoch
+
+    def compute(self, values: Values) -> Iterator[Progress]:
+        return paced(self._train(values))
+
+    def _train(self, values: Values) -> Iterator[Progress]:
+        rng, size = np.random.default_rng(values["seed"]), values["start"]
+        weights = backprop.random_weights((2, values["hidden"], 1), -size, size, rng)
+        changes = [np.zeros_like(w) for w in weights]
+        errors = np.empty(values["max_epochs"] + 1)
+        for k in range(len(errors)):
+            answer = backprop.forward(DATA.X, weights, FUNCTIONS)[-1]
+            errors[k] = backprop.error(answer, TARGETS, "mean")
+            yield Progress([w.copy() for w in weights], errors[: k + 1])
+            if errors[k] <= EPSILON:
+                return
+            weights, changes = self.epoch(
+                DATA.X, TARGETS, weights, changes, values["eta"], values["alpha"]
+            )
+
+    def frame(self, figure: Figure, values: Values, result: Progress) -> Any:
+        errors, network, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
+        plots.curve_frame(errors, 1.5 * MOST_EPOCHS, (1e-3, 1))
+        plots.goal_line(errors, EPSILON)
+        plots.network_frame(network)
+        classes_frame(figure, plane, (-0.5, 1.5))
+        return errors, network, plane
+
+    def draw(self, axes: Any, values: Values, result: Progress) -> None:
+        errors, network, plane = axes
+        plots.learning_curve(errors, *_thinned(result.errors), **plots.line(0))
+        plots.network(network, result.weights)
+        draw_classes(plane, DATA.X, DATA.y, result.weights, FUNCTIONS)
+
+    def working(self, values: Values, result: Progress) -> list[str]:
+        return [text("lesson05.own_code" if self.own else "lesson05.core_code")]
+
+    def progress(self, values: Values, result: Progress) -> str:
+        facts = {"epochs": result.epochs, "error": result.errors[-1]}
+        return text("views.training", limit=values["max_epochs"], **facts)
+
+    def describe(self, values: Values, result: Progress) -> str:
+        error = result.errors[-1]
+        key = "lesson05.own_reached" if error <= EPSILON else "lesson05.own_stopped"
+        return text(key, epochs=result.epochs, error=error, wrong=result.wrong)
+
+    def results(self, values: Values, result: Progress) -> dict[str, str]:
+        return {
+            text("lesson05.is_own"): text("common.yes" if self.own else "common.no"),
+            text("views.epochs"): f"{result.epochs:,}",
+            text("views.final_error"): f"{result.errors[-1]:.3g}",
+            text("views.wrong"): f"{result.wrong}/{len(DATA)}",
+        }
+
+    def curve(self, values: Values, result: Progress) -> Curve:
+        epochs, errors = _thinned(result.errors)
+        labels = text("plots.epoch"), text("plots.error")
+        return Curve(epochs.tolist(), errors.tolist(), *labels, log=True)
+
+
+def _thinned(errors: Array) -> tuple[Array, Array]:
+    """Evenly spread along a log axis of epochs."""
+    epochs = np.unique(np.geomspace(1, len(errors), CURVE_POINTS).round().astype(int)) - 1
+    return epochs, errors[epochs]

@@ -1,0 +1,82 @@
+"""The exercise of 06_hyperparameters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from labkit.datasets.generators import xor
+from labkit.notebook.exercises.exercise import Exercise, Mistake
+from labkit.training.run import Run
+from labkit.training.settings import Settings
+from labkit.training.trainer import train
+
+# So short that the plain core is quick enough, and some runs stop at N.
+QUICK = Settings(hidden=(3,), mode="batch", activation="tanh", max_epochs=16, epsilon=0.1)
+
+
+@cache
+def _run(eta: float, seed: int) -> Run:
+    return train(xor(), QUICK.replace(eta=eta, seed=seed), compiled=False)
+
+
+@dataclass(frozen=True)
+class RunOnce:
+    """A function with a name that reads well in a message."""
+
+    def __call__(self, value: float, seed: int) -> Run:
+        return _run(value, seed)
+
+    def __repr__(self) -> str:
+        return "run_once"
+
+
+def trial(rng: Generator) -> tuple[RunOnce, list[int], list[int]]:
+    etas = rng.choice([1, 2, 3, 4], rng.integers(2, 4), replace=False)
+    return RunOnce(), etas.tolist(), rng.choice(12, rng.integers(3, 6), replace=False).tolist()
+
+
+def summarising(summary: Callable[[list[Run]], Any]) -> Callable[..., list[Any]]:
+    def sweep(run_once: RunOnce, values: Sequence[float], seeds: Sequence[int]) -> list[Any]:
+        return [summary([run_once(value, seed) for seed in seeds]) for value in values]
+
+    return sweep
+
+
+def _epochs(runs: list[Run]) -> list[int]:
+    return [run.epochs for run in runs]
+
+
+def _never_emptied(run_once: RunOnce, values: list[int], seeds: list[int]) -> list[Any]:
+    epochs = summarising(_epochs)(run_once, values, seeds)
+    return [np.median(epochs[: k + 1]) for k in range(len(values))]
+
+
+medians = summarising(lambda runs: np.median(_epochs(runs)))
+
+EXERCISES = [
+    Exercise(
+        "my_sweep",
+        trial,
+        medians,
+        [
+            Mistake("lesson06.mean", summarising(lambda runs: np.mean(_epochs(runs)))),
+            Mistake("lesson06.one_seed", summarising(lambda runs: runs[0].epochs)),
+            Mistake("lesson06.one_seed", summarising(lambda runs: runs[-1].epochs)),
+            Mistake(
+                "lesson06.only_successes",
+                summarising(
+                    lambda runs: np.median([r.epochs for r in runs if r.stop == "epsilon"])
+                ),
+            ),
+            Mistake("lesson06.not_summed_up", summarising(_epochs)),
+            Mistake("lesson06.final_error", summarising(lambda r: np.median([x.error for x in r]))),
+            Mistake("lesson06.never_emptied", _never_emptied),
+            Mistake("lesson06.own_seeds", lambda f, v, seeds: medians(f, v, range(len(seeds)))),
+            Mistake("lesson06.early_return", lambda f, v, seeds: medians(f, v[:1], seeds)),
+        ],
+    )
+]

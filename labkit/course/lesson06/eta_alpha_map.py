@@ -1,0 +1,124 @@
+"""The epochs needed for every pair of η and α, and the same against η/(1 − α)."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.datasets.dataset import Dataset
+from labkit.messages import text
+from labkit.notebook.panels.canvas import FAINT, INK
+from labkit.notebook.panels.experiment import Values
+from labkit.notebook.records.record import Table
+from labkit.notebook.views import plots
+from labkit.notebook.views.training import SettingsView, apply
+from labkit.training.knob import Knob
+from labkit.training.run import Run
+from labkit.training.settings import KNOBS, Settings
+from labkit.training.sweeps import Group, Sweep, sweep_steps
+
+# η and 1/(1 − α) both grow about threefold a cell, so η/(1 − α) is constant along a diagonal.
+ETAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+ALPHAS = (0, 0.7, 0.9, 0.97, 0.99)
+CELL = 0.48 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
+
+def effective_rate(group: Group) -> float:
+    return group.values["eta"] / (1 - group.values["alpha"])
+
+
+def converges(group: Group) -> bool:
+    return group.reached > len(group.runs) / 2
+
+
+def _quickest(sweep: Sweep) -> Group | None:
+    return min(filter(converges, sweep.groups), key=lambda g: g.median_epochs, default=None)
+
+
+def _label(group: Group) -> str:
+    return f"{group.median_epochs:,.0f}" if converges(group) else "×"
+
+
+def _marker(row: int) -> dict[str, Any]:
+    return {"marker": plots.MARKERS[row], "color": plots.colour(row), "ms": 5, "lw": 0.7}
+
+
+class Demo(SettingsView):
+    key = "eta_alpha_map"
+    title = "lesson06.map_title"
+    size = (9.2, 3.2)
+
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        super().__init__(data, settings, ["hidden", "seed"])
+        self.knobs = [*self.knobs, Knob("seeds", "views.seeds", 5, low=1, high=20)]
+
+    def shown(self, values: Values) -> dict[str, str]:
+        swept = [text(KNOBS[name].label) for name in ("eta", "alpha")]
+        still = {label: v for label, v in super().shown(values).items() if label not in swept}
+        return still | {text("views.seeds"): str(values["seeds"])}
+
+    def compute(self, values: Values) -> Iterator[Sweep]:
+        settings = apply(self.settings, values)
+        return sweep_steps(self.data, settings, values["seeds"], alpha=ALPHAS, eta=ETAS)
+
+    def layout(self, values: Values, result: Sweep) -> Hashable:
+        return None
+
+    def frame(self, figure: Figure, values: Values, result: Sweep) -> Any:
+        grid, line = axes = figure.subplots(1, 2, width_ratios=(1.25, 1))
+        grid.set(xlim=(-0.5, len(ETAS) - 0.5), ylim=(-0.5, len(ALPHAS) - 0.5))
+        grid.set_xticks(range(len(ETAS)), [f"{eta:g}" for eta in ETAS])
+        grid.set_yticks(range(len(ALPHAS)), [f"{alpha:g}" for alpha in ALPHAS])
+        grid.set(xlabel=text(KNOBS["eta"].label), ylabel=text(KNOBS["alpha"].label))
+        grid.set_title(text("lesson06.map_grid"))
+        plots.log_axis(line, "x", 0.002, 1500)
+        plots.log_axis(line, "y", 1, 1.5 * self.settings.max_epochs)
+        line.set(title=text("lesson06.map_line"), xlabel=text("lesson06.effective"))
+        line.set_ylabel(text("plots.epoch"))
+        line.grid()
+        handles = [Line2D([], [], label=f"α = {a:g}", **_marker(k)) for k, a in enumerate(ALPHAS)]
+        figure.legend(handles=handles, loc="outside right center")
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Sweep) -> None:
+        grid, line = axes
+        begun = {divmod(k, len(ETAS)): g for k, g in enumerate(result.groups) if g.runs}
+        if not begun:
+            return
+        places = np.array(list(begun))[:, ::-1]
+        epochs = np.array([group.median_epochs for group in begun.values()])
+        speed = 1 - np.log1p(epochs) / np.log1p(result.settings.max_epochs)
+        shades = colormaps["Greens"](0.1 + 0.5 * speed)
+        fills = [s if converges(g) else FAINT for s, g in zip(shades, begun.values(), strict=True)]
+        grid.add_collection(PolyCollection(places[:, None] + CELL, facecolors=fills))
+        plots.write(grid, places, [_label(group) for group in begun.values()], 9, INK)
+        for row in range(len(ALPHAS)):
+            groups = [group for (its_row, _), group in begun.items() if its_row == row]
+            rates, medians = map(effective_rate, groups), (g.median_epochs for g in groups)
+            line.add_line(Line2D(list(rates), list(medians), **_marker(row)))
+
+    def describe(self, values: Values, result: Sweep) -> str:
+        best = _quickest(result)
+        if best is None:
+            return text("lesson06.map_none")
+        rate, epochs = effective_rate(best), best.median_epochs
+        return text("lesson06.map_best", rate=rate, epochs=epochs, **best.values)
+
+    def progress(self, values: Values, result: Sweep) -> str:
+        return text("views.sweeping", finished=result.finished, total=result.total)
+
+    def results(self, values: Values, result: Sweep) -> dict[str, str]:
+        count = sum(map(converges, result.groups))
+        return {text("lesson06.map_pairs"): f"{count}/{len(result.groups)}"}
+
+    def details(self, values: Values, result: Sweep) -> Table:
+        labels = np.reshape([_label(g) if g.runs else "" for g in result.groups], (-1, len(ETAS)))
+        rows = [[f"α = {a:g}", *row] for a, row in zip(ALPHAS, labels.tolist(), strict=True)]
+        return Table(text("lesson06.map_table"), ["η", *(f"{eta:g}" for eta in ETAS)], rows)
+
+    def runs(self, result: Sweep) -> list[Run]:
+        return (_quickest(result) or result.groups[0]).runs[:1]

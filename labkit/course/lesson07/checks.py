@@ -1,0 +1,115 @@
+"""The exercise of 07_generalisation."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from labkit.core.backprop import Weights, random_weights
+from labkit.notebook.exercises.exercise import Exercise, Mistake
+from labkit.training.pruning import remove_node
+
+
+@dataclass(frozen=True)
+class Retrain:
+    """Stands for training: it changes every weight, the same way each time."""
+
+    def __call__(self, weights: Weights) -> Weights:
+        return [np.asarray(w) + 10 for w in weights]
+
+    def __repr__(self) -> str:
+        return "retrain"
+
+
+@dataclass(frozen=True)
+class CountWrong:
+    """Stands for testing, so that a trial can be made to go better, equally well or worse."""
+
+    nodes: int
+    after: int  # 2 are wrong before
+
+    def __call__(self, weights: Weights) -> int:
+        if np.min(weights[0]) > 5:  # retrained
+            return self.after
+        return 2 if np.shape(weights[0])[1] == self.nodes else 9
+
+    def __repr__(self) -> str:
+        return "count_wrong"
+
+
+def trial(rng: Generator, after: int) -> tuple[Any, ...]:
+    nodes = int(rng.integers(4, 7))
+    layers = (int(rng.integers(4, 7)), nodes, 5)  # so that a wrong axis gives no IndexError
+    weights = [w.round(2) for w in random_weights(layers, -1, 1, rng)]
+    return weights, int(rng.integers(1, nodes - 1)), Retrain(), CountWrong(nodes, after)
+
+
+def step(
+    weights: Weights,
+    j: int,
+    retrain: Callable[[Weights], Weights],
+    count_wrong: CountWrong,
+    remove: Callable[[Weights, int], Weights] = remove_node,
+    accept: Callable[[int, int], bool] = operator.le,
+) -> Weights:
+    smaller = retrain(remove(weights, j))
+    return smaller if accept(count_wrong(smaller), count_wrong(weights)) else weights
+
+
+def _removing(column: int, row: int) -> Callable[..., Weights]:
+    """The step that deletes column j + `column` and row j + `row`."""
+
+    def remove(weights: Weights, j: int) -> Weights:
+        return [np.delete(weights[0], j + column, axis=1), np.delete(weights[1], j + row, axis=0)]
+
+    return partial(step, remove=remove)
+
+
+def _swapped(weights: Weights, j: int, row: int) -> Weights:
+    return [np.delete(weights[0], j + row, axis=0), np.delete(weights[1], j, axis=1)]
+
+
+def _first_only(weights: Weights, j: int) -> Weights:
+    return [remove_node(weights, j)[0], weights[1]]
+
+
+def _zeroed(weights: Weights, j: int, both: bool) -> Weights:
+    into, out_of = map(np.copy, weights)
+    out_of[j + 1] = 0
+    if both:
+        into[:, j] = 0
+    return [into, out_of]
+
+
+def _untrained(weights: Weights, j: int, *functions: Any) -> Weights:
+    return weights if step(weights, j, *functions) is weights else remove_node(weights, j)
+
+
+EXERCISES = [
+    Exercise(
+        "pruning_step",
+        lambda rng: trial(rng, after=int(rng.integers(1, 4))),
+        step,
+        [
+            Mistake("lesson07.bias_row", _removing(column=0, row=0)),
+            Mistake("lesson07.bias_column", _removing(column=1, row=1)),
+            Mistake("lesson07.wrong_axes", partial(step, remove=partial(_swapped, row=0))),
+            Mistake("lesson07.wrong_axes", partial(step, remove=partial(_swapped, row=1))),
+            Mistake("lesson07.one_matrix", partial(step, remove=_first_only)),
+            Mistake("lesson07.zeroed", partial(step, remove=partial(_zeroed, both=False))),
+            Mistake("lesson07.zeroed", partial(step, remove=partial(_zeroed, both=True))),
+            Mistake("lesson07.never_restored", partial(step, accept=lambda after, before: True)),
+            Mistake("lesson07.never_removed", lambda weights, *_: weights),
+            Mistake("lesson07.tie", partial(step, accept=operator.lt)),
+            Mistake("lesson07.reversed", partial(step, accept=operator.ge)),
+            Mistake("lesson07.reversed", partial(step, accept=operator.gt)),
+            Mistake("lesson07.untrained", _untrained),
+        ],
+        edge_cases=[trial(np.random.default_rng(after), after) for after in (1, 2, 3)],
+        trials=5,
+    )
+]

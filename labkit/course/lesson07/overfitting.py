@@ -1,0 +1,111 @@
+"""Two overlapping Gaussians: the network at each stage of training, on old samples and new."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.course.lesson07 import held_out
+from labkit.datasets.dataset import Dataset
+from labkit.datasets.generators import gaussians
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
+from labkit.notebook.records.record import Curve
+from labkit.notebook.views.plane import Plane
+from labkit.notebook.views.training import apply
+from labkit.training.knob import Knob
+from labkit.training.run import Run
+from labkit.training.settings import KNOBS, Settings
+from labkit.training.validation import Validation, holdout_steps
+
+TESTED = 2000
+DRAWN = 200
+LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)
+SAMPLES = (10, 20, 40, 60, 100, 200, 400, 1000)
+BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}
+
+
+def bayes_error(distance: float) -> float:
+    """Φ(−distance/2): the share of each class that lies beyond the midline."""
+    return math.erfc(distance / 2 / math.sqrt(2)) / 2
+
+
+def parts(values: Values) -> tuple[Dataset, Dataset]:
+    """More training samples add to the earlier ones, and leave the test set as it is."""
+    data = gaussians(SAMPLES[-1] + TESTED, values["distance"], values["seed"])
+    return data.take(slice(values["samples"])), data.take(slice(-TESTED, None))
+
+
+class Demo(Experiment):
+    key = "overfitting"
+    title = "lesson07.over_title"
+    pace = 300
+    knobs = (
+        Knob("max_epochs", KNOBS["max_epochs"].label, 30, stops=LIMITS),
+        replace(KNOBS["hidden"], default=16),
+        Knob("samples", "lesson07.samples", 60, stops=SAMPLES),
+        Knob("distance", "lesson07.distance", 2.0, low=0, high=5, step=0.25),
+        SEED,
+        replace(STEP, label="lesson07.checkpoint", default=END),
+    )
+    presets = {
+        "lesson07.overfitting": {"max_epochs": 10_000},
+        "lesson07.one_node": {"max_epochs": 10_000, "hidden": 1},
+        "lesson07.more_samples": {"max_epochs": 10_000, "samples": 1000},
+    }
+
+    def compute(self, values: Values) -> Iterator[Validation]:
+        return holdout_steps(*parts(values), apply(Settings(epsilon=0), values))
+
+    def last_step(self, values: Values, result: Validation) -> int:
+        return len(result.runs) - 1
+
+    def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
+        rates, *planes = axes = figure.subplots(1, 3, width_ratios=(1.15, 1, 1))
+        held_out.rates_frame(rates, LIMITS[-1], top=0.6)
+        titles = text("lesson07.training_set"), text("lesson07.over_tested", n=TESTED, drawn=DRAWN)
+        for ax, title in zip(planes, titles, strict=True):
+            ax.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), title=title, xlabel="x₁", ylabel="x₂")
+        best = Line2D([], [], label=text("lesson07.over_best"), **BEST)
+        handles = [*held_out.handles(), best, *Plane(result.runs[0].data).legend()]
+        figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Validation) -> None:
+        rates, *planes = axes
+        run = result.runs[values["step"]]
+        rates.plot(rates.get_xlim(), [bayes_error(values["distance"])] * 2, **BEST)
+        rates.plot([run.epochs] * 2, rates.get_ylim(), color=GREY, linewidth=1)
+        held_out.pair(rates, result.epochs, *held_out.rates(result))
+        for ax, data in zip(planes, (run.data, parts(values)[1].take(slice(DRAWN))), strict=True):
+            Plane(data).draw(ax, run)
+            ax.plot((0, 0), ax.get_ylim(), **BEST)
+
+    def describe(self, values: Values, result: Validation) -> str:
+        training, test = held_out.rates(result)
+        k = values["step"]
+        return text(
+            "lesson07.over_says",
+            epochs=result.epochs[k],
+            training=training[k],
+            test=test[k],
+            lowest=test.min(),
+            at=result.epochs[test.argmin()],
+            bayes=bayes_error(values["distance"]),
+        )
+
+    def shown(self, values: Values) -> dict[str, str]:
+        return {k: v for k, v in super().shown(values).items() if k != text("lesson07.checkpoint")}
+
+    def results(self, values: Values, result: Validation) -> dict[str, str]:
+        return held_out.columns(result, values["step"])
+
+    def curve(self, values: Values, result: Validation) -> Curve:
+        return held_out.curve(result)
+
+    def runs(self, result: Validation) -> list[Run]:
+        return result.runs[-1:]

@@ -1,0 +1,1 @@
+"""What several lessons draw or check."""

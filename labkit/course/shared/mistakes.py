@@ -1,0 +1,37 @@
+"""Inputs and mistakes that the exercises of several lessons share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from labkit.core.neuron import Array
+from labkit.notebook.exercises.exercise import Mistake
+
+BAD_SHAPES = "broadcast|mismatch|not aligned"
+# What numpy says when x, without x₀ = 1, meets all of w: in a * b, a @ b, np.dot and x[i].
+UNEQUAL_LENGTHS = {"broadcast|mismatch|not aligned|out of bounds": "shared.lengths"}
+
+
+def sample_and_weights(rng: Generator) -> tuple[Array, Array]:
+    """Halves, so that a student can check a message's example in their head."""
+    n = rng.integers(2, 6)
+    halves = [-3, -2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2, 3]
+    return rng.choice(halves, n), rng.choice(halves, n + 1)
+
+
+def common_mistakes(update: Callable[..., Array]) -> list[Mistake]:
+    """Those that any rule `update(w, x, y, eta)` invites."""
+
+    def net_without_bias(w: Array, *rest: Any) -> Array:
+        unbiased = np.r_[0, w[1:]]
+        return w + update(unbiased, *rest) - unbiased
+
+    return [
+        Mistake("shared.net_without_bias", net_without_bias),
+        Mistake("shared.wrong_sign", lambda w, x, y, eta: update(w, x, y, -eta)),
+        Mistake("shared.no_eta", lambda w, x, y, eta: update(w, x, y, 1)),
+        Mistake("shared.change_only", lambda w, *rest: update(w, *rest) - w),
+        Mistake("shared.bias_still", lambda w, *rest: np.r_[w[0], update(w, *rest)[1:]]),
+    ]

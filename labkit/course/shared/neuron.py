@@ -1,0 +1,139 @@
+"""Pictures of one neuron with two inputs: its wiring, its line in the plane, its truth table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.core.neuron import Array, net
+from labkit.course.shared.numbers import number
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.views import plots
+from labkit.notebook.views.plots import NEGATIVE, POSITIVE
+from labkit.training.knob import Knob
+
+CORNERS = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+GATES = {"and": (0, 0, 0, 1), "or": (0, 1, 1, 1), "nand": (1, 1, 1, 0), "xor": (0, 1, 1, 0)}
+GATE = Knob("gate", "shared.gate", "and", choices={g: f"shared.gate_{g}" for g in GATES})
+INPUTS, BODY, OUTPUT = np.array([[0.0, 1], [0, 0], [0, -1]]), (1.55, 0), (2.6, 0)
+FAR = 1e3  # well outside every picture
+
+
+def exact_net(X: Any, w: Any) -> Array:
+    """Rounded, so that 0.1 + 0.2 − 0.3 lies on the boundary, as it does on paper."""
+    return np.round(net(X, w), 9)
+
+
+def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
+    defaults = {"w1": w1, "w2": w2, "theta": theta}
+    return [Knob(name, f"shared.{name}", value, -3, 3, 0.1) for name, value in defaults.items()]
+
+
+def wiring_frame(ax: Axes) -> None:
+    ax.set(xlim=(-0.65, 2.9), ylim=(-1.4, 1.4), aspect="equal", title=text("plots.network"))
+    ax.set_axis_off()
+    for name, (x, y) in zip(("x₀", "x₁", "x₂"), INPUTS, strict=True):
+        ax.text(x - 0.45, y, name, ha="center", va="center", size=11)
+    ax.text(BODY[0], 0.45, "net", ha="center", size=11)
+    ax.text(OUTPUT[0], 0.45, "O", ha="center", size=11)
+    ax.annotate("", (2.35, 0), BODY, arrowprops={"arrowstyle": "-|>", "color": INK})
+    ax.text(2.08, 0.12, "f", ha="center", size=11)
+
+
+def wiring(ax: Axes, w: Array, signals: Sequence[Any] = ()) -> None:
+    """`signals` are x₁, x₂, net and O, where one sample is passing through."""
+    links = LineCollection(
+        [(start, BODY) for start in INPUTS],
+        colors=[POSITIVE if weight >= 0 else NEGATIVE for weight in w],
+        linewidths=0.3 + 6 * np.tanh(np.abs(w) / 3),
+    )
+    ax.add_collection(links)
+    nodes = np.vstack([INPUTS, BODY, OUTPUT])
+    sizes = np.array([720, 720, 720, 1500, 720])
+    ax.scatter(nodes[:, 0], nodes[:, 1], sizes, "white", edgecolors=INK, zorder=3)
+    plots.write(ax, nodes[: 1 + len(signals)], ["1", *map(number, signals)], size=10)
+    names = [f"w{i} = {number(weight)}" for i, weight in zip("₀₁₂", w, strict=True)]
+    plots.write(ax, [(0.95, 0.88), (0.66, 0.19), (0.95, -0.88)], names, size=9.5)
+
+
+def plane_frame(ax: Axes, low: float, high: float, title: str, classes: Sequence[str] = ()) -> None:
+    ax.set(xlim=(low, high), ylim=(low, high), aspect="equal", title=title)
+    ax.set(xlabel="x₁", ylabel="x₂")
+    ticks = range(int(np.ceil(low)), int(high) + 1)
+    ax.set(xticks=ticks, yticks=ticks)
+    ax.grid()
+    if classes:
+        side_legend(ax, plots.class_handles(classes), handletextpad=0)
+
+
+def side_legend(ax: Axes, handles: Sequence[Line2D], **looks: Any) -> None:
+    """Outside the axes, where nothing that moves can cover it."""
+    ax.legend(handles=handles, loc="upper left", bbox_to_anchor=(1, 1), borderaxespad=0, **looks)
+
+
+def _edge(w: Array) -> tuple[Array, Array]:
+    """Two far points of the line net = 0, and the unit vector towards net > 0."""
+    length = np.hypot(*w[1:])
+    normal = w[1:] / length
+    along = FAR * np.array([-normal[1], normal[0]])
+    return -w[0] / length * normal + np.array([-along, along]), normal
+
+
+def half_plane(ax: Axes, w: Array, colour: str, alpha: float = 0.16) -> None:
+    """Shade the points with net > 0."""
+    if np.any(w[1:]):
+        ends, normal = _edge(w)
+        outline = np.vstack([ends, ends[::-1] + FAR * normal])
+    else:
+        outline = FAR * (2 * CORNERS[[0, 1, 3, 2]] - 1) * (w[0] > 0)
+    ax.add_collection(PolyCollection([outline], facecolors=colour, alpha=alpha), autolim=False)
+
+
+def line(ax: Axes, w: Array, colour: str = INK, style: str = "-") -> None:
+    if np.any(w[1:]):
+        ax.plot(*_edge(w)[0].T, color=colour, linestyle=style, linewidth=1.4)
+
+
+def boundary(ax: Axes, w: Array) -> None:
+    half_plane(ax, w, POSITIVE)
+    half_plane(ax, -w, NEGATIVE)
+    line(ax, w)
+
+
+def arrow(ax: Axes, start: Any, change: Any, colour: str = INK) -> None:
+    to_scale: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "minlength": 0}
+    ax.quiver(*start, *change, color=colour, zorder=4, units="inches", width=0.02, **to_scale)
+
+
+def target_samples(ax: Axes, X: Array, y: Array, wrong: Any = None, size: float = 6) -> None:
+    """Targets above 0 are blue discs, and the others orange squares."""
+    plots.samples(ax, X, (y <= 0).astype(int), wrong, size)
+
+
+def gate_frame(figure: Figure, low: float, classes: Sequence[str]) -> Any:
+    axes = figure.subplots(1, 3, width_ratios=(1.1, 1, 1))
+    wiring_frame(axes[0])
+    plane_frame(axes[1], low - 0.6, 1.6, text("shared.plane_rings"), classes)
+    axes[2].set(xlim=(-0.6, 5.5), ylim=(4.6, -0.6), title=text("shared.truth_table"))
+    axes[2].set_axis_off()
+    axes[2].axhline(0.5, color=GREY, linewidth=0.8)
+    for column, heading in enumerate(("x₁", "x₂", "y", "net", "O")):
+        axes[2].text(column, 0, heading, ha="center", va="center", size=11)
+    return axes
+
+
+def gate(axes: Any, X: Array, y: Array, w: Array, outputs: Array) -> None:
+    """The line among the four inputs, and the truth table."""
+    boundary(axes[1], w)
+    target_samples(axes[1], X, y, outputs != y, size=9)
+    rows = np.column_stack([X, y, exact_net(X, w), outputs])
+    places = [(column, row) for row in range(1, 5) for column in range(5)]
+    plots.write(axes[2], places, [number(value) for value in rows.flat], size=10)
+    marks = ["✓" if right else "✗" for right in outputs == y]
+    colours = [plots.colour(2) if right else NEGATIVE for right in outputs == y]
+    plots.write(axes[2], [(5, row) for row in range(1, 5)], marks, size=13, color=colours)

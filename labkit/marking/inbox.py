@@ -1,0 +1,131 @@
+"""The files of a class, from folders and from zips within zips. Nothing is unpacked to disk."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import IO
+
+from labkit.messages import text
+from labkit.notebook.export.pandoc import printable
+
+MB = 10**6
+MAX_NOTEBOOK = 50 * MB
+MAX_INNER = 200 * MB  # a zip within a zip, with all that it unpacks to
+MAX_DEPTH = 4
+SPARE, GROWTH = 300 * MB, 20  # a zip on disk may unpack to SPARE + GROWTH × its size
+LEAST_READ, LEAST_LISTED = 250_000, 10_000  # what a tiny member counts as, which limits how many
+
+Parts = tuple[str, ...]
+_JUNK = re.compile(r"(?i)__MACOSX|\.(?!\.?$).*|~\$.*|.*-checkpoint\.ipynb|thumbs\.db|desktop\.ini")
+_BROKEN = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A notebook with its content, a file that cannot be read, or some other file."""
+
+    parts: Parts  # the names of the folders and zips that lead to it, and its own
+    times: tuple[tuple[int, ...], ...] = ()  # its own date, then those of the zips around it
+    content: bytes | None = field(default=None, repr=False)
+    problem: str = ""
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.parts)
+
+    def inner(self, name: str, time: tuple[int, ...]) -> "Item":
+        return Item((*self.parts, *printable(name).split("/")), (time, *self.times))
+
+    def refused(self, key: str, **values: object) -> "Item":
+        return Item(self.parts, self.times, problem=text(key, **values))
+
+
+def items(source: Path, skip: Collection[Path] = ()) -> Iterator[Item]:
+    """One at a time, so that the size of the class does not matter."""
+    root = source if source.is_dir() else source.parent
+    for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
+        item = Item(tuple(map(printable, path.relative_to(root).parts)))
+        if any(map(_JUNK.fullmatch, item.parts)) or any(map(path.is_relative_to, skip)):
+            continue
+        try:
+            if path.is_file():
+                status = path.stat()
+                item = Item(item.parts, (datetime.fromtimestamp(status.st_mtime).timetuple()[:6],))
+                with path.open("rb") as file:
+                    yield from _open(item, file, status.st_size, [SPARE + GROWTH * status.st_size])
+        except _BROKEN as error:
+            yield item.refused("grading.cannot_read", reason=error)
+
+
+def is_read(name: str) -> bool:
+    """Is it a notebook or a zip, by its name?"""
+    return bool(_limit(name))
+
+
+def _limit(name: str) -> int:
+    """The most that is read of such a file within a zip."""
+    return {"ipynb": MAX_NOTEBOOK, "zip": MAX_INNER}.get(name.lower().rpartition(".")[2], 0)
+
+
+def _open(item: Item, file: IO[bytes], size: int, budgets: list[int]) -> Iterator[Item]:
+    if item.path.lower().endswith(".zip"):
+        yield from _unzip(item, zipfile.ZipFile(file), budgets)
+    elif not is_read(item.path):
+        yield item
+    elif size > MAX_NOTEBOOK:
+        yield item.refused("grading.too_large", most=MAX_NOTEBOOK // MB)
+    else:
+        yield Item(item.parts, item.times, file.read())
+
+
+def _unzip(outer: Item, archive: zipfile.ZipFile, budgets: list[int]) -> Iterator[Item]:
+    """`budgets` holds the bytes left to each zip around this one, and last to itself."""
+    members = [(m, _name(m)) for m in archive.infolist()]
+    members = [(m, n) for m, n in members if not any(map(_JUNK.fullmatch, n.split("/")))]
+    cost = sum(
+        max(m.file_size, LEAST_READ) if 0 < m.file_size <= _limit(name) else LEAST_LISTED
+        for m, name in members
+    )
+    if len(budgets) > MAX_DEPTH:
+        yield outer.refused("grading.too_deep", most=MAX_DEPTH)
+        return
+    if cost > min(budgets):
+        yield outer.refused("grading.too_full", most=min(budgets) // MB)
+        return
+    budgets[:] = [left - cost for left in budgets]
+    files = [(member, name) for member, name in members if not name.endswith("/")]
+    if not files:
+        yield outer.refused("grading.empty_zip")
+    for member, name in files:
+        item = outer.inner(name, member.date_time)
+        if re.search(r"^/|^[A-Za-z]:|(^|/)\.\./", name):
+            yield item.refused("grading.outside")
+        elif not is_read(name):
+            yield item
+        elif member.file_size > _limit(name):
+            yield item.refused("grading.too_large", most=_limit(name) // MB)
+        elif member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED:
+            yield item.refused("grading.odd_zip")  # zipfile cannot bound what other methods yield
+        else:
+            budgets.append(MAX_INNER)
+            try:
+                content = archive.open(member).read(member.file_size + 1)
+                yield from _open(item, io.BytesIO(content), len(content), budgets)
+            except _BROKEN as error:
+                yield item.refused("grading.cannot_read", reason=error)
+            budgets.pop()
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """Without its UTF-8 flag, zipfile takes a name for cp437. Windows wrote GBK, a Mac UTF-8."""
+    name = member.orig_filename
+    for encoding in () if member.flag_bits & 0x800 else ("gb18030", "utf-8"):
+        with suppress(UnicodeError):
+            name = member.orig_filename.encode("cp437").decode(encoding)
+    return name.replace("\\", "/").removeprefix("./")

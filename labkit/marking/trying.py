@@ -1,0 +1,61 @@
+"""The script that `running` starts: it runs a student's cells and reports each step in a file."""
+
+import ast
+import json
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from labkit.course.catalogue import exercises
+from labkit.course.judging import judge
+from labkit.messages import set_language, text
+
+
+def _prepares(statement: ast.stmt) -> bool:
+    """An import, a helper or a constant, which an exercise may lean on."""
+    if isinstance(statement, ast.Assign):
+        used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        return not used & {"lk", "labkit"}  # no training, and no panels
+    return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+
+
+def _run(source: str, names: dict[str, Any], whole: bool) -> None:
+    """A statement at a time, so that a failed trial below a right function costs nothing."""
+    with suppress(SyntaxError, ValueError):
+        for statement in ast.parse(TransformerManager().transform_cell(source)).body:
+            if whole or _prepares(statement):
+                with suppress(Exception, SystemExit):
+                    exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
+
+
+def main() -> None:
+    folder, steps = Path.cwd(), count()
+
+    def report(status: str, message: str = "") -> None:
+        (folder / f"step-{next(steps)}.json").write_bytes(json.dumps([status, message]).encode())
+
+    job = json.loads((folder / "job.json").read_bytes())
+    set_language(job["lang"])
+    exercises()
+    report("ready")
+    names: dict[str, Any] = {"__name__": "__main__"}
+    for source in ["import numpy as np\nimport labkit as lk", *job["others"]]:
+        _run(source, names, whole=False)
+    report("ready")
+    for name, source in job["own"].items():
+        names.pop(name, None)  # a copy in another cell is not the one handed in
+        _run(source, names, whole=True)
+        if callable(names.get(name)):
+            verdict = judge(names[name], name)
+            report(verdict.status, verdict.message)
+        else:
+            report("failed", text("grading.run_undefined", name=name))
+    time.sleep(10)  # to be ended from outside, with any process that the code left behind
+
+
+if __name__ == "__main__":
+    main()

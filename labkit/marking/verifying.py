@@ -1,0 +1,199 @@
+"""Does a record agree with its own weights? Only what every honest machine shares is compared."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from labkit.core.backprop import Weights
+from labkit.core.neuron import ACTIVATIONS, Array, decide
+from labkit.datasets.arrays import unpack
+from labkit.datasets.dataset import Dataset
+from labkit.datasets.wording import short
+from labkit.marking.printed import MODES, SINGLE, VIEWS, edits
+from labkit.messages import LabError, speaking, text
+from labkit.notebook.records.logbook import Logbook
+from labkit.notebook.records.record import FIRST_EPOCHS, Record
+from labkit.training import problem
+from labkit.training.run import Run
+from labkit.training.settings import Settings
+from labkit.training.trainer import Training
+
+NUDGE = 1e-12  # some thousands of rounding errors
+STEADY = 1e-7  # a figure that a nudge moves by more may differ between machines
+TOLERANCE = 1e-5
+WILD = 1e6  # η · |x| · |w|², by which the rounding of a saturated node's slope is multiplied
+SECONDS = 20  # for one notebook
+MAX_WORK = 10**8  # samples × weights
+
+
+class _UncheckableError(Exception):
+    """Its data was too large to keep, its run is too large, or the time is up."""
+
+
+@dataclass
+class Findings:
+    facts: dict[str, list[str]] = field(default_factory=dict)  # record id → sentences
+    checked: int = 0
+    uncheckable: int = 0
+    other_table: bool = False  # its "table1" has samples that the course's lacks
+
+
+def verify(logbook: Logbook, table: Dataset) -> Findings:
+    """`table` is the lab's data as it was handed out."""
+    found, deadline = Findings(), time.monotonic() + SECONDS
+
+    @lru_cache(4)
+    def dataset(digest: str) -> Dataset:
+        data = table if digest == table.digest else logbook.dataset(digest)
+        if data is None:
+            raise _UncheckableError
+        if data.digest != digest:
+            raise ValueError("data")
+        found.other_table |= _altered(data, table)
+        return data
+
+    for record in logbook.records():
+        if not record.runs and record.experiment not in (SINGLE, MODES):
+            continue
+        try:
+            with np.errstate(all="ignore"):
+                facts = list(dict.fromkeys(_record(record, dataset, deadline)))
+        except _UncheckableError:
+            found.uncheckable += 1
+            continue
+        except (LabError, LookupError, TypeError, ValueError, OverflowError) as error:
+            facts = [text("grading.fact_damaged", reason=short(str(error), 80))]
+        found.checked += 1
+        if facts:
+            found.facts[record.id] = facts
+    return found
+
+
+def _record(record: Record, dataset: Callable[[str], Dataset], deadline: float) -> Iterator[str]:
+    if not record.runs:
+        yield text("grading.fact_no_run")
+    for saved in record.runs:
+        if time.monotonic() > deadline:
+            raise _UncheckableError
+        run = _restored(saved, dataset(saved["data"]))
+        if len(run.data) * problem.count_weights(run.layers) > MAX_WORK:
+            raise _UncheckableError
+        error, counts = _recomputed(run)
+        if not _close(run.error, error):
+            yield text("grading.fact_error", said=f"{run.error:.6g}", found=f"{error:.6g}")
+        if counts and saved["wrong"] not in counts:
+            yield text("grading.fact_wrong", said=short(str(saved["wrong"])), found=run.wrong)
+        if not _stop_fits(run):
+            yield text("grading.fact_stop")
+        yield from _start(run, unpack(saved["first_errors"], FIRST_EPOCHS + 1), record)
+        with speaking(record.lang):
+            edited = list(edits(record, run, counts)) if record.experiment in VIEWS else []
+        for heading, said, true in edited:
+            yield text("grading.fact_text", heading=heading, said=short(said), found=true)
+
+
+def _restored(saved: dict[str, Any], data: Dataset) -> Run:
+    """The run as the record states it, with only its last E."""
+    settings = Settings.from_json(saved["settings"])
+    layers = problem.layers_for(data, settings)
+    shapes = [(1 + inputs, outputs) for inputs, outputs in pairwise(layers)]
+
+    def arrays(name: str, shapes: list[Any]) -> Weights:
+        pairs = zip(saved[name], shapes, strict=True)
+        return [unpack(w, math.prod(shape)).reshape(shape).astype(float) for w, shape in pairs]
+
+    scaling = problem.Scaling(*arrays("scaling", [layers[:1]] * 2))
+    weights = arrays("initial_weights", shapes), arrays("weights", shapes)
+    error, epochs = np.array([float(saved["error"])]), np.array([int(saved["epochs"])])
+    return Run(data, settings, scaling, *weights, error, saved["stop"], epochs)
+
+
+def _nudged(weights: Weights) -> Weights:
+    rng = np.random.default_rng(0)
+    return [w + NUDGE * (1 + abs(w)) * rng.uniform(-1, 1, w.shape) for w in weights]
+
+
+def _steady(ours: list[Array], nudged: list[Array]) -> bool:
+    return all(
+        np.all(abs(a - b) <= STEADY * (1 + abs(a))) for a, b in zip(ours, nudged, strict=True)
+    )
+
+
+def _close(said: float, found: float) -> bool:
+    if not (abs(said) < 1e100 or abs(found) < 1e100):  # both have diverged
+        return True
+    return math.isclose(said, found, rel_tol=TOLERANCE, abs_tol=1e-12)
+
+
+def _recomputed(run: Run) -> tuple[float, range]:
+    """E, and every error count that rounding could give. If rounding rules, the record stands."""
+    data, outputs = run.data, run.output(run.data.X)
+    anything = range(0 if data.y is None else len(data) + 1)
+    if not all(np.isfinite(w).all() for w in run.weights):
+        return math.nan, anything
+    if not _steady([outputs], [replace(run, weights=_nudged(run.weights)).output(data.X)]):
+        return run.error, anything
+    if data.y is None:
+        return run.error_on(data), anything
+    # Saturated outputs tie, and the last bit then picks the class.
+    own = (
+        np.equal.outer(data.y, range(outputs.shape[1])) if outputs.shape[1] > 1 else data.y[:, None]
+    )
+    help_ = STEADY * (1 + abs(outputs)) * (2 * own - 1)
+    activation = ACTIVATIONS[run.settings.output_activation]
+    least, most = (np.sum(decide(outputs + h, activation) != data.y) for h in (help_, -help_))
+    return run.error_on(data), range(least, most + 1)
+
+
+def _stop_fits(run: Run) -> bool:
+    limit = run.settings.max_epochs
+    fits = {
+        "epsilon": run.error <= run.settings.epsilon,
+        "max_epochs": run.epochs == limit,
+        "diverged": not math.isfinite(run.error),
+        "interrupted": True,
+    }
+    return fits[run.stop] and 0 <= run.epochs <= limit
+
+
+def _start(run: Run, first_errors: Array, record: Record) -> Iterator[str]:
+    """The scaling, the initial weights and the first epochs."""
+    settings = run.settings.replace(epsilon=0)
+    training = Training(run.data, settings)
+    fresh = training.snapshot()
+    inputs = fresh.scaling(run.data.X)
+    if not _steady([inputs], [run.scaling(run.data.X)]):
+        yield text("grading.fact_scaling")
+    if not _steady(fresh.initial_weights, run.initial_weights):
+        if record.experiment in VIEWS:
+            yield text("grading.fact_initial", seed=settings.seed)
+        training = Training(run.data, settings, run.initial_weights)
+    for epoch, said in enumerate(first_errors.tolist()):
+        training.advance(min(epoch, 1))
+        ours = training.snapshot()
+        if not _close(said, ours.error):
+            twin = Training(run.data, settings, _nudged(run.initial_weights))
+            twin.advance(epoch)
+            nudged = twin.snapshot()
+            largest = np.max([abs(w).max() for w in [*ours.weights, *run.initial_weights]])
+            tame = settings.eta * (1 + abs(inputs).max()) * (1 + largest) ** 2 < WILD
+            if tame and _steady([*ours.weights, ours.errors], [*nudged.weights, nudged.errors]):
+                figures = {"said": f"{said:.6g}", "found": f"{ours.error:.6g}"}
+                yield text("grading.fact_replay", epoch=epoch, **figures)
+            return
+
+
+def _altered(data: Dataset, table: Dataset) -> bool:
+    """Does it bear the name of the lab's table, yet hold a sample that the table lacks?"""
+
+    def samples(data: Dataset) -> set[tuple[bytes, str]]:
+        return {(x.tobytes(), data.classes[y]) for x, y in zip(data.X, data.y, strict=True)}
+
+    named = data.name.lower().partition(".")[0] == "table1" and data.classes and data is not table
+    return bool(named) and not samples(data) <= samples(table)

@@ -1,0 +1,1 @@
+"""What any labkit notebook runs on. It knows no lesson."""

@@ -1,0 +1,105 @@
+"""What a notebook's cells call to put something on the page."""
+
+from collections.abc import Sequence
+from itertools import count
+from types import ModuleType
+from typing import Any
+
+from IPython.display import display
+
+from labkit.datasets.dataset import Dataset
+from labkit.messages import LabError, text
+from labkit.notebook.page import session
+from labkit.notebook.panels.canvas import DRAWING, for_keeping, new_figure, pixels
+from labkit.notebook.panels.experiment import Experiment
+from labkit.notebook.panels.panel import Panel, frame
+from labkit.notebook.panels.shelf import Shelf
+from labkit.notebook.records.outputs import caption_html
+from labkit.notebook.records.sheets import APPENDIX
+from labkit.notebook.views.modes import ModesView
+from labkit.notebook.views.sweep import SweepView
+from labkit.notebook.views.training import TrainingView
+from labkit.training.presets import PRESETS
+from labkit.training.settings import DEFAULTS, Settings, check_settings
+
+_unnamed = count(1)
+
+
+def explore(
+    data: Dataset,
+    settings: Settings = DEFAULTS,
+    knobs: Sequence[str] | None = None,
+    name: str = "",
+    presets: Sequence[str] = (),
+    appendix: bool = False,
+) -> Panel:
+    """A panel that trains one network. `knobs` names the settings that get a slider.
+
+    Records belong to the panel's `name`. Seed 0 stands for the student's own first seed.
+    """
+    check_names(presets, list(PRESETS))
+    chosen = {f"presets.{preset}": PRESETS[preset] for preset in presets}
+    return show_panel(TrainingView(data, _own(settings), knobs, chosen), name, appendix)
+
+
+def explore_sweep(
+    data: Dataset,
+    settings: Settings = DEFAULTS,
+    seeds: int = 20,
+    knobs: Sequence[str] = (),
+    name: str = "",
+    **factor: Any,
+) -> Panel:
+    """A panel that trains with each value of one setting, such as alpha=[0, 0.5, 0.9]."""
+    if len(factor) != 1:
+        raise LabError("panel.one_factor", count=len(factor))
+    return show_panel(SweepView(data, _own(settings), knobs, seeds, **factor), name)
+
+
+def explore_modes(
+    data: Dataset,
+    settings: Settings = DEFAULTS,
+    knobs: Sequence[str] = ("eta", "alpha", "max_epochs", "epsilon", "seed", "reduce"),
+    name: str = "",
+) -> Panel:
+    """A panel that trains per sample and in batch, from the same initial weights."""
+    return show_panel(ModesView(data, _own(settings), knobs), name)
+
+
+def show_diagram(module: ModuleType) -> None:
+    """A still picture, from a module that has SIZE, CAPTION and draw(figure)."""
+    with DRAWING:
+        figure = new_figure(module.SIZE)
+        module.draw(figure)
+        figure.canvas.draw()
+        png = for_keeping(pixels(figure))
+    caption, size = text(module.CAPTION), {"width": round(100 * module.SIZE[0])}
+    display(
+        {"image/png": png}, raw=True, metadata={"image/png": size, "labkit": {"caption": caption}}
+    )
+    on_screen = {"labkit": {"screen_only": True}}
+    display({"text/html": caption_html(caption)}, raw=True, metadata=on_screen)
+
+
+def final_weights() -> None:
+    """The weights of the latest record of each panel made with `appendix=True`."""
+    shelf = Shelf(APPENDIX)
+    session.show_widget(frame(shelf.widget), APPENDIX)
+    shelf.attach()
+
+
+def _own(settings: Settings) -> Settings:
+    seed = check_settings(settings).seed or session.student_seed()
+    return settings.replace(seed=seed)
+
+
+def show_panel(experiment: Experiment, name: str, appendix: bool = False) -> Panel:
+    request = session.kernel().get_parent() if session.kernel() else {}
+    name = str(name) or request.get("metadata", {}).get("cellId") or f"panel-{next(_unnamed)}"
+    return Panel(experiment, name, appendix).show()
+
+
+def check_names(names: Sequence[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise LabError("panel.unknown_name", name=name, known=", ".join(known))

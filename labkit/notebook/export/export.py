@@ -1,0 +1,46 @@
+"""`labkit report`: a notebook as a PDF, a Word file or one HTML page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from labkit.files import write_whole
+from labkit.messages import LabError, speaking
+from labkit.notebook.export.document import assemble
+from labkit.notebook.export.pdf import write_pdf
+from labkit.notebook.export.webpage import write_html
+from labkit.notebook.export.word import write_docx
+from labkit.notebook.work.reading import Work, read_own
+
+WRITERS = {"pdf": write_pdf, "docx": write_docx, "html": write_html}
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    warnings: list[str]  # each names a formula, a picture or a record that could not be shown
+
+
+def export(notebook: Path, to: str, output: Path | None = None) -> Exported:
+    """Write the document, by default beside the notebook."""
+    if to not in WRITERS:
+        raise LabError("export.unknown_format", to=to)
+    work = read_own(notebook)
+    path = output or notebook.with_suffix(f".{to}")
+    with speaking(work.lang):
+        if path.suffix.lower() != f".{to}":  # so that a slip cannot replace the notebook itself
+            raise LabError("export.wrong_suffix", path=path, to=to)
+        content, warnings = render(work, to, notebook.parent)
+        write_whole(path, content)
+    return Exported(path, warnings)
+
+
+def render(
+    work: Work, to: str, folder: Path | None = None, mark: str = "", comment: str = ""
+) -> tuple[bytes, list[str]]:
+    """The document and its warnings. Picture files are read only from `folder`.
+
+    `mark` and `comment` go into the teacher's boxes on the cover.
+    """
+    with speaking(work.lang):
+        report = assemble(work, folder, mark, comment)
+        return WRITERS[to](report), report.warnings

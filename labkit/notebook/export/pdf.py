@@ -1,0 +1,129 @@
+"""The document as a PDF, set by typst. Its look is in templates/report.typ."""
+
+import base64
+import json
+import re
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import matplotlib
+import typst
+
+from labkit.files import FONT_FAMILY, font_file
+from labkit.messages import LabError, text
+from labkit.notebook.export.document import Document, boxes
+from labkit.notebook.export.pandoc import (
+    TEMPLATES,
+    Node,
+    attributes,
+    convert_each,
+    document,
+    node,
+    walk,
+)
+from labkit.notebook.export.pictures import unpacked
+
+
+def write_pdf(report: Document) -> bytes:
+    # The folder is typst's root: it can read nothing but the pictures put there.
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        try:
+            return _compile(_source(report, root, careful=False), root, report)
+        except typst.TypstError:
+            try:
+                return _compile(_source(report, root, careful=True), root, report)
+            except typst.TypstError as error:
+                raise LabError("export.failed", program="typst", reason=error) from error
+
+
+def _source(report: Document, root: Path, careful: bool) -> str:
+    """With `careful`, try each formula by itself, and print as typed those that typst rejects."""
+    formulas: dict[str, Node] = {}
+    walk(report.blocks, lambda n: formulas.update({repr(n): n}) if n["t"] == "Math" else None)
+    simpler = (node("Math", kind, _brace(tex)) for kind, tex in (f["c"] for f in formulas.values()))
+    pages = [document([node("Plain", [formula])]) for formula in simpler]
+    written = dict(zip(formulas, convert_each(pages, "json", "typst"), strict=True))
+
+    def change(item: Node) -> list[Node] | None:
+        match item["t"], item.get("c"):
+            case "Math", (_, tex):
+                formula = _mend(written[repr(item)], tex)
+                if careful and not _compiles(formula, root):
+                    report.warnings.append(text("export.bad_formula", formula=tex))
+                    return [node("Code", attributes(), tex)]
+                return [node("RawInline", "typst", formula)]
+            case "Image", (size, description, _):
+                kind, encoded = unpacked(item)
+                name = f"{len(list(root.iterdir()))}.{kind}"
+                (root / name).write_bytes(base64.b64decode(encoded))
+                return [node("Image", size, description, [name, ""])]
+            case "Div", ((_, (kind,), _), blocks):
+                return [
+                    node("RawBlock", "typst", f"#{kind}["),
+                    *blocks,
+                    node("RawBlock", "typst", "]"),
+                ]
+        return None
+
+    [body] = convert_each([document(walk(report.blocks, change))], "json", "typst")
+    return (TEMPLATES / "report.typ").read_text(encoding="utf-8") + "\n" + body
+
+
+def _brace(tex: str) -> str:
+    """pandoc stretches a lone brace over `cases` only, and students put it before any rows."""
+    rows = r"\\begin\{(aligned|matrix|array|gathered|split)\}(?:\s*\{[lcr| ]+\})?(.*?)\\end\{\1\}"
+
+    def cases(found: re.Match[str]) -> str:
+        lines = (line.partition("&") for line in found[2].split(r"\\") if line.strip())
+        body = r"\\".join(first + "&" + rest.replace("&", r"\quad ") for first, _, rest in lines)
+        return rf"\begin{{cases}}{body}\end{{cases}}"
+
+    return re.sub(rf"(?s)\\left\s*\\(?:\{{|lbrace)\s*{rows}\s*\\right\s*\.", cases, tex)
+
+
+def _mend(formula: str, tex: str) -> str:
+    """pandoc escapes brackets and bars, and typst then spaces them like words."""
+    formula = re.sub(r"(?<=[^\s$]) \\\( ", r" \\(", formula.strip())
+    formula = re.sub(r'(\w"\)?) \\\(', r"\1\\(", formula)
+    if re.search(r"\\begin\{(cases|array|matrix)|\\left\s*\\\{", tex):  # their columns would touch
+        formula = re.sub(" & (?!=)", " quad & ", formula)
+    formula = formula.replace('delim: "||"', 'delim: "‖"' if "Vmatrix" in tex else 'delim: "|"')
+    formula = re.sub(r"\bparallel(?![a-z.])|∥", ' class("normal", bar.v.double)', formula)
+    return formula.replace(r"\|", ' class("normal", bar.v)')
+
+
+def _compiles(source: str, root: Path) -> bool:
+    try:
+        return bool(_typst(source, root, {}))
+    except typst.TypstError:
+        return False
+
+
+def _typst(source: str, root: Path, inputs: dict[str, str]) -> bytes:
+    compiler = typst.Compiler(source.encode(), root=root, font_paths=_fonts(), sys_inputs=inputs)
+    return cast(bytes, compiler.compile(format="pdf"))
+
+
+def _compile(source: str, root: Path, report: Document) -> bytes:
+    # As data, so that nothing on the cover is read as markup.
+    cover = {
+        "lang": report.lang,
+        "font": FONT_FAMILY,
+        "heading": text("export.heading"),
+        "contents": text("export.contents"),
+        "title": report.title,
+        "author": report.author,
+        "fields": report.fields,
+        "boxes": boxes(report),
+    }
+    return _typst(source, root, {"cover": json.dumps(cover)})
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """No system font, so that a report looks the same everywhere. DejaVu has ✓ and the like."""
+    folders = [font_file().parent, Path(matplotlib.get_data_path(), "fonts", "ttf")]
+    return typst.Fonts(include_system_fonts=False, font_paths=folders)

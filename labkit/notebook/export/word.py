@@ -1,0 +1,117 @@
+"""The document as a Word file. Its look is in templates/styles.xml."""
+
+import io
+import re
+import tempfile
+import zipfile
+from html import escape
+from pathlib import Path
+
+from labkit.messages import text
+from labkit.notebook.export.document import Document, boxes
+from labkit.notebook.export.pandoc import (
+    TEMPLATES,
+    Node,
+    attributes,
+    document,
+    node,
+    printable,
+    run,
+    walk,
+)
+
+_OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_FOOTER_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.footer+xml"
+_A4 = (
+    '<w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1440" w:right="1417" w:bottom="1440"'
+    ' w:left="1417" w:header="720" w:footer="720" w:gutter="0"/>'
+)
+
+
+def write_docx(report: Document) -> bytes:
+    blocks = [node("RawBlock", "openxml", _cover(report)), *walk(report.blocks, _restyle)]
+    with tempfile.TemporaryDirectory() as scratch:
+        reference = Path(scratch, "reference.docx")
+        reference.write_bytes(_reference())
+        lang = "zh-CN" if report.lang == "zh" else "en-GB"
+        options = ["--from=json", "--to=docx", "--output=-", "--sandbox", f"--metadata=lang:{lang}"]
+        return run(*options, "--reference-doc", reference, given=document(blocks))
+
+
+def _restyle(item: Node) -> list[Node] | None:
+    match item["t"], item.get("c"):
+        case "Div", ((_, (kind,), _), blocks):
+            return [node("Div", attributes(**{"custom-style": kind.title()}), blocks)]
+        case "Span", ((_, (kind,), _), (number,)):  # Word counts these, and can list them
+            label = text(f"export.{kind}")
+            field = f'<w:fldSimple w:instr="SEQ {label} \\* ARABIC">'
+            bold = f"<w:r><w:rPr><w:b/></w:rPr><w:t>{number['c']}</w:t></w:r>"
+            return [node("RawInline", "openxml", f"{field}{bold}</w:fldSimple>")]
+        case "BulletList", list(items):
+            return [node("BulletList", _in_body_type(items))]
+        case "OrderedList", (numbering, items):
+            return [node("OrderedList", numbering, _in_body_type(items))]
+        case "Table", _:  # keeps the next table or picture from touching it
+            return [item, node("RawBlock", "openxml", _paragraph("Gap", ""))]
+    return None
+
+
+def _in_body_type(items: list[list[Node]]) -> list[list[Node]]:
+    """pandoc would give a list the small type of a table's cells."""
+    return [[b | {"t": "Para"} if b["t"] == "Plain" else b for b in item] for item in items]
+
+
+def _paragraph(style: str, content: str) -> str:
+    written = f'<w:r><w:t xml:space="preserve">{escape(printable(content))}</w:t></w:r>'
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{written}</w:p>'
+
+
+def _table(style: str, widths: list[int], rows: list[tuple[int, list[str]]]) -> str:
+    """A row is a height, and labels and values in turn. Its last cell takes the remaining room."""
+    xml = f'<w:tbl><w:tblPr><w:tblStyle w:val="{style}"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+    xml += '<w:jc w:val="center"/><w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>'
+    xml += "".join(f'<w:gridCol w:w="{width}"/>' for width in widths) + "</w:tblGrid>"
+    for height, cells in rows:
+        xml += f'<w:tr><w:trPr><w:trHeight w:val="{height}"/></w:trPr>'
+        for i, cell in enumerate(cells):
+            span = widths[i:] if i == len(cells) - 1 else widths[i : i + 1]
+            xml += f'<w:tc><w:tcPr><w:tcW w:w="{sum(span)}" w:type="dxa"/>'
+            xml += f'<w:gridSpan w:val="{len(span)}"/><w:vAlign w:val="center"/></w:tcPr>'
+            xml += _paragraph("CoverValue" if i % 2 else "CoverLabel", cell) + "</w:tc>"
+        xml += "</w:tr>"
+    return xml + "</w:tbl>"
+
+
+def _cover(report: Document) -> str:
+    mark, total, comment, signature, date = map(list, boxes(report))
+    teacher = [(620, mark + total), (2600, comment), (620, signature + date)]
+    return (
+        _paragraph("Title", text("export.heading"))
+        + _paragraph("Subtitle", report.title)
+        + _table("CoverFields", [2300, 5400], [(560, list(field)) for field in report.fields])
+        + _paragraph("Subtitle", "")
+        + _table("CoverBoxes", [2400, 2100, 1800, 2200], teacher)
+        + f"<w:p><w:pPr><w:sectPr>{_A4}</w:sectPr></w:pPr></w:p>"
+    )
+
+
+def _reference() -> bytes:
+    """pandoc's own model document, with our styles, A4 paper and a page number in the footer."""
+    with zipfile.ZipFile(io.BytesIO(run("--print-default-data-file=reference.docx"))) as model:
+        parts = {name: model.read(name).decode() for name in model.namelist()}
+    for name in ("styles.xml", "footer1.xml"):
+        parts[f"word/{name}"] = (TEMPLATES / name).read_text(encoding="utf-8")
+    section = f'<w:footerReference xmlns:r="{_OFFICE}" w:type="default" r:id="rId90"/>{_A4}'
+    section += '<w:pgNumType w:start="1"/>'
+    link = f'<Relationship Id="rId90" Type="{_OFFICE}/footer" Target="footer1.xml"/>'
+    kind = f'<Override PartName="/word/footer1.xml" ContentType="{_FOOTER_TYPE}"/>'
+    for name, place, addition in (
+        ("word/document.xml", "(?s)(?<=<w:sectPr>).*(?=</w:sectPr>)", section),
+        ("word/_rels/document.xml.rels", "(?=</Relationships>)", link),
+        ("[Content_Types].xml", "(?=</Types>)", kind),
+    ):
+        parts[name] = re.sub(place, addition, parts[name])
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as reference:
+        for name, content in parts.items():
+            reference.writestr(name, content)
+    return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""The link between the kernel, the Jupyter server and the page."""

@@ -1,0 +1,132 @@
+"""Turning a finished job into entries of the logbook."""
+
+import json
+import time
+import uuid
+from dataclasses import replace
+from typing import Any
+
+from labkit.datasets.dataset import Dataset
+from labkit.datasets.loading import bundled_by_digest
+from labkit.messages import language, text
+from labkit.notebook.page.session import desk, keep, logbook
+from labkit.notebook.panels.canvas import (
+    DRAWING,
+    Canvas,
+    for_keeping,
+    keep_text_plain,
+    new_figure,
+    pixels,
+)
+from labkit.notebook.panels.experiment import Values
+from labkit.notebook.panels.job import Job
+from labkit.notebook.records.entries import from_json, to_json
+from labkit.notebook.records.record import Note, Record, save_run
+from labkit.notebook.records.sheets import labels
+from labkit.notebook.views import plots
+
+DATA_KEPT = 25_000  # numbers: about 200 kB
+CURVES_SHOWN = 12
+
+
+def record(panel: str, job: Job, values: Values, canvas: Canvas, **flags: Any) -> Record:
+    experiment, result, values = job.experiment, job.result, job.settled(values)
+    runs = experiment.runs(result)
+    description = experiment.describe(values, result)
+    for data in {run.data.digest: run.data for run in runs}.values():
+        if not _keep_data(panel, data):
+            description += " " + text("panel.data_not_kept", limit=DATA_KEPT)
+    made = Record(
+        id=uuid.uuid4().hex,
+        time=time.time(),
+        panel=panel,
+        number=logbook().next_number(panel),
+        title=experiment.heading(),
+        experiment=experiment.key,
+        values=dict(values),
+        shown=experiment.shown(values),
+        results=experiment.results(values, result),
+        description=description,
+        figure=for_keeping(canvas.paint(values, result)),
+        lang=language(),
+        working=list(experiment.working(values, result)),
+        curve=experiment.curve(values, result),
+        details=experiment.details(values, result),
+        runs=[save_run(run) for run in runs],
+        **flags,
+    )
+    # What cannot be read back must fail now, in the student's sight.
+    keep(from_json(_as_saved(to_json(made))))
+    return made
+
+
+def _as_saved(value: Any) -> Any:
+    return json.loads(json.dumps(value, allow_nan=False, default=lambda array: array.tolist()))
+
+
+def keep_sliders(panel: str, defaults: Values, values: Values) -> None:
+    moved = _as_saved({k: [defaults[k], v] for k, v in values.items() if v != defaults[k]})
+    old = desk.logbook.note(panel, "sliders")
+    if moved != (old.value if old else {}):
+        keep(Note(f"sliders-{panel}", _later_than(old), panel, "sliders", moved))
+
+
+def saved_sliders(panel: str, defaults: Values) -> Values:
+    """A saved value counts only while the cell's own is unchanged, or it would hide an edit."""
+    note, now = logbook().note(panel, "sliders"), _as_saved(defaults)
+    pairs = note.value.items() if note else ()
+    return {name: pair[-1] for name, pair in pairs if pair[:1] == [now.get(name)]}
+
+
+def remove(record: Record) -> None:
+    keep(Note(record.id, time.time(), record.panel, "removed", record.number))
+
+
+def put_back(record: Record) -> None:
+    """A removal is final, so the record returns under a new id."""
+    keep(replace(record, id=uuid.uuid4().hex))
+
+
+def _keep_data(panel: str, data: Dataset) -> bool:
+    """Whether a reader of the notebook alone will have the data."""
+    name = f"data-{data.digest}"
+    if data.X.size > DATA_KEPT:
+        return bundled_by_digest(data.digest) is not None
+    if name not in logbook().entries:
+        keep(Note(name, time.time(), panel, "data", data.to_json()))
+    return True
+
+
+def update_overlay(panel: str) -> bool:
+    """Whether it had to be drawn again."""
+    records = [record for record in logbook().records(panel) if record.curve]
+    ids, old = [record.id for record in records], logbook().note(panel, "overlay")
+    if len(records) < 2 or (old and old.value == ids):
+        return False
+    figure = _overlay(records[-CURVES_SHOWN:])
+    keep(Note(f"overlay-{panel}", _later_than(old), panel, "overlay", ids, figure))
+    return True
+
+
+def _later_than(old: Note | None) -> float:
+    """Now, unless the last computer's clock was ahead of this one's."""
+    return max(time.time(), old.time + 0.001 if old else 0)
+
+
+def _overlay(records: list[Record]) -> str:
+    curves = [record.curve for record in records if record.curve]
+    with DRAWING:
+        figure = new_figure((9.2, 2.8))
+        ax = figure.subplots()
+        for k, (curve, label) in enumerate(zip(curves, labels(records), strict=True)):
+            ax.plot(curve.x, curve.y, label=plots.short(label, 56), **plots.line(k))
+        if curves[-1].log:
+            heights = [y for curve in curves for y in curve.y if y > 0] or [1]
+            plots.log_axis(ax, "x", 0, 1.2 * max(x for curve in curves for x in [10, *curve.x]))
+            plots.log_axis(ax, "y", *plots.decades(min(heights), max(heights)))
+        ax.set(xlabel=curves[-1].x_label, ylabel=curves[-1].y_label)
+        ax.grid()
+        figure.legend(loc="outside right upper", handlelength=3)
+        keep_text_plain(figure)
+        figure.canvas.draw()
+        return for_keeping(pixels(figure))

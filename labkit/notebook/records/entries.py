@@ -1,0 +1,66 @@
+"""Entries to and from JSON. A file may be damaged or edited, so reading checks every type."""
+
+import re
+from dataclasses import asdict, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from labkit.datasets.arrays import unpack
+from labkit.messages import LANGUAGES, LabError
+from labkit.notebook.records.record import FORMAT, Note, Record
+
+Entry = Record | Note
+NOTE_VALUES: dict[str, Any] = {
+    "removed": int,
+    "sliders": dict[str, list[Any]],
+    "overlay": list[str],
+    "data": dict[str, Any],
+}
+COLUMNS = ("shown", "results")  # saved as pairs, since Jupyter sorts the keys of an object
+_fields = cache(get_type_hints)
+
+
+def to_json(entry: Entry) -> dict[str, Any]:
+    saved: dict[str, Any] = {"format": FORMAT, "kind": "record"} | asdict(entry)
+    return saved | {name: list(map(list, saved[name].items())) for name in COLUMNS if name in saved}
+
+
+def from_json(saved: Any) -> Entry:
+    try:
+        if saved["format"] != FORMAT:
+            raise LabError("records.newer_format", found=saved["format"], known=FORMAT)
+        saved = saved | {name: dict(saved[name]) for name in COLUMNS if name in saved}
+        entry: Entry = _typed(saved, Record if saved["kind"] == "record" else Note)
+        if not re.fullmatch(r"[A-Za-z0-9+/=]*", entry.figure):
+            raise ValueError("figure")
+        if isinstance(entry, Note):
+            _typed(entry.value, NOTE_VALUES[entry.kind])
+        elif entry.lang not in LANGUAGES:
+            raise ValueError("lang")
+        elif entry.appendix and {unpack(w).ndim for w in entry.runs[0]["weights"]} != {2}:
+            raise ValueError("weights")
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise LabError("records.damaged_entry", reason=repr(error)[:80]) from error
+    return entry
+
+
+def _typed(value: Any, hint: Any) -> Any:
+    """The value as the type that `hint` names, or a TypeError."""
+    origin, inner = get_origin(hint) or hint, get_args(hint)
+    if hint is Any:
+        return value
+    if origin is UnionType:  # all unions here are `something | None`
+        return None if value is None else _typed(value, inner[0])
+    if is_dataclass(hint) and isinstance(value, dict):
+        fields = _fields(origin).items()
+        return origin(**{name: _typed(value[name], t) for name, t in fields if name in value})
+    if hint is float and isinstance(value, int):
+        return float(value)
+    if not isinstance(value, origin):
+        raise TypeError(f"{type(value).__name__} in place of {origin.__name__}")
+    if origin is list:
+        return [_typed(item, inner[0]) for item in value]
+    if origin is dict:
+        return {key: _typed(item, inner[1]) for key, item in value.items()}
+    return value

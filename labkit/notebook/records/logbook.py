@@ -1,0 +1,73 @@
+"""All the entries of one notebook. Two logbooks merge in any order, and lose nothing."""
+
+from typing import Any
+
+from labkit.datasets.dataset import Dataset
+from labkit.datasets.loading import bundled_by_digest
+from labkit.messages import LabError
+from labkit.notebook.records.entries import Entry, from_json
+from labkit.notebook.records.record import Note, Record
+
+
+def _rank(entry: Entry) -> tuple[bool, float]:
+    """A removal wins whatever the clocks of two computers say."""
+    return isinstance(entry, Note) and entry.kind == "removed", entry.time
+
+
+class Logbook:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.problems: list[str] = []
+        self.unread: list[Any] = []  # damaged, or of a later format: carried along as they are
+
+    def add(self, entry: Entry) -> None:
+        if self.lacks(entry):
+            # A new dict each time, since another thread may be going through the old one.
+            self.entries = self.entries | {entry.id: entry}
+
+    def lacks(self, entry: Entry) -> bool:
+        return entry.id not in self.entries or _rank(entry) > _rank(self.entries[entry.id])
+
+    def is_behind(self, other: "Logbook") -> bool:
+        """In records or removals. The rest is not worth a save."""
+        entries = (e for e in other.entries.values() if isinstance(e, Record) or _rank(e)[0])
+        return any(map(self.lacks, entries))
+
+    def read(self, saved: Any) -> None:
+        try:
+            self.add(from_json(saved))
+        except LabError as error:
+            self.problems.append(str(error))
+            self.unread.append(saved)
+
+    def merge(self, other: "Logbook") -> None:
+        for entry in other.entries.values():
+            self.add(entry)
+        self.problems += [problem for problem in other.problems if problem not in self.problems]
+        self.unread += [saved for saved in other.unread if saved not in self.unread]
+
+    def records(self, panel: str | None = None) -> list[Record]:
+        records = (entry for entry in self.entries.values() if isinstance(entry, Record))
+        chosen = (record for record in records if panel in (None, record.panel))
+        return sorted(chosen, key=lambda record: (record.time, record.id))
+
+    def notes(self, panel: str) -> list[Note]:
+        notes = (entry for entry in self.entries.values() if isinstance(entry, Note))
+        return sorted((note for note in notes if note.panel == panel), key=lambda note: note.id)
+
+    def note(self, panel: str, kind: str) -> Note | None:
+        return next((note for note in self.notes(panel) if note.kind == kind), None)
+
+    def panels(self) -> list[str]:
+        return sorted({entry.panel for entry in self.entries.values()})
+
+    def next_number(self, panel: str) -> int:
+        removed = (note.value for note in self.notes(panel) if note.kind == "removed")
+        return 1 + max([0, *removed, *(record.number for record in self.records(panel))])
+
+    def dataset(self, digest: str) -> Dataset | None:
+        """The data of a saved run, or None where it was too large to keep."""
+        note = self.entries.get(f"data-{digest}")
+        return (
+            Dataset.from_json(note.value) if isinstance(note, Note) else bundled_by_digest(digest)
+        )

@@ -1,0 +1,1 @@
+"""The panels and plots that work with any data set."""

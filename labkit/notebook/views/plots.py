@@ -1,0 +1,215 @@
+"""Pieces that many pictures share. A `*_frame` goes in `frame`, and the rest in `draw`."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+from matplotlib.transforms import Affine2D
+
+from labkit.core.neuron import Array
+from labkit.messages import text
+from labkit.notebook.panels.canvas import COLOURS, GREY, INK
+
+MARKERS = "os^DvP<X>*"
+DASHES = ("-", "--", "-.", ":")
+POSITIVE, NEGATIVE = COLOURS[:2]
+GRID = 64  # points along each side of a map of regions
+MOST_NODES = 32  # drawn in one layer
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def colour(k: int) -> str:
+    return COLOURS[k % len(COLOURS)]
+
+
+def line(k: int) -> dict[str, Any]:
+    """The looks of the k-th curve, which differs from the others in grey print too."""
+    return {"color": colour(k), "ls": DASHES[k % len(DASHES)], "lw": 1.4}
+
+
+def tint(colour: str, strength: float = 0.18) -> tuple[float, ...]:
+    return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
+
+
+def short(name: str, most: int = 12) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def write(
+    ax: Axes, places: Any, labels: Sequence[str], size: float = 8, color: Any = INK, zorder: int = 5
+) -> None:
+    """Centre short labels on their places, many times faster than `ax.text` would."""
+    points = Affine2D().scale(size / 10 * ax.figure.dpi / 72)
+    outlines = PathCollection(
+        [_outline(label) for label in labels],
+        offsets=np.reshape(places, (-1, 2)),
+        offset_transform=ax.transData,
+        transform=points,
+        facecolors=color,
+        linewidths=0,
+        zorder=zorder,
+        clip_on=False,
+    )
+    ax.add_collection(outlines, autolim=False)
+
+
+@lru_cache(4096)
+def _outline(label: str) -> Path:
+    if not label.strip():
+        return Path(np.empty((0, 2)))
+    path = TextPath((0, 0), label.replace("$", r"\$"), size=10)
+    x = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 0]
+    return Path(np.asarray(path.vertices) - ((x.min() + x.max()) / 2, 3.6), path.codes)
+
+
+def power_of_ten(value: float, _: object = None) -> str:
+    if value == 0 or 0.01 <= value <= 100:
+        return f"{value:g}"
+    return "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)
+
+
+def log_axis(ax: Axes, which: str, low: float, high: float) -> None:
+    """A log scale on "x" or "y". From `low` = 0 it is linear up to 1, so that epoch 0 shows."""
+    axis = getattr(ax, f"{which}axis")
+    scale = getattr(ax, f"set_{which}scale")
+    scale("log") if low else scale("symlog", linthresh=1, linscale=0.5)
+    ax.set(**{f"{which}lim": (low, high)})
+    powers = range(math.ceil(math.log10(low or 1)), math.floor(math.log10(high)) + 1)
+    ticks = [10.0**power for power in powers[:: 1 + len(powers) // 9]]
+    axis.set_major_locator(FixedLocator(ticks if low else [0, *ticks]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_tick_params(labelfontfamily="DejaVu Sans")  # the CJK font has only some superscripts
+    axis.set_major_formatter(FuncFormatter(power_of_ten))
+
+
+def decades(low: float, high: float) -> tuple[float, float]:
+    """The powers of ten around a range, within what a plot of E can usefully show."""
+    top = min(math.floor(math.log10(high)) + 1, 6)
+    return 10.0 ** min(max(math.floor(math.log10(low)), -10), top - 1), 10.0**top
+
+
+def curve_frame(ax: Axes, epochs: float = 1e5, errors: tuple[float, float] = (1e-4, 1)) -> None:
+    log_axis(ax, "x", 0, epochs)
+    log_axis(ax, "y", *errors)
+    ax.set(title=text("plots.curve"), xlabel=text("plots.epoch"), ylabel=text("plots.error"))
+    ax.grid()
+
+
+def learning_curve(ax: Axes, epochs: Array, errors: Array, **looks: Any) -> None:
+    """With a dot where it ends. Beyond the axes it runs along their edge."""
+    errors = np.clip(errors, *ax.get_ylim())
+    ax.add_line(Line2D(epochs, errors, marker="o", markevery=[-1], ms=4, **looks))
+
+
+def goal_line(ax: Axes, epsilon: float) -> None:
+    if epsilon >= ax.get_ylim()[0]:
+        ax.plot(ax.get_xlim(), (epsilon, epsilon), "--", color=GREY, linewidth=1)
+        ax.text(0.25, epsilon, f"ε = {epsilon:g}", color=INK, size=8, va="bottom")
+
+
+def _marker(k: int, size: float) -> dict[str, Any]:
+    shape = MARKERS[k % len(MARKERS)]
+    return {"marker": shape, "ms": size, "color": colour(k), "mec": "white", "mew": 0.5, "ls": ""}
+
+
+def class_handles(classes: Sequence[str]) -> list[Line2D]:
+    """For a legend, which belongs outside the axes: what moves would cover it."""
+    return [Line2D([], [], label=short(name), **_marker(k, 6)) for k, name in enumerate(classes)]
+
+
+def samples(ax: Axes, points: Array, y: Any, wrong: Any = None, size: float = 6) -> None:
+    """Each class in its own colour and shape, with a ring around the rows marked in `wrong`."""
+    for k in np.unique(y):
+        ax.add_line(Line2D(*points[y == k].T, zorder=3, **_marker(int(k), size)))
+    if wrong is not None and np.any(wrong):
+        ring: Any = {"ms": size * 1.9, "mfc": "none", "mec": INK, "mew": 0.9, "ls": ""}
+        ax.add_line(Line2D(*points[wrong].T, marker="o", zorder=4, **ring))
+
+
+def regions(ax: Axes, scores: Callable[[Array], Array], grid: int = GRID) -> None:
+    """Shade the plane by class. `scores` maps points to one column a class; the largest wins."""
+    x, y = np.linspace(*ax.get_xlim(), grid), np.linspace(*ax.get_ylim(), grid)
+    score = np.nan_to_num(scores(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)))
+    winner = score.argmax(axis=1)
+    second, best = np.sort(score, axis=1)[:, -2:].T
+    for k in np.unique(winner):
+        lead = score[:, k] - np.where(winner == k, second - 1e-12, best)
+        pieces = contour_generator(x, y, lead.reshape(grid, grid), fill_type="ChunkCombinedCode")
+        (points,), (codes,), *_ = pieces.filled(0, np.inf)
+        if points is not None:
+            area = PathCollection(
+                [Path(points, codes)], facecolors=tint(colour(k)), edgecolors=GREY, linewidths=0.6
+            )
+            ax.add_collection(area, autolim=False)
+
+
+def network_frame(ax: Axes) -> None:
+    ax.set(xlim=(-0.12, 1.12), ylim=(-0.1, 1.02), title=text("plots.network"))
+    ax.set_axis_off()
+
+
+def network(ax: Axes, weights: Sequence[Array]) -> None:
+    """A line for each weight, as wide as it is large. A node's colour shows its bias."""
+    sizes = [len(weights[0]) - 1, *(w.shape[1] for w in weights)]
+    shown = [min(size, MOST_NODES) for size in sizes]
+    gap = 1 / max(*shown, 5)
+    nodes = [
+        np.column_stack([np.full(n, x), 0.5 + gap * ((n - 1) / 2 - np.arange(n))])
+        for x, n in zip(np.linspace(0, 1, len(shown)), shown, strict=True)
+    ]
+    for w, left, right in zip(weights, nodes, nodes[1:], strict=False):
+        links = np.nan_to_num(w[1 : 1 + len(left), : len(right)])
+        i, j = np.unravel_index(np.argsort(-np.abs(links), axis=None)[:100], links.shape)
+        strength = np.tanh(np.abs(links[i, j]) / 5)
+        lines = LineCollection(
+            list(np.stack([left[i], right[j]], axis=1)),
+            colors=[POSITIVE if link >= 0 else NEGATIVE for link in links[i, j]],
+            linewidths=0.15 + strength * min(2.8, 16 * gap),
+            alpha=0.75,
+        )
+        ax.add_collection(lines, autolim=False)
+    biases = [np.nan_to_num(w[0, :MOST_NODES]) for w in weights]
+    fills = [
+        tint(POSITIVE if bias >= 0 else NEGATIVE, math.tanh(abs(bias) / 5))
+        for bias in np.concatenate([np.zeros(shown[0]), *biases])
+    ]
+    size = min(11, 130 * gap) ** 2
+    xs, ys = np.vstack(nodes).T
+    ax.scatter(xs, ys, size, fills, edgecolors=INK, linewidths=0.7, zorder=3)
+    write(ax, [(layer[0, 0], -0.06) for layer in nodes], [str(size) for size in sizes])
+
+
+def confusion_frame(ax: Axes, classes: Sequence[str]) -> None:
+    n = len(classes)
+    ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5), aspect="equal")
+    ax.set(title=text("plots.confusion"), xlabel=text("plots.decided"), ylabel=text("plots.true"))
+    names = [short(name, 10) for name in classes] if n <= 12 else []
+    slanted = sum(map(len, names)) > 10
+    ax.set_xticks(range(len(names)), names, rotation=45 * slanted, parse_math=False)
+    ax.set_yticks(range(len(names)), names, parse_math=False)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(True)
+
+
+def confusion(ax: Axes, counts: Any) -> None:
+    true, decided = np.nonzero(counts)
+    places = np.column_stack([decided, true])
+    share = counts[true, decided] / counts.sum(axis=1)[true]
+    fills = [
+        tint(POSITIVE if i == j else NEGATIVE, 0.15 + 0.35 * part)
+        for i, j, part in zip(true, decided, share, strict=True)
+    ]
+    square = 0.47 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    ax.add_collection(PolyCollection(places[:, None] + square, facecolors=fills), autolim=False)
+    if len(counts) <= 12:
+        write(ax, places, [str(n) for n in counts[true, decided]], size=min(10, 64 / len(counts)))

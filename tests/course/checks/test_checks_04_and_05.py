@@ -1,0 +1,148 @@
+"""The checks of lessons 04 and 05, on solutions as students write them."""
+
+import numpy as np
+import pytest
+
+from labkit.course.catalogue import exercises
+from labkit.course.judging import judge
+from labkit.messages import text
+
+SIGNATURES = {
+    "forward": "X, weights",
+    "output_delta": "o, y",
+    "hidden_delta": "o, w_next, delta_next",
+    "weight_change": "o_in, delta, previous, eta, alpha",
+}
+FORWARD_BY_LOOPS = """rows = []
+for x in X:
+ for W in weights:
+  x = [f(W[0, j] + sum(W[i + 1, j] * x[i] for i in range(len(x)))) for j in range(W.shape[1])]
+ rows.append(x)
+return rows"""
+CHANGE_BY_LOOPS = """change = {}
+for i in range(len(o_in)):
+ for j in range(len(delta)):
+  change[i, j] = -eta * delta[j] * o_in[i] + alpha * previous[i, j]
+return change"""
+
+
+def layers(step, result="O", matrices="weights"):
+    return "forward", f"O = X\nfor W in {matrices}:\n O = {step}\nreturn {result}"
+
+
+def output(formula):
+    return "output_delta", f"return {formula}"
+
+
+def hidden(formula):
+    return "hidden_delta", f"w, d = w_next, delta_next\nreturn {formula}"
+
+
+def change(formula):
+    return "weight_change", f"g = np.outer(o_in, delta)\nreturn {formula}"
+
+
+def judged(name, body):
+    lines = [f"def {name}({SIGNATURES[name]}):", *body.split("\n")]
+    cell = {"np": np, "f": lambda net: 1 / (1 + np.exp(-net))}
+    exec("\n ".join(lines), cell)
+    return judge(cell[name])
+
+
+RIGHT = [
+    layers("f(O @ W[1:] + W[0])"),
+    layers("f(np.hstack([np.ones((len(O), 1)), O]) @ W)"),
+    layers("f(W.T @ np.insert(O, 0, 1, axis=1).T).T"),
+    layers("0.5 + 0.5 * np.tanh((O.dot(W[1:]) + W[:1]) / 2)"),
+    ("forward", FORWARD_BY_LOOPS),
+    (
+        "forward",
+        "W, *rest = weights\nO = f(X @ W[1:] + W[0])\nreturn forward(O, rest) if rest else O",
+    ),
+    output("-(y - o) * (o - o**2)"),
+    output("[(a - b) * a * (1 - a) for a, b in zip(o, y)]"),
+    output("np.diag(o * (1 - o)) @ (o - y)"),
+    hidden("(d @ w[1:].T) * o * (1 - o)"),
+    hidden("(w @ d)[1:] * o * (1 - o)"),
+    hidden("[o[j] * (1 - o[j]) * sum(w[j + 1] * d) for j in range(len(o))]"),
+    change("alpha * previous - eta * g"),
+    change("alpha * previous - eta * o_in[:, None] * delta"),
+    ("weight_change", CHANGE_BY_LOOPS.format("np.zeros_like(previous)")),
+]
+NAMED = [
+    (*layers("f(O @ W)"), "lesson04.shapes"),
+    (*layers("f(O @ W[1:])"), "lesson04.no_bias"),
+    (*layers("f(O @ W[1:] - W[0])"), "lesson04.bias_sign"),
+    (*layers("f(np.c_[O, np.ones(len(O))] @ W)"), "lesson04.bias_last"),
+    (*layers("f(O @ W[1:].T + W[0])"), "lesson04.transposed"),
+    (*layers("1 / (1 + np.exp(O @ W[1:] + W[0]))"), "lesson04.exp_sign"),
+    (*layers("1 / (1 + np.exp(-O @ W[1:] + W[0]))"), "lesson04.bias_sign"),
+    (*layers("O @ W[1:] + W[0]"), "lesson04.no_f"),
+    (*layers("O @ W[1:] + W[0]", "f(O)"), "lesson04.f_once"),
+    (
+        *layers("(O @ W[1:] + W[0]) if W is weights[-1] else f(O @ W[1:] + W[0])"),
+        "lesson04.no_last_f",
+    ),
+    (*layers("f(X @ W[1:] + W[0])"), "lesson04.not_chained"),
+    ("forward", "for W in weights:\n return f(X @ W[1:] + W[0])", "lesson04.first_only"),
+    (*layers("f(O @ W[1:] + W[0])", matrices="weights[0], weights[1]"), "lesson04.two_only"),
+    (*output("(y - o) * o * (1 - o)"), "lesson05.delta_sign"),
+    (*output("o - y"), "lesson05.no_slope"),
+    (*output("y - o"), "lesson05.sign_and_slope"),
+    (*output("(o - y) * f(o) * (1 - f(o))"), "lesson05.f_twice"),
+    (*output("(o - y) * (1 - o * o)"), "lesson05.tanh_slope"),
+    (*output("(o - y) * y * (1 - y)"), "lesson05.slope_of_target"),
+    (*hidden("-o * (1 - o) * (w[1:] @ d)"), "lesson05.hidden_sign"),
+    (*hidden("o * (1 - o) * (w @ d)"), "lesson05.hidden_shapes"),
+    (*hidden("w[1:] @ d"), "lesson05.no_slope"),
+    (*hidden("f(o) * (1 - f(o)) * (w[1:] @ d)"), "lesson05.f_twice"),
+    (*hidden("(1 - o**2) * (w[1:] @ d)"), "lesson05.tanh_slope"),
+    (*hidden("[o[j] * (1 - o[j]) * sum(w[j] * d) for j in range(len(o))]"), "lesson05.bias_row"),
+    (*hidden("o * (1 - o) * (w[1:].T @ d)"), "lesson05.hidden_transposed"),
+    (*hidden("o * (1 - o) * sum(d)"), "lesson05.no_weights"),
+    (*hidden("o * (1 - o) * w[1:] @ d"), "lesson05.brackets"),
+    (*change("eta * g + alpha * previous"), "lesson05.uphill"),
+    (*change("-eta * g"), "lesson05.no_momentum"),
+    (*change("-(eta * g + alpha * previous)"), "lesson05.momentum_sign"),
+    (*change("-g + alpha * previous"), "lesson05.no_eta"),
+    (*change("-eta * g + previous"), "lesson05.no_alpha"),
+    (*change("-(1 - alpha) * eta * g + alpha * previous"), "lesson05.averaged"),
+    (*change("-eta * np.outer(delta, o_in) + alpha * previous"), "lesson05.outer_order"),
+    (*change("-eta * delta * o_in + alpha * previous"), "lesson05.not_outer"),
+    (*change("-eta * np.vstack([0 * delta, g[1:]]) + alpha * previous"), "lesson05.bias_still"),
+]
+
+
+@pytest.mark.parametrize(("name", "body"), RIGHT)
+def test_loops_and_matrices_pass_alike(name, body):
+    verdict = judged(name, body)
+    assert verdict.status == "passed", verdict.message
+
+
+@pytest.mark.parametrize(("name", "body", "key"), NAMED)
+def test_a_likely_mistake_is_named(name, body, key):
+    verdict = judged(name, body)
+    assert (verdict.status, verdict.message.splitlines()[0]) == ("failed", text(key))
+
+
+def test_every_mistake_that_a_check_knows_is_tried_above():
+    known = {(name, m.message) for name in SIGNATURES for m in exercises()[name].mistakes}
+    known |= {(name, key) for name in SIGNATURES for key in exercises()[name].errors.values()}
+    assert known == {(name, key) for name, _, key in NAMED}
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "words"),
+    [
+        (*layers("f(O @ W[1:] + W[0])", "O[0]"), "should have shape"),
+        (*layers("f(O @ W[1:] + W[0])", "weights.clear() or O"), "changed its argument number 2"),
+        (*output("sum((o - y) * o * (1 - o))"), "should have shape"),
+        ("output_delta", "s = o * (1 - o)\no -= y\nreturn o * s", "changed its argument number 1"),
+        ("weight_change", CHANGE_BY_LOOPS.format("previous"), "changed its argument number 3"),
+        (*change("print(alpha * previous - eta * g)"), "returned nothing"),
+    ],
+)
+def test_other_wrong_code_fails_with_the_reason(name, body, words):
+    verdict = judged(name, body)
+    assert verdict.status == "failed"
+    assert words in verdict.message

@@ -1,0 +1,187 @@
+"""What lesson 3, its presets and its model answers say about its panels, for many students."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from claims import SEEDS, Trial, trials
+from scipy.optimize import linprog
+
+import labkit as lk
+from labkit.course.catalogue import exercises
+from labkit.course.lesson03.perceptron_margin import MARGINS, bound, updates
+from labkit.course.shared.learning import strip
+from labkit.notebook.panels.experiment import END
+
+SMALLEST, LARGEST = 0.03125, 1
+XOR = {"options": {"data": "xor"}}
+
+
+def steps(preset=None, **moved):
+    return [trial.result for trial in trials("perceptron_steps", 100, preset, **moved)]
+
+
+def counts(runs):
+    return np.array([len(run.updates) for run in runs])
+
+
+def separable(X, positive):
+    """Whether y·net ≥ 1 has a solution, by linear programming."""
+    rows = np.where(positive, 1, -1)[:, None] * np.column_stack([np.ones(len(X)), X])
+    answer = linprog(np.zeros(rows.shape[1]), -rows, -np.ones(len(X)), bounds=(None, None))
+    return {0: True, 2: False}[answer.status]
+
+
+def test_the_exercises_examples_are_right():
+    update, w, x = exercises()["perceptron_update"].reference, np.array([1, 2, -1]), np.ones(2)
+    assert list(update(w, x, 1, 0.25)) == [1, 2, -1]
+    assert list(update(w, x, -1, 0.25)) == [0.5, 1.5, -1.5]
+
+
+@pytest.mark.parametrize(
+    "preset", ["lesson03.to_the_end", "lesson03.far_start", "lesson03.learn_and"]
+)
+def test_separable_presets_end_with_every_sample_on_its_own_side(preset):
+    for trial in trials("perceptron_steps", 100, preset, step=END):
+        run = trial.result
+        assert np.all(run.y * (run.weights[-1][0] + run.X @ run.weights[-1][1:]) > 0)
+        assert trial.words.startswith("Converged")
+
+
+def test_from_zero_eta_only_scales_the_weights():
+    small, large = steps("lesson03.small_steps"), steps(eta=LARGEST)
+    for a, b in zip(small, large, strict=True):
+        assert np.array_equal(a.weights * LARGEST / SMALLEST, b.weights)
+    assert 15 < np.median(counts(small)) < 25
+
+
+def test_from_a_distant_start_a_small_eta_usually_needs_several_times_the_updates():
+    small, large = counts(steps("lesson03.far_start")), counts(steps(eta=LARGEST, start=5))
+    assert np.median(small) > 100 and 15 < np.median(large) < 25
+    assert np.mean(small > 2 * large) > 0.85
+
+
+def test_an_update_helps_its_sample_but_may_fall_short_and_spoil_others():
+    runs = steps()
+    gains = np.array([(s.y * s.net, s.y * (s.weights @ s.x)) for run in runs for s in run.updates])
+    assert np.all(gains[:, 1] > gains[:, 0]) and np.any(gains[:, 1] <= 0)
+    assert np.mean([np.any(np.diff(run.wrong.sum(axis=1)) > 0) for run in runs]) > 0.95
+
+
+@pytest.mark.parametrize("moved", [{"mode": "batch"}, {"start": 2}])
+def test_batch_mode_or_another_start_ends_at_another_line(moved):
+    for first, second in zip(steps(), steps(**moved), strict=True):
+        assert second.run.converged
+        assert np.linalg.matrix_rank([first.weights[-1], second.weights[-1]]) == 2
+
+
+def test_the_working_shows_the_numbers_of_the_update():
+    assert Trial("perceptron_steps", step=4, **XOR).working == [
+        "y · net = (−1) × [1 × 1 + 1 × 1 + 1 × 1] = −3 ≤ 0",
+        "Δw = 2η · y · x = 2 × 0.5 × (−1) × (1, 1, 1) = (−1, −1, −1)",
+        "w ← (1, 1, 1) + (−1, −1, −1) = (0, 0, 0)",
+    ]
+    batch = Trial("perceptron_steps", data="and", mode="batch", eta=0.25, step=1).working
+    assert batch[1] == "Δw = 2η · Σ y · x = 2 × 0.25 × (−2, 0, 0) = (−1, 0, 0)"
+
+
+@pytest.mark.parametrize("margin", MARGINS)
+def test_the_data_meet_the_theorems_assumptions_and_every_run_its_inequalities(margin):
+    for seed in SEEDS[:50]:
+        X, y, u = strip(margin, 40, seed)
+        assert np.min(y * (X @ u)) == pytest.approx(margin)
+        assert np.hypot(*X.T).max() <= 1
+        w = updates(margin, 40, 0.5, seed)
+        k = np.arange(1, len(w) + 1)
+        assert np.all(w[:, 1:] @ u >= k * margin - 1e-9)
+        assert np.all(np.linalg.norm(w, axis=1) <= np.sqrt(2 * k))
+        assert np.all(y * (w[-1][0] + X @ w[-1][1:]) > 0)
+        assert len(w) <= bound(margin)
+
+
+def test_real_runs_grow_far_less_than_the_bound_and_hardly_with_the_samples():
+    assert (bound(0.1), bound(0.01)) == (200, 20_000)
+    for seed in SEEDS[:30]:
+        wide, narrow, crowded = (
+            np.median([len(updates(margin, n, 0.5, seed + k)) for k in range(10)])
+            for margin, n in ((0.1, 40), (0.01, 40), (0.1, 160))
+        )
+        assert 5 <= wide <= 20 <= narrow <= 130
+        assert wide < narrow < 20 * wide
+        assert crowded <= 2 * wide
+
+
+def test_a_record_of_the_margin_holds_what_the_question_asks_for():
+    seed = SEEDS[0]
+    found = [
+        lk.perceptron(*strip(0.01, 40, seed + k)[:2], max_epochs=20_000).updates for k in range(10)
+    ]
+    assert Trial("perceptron_margin", "lesson03.narrow", seed=seed).columns == {
+        "Weight updates": str(found[0]),
+        "Median of 10 seeds": f"{np.median(found):g}",
+        "Bound (R/γ)²": "20000",
+    }
+
+
+@pytest.mark.parametrize("preset", [None, "lesson03.five"])
+def test_on_a_ring_every_output_converges(preset):
+    for trial in trials("perceptron_classes", 100, preset):
+        assert not trial.result.unfinished and not trial.result.wrong.any()
+
+
+def test_on_the_ring_some_places_have_two_claims_and_some_none():
+    grid = np.array([(1, x1, x2) for x1 in np.linspace(-3, 3, 61) for x2 in np.linspace(-2, 2, 41)])
+    claims = [(grid @ t.result.weights >= 0).sum(axis=1) for t in trials("perceptron_classes", 100)]
+    assert all(np.any(count >= 2) for count in claims)
+    assert np.mean([np.any(count == 0) for count in claims]) > 0.9
+
+
+def test_in_a_row_no_line_cuts_off_the_middle_class_though_the_largest_net_may_be_right():
+    runs = [trial.result for trial in trials("perceptron_classes", 100, "lesson03.in_a_row")]
+    for run in runs:
+        assert run.unfinished == [2]
+        assert not separable(run.X, run.labels == 1)
+    assert 0 < np.mean([not run.wrong.any() for run in runs]) < 0.5
+
+
+def test_xor_goes_round_the_model_answers_four_weights():
+    cycle = [[-1, 0, 0], [0, 0, 1], [1, 1, 1], [0, 0, 0]]
+    trial = Trial("perceptron_steps", "lesson03.cycle", **XOR)
+    assert trial.result.weights[1:].tolist() == 5 * cycle
+    assert not trial.result.weights[trial.values["step"]].any()
+
+
+def test_in_batch_mode_the_updates_of_xor_cancel():
+    trial = Trial("perceptron_steps", "lesson03.stall", **XOR)
+    assert not trial.result.weights.any()
+    assert "without converging" in trial.words
+
+
+def test_on_xor_the_weights_from_any_start_stay_bounded_and_repeat():
+    for run in steps("lesson03.patience", **XOR):
+        assert not run.run.converged and np.abs(run.weights).max() < 6
+        assert len(np.unique(run.weights[-100:].round(6), axis=0)) <= 8
+
+
+def test_no_plane_separates_any_two_classes_of_table_1():
+    table = lk.load("table1")
+    for pair in combinations(range(3), 2):
+        two = table.only(*pair)
+        assert not separable(two.X, two.y == 0)
+
+
+def test_on_table_1_more_epochs_do_not_help_and_the_last_weights_are_not_the_best():
+    wrong = np.array([t.result.wrong for t in trials("perceptron_table", 30, "lesson03.patience")])
+    short, long, best = wrong[:, 100], wrong[:, 1000], wrong.min(axis=1)
+    for final in (short, long):
+        assert np.mean((final >= 7) & (final <= 15)) >= 0.8
+    assert min(np.mean(long < short), np.mean(long > short)) >= 0.3
+    assert np.mean((best >= 4) & (best <= 9)) >= 0.8 and best.min() > 0
+    assert np.median(long - best) >= 4
+
+
+def test_two_classes_of_table_1_keep_a_mistake_and_the_irises_do_not():
+    for trial in trials("perceptron_table", 30, "lesson03.two_classes"):
+        assert min(trial.result.wrong) > 0 and trial.columns["Epochs"] == "100"
+    for trial in trials("perceptron_table", 30, "lesson03.separable"):
+        assert trial.result.wrong[-1] == 0 and len(trial.result.wrong) < 20

@@ -1,0 +1,23 @@
+"""Run All, under nbval, on the students' notebooks and on the solved ones."""
+
+import subprocess
+import sys
+
+import pytest
+
+from labkit.handout.folder import init
+from labkit.messages import LANGUAGES
+from lessons import build
+
+
+@pytest.mark.parametrize("solved", [False, True], ids=["untouched", "solved"])
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_cell_runs(tmp_path, lang, solved):
+    if solved:
+        build.main(["--solved", str(tmp_path)])
+    init(tmp_path / lang, lang)
+    command = [sys.executable, "-m", "pytest", "-q", "--nbval-lax", "--nbval-current-env"]
+    done = subprocess.run(command, cwd=tmp_path / lang, capture_output=True)
+    output = done.stdout.decode(errors="replace")
+    cells = (cell for source in build.sources() for cell in build.notebook(source, lang).cells)
+    assert f"{sum(cell.cell_type == 'code' for cell in cells)} passed" in output, output[-4000:]

@@ -1,0 +1,66 @@
+import openpyxl
+import pytest
+
+from labkit.marking.roster import read_roster
+from labkit.messages import LabError
+
+CLASS = {"00123": "张三", "202612345678901234": "李四"}
+
+
+def read(tmp_path, content, encoding="utf-8"):
+    (tmp_path / "roster.csv").write_bytes(content.encode(encoding))
+    return read_roster(tmp_path / "roster.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "模式识别 点名册\n\n序号,学号/工号,姓名,班级\n1,{0},{1},2601\n2,{2},{3},2601\n",
+        "Name;Student ID\n{1};'{0}\nName;Student ID\n{3};{2}\n",
+        '学 号,姓 名\n"=""{0}""",{1}\n{2},{3}\n',
+        "学号,姓名,学号,姓名\n{0},{1},{2},{3}\n",
+        "{1}\t{0}\n{3}\t{2}\n",
+    ],
+)
+def test_a_roster_keeps_every_digit(tmp_path, form, encoding):
+    content = form.format(*(part for pair in CLASS.items() for part in pair))
+    assert read(tmp_path, content, encoding) == (CLASS, [])
+
+
+@pytest.mark.parametrize("form", ["{}\t,{}", "\t{},{}", '"\t{}","{}"'])
+def test_a_tab_that_guards_a_number_from_excel_is_no_separator(tmp_path, form):
+    lines = ["学号,姓名", *(form.format(*pair) for pair in CLASS.items())]
+    assert read(tmp_path, "\n".join(lines), "gbk") == (CLASS, [])
+
+
+def test_a_workbook_may_hold_numbers_as_text_or_as_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["点名册"], [], ["学号", "姓名"], *CLASS.items(), [202600000000001, "王五"]]:
+        book.active.append(row)
+    book.save(tmp_path / "roster.xlsx")
+    assert read_roster(tmp_path / "roster.xlsx")[0] == CLASS | {"202600000000001": "王五"}
+
+
+@pytest.mark.parametrize("cell", ["20.260.000", '"20,260,000"', "20260000.0", "２０２６００００"])
+def test_a_spreadsheets_number_format_is_no_part_of_the_number(tmp_path, cell):
+    assert read(tmp_path, f"学号,姓名\n{cell},张三\n") == ({"20260000": "张三"}, [])
+
+
+def test_a_row_without_a_number_is_named(tmp_path):
+    students, [line] = read(tmp_path, "ID,First name,Surname\n001,Student,A\n,Student,B\n")
+    assert students == {"001": "Student A"} and "Line 3" in line
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("学号,姓名\n2.02612E+11,张三\n", "Line 2 .* rounded"),
+        ("学号,姓名\n001,张三\n001,李四\n", "Line 3 .* second name"),
+        ("2601,00123,张三\n2601,00124,李四\n", "column headed"),
+        ("", "column headed"),
+    ],
+)
+def test_a_roster_that_would_be_misread_is_refused(tmp_path, content, words):
+    with pytest.raises(LabError, match=words):
+        read(tmp_path, content)

@@ -1,0 +1,92 @@
+"""Students' code runs only on request, and a bad exercise costs only itself."""
+
+import json
+import time
+
+import psutil
+import pytest
+from student import finish
+
+from labkit.marking import running
+from labkit.notebook.work.reading import read_work
+
+LESSON = "01_neuron"
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("solved")
+    return finish(folder, lesson=LESSON, solved=True, record_all=False).read_bytes()
+
+
+def rewritten(solved, **sources):
+    """With other code, but still with the outputs that say it passed."""
+    notebook = json.loads(solved)
+    for cell in notebook["cells"]:
+        cell["source"] = sources.get(cell["id"].removeprefix("01-"), cell["source"])
+    return notebook
+
+
+def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved, tmp_path):
+    trace = tmp_path / "ran"
+    code = f"open({str(trace)!r}, 'wb').close()\ndef net(x, w):\n    return 0\nlk.check(net)"
+    office.put("a.ipynb", rewritten(solved, net=code))
+    office.out.mkdir()
+    rules = f"[weights]\nexercises = 1\n[notebooks.{LESSON}]\n"
+    (office.out / "required.toml").write_text(rules, encoding="utf-8")
+    assert "self-reported" in office.grade()
+    assert office.rows()["0001"]["Exercises"] == 100 and not trace.exists()
+    office.grade(run_code=True)
+    trace.unlink()
+    assert "self-reported" not in office.grade() and not trace.exists()
+    row = office.rows()["0001"]
+    assert row["Exercises"] == 50 and "net as passed" in row["Facts to judge"]
+
+
+@pytest.mark.parametrize(
+    ("body", "limit", "words"),
+    [
+        ("while True: pass", {"SECONDS": 3}, "more than 3 s"),
+        ("import os; os._exit(0)", {}, "without a result"),
+        ("import time; big = np.ones(50_000_000); time.sleep(60)", {"MEMORY": 3 * 10**8}, "memory"),
+        ("while True: print('x' * 9999)", {}, "printed or wrote"),
+        ("return (", {}, "syntax error"),
+    ],
+)
+def test_a_bad_exercise_costs_only_itself(solved, monkeypatch, body, limit, words):
+    for name, value in limit.items():
+        monkeypatch.setattr(running, name, value)
+    work = read_work(rewritten(solved, net=f"def net(x, w):\n    {body}\nlk.check(net)"))
+    verdicts = running.run_exercises(work)
+    assert verdicts["net"][0] == "failed" and words in verdicts["net"][1]
+    assert verdicts["sigmoid"][0] == "passed"
+
+
+def test_warnings_magics_and_helpers_cost_nothing_and_no_process_is_left(solved, tmp_path):
+    code = f"""%matplotlib inline
+import pathlib, subprocess, sys, warnings
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+pathlib.Path({str(tmp_path / "pid")!r}).write_bytes(b"%d" % child.pid)
+def sigmoid(net):
+    warnings.warn("overflow")
+    print("overflow", file=sys.stderr)
+    return ONE / (ONE + exp(-net))
+sigmoid(undefined)
+"""
+    notebook = rewritten(solved, sigmoid=code)
+    notebook["cells"].insert(
+        3, {"cell_type": "code", "source": "from numpy import exp\nONE = np.exp(0)"}
+    )
+    verdicts = running.run_exercises(read_work(notebook))
+    assert [status for status, _ in verdicts.values()] == ["passed", "passed"]
+
+    def alive():
+        try:
+            return psutil.Process(int((tmp_path / "pid").read_bytes())).status() != "zombie"
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 5
+    while alive():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -1,0 +1,129 @@
+import io
+import json
+import shutil
+import zipfile
+
+import nbformat
+import pytest
+from pypdf import PdfReader
+
+from labkit.messages import LabError
+from labkit.notebook import submit as submitting
+from labkit.notebook.export.markdown import to_html
+from labkit.notebook.records.student import Student, remember
+from labkit.notebook.submit import file_name, submit
+from labkit.notebook.work.reading import read_work
+
+NOTEBOOK, PDF = "08_lab_report.ipynb", "08_lab_report.pdf"
+
+
+def packed(done):
+    with zipfile.ZipFile(done.path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def save(nb, path):
+    path.write_text(json.dumps(nb), encoding="utf-8")
+
+
+def answer(nb, source):
+    next(cell for cell in nb["cells"] if cell["id"].endswith("-answer"))["source"] = source
+    return nb
+
+
+@pytest.fixture
+def no_pdf(monkeypatch):
+    """Typesetting is slow, and these tests are about what is packed."""
+    monkeypatch.setattr(submitting, "render", lambda *_: (b"", []))
+
+
+def test_finished_work_is_packed_with_its_pdf_and_the_records_of_its_journal(finished):
+    nb = json.loads(finished.read_bytes())
+    records = read_work(nb).logbook.records()
+    for cell in nb["cells"]:
+        cell.get("outputs", []).clear()
+    save(nb, finished)
+    done = submit(finished.parent)
+    assert (done.path.name, done.missing, done.warnings) == ("00123-张喆玥珺.zip", [], [])
+    files = packed(done)
+    assert set(files) == {NOTEBOOK, PDF}
+    assert "张喆玥珺" in PdfReader(io.BytesIO(files[PDF])).pages[0].extract_text()
+    nbformat.validate(json.loads(files[NOTEBOOK]))
+    assert read_work(json.loads(files[NOTEBOOK])).logbook.records() == records
+    assert json.loads(finished.read_bytes()) == nb
+
+
+def test_unfinished_work_is_packed_and_what_it_lacks_is_named(blank, tmp_path, no_pdf):
+    save(answer(blank, "Mine."), tmp_path / NOTEBOOK)
+    done = submit(tmp_path)
+    assert done.path.name == "no_number-no_name.zip" and NOTEBOOK in packed(done)
+    assert any("Question 2 " in line and line.startswith(NOTEBOOK) for line in done.missing)
+    assert not any("Question 1 " in line for line in done.missing)
+
+
+def test_a_name_given_in_another_notebook_travels_with_this_one(blank, tmp_path, no_pdf):
+    save(blank, tmp_path / NOTEBOOK)
+    remember(tmp_path, Student("Student A", "007"))
+    alone = read_work(json.loads(packed(submit(tmp_path))[NOTEBOOK]))
+    assert alone.student == Student("Student A", "007")
+
+
+def test_the_fuller_copy_counts_whatever_its_name_and_no_work_is_left_out(finished, blank, no_pdf):
+    folder = finished.parent
+    finished.rename(folder / "最终版.ipynb")
+    shutil.rmtree(folder / ".labkit")
+    save(blank, finished)
+    save(answer(blank, "Begun in English."), folder / "english.ipynb")
+    save({"cells": [{"cell_type": "code", "source": "1 + 1"}]}, folder / "Untitled.ipynb")
+    (folder / "broken.ipynb").write_bytes(b'{"cells": [')
+    done = submit(folder)
+    files = packed(done)
+    others = {"other/english.ipynb", "other/Untitled.ipynb", "other/broken.ipynb"}
+    assert set(files) == {NOTEBOOK, PDF} | others
+    assert read_work(json.loads(files[NOTEBOOK])).student.number == "00123"
+    assert done.missing == []
+    assert "broken.ipynb" in done.warnings[0] and "english.ipynb" in done.warnings[1]
+
+
+def test_a_picture_in_the_folder_travels_inside_the_notebook(blank, png, tmp_path, no_pdf):
+    (tmp_path / "图 (1).png").write_bytes(png)
+    save(answer(blank, '![a](<图 (1).png>) <img src="图 (1).png">'), tmp_path / NOTEBOOK)
+    alone = read_work(json.loads(packed(submit(tmp_path))[NOTEBOOK]))
+    assert to_html(alone.questions[0].answer)[0].count("data:image/png") == 2
+
+
+def test_a_pdf_that_cannot_be_made_does_not_stop_the_hand_in(blank, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise LabError("export.failed", program="typst", reason="no room")
+
+    monkeypatch.setattr(submitting, "render", refuse)
+    save(blank, tmp_path / NOTEBOOK)
+    done = submit(tmp_path)
+    assert set(packed(done)) == {NOTEBOOK} and "no room" in done.warnings[0]
+
+
+def test_a_required_notebook_that_is_not_there_is_named(tmp_path):
+    with pytest.raises(LabError, match="no notebook"):
+        submit(tmp_path)
+    save({"cells": []}, tmp_path / "Untitled.ipynb")
+    assert submit(tmp_path).missing == [f"{NOTEBOOK} is required, but is not in this folder."]
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "expected"),
+    [
+        ("007", "张 三", "007-张 三.zip"),
+        ("../1", 'a<b>:"c"|?*\\', "___1-a_b___c_____.zip"),
+        ("CON.1", "A.\n", "CON_1-A.zip"),
+        ("1", "长" * 300, f"1-{'长' * 36}.zip"),
+    ],
+)
+def test_the_zips_name_is_one_that_windows_allows(number, name, expected):
+    assert file_name(Student(name, number)) == expected
+
+
+def test_a_mistake_in_the_list_of_required_work_is_named_and_stops_nothing(blank, tmp_path, no_pdf):
+    save(blank, tmp_path / NOTEBOOK)
+    (tmp_path / "required.toml").write_text("[weights]\nluck = 1", encoding="utf-8")
+    done = submit(tmp_path)
+    assert "'luck'" in done.warnings[0] and set(packed(done)) == {NOTEBOOK, PDF}

@@ -1,0 +1,150 @@
+import gc
+
+import ipywidgets as widgets
+import numpy as np
+import pytest
+from browser import until
+from panels import press, restart, save
+
+import labkit as lk
+from labkit.notebook.page import session
+from labkit.notebook.records.student import seed_of
+from labkit.notebook.views.training import TrainingView
+
+pytestmark = pytest.mark.usefixtures("notebook")
+SHORT = lk.Settings(max_epochs=50)
+ENDLESS = lk.Settings(max_epochs=1_000_000, epsilon=0, hidden=32)
+
+
+def explore(settings=SHORT, data="table1", **options):
+    return lk.explore(lk.load(data), settings, name="first", **options)
+
+
+def test_the_latest_value_wins():
+    panel = explore()
+    for alpha in np.arange(0, 0.6, 0.01):
+        panel.controls.widgets["alpha"].value = alpha
+    expected = lk.train(lk.load("table1"), SHORT.replace(alpha=0.59))
+    np.testing.assert_array_equal(panel.result.errors, expected.errors)
+    panel.wait()
+    assert f"{expected.error:.3g}" in panel.status.value
+
+
+def test_a_move_cancels_the_worst_run_and_stop_keeps_what_it_has():
+    panel = explore(ENDLESS, "digits")
+    panel.set(max_epochs=2)
+    assert panel.result.epochs == 2
+    press(panel, "Reset", wait=False)
+    until(lambda: "Training: epoch" in panel.status.value)
+    press(panel, "Stop")
+    assert panel.result.stop == "interrupted" and panel.result.epochs > 0
+    panel.record()
+    assert session.logbook().records()[0].results["Stopped by"] == "Stop button"
+
+
+def test_a_record_in_waiting_is_not_changed_by_a_later_move():
+    panel = explore(ENDLESS.replace(max_epochs=30_000))
+    press(panel, "Record", wait=False)
+    panel.set(max_epochs=3)
+    panel.wait()
+    assert [record.runs[0]["epochs"] for record in session.logbook().records()] == [30_000]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"eta": 0.033}, {"eta": 50}, {"alpha": 0.995}, {"init": (-30, 0.25)}, {"max_epochs": 7}],
+    ids=str,
+)
+def test_a_value_off_the_slider_is_shown_and_used_as_given(given):
+    panel = explore(SHORT.replace(**given))
+    ((name, value),) = given.items()
+    slider = panel.controls.widgets[name]
+    assert slider.value == getattr(panel.result.settings, name) == value
+    if hasattr(slider, "step"):  # or the browser would move it
+        steps = (np.array(value) - slider.min) / slider.step
+        np.testing.assert_allclose(steps, steps.round())
+
+
+def test_each_student_has_their_own_seed_even_with_no_slider_for_it(notebook):
+    lk.setup(name="Student A", number="0001", notebook=str(notebook))
+    assert explore(knobs=["eta"]).result.settings.seed == seed_of("0001") != seed_of("0002")
+    assert explore(SHORT.replace(seed=7)).result.settings.seed == 7
+    restart(notebook)
+    lk.setup(notebook=str(notebook))
+    assert explore().result.settings.seed == seed_of("0001")
+
+
+def test_load_puts_a_record_back_into_the_sliders():
+    panel = explore()
+    panel.set(eta=0.5, init=(0, 1), mode="batch", seed=1234)
+    panel.record()
+    recorded = panel.result.settings
+    press(panel, "Reset")
+    assert panel.result.settings == SHORT
+    press(panel, "Load")
+    assert panel.result.settings == recorded
+    assert panel.controls.widgets["seed"].value == 1234
+
+
+def test_sliders_survive_a_restart_but_do_not_hide_an_edit_of_the_cell(notebook):
+    panel = explore()
+    panel.set(eta=0.5, alpha=0.2)
+    panel.wait()
+    restart(notebook)
+    settings = explore(SHORT.replace(eta=2)).result.settings
+    assert (settings.eta, settings.alpha) == (2, 0.2)
+
+
+def test_an_error_in_a_callback_shows_in_the_panel_until_it_is_mended(monkeypatch):
+    panel = explore()
+    panel.set(alpha=1.2)
+    panel.wait()
+    assert "1.2" in panel.status.value and "labkit-error" in panel.status.value
+    with monkeypatch.context() as patch:
+        patch.setattr(TrainingView, "draw", lambda *_: {}["<b>"])
+        press(panel, "Reset")
+    assert "KeyError(&#x27;&lt;b&gt;&#x27;)" in panel.status.value
+    press(panel, "Reset")
+    assert "labkit-error" not in panel.status.value
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (lambda: explore(knobs=["speed"]), "speed"),
+        (lambda: explore(presets=["boom"]), "boom"),
+        (lambda: explore().set(speed=1), "speed"),
+        (lambda: lk.demo("nothing"), "nothing"),
+        (lambda: lk.explore("table1"), "table1"),
+        (lambda: lk.explore_sweep(lk.load("table1")), "0 were given"),
+        (lambda: lk.setup(lang="fr"), "fr"),
+        (lambda: lk.setup(nmae="A"), "nmae"),
+    ],
+)
+def test_bad_input_is_named(call, named):
+    with pytest.raises(lk.LabError, match=named):
+        call()
+
+
+def test_200_moves_and_20_reruns_grow_neither_the_file_nor_the_widgets(notebook):
+    def measure(panel):
+        panel.set(alpha=0.5)
+        panel.wait()
+        save(notebook)
+        gc.collect()
+        live = sum(w.comm is not None for w in gc.get_objects() if isinstance(w, widgets.Widget))
+        return notebook.stat().st_size, live
+
+    panel = explore()
+    panel.record()
+    size, live = measure(panel)
+    for move in range(200):
+        panel.controls.widgets["alpha"].value = move % 90 / 100
+        assert panel.result.settings.alpha == move % 90 / 100
+    for rerun in range(20):
+        panel = explore()
+        panel.set(eta=11 + rerun)  # off the slider, which is then made anew
+        panel.set(eta=0.1)
+    size_after, live_after = measure(panel)
+    assert live_after == live
+    assert size_after <= size + 3  # the digits of one time stamp

@@ -1,0 +1,168 @@
+"""The upload button of lesson 7: its cases in this process, and the whole path in JupyterLab."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+import nbformat
+import pytest
+from browser import CHROMIUM, Lab, chromium, expect, until
+
+import labkit as lk
+from labkit.handout.folder import init
+from labkit.notebook.records.outputs import read_saved
+from labkit.notebook.views.upload import CHOICES, column
+from lessons import build
+
+INPUTS = Path(__file__).parents[2] / "inputs"
+QUICK = lk.Settings(max_epochs=20)
+FRUIT = "长度,重量,水果\n" + "".join(
+    f"{7 + k / 7:.2f},{150 + 3.3 * k:.1f},苹果\n{18 + k / 7:.2f},{120 + 3.3 * k:.1f},香蕉\n"
+    for k in range(6)
+)
+# Either end could hold the classes.
+BATCHES = "shift,size,grade\n" + "".join(f"{k % 2 + 1},{k + 0.5},{k // 4}\n" for k in range(12))
+
+
+@pytest.fixture
+def folder(notebook):
+    return notebook.parent
+
+
+def choose(upload, name, content):
+    content = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "type": "", "size": len(content), "last_modified": datetime.now()}
+    upload.button.value = [file | {"content": memoryview(content)}]
+    upload.panel.wait()
+    return upload
+
+
+def network(upload):
+    upload.panel.wait()
+    return upload.panel.result.notation
+
+
+def test_a_file_is_described_trained_on_and_found_again(folder):
+    upload = choose(lk.upload(QUICK), "水果.csv", FRUIT.encode("gbk"))
+    assert "香蕉" in upload.report.value and network(upload) == "2-8-2"
+    assert (folder / "水果.csv").read_bytes() == FRUIT.encode("gbk")
+    assert lk.upload(QUICK).data.classes == ("苹果", "香蕉")
+
+
+def test_a_bad_file_names_its_line_and_changes_nothing(folder):
+    upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
+    choose(upload, "typo.csv", FRUIT.replace("153.3", "15o.3"))
+    assert "line 4" in upload.report.value and "still trains on fruit.csv" in upload.report.value
+    assert not (folder / "typo.csv").exists() and lk.upload(QUICK).data.name == "fruit.csv"
+
+
+def test_a_class_column_is_asked_for_remembered_and_not_forced_on_the_next_file(folder):
+    upload = choose(lk.upload(QUICK), "batches.csv", BATCHES)
+    assert "shift" in upload.report.value and network(upload) == "4-8-3"
+    upload.label.value = "grade"
+    assert network(upload) == "2-8-3"
+    upload = lk.upload(QUICK)
+    assert network(upload) == "2-8-3"
+    assert network(choose(upload, "fruit.csv", FRUIT)) == "2-8-2" and not upload.label.value
+
+
+def test_a_class_column_may_be_typed_before_the_file_is_chosen(folder):
+    upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
+    upload.label.value = "grade"
+    assert network(choose(upload, "batches.csv", BATCHES)) == "2-8-3"
+
+
+@pytest.mark.parametrize(
+    ("typed", "label"),
+    [
+        (" grade ", "grade"),
+        ("label='grade'", "grade"),
+        ("“等级”", "等级"),
+        ("-1", -1),
+        ("'0'", "0"),
+    ],
+)
+def test_the_box_takes_a_column_as_the_messages_write_it(typed, label):
+    assert column(typed) == label
+
+
+def test_an_upload_replaces_no_file_and_not_the_labs_table(folder):
+    (folder / "fruit.csv").write_bytes(b"the student's notes")
+    upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
+    assert upload.data.name == "fruit (2).csv"
+    assert choose(upload, "fruit.csv", FRUIT).data.name == "fruit (2).csv"
+    assert (folder / "fruit.csv").read_bytes() == b"the student's notes"
+    choose(upload, "table1.txt", FRUIT)
+    assert len(lk.load("table1")) == 30
+
+
+def test_names_in_a_file_stay_text(folder):
+    upload = choose(lk.upload(QUICK), "a&b.csv", FRUIT.replace("苹果", "<b>$\\x$</b>"))
+    assert "<b>" not in upload.report.value and "a&amp;b.csv" in upload.report.value
+    assert network(upload) == "2-8-2" and not upload.panel.error
+
+
+def test_a_lost_file_or_a_damaged_note_of_it_leaves_a_working_panel(folder):
+    choose(lk.upload(QUICK), "fruit.csv", FRUIT)
+    (folder / "fruit.csv").unlink()
+    upload = lk.upload(QUICK)
+    assert "fruit.csv" in upload.report.value and network(upload) == "4-8-3"
+    for damage in b"{", b"[]", b'{"own-data": 3}':
+        CHOICES.write_bytes(damage)
+        assert network(lk.upload(QUICK)) == "4-8-3"
+
+
+def test_a_table_is_used_even_if_it_cannot_be_kept(folder):
+    CHOICES.mkdir(parents=True)
+    upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
+    assert "choose it again" in upload.report.value and network(upload) == "2-8-2"
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="This test needs chromium on the PATH")
+def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path):
+    folder = tmp_path / "张 三"
+    init(folder, "en")
+    path = folder / "07_generalisation.ipynb"
+    notebook = build.notebook(build.LESSONS / "07_generalisation.md", "en")
+    kept = {"07-setup", "07-upload", "07-own-panel", "07-classify-new"}
+    notebook.cells = [cell for cell in notebook.cells if cell.id in kept]
+    nbformat.write(notebook, path)
+    (tmp_path / "batches.csv").write_text(BATCHES, encoding="utf-8")
+    (tmp_path / "水果 (新).csv").write_text(FRUIT, encoding="gbk")
+    (tmp_path / "large.mat").write_bytes(bytes(11 * 2**20))  # Jupyter's own limit is 10 MiB
+
+    with chromium() as browser, Lab(browser, folder) as lab:
+
+        def pick(file):
+            with lab.page.expect_file_chooser() as chooser:
+                lab.cell("07-upload").get_by_role("button", name="Choose a file").click()
+            chooser.value.set_files(file)
+            return expect(lab.cell("07-upload"))
+
+        lab.open(path.name)
+        lab.run_all()
+        expect(lab.cell("07-classify-new")).to_contain_text("['setosa']")
+        pick(tmp_path / "large.mat").to_contain_text("is a MATLAB file")
+        pick(INPUTS / "typo.csv").to_contain_text("not a plain number")
+        pick(tmp_path / "batches.csv").to_contain_text("label='shift', label='grade'")
+        box = lab.cell("07-upload").get_by_placeholder("optional")
+        box.fill("grade")
+        box.press("Enter")
+        expect(lab.cell("07-upload")).to_contain_text("beside this notebook as batches.csv")
+        pick(INPUTS / "classes-side-by-side.xlsx").to_contain_text("stand side by side")
+        pick(tmp_path / "水果 (新).csv").to_contain_text("All 12 training samples")
+        lab.cell("07-upload").get_by_role("button", name="Record", exact=True).click()
+        expect(lab.cell("07-upload")).to_contain_text("Kept as record 1.")
+
+        lab.restart()
+        lab.run_all()
+        expect(lab.cell("07-classify-new")).to_contain_text("['苹果']")
+        expect(lab.cell("07-upload").locator(".labkit-shelf")).to_contain_text("2-8-2")
+        lab.save()
+        until(lambda: lk.records(path), "the record in the saved notebook")
+        alone = tmp_path / path.name  # a plain copy could catch the checklist's save half done
+        alone.write_text(json.dumps(read_saved(path)), encoding="utf-8")
+
+    (record,) = lk.records(alone)
+    assert record.runs[0]["data"] == lk.load(tmp_path / "水果 (新).csv").digest
+    assert f"data-{record.runs[0]['data']}" in alone.read_text(encoding="utf-8")
