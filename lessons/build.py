@@ -12,6 +12,10 @@ A source is a sequence of cells, each opened by a line `::: KIND ID`. Inside a c
 ::: checklist         the last cell
 
 A solution block runs from a line `### BEGIN SOLUTION` to a line `### END SOLUTION`.
+
+The word `optional` at the end of the opening line marks a cell as off the route through the lab.
+On a text cell that starts with a heading, it marks that whole section with its subsections; on the
+title, the whole lesson. The notebook says so, and its checklist does not ask for that work.
 """
 
 import argparse
@@ -32,8 +36,10 @@ NOTEBOOKS = LESSONS.parent / "notebooks"
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 HEADER = re.compile(
     r"::: (?:(?P<single>setup|checklist)|(?P<kind>text|code|exercise|hint|question)"
-    r" (?P<id>[A-Za-z0-9_-]{1,50})(?P<guide> guide)?)"
+    r" (?P<id>[A-Za-z0-9_-]{1,50})(?P<guide> guide)?(?P<optional> optional)?)"
 )
+HEADING = re.compile(r"^(#{1,6}) .*", re.M)
+EDITION = 2
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION\n", re.M | re.S)
 SETUP = """import numpy as np
 
@@ -53,6 +59,7 @@ class Block:
     kind: str
     id: str
     guide: bool
+    optional: bool
     lines: list[tuple[str, str, str]] = field(default_factory=list)  # part, audience, line
 
     def body(self, lang: str, part: str = "body") -> str:
@@ -108,7 +115,7 @@ def _open_block(line: str, place: str, earlier: list[Block]) -> Block:
     kind, name = header["single"] or header["kind"], header["single"] or header["id"]
     if header["guide"] and kind not in ("text", "code"):
         raise SourceError(f"{place}: only text and code can be a guide. Remove the word 'guide'.")
-    block = Block(place, kind, name, bool(header["guide"]))
+    block = Block(place, kind, name, bool(header["guide"]), bool(header["optional"]))
     for other in earlier:
         if _ids(other) & _ids(block):
             raise SourceError(f"{place}: the id {name!r} is taken by {other.place}. Use another.")
@@ -138,11 +145,33 @@ def _check(block: Block) -> None:
             )
 
 
+def _with_optional(found: list[Block], lang: str) -> Iterator[tuple[Block, bool]]:
+    """Each block, and whether it is optional, by its own mark or by that of its section."""
+    depth = 0  # of the heading that opened the optional section, or 0 outside one
+    for block in found:
+        body = block.body(lang) if block.kind == "text" else ""
+        if any(len(marks) <= depth for marks in HEADING.findall(body)):
+            depth = 0
+        if block.optional and not depth and (heading := HEADING.match(body)):
+            depth = len(heading[1])
+        yield block, block.kind not in ("setup", "checklist") and (block.optional or depth > 0)
+
+
+def _labelled_optional(block: Block, body: str) -> str:
+    if block.kind in ("code", "exercise"):
+        return f"# {text('lesson.optional')}\n{body}"
+    if block.kind == "text" and (heading := HEADING.match(body)):
+        return text("lesson.optional_heading", heading=heading[0]) + body[heading.end() :]
+    return text("lesson.optional_text", body=body)
+
+
 def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, str, list[str]]]:
     """Each cell's type, id, source and tags."""
     questions, previous = 0, ""
-    for block in blocks(source):
-        body, tags = block.body(lang), ["guide"] * block.guide
+    for block, optional in _with_optional(blocks(source), lang):
+        body, tags = block.body(lang), ["guide"] * block.guide + ["optional"] * optional
+        if block.optional:
+            body = _labelled_optional(block, body)
         match block.kind:
             case "text":
                 yield "markdown", block.id, body, tags
@@ -154,17 +183,18 @@ def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, st
                 yield "code", block.id, body, ["setup"]
             case "exercise":
                 gap = rf"\1raise NotImplementedError  # {text('lesson.your_code')}\n"
-                yield "code", block.id, SOLUTION.sub(r"\2" if solved else gap, body), ["exercise"]
+                body = SOLUTION.sub(r"\2" if solved else gap, body)
+                yield "code", block.id, body, ["exercise", *tags]
             case "hint":
                 title = text("lesson.another_hint" if previous == "hint" else "lesson.hint")
                 folded = f"<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>"
-                yield "markdown", block.id, folded, ["hint"]
+                yield "markdown", block.id, folded, ["hint", *tags]
             case "question":
                 questions += 1
                 question = text("lesson.question", number=questions, question=body)
                 answer = block.body(lang, "model") if solved else text("lesson.answer_here")
-                yield "markdown", f"{block.id}-question", question, ["question"]
-                yield "markdown", f"{block.id}-answer", answer, ["answer"]
+                yield "markdown", f"{block.id}-question", question, ["question", *tags]
+                yield "markdown", f"{block.id}-answer", answer, ["answer", *tags]
             case "checklist":
                 yield "code", block.id, body or "lk.checklist()", ["checklist"]
         previous = block.kind
@@ -183,7 +213,7 @@ def notebook(source: Path, lang: str, solved: bool = False) -> NotebookNode:
     metadata = {
         "kernelspec": KERNEL,
         "language_info": {"name": "python"},
-        "labkit": {"lesson": source.stem, "lang": lang},
+        "labkit": {"lesson": source.stem, "lang": lang, "edition": EDITION},
     }
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata, nbformat_minor=5)
 

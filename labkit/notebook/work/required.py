@@ -1,29 +1,65 @@
-"""The teacher's list of required work, and what a student's work still lacks."""
+"""The teacher's list of required work, and what a student's work still lacks.
+
+The panels, the checklist and the mark all ask this module, so they cannot disagree.
+"""
 
 import math
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from labkit.datasets.wording import listed
 from labkit.files import bundled
 from labkit.messages import LabError, text
+from labkit.notebook.records.logbook import Logbook
+from labkit.notebook.records.record import Record
 from labkit.notebook.work.cells import panel_names
-from labkit.notebook.work.reading import Work, course_copies
+from labkit.notebook.work.needs import Need, Standing, measure
+from labkit.notebook.work.reading import Exercise, Question, Work, course_copies
+from labkit.training.settings import HANDOUT, KNOBS
 
 DEFAULT = bundled("notebooks") / "required.toml"
+FIRST_EDITION = DEFAULT.parent / "first-edition" / DEFAULT.name
 PARTS = ("experiments", "exercises", "answers")
+SKIP_OPTIONAL = "skip_optional"  # among a notebook's panels
+EXAMPLES = {bool: "true", int: "3", str: '"eta"', dict: '{ mode = "batch" }'}
 
 
 @dataclass(frozen=True)
 class Required:
-    notebooks: dict[str, dict[str, int]]  # lesson → panel → the least number of records
+    needs: dict[str, dict[str, Need]]  # lesson → panel → what its records must be
     weights: dict[str, float]  # one for each of PARTS
+    edition: int = 1  # of the notebooks that the list was written for
+    skip_optional: set[str] = field(default_factory=set)  # lessons
     problem: str = ""  # why the folder's own file could not be used
+
+    @property
+    def notebooks(self) -> dict[str, dict[str, int]]:
+        """Lesson → panel → the least number of records."""
+        return {k: {panel: n.records for panel, n in v.items()} for k, v in self.needs.items()}
+
+    def for_edition(self, edition: int) -> "Required":
+        """A first-edition notebook lacks the panels that a later list names."""
+        return read_required(FIRST_EDITION) if edition == 1 < self.edition else self
+
+    def standing(self, lesson: str, panel: str, records: Sequence[Record]) -> Standing:
+        """`records` are all those of the notebook that may count."""
+        return measure(self.needs.get(lesson, {}), panel, records)
+
+    def questions(self, work: Work) -> list[Question]:
+        return [q for q in work.questions if self._asks(work, getattr(q.prompt, "optional", False))]
+
+    def exercises(self, work: Work) -> list[Exercise]:
+        return [e for e in work.exercises if self._asks(work, getattr(e, "optional", False))]
+
+    def _asks(self, work: Work, optional: bool) -> bool:
+        """A teacher who lists a lesson asks for all of it, unless they say otherwise."""
+        return not optional or work.lesson in self.needs.keys() - self.skip_optional
 
 
 def required_in(folder: Path) -> Required:
@@ -44,63 +80,123 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise LabError("export.required_encoding", path=path) from error
+        raise LabError("requirements.file_encoding", path=path) from error
     except (OSError, tomllib.TOMLDecodeError) as error:
-        raise LabError("export.required_unreadable", path=path, reason=error) from error
-
-    def table(value: object, name: str, keys: Collection[str]) -> dict[str, Any]:
-        if not isinstance(value, dict):
-            raise LabError("export.required_table", path=path, name=name)
-        for key in value:
-            if key not in keys:
-                raise LabError("export.required_name", path=path, name=key, known=listed(keys, 30))
-        return value
+        raise LabError("requirements.file_unreadable", path=path, reason=error) from error
 
     panels: dict[str, dict[str, None]] = {}
-    for (lesson, _), cells in [*course_copies().items(), *course_copies(course).items()]:
+    for (lesson, *_), cells in [*course_copies().items(), *course_copies(course).items()]:
         panels.setdefault(lesson, {}).update((n, None) for c in cells for n in panel_names(c))
-    table(content, "", ("weights", "notebooks"))
-    weights = dict.fromkeys(PARTS, 0) | table(content.get("weights"), "weights", PARTS)
-    notebooks = table(content.get("notebooks") or None, "notebooks.08_lab_report", panels)
-
+    _table(path, "", content, ("edition", "weights", "notebooks"))
+    weights = dict.fromkeys(PARTS, 0) | _table(path, "weights", content.get("weights"), PARTS)
     for name, weight in weights.items():
-        if (
-            type(weight) not in (int, float)
-            or not 0 <= weight < math.inf
-            or not any(weights.values())
-        ):
-            raise LabError("export.required_weight", path=path, name=name, value=weight)
-    for lesson, counts in notebooks.items():
-        for name, count in table(counts, f"notebooks.{lesson}", panels[lesson]).items():
-            if type(count) is not int or count < 0:
-                raise LabError("export.required_count", path=path, name=name, value=count)
-    return Required(notebooks, weights)
+        valid = type(weight) in (int, float) and 0 <= weight < math.inf
+        if not valid or not any(weights.values()):
+            raise LabError("requirements.file_weight", path=path, name=name, value=weight)
+
+    required = Required({}, weights, _typed(path, "edition", content.get("edition", 1), int))
+    notebooks = _table(path, "notebooks.08_lab_report", content.get("notebooks") or None, panels)
+    for lesson, lines in notebooks.items():
+        _table(path, f"notebooks.{lesson}", lines, [*panels[lesson], SKIP_OPTIONAL])
+        if _typed(path, SKIP_OPTIONAL, lines.pop(SKIP_OPTIONAL, False), bool):
+            required.skip_optional.add(lesson)
+        required.needs[lesson] = {k: _need(path, k, v, panels[lesson]) for k, v in lines.items()}
+    return required
+
+
+def _need(path: Path, panel: str, line: object, panels: Collection[str]) -> Need:
+    """A bare number asks for any records; a table asks for finished ones, and says of what."""
+    given = line if isinstance(line, dict) else {"records": line, "finished": False}
+    defaults = vars(Need(finished=True)) | {"prescribed": False}
+    need = defaults | _table(path, panel, given, defaults)
+    if type(need["records"]) is not int or need["records"] < 0:
+        raise LabError("requirements.file_count", path=path, name=panel, value=need["records"])
+    for key, default in defaults.items():
+        _typed(path, f"{panel}.{key}", need[key], type(default))
+    for key, known in (("vary", KNOBS), ("sweep", KNOBS), ("same_start", panels)):
+        if need[key]:
+            _table(path, panel, {need[key]: None}, known)
+    try:
+        wanted = vars(HANDOUT.replace(**need["settings"]))
+    except LabError as error:
+        raise LabError("requirements.file_settings", path=path, name=panel, reason=error) from error
+    free = {"seed", need["vary"], need["sweep"]}
+    names = need["settings"].keys() | (wanted.keys() - free if need.pop("prescribed") else set())
+    return Need(**need | {"settings": {k: v for k, v in wanted.items() if k in names}})
+
+
+def _table(path: Path, name: str, value: object, keys: Collection[str]) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise LabError("requirements.file_table", path=path, name=name)
+    for key in value:
+        if key not in keys:
+            raise LabError("requirements.file_name", path=path, name=key, known=listed(keys, 30))
+    return value
+
+
+def _typed(path: Path, name: str, value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        example = EXAMPLES[kind]
+        raise LabError(
+            "requirements.file_value", path=path, name=name, value=value, example=example
+        )
+    return value
+
+
+def panel_lines(
+    folder: Path, lesson: str, logbook: Logbook, panel: str, edition: int = 2
+) -> list[str]:
+    """What a panel shows beside itself: nothing if it is not required, or once its need is met."""
+    own = folder / DEFAULT.name
+    required = _remembered(folder, own.stat().st_mtime_ns if own.is_file() else 0, edition)
+    return required.standing(lesson, panel, logbook.records()).lines
+
+
+@lru_cache(maxsize=4)
+def _remembered(folder: Path, changed: int, edition: int) -> Required:
+    return required_in(folder).for_edition(edition)
 
 
 def missing(work: Work, required: Required) -> list[str]:
     """A line for each thing still to do, which says where it is, in the order of the notebook."""
+    required = required.for_edition(getattr(work, "edition", 2))
     setup = "".join(cell.source for cell in work.cells if cell.role == "setup")
     asked = [key for key in ("department", "group", "date") if re.search(rf"\b{key} *=", setup)]
-    lines = [
+    blanks = [
         text("requirements.blank", field=text(f"export.cover_{key}"), key=key)
         for key in ("name", "number", *asked)
         if not getattr(work.student, key)
     ]
-    todo = []
     # A lesson that the teacher does not ask for is complete with one record of each panel.
-    for panel, least in required.notebooks.get(work.lesson, dict.fromkeys(work.panels, 1)).items():
-        if (count := len(work.logbook.records(panel))) < least:
-            line = text("requirements.few_records", panel=panel, count=count, least=least)
-            todo.append((work.panels.get(panel, ""), line))
-    for exercise in work.exercises:
+    optional = getattr(work, "optional_panels", ())
+    needs = required.needs.get(work.lesson, {p: Need() for p in work.panels if p not in optional})
+    return blanks + _undone(work, needs, required.exercises(work), required.questions(work))
+
+
+def optional_left(work: Work, required: Required) -> list[str]:
+    """The same lines for the optional work that is not asked for."""
+    asked = required.needs.get(work.lesson, {})
+    needs = {p: Need() for p in getattr(work, "optional_panels", ()) if p not in asked}
+    exercises = [e for e in work.exercises if e not in required.exercises(work)]
+    questions = [q for q in work.questions if q not in required.questions(work)]
+    return _undone(work, needs, exercises, questions)
+
+
+def _undone(
+    work: Work, needs: dict[str, Need], exercises: list[Exercise], questions: list[Question]
+) -> list[str]:
+    todo, records = [], work.logbook.records()
+    for exercise in exercises:
         if exercise.status != "passed":
             line = text(f"requirements.exercise_{exercise.status}", name=exercise.name)
             todo.append((exercise.section, line))
-    for question in work.questions:
+    for panel in needs:
+        if lines := measure(needs, panel, records).lines:
+            line = text("requirements.in_panel", panel=panel, what=" ".join(lines))
+            todo.append((work.panels.get(panel, ""), line))
+    for question in questions:
         if not question.answer:
             key = "requirements.unanswered" if question.present else "requirements.question_absent"
             todo.append((question.section, text(key, number=question.number)))
     todo.sort(key=lambda item: [int(n) for n in re.findall(r"\d{1,6}", item[0].split(" ")[0])])
-    return lines + [
-        text("requirements.where", section=s, what=line) if s else line for s, line in todo
-    ]
+    return [text("requirements.where", section=s, what=line) if s else line for s, line in todo]

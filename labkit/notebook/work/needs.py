@@ -1,0 +1,125 @@
+"""What a panel's records must be, and how far a student's records meet that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from labkit.messages import LabError, text
+from labkit.notebook.records.record import Record
+from labkit.notebook.work.cells import dig
+from labkit.training.settings import KNOBS
+
+SWEPT_VALUES = 3  # fewer show no trend
+
+
+@dataclass(frozen=True)
+class Need:
+    """One panel's line in required.toml. See docs/requirements.md."""
+
+    records: int = 1
+    finished: bool = False
+    data: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    vary: str = ""  # the records must differ in this setting, and in no other
+    sweep: str = ""
+    seeds: int = 0
+    same_start: str = ""  # the panel from whose initial weights it must start
+
+
+@dataclass(frozen=True)
+class Standing:
+    have: int  # never more than `need`
+    need: int
+    lines: list[str]  # what is missing, in words; none once the need is met
+
+
+def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) -> Standing:
+    """`needs` and `records` are those of the whole notebook, since one panel may name another."""
+    need = needs.get(panel, Need(0))
+    starts = [
+        record.runs[0].get("initial_weights")
+        for record in records
+        if record.panel == need.same_start and record.runs
+        if not _fault(record, needs.get(need.same_start, Need()))
+    ]
+    own = [record for record in records if record.panel == panel]
+    faults = {record.id: _fault(record, need, starts) for record in own}
+    good = [record for record in own if not faults[record.id]]
+    if need.vary:
+        series = _longest_series(good, need.vary)
+        faults |= {r.id: _not_held(r, series[0], need.vary) for r in good if r not in series}
+        have = _different(series, need.vary)
+        count = text("requirements.values", factor=_name(need.vary), count=have, least=need.records)
+    else:
+        have = len(good)
+        count = text("requirements.records", count=have, least=need.records)
+    if have >= need.records:
+        return Standing(need.records, need.records, [])
+    reasons = [
+        text("requirements.not_counted", number=record.number, reason=faults[record.id])
+        for record in own
+        if faults[record.id]
+    ]
+    return Standing(have, need.records, [count, *reasons[-2:]])
+
+
+def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> str:
+    """Why the record does not count, or "" if it does."""
+    if record.stopped or (need.finished and not record.finished):
+        return text("requirements.stopped")
+    asks_for_run = need.data or need.settings or need.vary or need.sweep or need.same_start
+    if asks_for_run and not _settings(record):
+        return text("requirements.no_run")
+    if need.data and record.runs[0].get("data_name") != need.data:
+        return text("requirements.other_data", data=need.data)
+    for name, wanted in need.settings.items():
+        if (found := _settings(record).get(name)) != wanted:
+            values = {"found": KNOBS[name].show(found), "wanted": KNOBS[name].show(wanted)}
+            return text("requirements.other_setting", setting=_name(name), **values)
+    if need.sweep and _different([record], need.sweep) < SWEPT_VALUES:
+        return text("requirements.short_sweep", factor=_name(need.sweep), least=SWEPT_VALUES)
+    seeds = record.values.get("seeds")
+    if need.seeds and not (isinstance(seeds, int) and seeds >= need.seeds):
+        return text("requirements.few_seeds", least=need.seeds)
+    if (
+        need.same_start
+        and starts is not None
+        and record.runs[0].get("initial_weights") not in starts
+    ):
+        return text("requirements.other_start", panel=need.same_start)
+    return ""
+
+
+def _settings(record: Record) -> dict[str, Any]:
+    """Those of its first run; none if it has no run, or if the file was damaged there."""
+    try:
+        return vars(record.settings) if record.settings else {}
+    except (LabError, KeyError):
+        return {}
+
+
+def _different(records: Sequence[Record], factor: str) -> int:
+    runs = (run for record in records for run in record.runs)
+    return len({repr(dig(run, "settings").get(factor)) for run in runs})
+
+
+def _held(record: Record, factor: str) -> dict[str, Any]:
+    return _settings(record) | {factor: None, "data": record.runs[0].get("data")}
+
+
+def _longest_series(records: Sequence[Record], factor: str) -> list[Record]:
+    """The records that agree in all but the factor, and have the most values of it."""
+    series: dict[str, list[Record]] = {}
+    for record in records:
+        series.setdefault(repr(_held(record, factor)), []).append(record)
+    return max(series.values(), key=lambda each: _different(each, factor), default=[])
+
+
+def _not_held(record: Record, other: Record, factor: str) -> str:
+    ours, theirs = _held(record, factor), _held(other, factor)
+    names = text("common.comma").join(_name(key) for key in ours if ours[key] != theirs[key])
+    return text("requirements.not_held", factor=_name(factor), other=other.number, settings=names)
+
+
+def _name(setting: str) -> str:
+    return text(KNOBS[setting].label if setting in KNOBS else "views.data")
