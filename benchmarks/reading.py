@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 import openpyxl
 
-from labkit.datasets.reader import read
+from labkit.datasets.reader.samples import read
 from labkit.messages import LabError
 
 SMALL, LARGE = 10_000, 100_000

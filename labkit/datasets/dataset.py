@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from labkit.datasets.arrays import pack, unpack
 from labkit.datasets.origin import Column, Origin
-from labkit.datasets.unlabelled import read_rows
+from labkit.datasets.reader.unlabelled import read_rows
 from labkit.datasets.wording import listed, short
 from labkit.messages import LabError, text
 

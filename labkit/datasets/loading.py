@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from labkit.datasets import generators
-from labkit.datasets.cells import read_bytes
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.reader import read
+from labkit.datasets.reader.cells import read_bytes
+from labkit.datasets.reader.samples import read
 from labkit.datasets.wording import listed
 from labkit.files import bundled
 from labkit.messages import LabError
@@ -36,10 +36,10 @@ def load(source: str | Path, label: str | int | None = None) -> Dataset:
     """
     if not isinstance(source, str | os.PathLike):
         raise LabError("data.not_a_name", source=reprlib.repr(source))
-    if source == "table1" and (own := _own_table1(label)):
-        return own
+    if source == "table1":
+        return table1(Path(), label)
     if source in BUNDLED:
-        if label is not None and source != "table1":
+        if label is not None:
             raise LabError("data.fixed_label", name=source, label=label)
         return _installed(str(source))
     if not os.path.isfile(source):  # noqa: PTH113  Path.is_file raises on a name that is too long
@@ -57,16 +57,16 @@ def bundled_by_digest(digest: str) -> Dataset | None:
     return next((_installed(name) for name in BUNDLED if _digest(name) == digest), None)
 
 
-def _own_table1(label: str | int | None) -> Dataset | None:
-    """The table in the current folder that a teacher has put in place of the lab's."""
+def table1(folder: Path, label: str | int | None = None) -> Dataset:
+    """The lab's table, or the one that a teacher has put in the folder in its place."""
     installed = read_bytes(bundled("data") / "table1.csv")
-    paths = [path for path in sorted(Path().glob("table1.*")) if path.name[6:].lower() in SUFFIXES]
+    paths = [path for path in sorted(folder.glob("table1.*")) if path.name[6:].lower() in SUFFIXES]
     contents = {path.name: read_bytes(path) for path in paths}
     tables = [read(found, name, label) for name, found in contents.items() if found != installed]
     changed = [table for table in tables if table.digest != _digest("table1")]
     if len(changed) > 1:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
-    return next(iter(changed or tables), None)
+    return next(iter(changed or tables), None) or _installed("table1")
 
 
 @cache

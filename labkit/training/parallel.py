@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 from typing import TypeVar
 
+from labkit.training.progress import SLICE_SECONDS
 from labkit.training.trainer import Training
 
 T = TypeVar("T")
@@ -14,7 +15,6 @@ T = TypeVar("T")
 # A job does a little work each time it is sent a deadline, and returns its result.
 Job = Generator[None, float, T]
 
-SLICE_SECONDS = 0.03
 WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -53,8 +53,8 @@ def work_through(
 
     # The compiled loop releases the GIL, so threads are enough.
     with ThreadPoolExecutor(workers) as pool:
-        seconds = SLICE_SECONDS / 4  # at first, since a slider is waiting for its picture
+        seconds = SLICE_SECONDS  # at first, since a slider is waiting for its picture
         while waiting:
             list(pool.map(work, [perf_counter() + seconds] * workers))
-            seconds = SLICE_SECONDS
+            seconds = 3 * SLICE_SECONDS
             yield dict(results)

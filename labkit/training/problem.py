@@ -20,7 +20,7 @@ MAX_OUTPUTS = 30_000_000  # samples × computing nodes: a forward pass holds the
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """x → (x − mean) / scale, for each feature."""
+    """x → (x − mean) / scale, for each feature, or for each target."""
 
     mean: Array
     scale: Array
@@ -28,10 +28,22 @@ class Scaling:
     def __call__(self, X: Array) -> Array:
         return (X - self.mean) / self.scale
 
+    def undo(self, scaled: Array) -> Array:
+        return self.mean + self.scale * scaled
+
 
 def scaling_for(data: Dataset, settings: Settings) -> Scaling:
-    X = data.X
-    if not settings.standardize:
+    return _scaling(data.X, settings.standardize)
+
+
+def target_scaling_for(data: Dataset, settings: Settings) -> Scaling:
+    if data.targets is None:
+        return _scaling(np.zeros((1, layers_for(data, settings)[-1])), wanted=False)
+    return _scaling(data.targets, settings.standardize_targets)
+
+
+def _scaling(X: Array, wanted: bool) -> Scaling:
+    if not wanted:
         return Scaling(np.zeros(X.shape[1]), np.ones(X.shape[1]))
     # Dividing by a power of two is exact, and keeps the squares of 1e200 or 1e−200 in range.
     unit = np.ldexp(1.0, np.frexp(np.abs(X).max(axis=0))[1] - 1)
@@ -75,10 +87,13 @@ def count_weights(layers: tuple[int, ...]) -> int:
     return sum((1 + inputs) * outputs for inputs, outputs in pairwise(layers))
 
 
-def targets_for(data: Dataset, settings: Settings) -> Array:
-    """The desired outputs, a row for each sample. A single output is high for the second class."""
+def targets_for(data: Dataset, settings: Settings, scaling: Scaling | None = None) -> Array:
+    """The desired outputs, a row for each sample. A single output is high for the second class.
+
+    A test set to fit takes the `scaling` of the training set's targets.
+    """
     if data.targets is not None:
-        return data.targets
+        return (scaling or target_scaling_for(data, settings))(data.targets)
     output = ACTIVATIONS[settings.output_activation]
     margin = SOFT_MARGIN * (output.high - output.low) if settings.targets == "soft" else 0.0
     stands_for = [1] if settings.single_output else range(len(data.classes))

@@ -1,16 +1,44 @@
-"""Long work shows its progress, and an interrupt keeps what it has."""
+"""Long work goes in short slices, shows its progress, and on an interrupt keeps what it has."""
 
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from operator import attrgetter
-from typing import TypeVar
+from time import perf_counter
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
 T = TypeVar("T")
 
+SLICE_SECONDS = 0.01  # of work between partial results
 QUIET_SECONDS = 1.0
+
+
+def paced(results: Iterable[T]) -> Iterator[T]:
+    """Of many quick partial results, one for each slice of time, and the last."""
+    due = perf_counter() + SLICE_SECONDS
+    for result in results:
+        if perf_counter() > due:
+            yield result
+            due = perf_counter() + SLICE_SECONDS
+    yield result
+
+
+def progress_bar(label: str, things: Iterable[Any] | None = None, total: int | None = None) -> Any:
+    """It appears only if the work is long. Loop over it, or without `things`, call `update`."""
+    return tqdm(
+        things,
+        desc=label,
+        total=total,
+        delay=QUIET_SECONDS,
+        leave=False,
+        file=sys.stdout,  # Jupyter shows stderr in red
+        bar_format="{desc} {n:,}/{total:,} |{bar:20}| {elapsed} + {remaining}",
+        ascii=True,
+        miniters=0,
+        mininterval=0.25,
+    )
 
 
 def finish(
@@ -20,17 +48,7 @@ def finish(
 ) -> T:
     """The last of a series of partial results, or after Ctrl+C the last that was complete."""
     latest = next(steps)
-    bar = tqdm(
-        desc=label,
-        total=how_far(latest)[1],
-        delay=QUIET_SECONDS,
-        leave=False,
-        file=sys.stdout,  # Jupyter shows stderr in red
-        bar_format="{desc} {n:,}/{total:,} |{bar:20}| {elapsed}",
-        ascii=True,
-        miniters=0,
-        mininterval=0.25,
-    )
+    bar = progress_bar(label, total=how_far(latest)[1])
     with suppress(KeyboardInterrupt), bar, closing(steps):
         for latest in steps:
             bar.update(how_far(latest)[0] - bar.n)

@@ -12,6 +12,7 @@ from labkit.training import checks
 from labkit.training.progress import finish
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, Settings, check_settings
+from labkit.training.stop import Stop
 from labkit.training.trainer import Training, snapshots, train_steps
 
 CLEARLY_WORSE = 1.5  # in function fitting, as a multiple of the first network's E
@@ -74,11 +75,11 @@ def prune_steps(
         yield Pruning(start)
     state = Pruning(start)
     for node in range(state.total):
-        if len(state.nodes) == 1 or start.stop == "diverged":
+        if len(state.nodes) == 1 or start.stop == Stop.DIVERGED:
             break
         weights = remove_node(state.run.weights, state.nodes.index(node))
         for run in train_steps(data, settings.replace(hidden=len(state.nodes) - 1), weights):
-            if run.stop == "interrupted":
+            if run.running:
                 yield state
         trial = Trial(node, run.as_one_of(state.total), _good_enough(run, start, tolerance))
         state = replace(state, trials=(*state.trials, trial))
@@ -92,13 +93,14 @@ def prune(data: Dataset, settings: Settings = DEFAULTS, tolerance: int = 0) -> P
     Badly means that more training samples are wrong than at first, by over `tolerance`. In function
     fitting it means that E misses ε and is over 1.5 times what it was at first.
     """
-    return finish(prune_steps(data, settings, tolerance), text("training.trials"))
+    last = finish(prune_steps(data, settings, tolerance), text("training.trials"))
+    return replace(last, start=last.start.halted())
 
 
 def _good_enough(run: Run, start: Run, tolerance: int) -> bool:
     # Always against the first network, so that small losses cannot add up.
-    if run.stop == "diverged":
+    if run.stop == Stop.DIVERGED:
         return False
     if run.wrong is None or start.wrong is None:
-        return run.stop == "epsilon" or run.error <= CLEARLY_WORSE * start.error
+        return run.stop == Stop.EPSILON or run.error <= CLEARLY_WORSE * start.error
     return run.wrong <= start.wrong + tolerance

@@ -19,6 +19,7 @@ from labkit.training import checks, problem
 from labkit.training.diagnosis import explain
 from labkit.training.problem import Scaling
 from labkit.training.settings import Settings
+from labkit.training.stop import Stop
 
 MAX_KEPT_ERRORS = 10_000_000  # in all the runs of a sweep together: 80 MB
 THINNED_POINTS = 1_000
@@ -34,8 +35,17 @@ class Run:
     initial_weights: Weights
     weights: Weights
     errors: Array  # E before training, then after each epoch
-    stop: str  # "epsilon", "max_epochs", "diverged" or "interrupted"
+    stop: Stop
     kept: Array | None = None  # once thinned, the epochs that `errors` belong to
+
+    @property
+    def running(self) -> bool:
+        """Is this a snapshot of training that goes on?"""
+        return self.stop == Stop.RUNNING
+
+    def halted(self) -> "Run":
+        """This run, once the user has stopped it. One that had ended stays as it is."""
+        return dataclasses.replace(self, stop=Stop.INTERRUPTED) if self.running else self
 
     @property
     def epochs(self) -> int:
@@ -45,6 +55,11 @@ class Run:
     def error(self) -> float:
         """E with the final weights."""
         return float(self.errors[-1])
+
+    @cached_property
+    def target_scaling(self) -> Scaling:
+        """From raw targets to the network's outputs. For classes it changes nothing."""
+        return problem.target_scaling_for(self.data, self.settings)
 
     @cached_property
     def wrong(self) -> int | None:
@@ -75,7 +90,9 @@ class Run:
             return backprop.forward(self.scaling(rows), self.weights, functions)
 
     def output(self, X: ArrayLike) -> Array:
-        return self.activations(X)[-1]
+        """The answers, in the targets' own units."""
+        with np.errstate(all="ignore"):
+            return self.target_scaling.undo(self.activations(X)[-1])
 
     def predict(self, X: ArrayLike) -> Array:
         """The index of each sample's class."""
@@ -97,9 +114,10 @@ class Run:
 
     def error_on(self, data: Dataset) -> float:
         """E on other samples, such as a test set."""
-        targets = problem.targets_for(self._comparable(data), self.settings)
+        data = self._comparable(data)
+        targets = problem.targets_for(data, self.settings, self.target_scaling)
         with np.errstate(all="ignore"):
-            return backprop.error(self.output(data.X), targets, self.settings.reduce)
+            return backprop.error(self.activations(data.X)[-1], targets, self.settings.reduce)
 
     def error_rate_on(self, data: Dataset) -> float | None:
         wrong = self._wrong_on(self._comparable(data))
@@ -134,7 +152,7 @@ class Run:
 
     def why(self) -> str:
         """Why training stopped, and what that means."""
-        return explain(self)
+        return explain(self.halted())
 
     def __repr__(self) -> str:
         facts = {"network": self.notation, "epochs": self.epochs, "error": self.error}

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError
 from labkit.training import checks
 from labkit.training.checks import shown
@@ -17,6 +18,8 @@ from labkit.training.knob import Knob
 MAX_EPOCHS = 10_000_000  # the learning curve then takes 80 MB
 MAX_NODES = 256
 MAX_HIDDEN_LAYERS = 8
+# A linear output's slope is at least four times a logistic's, so it needs shorter steps.
+FITTING_ETA = 0.02
 
 # What the handout and other libraries call the fields.
 SYNONYMS = {
@@ -106,7 +109,12 @@ class Settings:
     standardize: scale each feature to mean 0 and deviation 1 on the training samples.
     shuffle: take the samples in a new order each epoch.
     seed: decides the initial weights and the sample order.
+    standardize_targets: scale each target to be fitted as `standardize` scales a feature.
+
+    Three fields have other defaults for data that is to be fitted: see `suited_to`.
     """
+
+    __slots__ = ("__dict__", "_given")  # the names of the fields that were not left to defaults
 
     hidden: tuple[int, ...] = _field((8,), _hidden, low=1, high=32)
     eta: float = _field(0.1, checks.learning_rate, low=0.001, high=10, log=True)
@@ -125,12 +133,22 @@ class Settings:
     standardize: bool = _field(True, checks.flag)
     shuffle: bool = _field(True, checks.flag)
     seed: int = _field(0, partial(checks.whole, low=0), low=0, high=99)
+    standardize_targets: bool = _field(False, checks.flag)
 
-    def __new__(cls, /, *_: Any, **values: Any) -> "Settings":
+    def __new__(cls, /, *in_order: Any, **values: Any) -> "Settings":
         # The generated __init__ would answer an unknown name with a bare TypeError.
         for name in values:
             check_name(name)
-        return super().__new__(cls)
+        settings = super().__new__(cls)
+        names = list(cls.__dataclass_fields__)[: len(in_order)]
+        object.__setattr__(settings, "_given", (*names, *values))
+        return settings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Settings, **self._chosen()), ()
+
+    def _chosen(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._given}  # type: ignore[attr-defined]
 
     def __post_init__(self) -> None:
         for name, field in self.__dataclass_fields__.items():
@@ -138,7 +156,19 @@ class Settings:
 
     def replace(self, /, **changes: Any) -> "Settings":
         """A copy with some fields changed."""
-        return Settings(**vars(self) | changes)
+        return Settings(**self._chosen() | changes)
+
+    def suited_to(self, data: Dataset) -> "Settings":
+        """The settings as training uses them. A field that was given always stands.
+
+        Data to be fitted gets a linear output, standardised targets and a smaller η. It does not
+        if `standardize` is off, or if another output was chosen.
+        """
+        fitting = {"output_activation": "linear", "standardize_targets": True, "eta": FITTING_ETA}
+        suited = fitting | self._chosen()
+        if checks.dataset(data).targets is None or not self.standardize:
+            return self
+        return Settings(**suited) if suited["output_activation"] == "linear" else self
 
     def to_json(self) -> dict[str, Any]:
         return {name: list(v) if isinstance(v, tuple) else v for name, v in vars(self).items()}
@@ -147,7 +177,7 @@ class Settings:
     def from_json(cls, saved: Mapping[str, Any]) -> "Settings":
         if not isinstance(saved, Mapping):
             raise LabError("training.not_settings", value=shown(saved))
-        return cls(**saved)
+        return cls(**DEFAULTS.to_json() | dict(saved))  # 0.1.0 never standardised the targets
 
 
 class FrozenSettingError(LabError, dataclasses.FrozenInstanceError):

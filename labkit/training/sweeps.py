@@ -19,6 +19,7 @@ from labkit.training.problem import count_weights, layers_for
 from labkit.training.progress import finish
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, KNOBS, Settings, check_name, check_settings
+from labkit.training.stop import Stop
 from labkit.training.trainer import Training, ready
 
 MAX_RUNS = 5_000
@@ -36,18 +37,21 @@ class Group:
     @property
     def reached(self) -> int:
         """How many runs reached ε."""
-        return sum(run.stop == "epsilon" for run in self.runs)
+        return sum(run.stop == Stop.EPSILON for run in self.runs)
 
     @property
     def median_epochs(self) -> float:
         """Over all runs. One that missed ε counts as N, so that diverging never looks quick."""
         return _median(
-            [run.epochs if run.stop == "epsilon" else run.settings.max_epochs for run in self.runs]
+            [
+                run.epochs if run.stop == Stop.EPSILON else run.settings.max_epochs
+                for run in self.runs
+            ]
         )
 
     @property
     def median_error(self) -> float:
-        return _median([math.inf if run.stop == "diverged" else run.error for run in self.runs])
+        return _median([math.inf if run.stop == Stop.DIVERGED else run.error for run in self.runs])
 
     @property
     def mean_error_rate(self) -> float | None:

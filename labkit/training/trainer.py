@@ -13,13 +13,13 @@ from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError, text
 from labkit.training import checks, problem
 from labkit.training.loops import CoreLoop, Loop, ready, warm_up
-from labkit.training.progress import finish
+from labkit.training.progress import SLICE_SECONDS, finish
 from labkit.training.run import Run
-from labkit.training.settings import DEFAULTS, Settings, check_name
+from labkit.training.settings import DEFAULTS, Settings, check_name, check_settings
+from labkit.training.stop import Stop
 
 __all__ = ["Training", "ready", "snapshots", "train", "train_steps", "warm_up"]
 
-SLICE_SECONDS = 0.01
 CHUNK_SAMPLES = 2**15  # sample orders are drawn ahead, for about this many updates at a time
 
 
@@ -34,6 +34,7 @@ class Training:
         *,
         compiled: bool = True,
     ) -> None:
+        settings = check_settings(settings).suited_to(data)
         layers = problem.layers_for(data, settings)
         self.data, self.settings = data, settings
         # Two streams, so that the sample order is the same whether or not weights are given.
@@ -53,17 +54,17 @@ class Training:
         self.epochs = 0
 
     @property
-    def stop(self) -> str:
+    def stop(self) -> Stop:
         error = self._errors[self.epochs]
         if not math.isfinite(error):
-            return "diverged"
+            return Stop.DIVERGED
         if error <= self._goal:
-            return "epsilon"
-        return "max_epochs" if self.epochs == self.settings.max_epochs else "interrupted"
+            return Stop.EPSILON
+        return Stop.MAX_EPOCHS if self.epochs == self.settings.max_epochs else Stop.RUNNING
 
     @property
     def done(self) -> bool:
-        return self.stop != "interrupted"
+        return self.stop != Stop.RUNNING
 
     def advance(self, epochs: int) -> None:
         """Train for so many more epochs, or until training stops."""
@@ -140,7 +141,8 @@ def train(
         check_name(name)
         raise LabError("training.loose_setting", name=name, value=checks.shown(value))
     steps = snapshots(Training(data, settings, weights, compiled=compiled), untrained=True)
-    return finish(steps, text("training.epochs"), lambda run: (run.epochs, settings.max_epochs))
+    last = finish(steps, text("training.epochs"), lambda run: (run.epochs, settings.max_epochs))
+    return last.halted()
 
 
 def snapshots(training: Training, untrained: bool) -> Generator[Run, None, None]:

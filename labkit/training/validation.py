@@ -13,10 +13,10 @@ from labkit.messages import LabError, text
 from labkit.training import checks
 from labkit.training.parallel import Job, advancing, work_through
 from labkit.training.problem import layers_for
-from labkit.training.progress import finish
+from labkit.training.progress import SLICE_SECONDS, finish
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, Settings
-from labkit.training.trainer import SLICE_SECONDS, Training
+from labkit.training.trainer import Training
 
 MAX_FOLDS = 2_000
 MAX_POINTS = 200

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labkit.datasets.reader import read
+from labkit.datasets.reader.samples import read
 from labkit.training.settings import Settings
 from labkit.training.trainer import train
 

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from labkit.datasets.arrays import pack, unpack
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.reader import read
+from labkit.datasets.reader.samples import read
 from labkit.messages import LabError, speaking
 
 X = [[0, 1], [2, 3], [4, 5], [6, 7]]

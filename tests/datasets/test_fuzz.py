@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spreadsheets import xls, xlsx
 
-from labkit.datasets.reader import read
+from labkit.datasets.reader.samples import read
 from labkit.messages import LabError
 
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "inputs").iterdir())]

@@ -5,9 +5,9 @@ import zipfile
 import pytest
 from spreadsheets import xls, xlsx
 
-from labkit.datasets import cells
 from labkit.datasets.loading import load
-from labkit.datasets.reader import read
+from labkit.datasets.reader import cells
+from labkit.datasets.reader.samples import read
 from labkit.messages import LabError
 
 ROWS = [["a", "class"], [1.5, "p"], [2.5, "q"]]

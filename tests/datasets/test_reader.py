@@ -6,7 +6,7 @@ from spreadsheets import xls, xlsx
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
-from labkit.datasets.reader import read
+from labkit.datasets.reader.samples import read
 from labkit.messages import LabError, speaking
 
 INPUTS = Path(__file__).parents[1] / "inputs"

@@ -124,7 +124,7 @@ def test_a_snapshot_is_not_changed_by_later_training():
     early = training.snapshot()
     before = [array.copy() for array in (early.errors, *early.weights)]
     training.advance(5000)
-    assert (early.stop, training.done) == ("interrupted", True)
+    assert (early.stop, training.done) == ("running", True)
     assert same(before, [early.errors, *early.weights])
 
 
@@ -132,7 +132,7 @@ def test_steps_grow_to_the_finished_run(monkeypatch):
     monkeypatch.setattr(trainer, "SLICE_SECONDS", 0)
     *partial, last = train_steps(TABLE, Settings(max_epochs=5))
     assert [run.epochs for run in partial][-4:] == [1, 2, 3, 4]
-    assert {run.stop for run in partial} == {"interrupted"}
+    assert {run.stop for run in partial} == {"running"}
     assert last.stop == "max_epochs"
 
 

@@ -8,10 +8,10 @@ from pathlib import Path, PureWindowsPath
 
 import ipywidgets as widgets
 
-from labkit.datasets.cells import MAX_BYTES, read_bytes
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
-from labkit.datasets.reader import read
+from labkit.datasets.reader.cells import MAX_BYTES, read_bytes
+from labkit.datasets.reader.samples import read
 from labkit.files import write_whole
 from labkit.messages import LabError, text
 from labkit.notebook.panels.controls import box

@@ -9,8 +9,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from labkit.datasets.cells import MAX_CELLS, MAX_COLUMNS, Grid, too_large
 from labkit.datasets.origin import Column
+from labkit.datasets.reader.cells import MAX_CELLS, MAX_COLUMNS, Grid, too_large
 from labkit.datasets.wording import listed, short
 from labkit.messages import LabError
 
@@ -22,10 +22,10 @@ _AMOUNT = re.compile(
 
 
 @dataclass
-class Table:
+class Columns:
     grid: Grid
     header: list[str]  # "" for a column with no name
-    columns: list[Sequence[str]]
+    cells: list[Sequence[str]]  # column by column
     lines: list[int]
     skipped: list[int]
     side_by_side: bool = False  # if so, the last column holds the classes
@@ -38,19 +38,19 @@ class Table:
     def numbers(self, j: int) -> NDArray[np.float64]:
         """Column j, with NaN wherever a cell is not a number."""
         if j not in self._numbers:
-            self._numbers[j] = np.fromiter(map(self.grid.number, self.columns[j]), np.float64)
+            self._numbers[j] = np.fromiter(map(self.grid.number, self.cells[j]), np.float64)
         return self._numbers[j]
 
     def error(self, key: str, i: int, j: int, **values: object) -> LabError:
         """An error about the cell of sample i in column j."""
-        column = f"{self.columns[-1][i]} {self.name(j)}" if self.side_by_side else self.name(j)
+        column = f"{self.cells[-1][i]} {self.name(j)}" if self.side_by_side else self.name(j)
         place = {"file": self.grid.file, "line": self.lines[i], "column": short(column)}
-        return LabError(key, **place, found=short(self.columns[j][i]), **values)
+        return LabError(key, **place, found=short(self.cells[j][i]), **values)
 
     def words(self, j: int) -> tuple[str, ...]:
         """The different words of a column of words; nothing for a column of numbers."""
         self._check_filled(j)
-        cells, numeric = self.columns[j], ~np.isnan(self.numbers(j))
+        cells, numeric = self.cells[j], ~np.isnan(self.numbers(j))
         if 2 * numeric.sum() >= len(cells) or are_amounts(cells):
             return ()
         if numeric.any():
@@ -63,7 +63,7 @@ class Table:
     def labels(self, j: int) -> Sequence[str] | NDArray[np.float64]:
         """Column j as classes. Among numbers, a word that stands only once is a typo."""
         self._check_filled(j)
-        cells, values = self.columns[j], self.numbers(j)
+        cells, values = self.cells[j], self.numbers(j)
         counts, is_word = Counter(cells), np.isnan(values)
         for i in np.flatnonzero(values % 1 != 0).tolist():
             if not is_word[i] or (counts[cells[i]] == 1 and is_word.mean() < 0.5):
@@ -89,19 +89,19 @@ class Table:
                 raise self.error("reader.not_a_number", int(i), j)
             return self.numbers(j)
         index = {word: k for k, word in enumerate(words)}
-        codes = [index.get(cell, -1) for cell in self.columns[j]]
+        codes = [index.get(cell, -1) for cell in self.cells[j]]
         if -1 in codes:
             raise self.error("reader.new_word", codes.index(-1), j, known=listed(map(short, words)))
         return np.eye(len(words))[codes]
 
     def _check_filled(self, j: int) -> None:
-        if not MISSING.isdisjoint(self.columns[j]):
-            i, cell = next(item for item in enumerate(self.columns[j]) if item[1] in MISSING)
+        if not MISSING.isdisjoint(self.cells[j]):
+            i, cell = next(item for item in enumerate(self.cells[j]) if item[1] in MISSING)
             raise self.error("reader.missing" if cell else "reader.empty", i, j)
 
     def _check_spelling(self, j: int) -> None:
         """One "Red." among many "red" is a slip, and one dash among words a missing value."""
-        cells = self.columns[j]
+        cells = self.cells[j]
         counts = Counter(cells)
         usual = {_folded(word): word for word, count in counts.items() if count > 1}
         for word in (word for word, count in counts.items() if count == 1):

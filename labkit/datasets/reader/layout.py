@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
-from labkit.datasets.cells import HEAD, MAX_CELLS, MAX_ROWS, Grid, Row, too_large
-from labkit.datasets.roles import CLASS_NAME, ID_NAME
-from labkit.datasets.table import Table
+from labkit.datasets.reader.cells import HEAD, MAX_CELLS, MAX_ROWS, Grid, Row, too_large
+from labkit.datasets.reader.columns import Columns
+from labkit.datasets.reader.roles import CLASS_NAME, ID_NAME
 from labkit.messages import LabError
 
 _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one letter
 
 
-def find_table(grid: Grid, known_words: Collection[str] = ()) -> Table:
+def find_columns(grid: Grid, known_words: Collection[str] = ()) -> Columns:
     """A row for each sample. A row that holds one of `known_words` is never a header."""
     start = _first_sample(grid, known_words)
     above, body = grid.rows[:start], grid.rows[start:]
@@ -23,7 +23,7 @@ def find_table(grid: Grid, known_words: Collection[str] = ()) -> Table:
     used = [(name, cells) for name, cells in zip_longest(header, columns) if name or any(cells)]
     names = _distinct([" ".join((name or "").split()) for name, _ in used])
     skipped = [line for line, _ in above if line != header_line]
-    return Table(grid, names, [cells for _, cells in used], [line for line, _ in body], skipped)
+    return Columns(grid, names, [cells for _, cells in used], [line for line, _ in body], skipped)
 
 
 def usual_width(rows: list[Row]) -> int:

@@ -7,13 +7,13 @@ sample   class 1     class 2
 
 from itertools import pairwise, zip_longest
 
-from labkit.datasets.cells import Grid, Row
-from labkit.datasets.layout import columns_of
-from labkit.datasets.roles import CLASS_NAME
-from labkit.datasets.table import Table
+from labkit.datasets.reader.cells import Grid, Row
+from labkit.datasets.reader.columns import Columns
+from labkit.datasets.reader.layout import columns_of
+from labkit.datasets.reader.roles import CLASS_NAME
 
 
-def stack_classes(grid: Grid) -> Table | None:
+def stack_classes(grid: Grid) -> Columns | None:
     """The blocks one under another, with a class column. None for any other layout."""
     for i, ((_, cells), (_, below)) in enumerate(pairwise(grid.rows[:20])):
         heads_numbers = 2 * sum(map(grid.is_number, below)) > len(cells) - cells.count("")
@@ -45,7 +45,7 @@ def _spanned(cells: list[str], width: int) -> list[str]:
     return [f"x{k + 1}" for k in range(size)] * len(blocks)
 
 
-def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Table | None:
+def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Columns | None:
     names, body = grid.rows[header][1], grid.rows[header + 1 :]
     columns = columns_of(grid, body, max(len(names), *(len(cells) for _, cells in body)))
     columns = [cells for cells, name in zip_longest(columns, names) if name or any(cells)]
@@ -65,7 +65,9 @@ def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) ->
         lines += [line for line, _ in body[: len(block)]]
     skipped = [line for line, _ in grid.rows[:header] if line != heading_line]
     stacked = list(zip(*samples, strict=True))
-    return Table(grid, [*unused, *features[:size], ""], stacked, lines, skipped, side_by_side=True)
+    return Columns(
+        grid, [*unused, *features[:size], ""], stacked, lines, skipped, side_by_side=True
+    )
 
 
 def _classes(headings: list[Row], count: int, spare: int) -> Row:

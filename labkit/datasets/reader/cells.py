@@ -1,0 +1,183 @@
+"""A file's bytes as rows of text cells, and a cell as a number."""
+
+import csv
+import json
+import math
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from labkit.messages import LabError
+
+MAX_BYTES = 50_000_000
+MAX_ROWS = 200_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 5_000_000
+WORKBOOK_MEMORY = 600_000_000
+WORKBOOK_SECONDS = 60
+HEAD = 100  # the rows that are looked at to find a table's form
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+DELIMITERS = "\t;,，；、| "
+
+_SIGNS = str.maketrans("−－–＋．ｅＥ_", "---+.ee!")  # float() would let 1_0 pass
+_COMMA_SIGNS = _SIGNS | str.maketrans(",.", ".!")
+_NUMBER = re.compile(r"[-−－–+＋]?(\d+|\d*[.,．]\d+)([eEｅＥ][-−－–+＋]?\d+)?")
+
+Row = tuple[int, list[str]]  # the line number, and the cells up to the last filled one
+
+
+@dataclass(frozen=True)
+class Grid:
+    file: str
+    rows: list[Row]
+    delimiter: str = ""
+    sheet: str = ""
+    decimal_comma: bool = False
+
+    def number(self, cell: str) -> float:
+        """The cell's value, or NaN if it is not a finite number."""
+        if self.decimal_comma or not cell.isascii() or "_" in cell:  # translating is slow
+            cell = cell.translate(_COMMA_SIGNS if self.decimal_comma else _SIGNS)
+        try:
+            value = float(cell)
+        except ValueError:
+            return math.nan
+        return value if math.isfinite(value) else math.nan
+
+    def is_number(self, cell: str) -> bool:
+        return not math.isnan(self.number(cell))
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file, or just enough of it for `read_grid` to see that it is too large."""
+    try:
+        with path.open("rb") as file:
+            return file.read(min(path.stat().st_size, MAX_BYTES + 1))
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise LabError("reader.cannot_read", path=path, reason=reason) from error
+
+
+def read_grid(content: bytes, file: str) -> Grid:
+    """The rows that are not blank. The content, not the suffix, tells a workbook from text."""
+    if file.lower().endswith(".mat") or content.startswith(b"MATLAB 5.0 MAT-file"):
+        raise LabError("reader.matlab", file=file, quoted=file.replace("'", "''"))
+    if len(content) > MAX_BYTES:
+        raise too_large(file)
+    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return _from_workbook(content, file) if is_workbook else _from_text(content, file)
+
+
+def too_large(file: str) -> LabError:
+    limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS}
+    return LabError("reader.too_large", file=file, megabytes=MAX_BYTES // 10**6, **limits)
+
+
+def _from_workbook(content: bytes, file: str) -> Grid:
+    refused = 77
+    script = Path(__file__).with_name("workbook.py")
+    command = [sys.executable, "-P", *map(str, [script, refused, MAX_CELLS, WORKBOOK_MEMORY])]
+    try:
+        child = subprocess.run(
+            command, input=content, capture_output=True, timeout=WORKBOOK_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise too_large(file) from error
+    if child.returncode == refused:
+        raise too_large(file)
+    if child.returncode:
+        raise LabError("reader.bad_workbook", file=file)
+    lines = map(json.loads, child.stdout.splitlines())
+    sheet, top = next(lines)
+    rows = _filled(enumerate(lines, top), file)
+    return Grid(file, rows, sheet=sheet, decimal_comma=_has_decimal_commas(rows, ""))
+
+
+def _decode(content: bytes, file: str) -> str:
+    from charset_normalizer import CharsetMatch, from_bytes
+
+    def doubt(match: CharsetMatch) -> tuple[bool, bool]:
+        """A table has too few letters to rank by. Valid UTF-8 is UTF-8, and Höhe is not H鰄e."""
+        only_rare = match.encoding == "gb18030" and str(match).encode("gb2312", "ignore").isascii()
+        return match.encoding != "utf_8", only_rare
+
+    # The default threshold rejects rows of digits and signs as noise.
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
+    if not matches or "\0" in (decoded := str(min(matches, key=doubt))):
+        raise LabError("reader.not_text", file=file)
+    # Joined files and text copied from the web hold marks that nobody can see to remove.
+    return decoded.replace("\ufeff", "").replace("\u200b", "").strip("\x1a")
+
+
+def _from_text(content: bytes, file: str) -> Grid:
+    whole = _decode(content, file).replace("\r\n", "\n").replace("\r", "\n")
+    if whole.count("\n") > 2 * (MAX_ROWS + HEAD):  # every other line may be blank
+        raise too_large(file)
+    lines = whole.split("\n")
+    delimiter = _delimiter([line[:1000] for line in islice(filter(str.strip, lines), HEAD)])
+    widths = [
+        len(line.split(None, MAX_COLUMNS)) if delimiter == " " else line.count(delimiter) + 1
+        for line in lines
+    ]
+    if max(widths) > MAX_COLUMNS or sum(widths) > MAX_CELLS + len(lines):
+        raise too_large(file)
+    rows = _filled(_split(lines, delimiter, file), file)
+    return Grid(file, rows, delimiter, decimal_comma=_has_decimal_commas(rows, delimiter))
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The first that splits most lines, leaves no two numbers in one cell, and sets one free."""
+
+    def glued(cell: str) -> bool:
+        parts = re.split(rf"[\s{DELIMITERS}]+", cell)
+        return not _NUMBER.fullmatch(cell) and sum(bool(_NUMBER.fullmatch(p)) for p in parts) > 1
+
+    def faults(delimiter: str) -> tuple[bool, bool, bool]:
+        between = None if delimiter == " " else delimiter
+        rows = [[cell.strip() for cell in line.split(between)] for line in unquoted]
+        unsplit = sum(len(row) < 2 for row in rows)
+        with_glue = sum(any(map(glued, row)) for row in rows)
+        has_number = any(_NUMBER.fullmatch(cell) for row in rows for cell in row)
+        return 2 * unsplit > len(rows), 2 * with_glue > len(rows), not has_number
+
+    below_title = lines[len(lines) // 2 :]
+    unquoted = [re.sub(r'"[^"]*"', "0", line) for line in below_title]
+    return min(DELIMITERS, key=faults)
+
+
+def _split(lines: list[str], delimiter: str, file: str) -> Iterator[Row]:
+    ended = ((" ".join(line.split()) if delimiter == " " else line) + "\n" for line in lines)
+    records = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for record in records:
+            yield line, [cell.strip() for cell in record]
+            line = records.line_num + 1
+    except csv.Error as error:
+        raise LabError("reader.open_quote", file=file, line=line) from error
+
+
+def _filled(rows: Iterable[Row], file: str) -> list[Row]:
+    kept: list[Row] = []
+    for line, cells in rows:
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            kept.append((line, cells))
+        if len(kept) > MAX_ROWS + HEAD or len(cells) > MAX_COLUMNS:
+            raise too_large(file)
+    return kept
+
+
+def _has_decimal_commas(rows: list[Row], delimiter: str) -> bool:
+    """1,234 alone proves nothing, except between semicolons: its comma may mark thousands."""
+    spread = rows[:: 1 + len(rows) // HEAD]
+    numbers = [cell for _, cells in spread for cell in cells if _NUMBER.fullmatch(cell)]
+    commas = [cell for cell in numbers if "," in cell]
+    sure = delimiter == ";" or not all(re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", c) for c in commas)
+    return sure and len(commas) > sum("." in cell for cell in numbers)
