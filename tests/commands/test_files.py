@@ -1,4 +1,4 @@
-"""Naming, writing, moving and deleting files. tests/windows/ repeats the locks with real handles."""
+"""Naming, writing, moving and deleting files. tests/windows/ holds real locks."""
 
 from pathlib import Path
 
