@@ -5,16 +5,32 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from enum import StrEnum
 from typing import Any
 
-from labkit.notebook.records.outputs import joined
+from labkit.notebook.records.outputs import SPARE_CELL, joined
 
-# A cell that has none of these roles is "" in the course's copy, and "added" if it is not there.
-TAGS = ("setup", "checklist", "guide", "hint", "exercise", "question", "answer")
-QUESTION = re.compile(r"\s*\*\*(?:Question|问题)\s*(\d+)")
+LABEL = re.compile(r"^\s*\*\*(?:Question|问题)\s*(\d{1,6})[^*\n]{0,20}(?:\*\*)?")
 FUNCTION = re.compile(r"^def\s+(\w+)\s*\(", re.MULTILINE)
 # Only a heading numbered as the course numbers them opens a section.
 HEADING = re.compile(r"^#{2,4} +([0-9]+(?:\.[0-9]+)*\s.*)", re.MULTILINE)
+_COVER_LINE = re.compile(
+    r"(?m)^.*(\b(lang|name|number|department|group|partners|date|notebook) *=|setup\().*\n?"
+)
+
+
+class Role(StrEnum):
+    """All but the first and the last are a cell's tags."""
+
+    LESSON = ""  # the course's text or code
+    SETUP = "setup"
+    CHECKLIST = "checklist"
+    GUIDE = "guide"
+    HINT = "hint"
+    EXERCISE = "exercise"
+    QUESTION = "question"
+    ANSWER = "answer"
+    ADDED = "added"  # the course's copy lacks it
 
 
 @dataclass(frozen=True)
@@ -22,9 +38,22 @@ class Cell:
     id: str
     kind: str  # "markdown", "code" or "raw"
     source: str
-    role: str = ""
+    role: Role = Role.LESSON
     outputs: list[dict[str, Any]] = field(default_factory=list, repr=False)
     attachments: dict[str, Any] = field(default_factory=dict, repr=False)
+    index: int = 0  # its place in its notebook
+    section: str = ""  # the heading of the course's section that it ends in
+    optional: bool = False
+    appendix: bool = False  # a report prints it at the end
+    typed: str = ""  # the lines that the course's cell lacks
+
+    @property
+    def own(self) -> "Cell | None":
+        """The student's part of it, if any. Code is of use only whole."""
+        if self.role in (Role.ADDED, Role.ANSWER):
+            return self if self.source.strip() or self.outputs else None
+        whole = self.kind == "code" and self.role not in (Role.SETUP, Role.CHECKLIST)
+        return replace(self, source=self.source if whole else self.typed) if self.typed else None
 
 
 def whole_text(lines: object) -> str:
@@ -68,58 +97,108 @@ def dig(value: Any, *keys: str, kind: type = dict) -> Any:
 
 def cells_of(nb: dict[str, Any]) -> list[Cell]:
     """The cells as they stand, each with the role that its own tags give it."""
-    return [
-        Cell(
-            id=dig(cell, "id", kind=str),
-            kind=dig(cell, "cell_type", kind=str),
-            source=whole_text(dig(cell).get("source")),
-            role=next((t for t in TAGS if t in dig(cell, "metadata", "tags", kind=list)), ""),
-            outputs=[dig(output) for output in dig(cell, "outputs", kind=list)],
-            attachments=dig(cell, "attachments"),
+    cells, section = [], ""
+    for index, saved in enumerate(dig(nb, "cells", kind=list)):
+        tags = dig(saved, "metadata", "tags", kind=list)
+        role = next((role for role in Role if role in tags), Role.LESSON)
+        kind, source = dig(saved, "cell_type", kind=str), whole_text(dig(saved).get("source"))
+        if kind == "markdown" and role == Role.LESSON:
+            section = [section, *HEADING.findall(source)][-1].strip()
+        cell = Cell(
+            id=dig(saved, "id", kind=str),
+            kind=kind,
+            source=source,
+            role=role,
+            outputs=[dig(output) for output in dig(saved, "outputs", kind=list)],
+            attachments=dig(saved, "attachments"),
+            index=index,
+            section=section,
+            optional="optional" in tags,
+            appendix="appendix" in tags,
         )
-        for cell in dig(nb, "cells", kind=list)
-    ]
+        cells.append(cell)
+    return cells
 
 
 def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
-    """Give each cell the id and role of the course's cell that it is, or that it is a copy of."""
-    by_id = {cell.id: cell for cell in course}
+    """Give each cell the id, role and section of the course's cell that it is, or is a copy of."""
+    known: list[Cell] = []
+    for cell, original in zip(cells, _originals(cells, course), strict=True):
+        if original:
+            typed = compare(cell.source, original.source)[1]
+            typed = _COVER_LINE.sub("", typed).strip() if original.role == Role.SETUP else typed
+            cell = replace(
+                original,
+                source=cell.source,
+                typed=typed,
+                index=cell.index,
+                outputs=cell.outputs,
+                attachments=cell.attachments,
+            )
+        elif cell.id == SPARE_CELL:
+            cell = replace(cell, role=Role.GUIDE, typed=cell.source.partition("\n")[2].strip())
+        elif course:
+            # A teacher may have tagged a new question or exercise. All else is the student's.
+            tagged = cell.role in (Role.QUESTION, Role.ANSWER, Role.EXERCISE)
+            role, section = cell.role if tagged else Role.ADDED, known[-1].section if known else ""
+            cell = replace(cell, role=role, section=section, typed=cell.source)
+        elif called := {Role.SETUP, Role.CHECKLIST}.intersection(dict(calls(cell.source))):
+            cell = replace(cell, role=cell.role or max(called))
+        known.append(cell)
+    return known
+
+
+def compare(source: str, original: str) -> tuple[str, str]:
+    """The lines of `source` that `original` has too, and those that it lacks."""
+    if source == original:
+        return source, ""
+    lines = source.split("\n")
+    kept, added = [], []
+    matcher = SequenceMatcher(None, _bare(original.split("\n")), _bare(lines), autojunk=False)
+    for change, _, _, start, end in matcher.get_opcodes():
+        if change == "equal":
+            kept += lines[start:end]
+        elif "".join(lines[start:end]).strip():
+            added.append("\n".join(lines[start:end]).strip("\n"))
+    return "\n".join(kept), "\n\n".join(added)
+
+
+def wording(source: str) -> str:
+    """Without white space, and without a question's number, which is only its place in the row."""
+    return "".join(LABEL.sub("", source).split())
+
+
+def _bare(lines: list[str]) -> list[str]:
+    return [wording(line) for line in lines]
+
+
+def _originals(cells: list[Cell], course: list[Cell]) -> list[Cell | None]:
+    """By id, then by text, then by likeness. Never by a question's number or a cell's place."""
+    by_id = {cell.id: cell for cell in course if cell.id}
     # Empty answer slots are all alike, so their text does not tell which one a cell is.
-    known = [cell for cell in course if cell.role != "answer"]
-    by_text = {cell.source.strip(): cell for cell in known}
+    known = [cell for cell in course if cell.role != Role.ANSWER]
+    by_text = {cell.source.strip(): cell for cell in known if cell.source.strip()}
     by_text |= {
-        c.source.strip(): by_id[c.id] for c in cells if c.role == "question" and c.id in by_id
+        c.source.strip(): by_id[c.id] for c in cells if c.role == Role.QUESTION and c.id in by_id
     }
     found = [by_id.get(cell.id) or by_text.get(cell.source.strip()) for cell in cells]
-
-    taken = {original.id for original in found if original}
     for original in known:
-        if original.id not in taken:
-            free = (i for i, cell in enumerate(cells) if not found[i] and cell.role != "answer")
-            if (i := next((i for i in free if _edited(original, cells[i])), None)) is not None:
+        again = original.role in (Role.SETUP, Role.CHECKLIST)  # any cell that calls it is one
+        if again or not any(each is original for each in found):
+            free = [i for i, cell in enumerate(cells) if not found[i] and cell.role != Role.ANSWER]
+            for i in [i for i in free if _edited(original, cells[i])][: None if again else 1]:
                 found[i] = original
-
-    return [
-        replace(cell, id=original.id, role=original.role) if original else _stranger(cell, course)
-        for cell, original in zip(cells, found, strict=True)
-    ]
+    return found
 
 
 def _edited(original: Cell, cell: Cell) -> bool:
     """Is this the original, with its id lost and its text changed?"""
-    if original.role == "exercise":
+    if original.role == Role.EXERCISE:
         return bool(set(FUNCTION.findall(original.source)[:1]) & set(FUNCTION.findall(cell.source)))
-    if original.role in ("setup", "checklist"):
+    if original.role in (Role.SETUP, Role.CHECKLIST):
         return original.role in dict(calls(cell.source))
-    ours, theirs = QUESTION.match(original.source), QUESTION.match(cell.source)
-    if ours or theirs:
-        return bool(ours and theirs and ours[1] == theirs[1])
-    likeness = SequenceMatcher(None, original.source[:400], cell.source[:400], autojunk=False)
+    ours, theirs = wording(original.source)[:400], wording(cell.source[:2000])[:400]
+    if original.role == Role.QUESTION and ours and theirs.startswith(ours):
+        return True
+    likeness = SequenceMatcher(None, ours, theirs, autojunk=False)
     return likeness.quick_ratio() > 0.85 and likeness.ratio() > 0.85
-
-
-def _stranger(cell: Cell, course: list[Cell]) -> Cell:
-    """A cell that the course's copy lacks: a teacher's, by its tag or heading, or the student's."""
-    called = {"setup", "checklist"} & set(dict(calls(cell.source)))
-    added = course and not (cell.kind == "markdown" and HEADING.match(cell.source))
-    return replace(cell, role=cell.role or max(called, default="added" if added else ""))

@@ -3,11 +3,10 @@
 import re
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache
-from itertools import count
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from labkit.files import bundled
 from labkit.messages import LANGUAGES, language, speaking, text
 from labkit.notebook.records import journal
 from labkit.notebook.records.logbook import Logbook
@@ -15,9 +14,8 @@ from labkit.notebook.records.outputs import logbook_of, read_notebook, read_save
 from labkit.notebook.records.student import Student, remembered
 from labkit.notebook.work.cells import (
     FUNCTION,
-    HEADING,
-    QUESTION,
     Cell,
+    Role,
     calls,
     cells_of,
     dig,
@@ -25,20 +23,13 @@ from labkit.notebook.work.cells import (
     recognise,
     whole_text,
 )
+from labkit.notebook.work.editions import HANDED_OUT, course_notebooks, declared, edition_of
+from labkit.notebook.work.editions import course_copies as course_copies
+from labkit.notebook.work.questions import Question, read_answers
+from labkit.notebook.work.status import Status
 
 # An argument in a cell that Python refuses: number=00123, or Chinese quotation marks and commas.
 _MISTYPED = re.compile(r"""\b([a-z]+) *= *["'“‘]?([^"'“”‘’,，)）#\n]*)""")
-
-
-@dataclass
-class Question:
-    id: str  # the same in both languages, such as "08-eta"
-    number: int
-    prompt: Cell  # as the student saw it, or the course's if they deleted it
-    section: str
-    panels: list[str]  # the last panels before it
-    answer: list[Cell] = field(default_factory=list)  # empty if unanswered; Markdown or code
-    present: bool = True  # False if only the course's copy has it
 
 
 @dataclass(frozen=True)
@@ -46,46 +37,71 @@ class Exercise:
     name: str
     section: str
     source: str  # "" if its cell is gone
-    status: str  # self-reported: "passed", "failed", "undone", "unchecked" or "absent"
+    status: Status  # self-reported
     edited: bool = False
+    optional: bool = False
 
 
 @dataclass(frozen=True)
 class Work:
     lesson: str  # such as "08_lab_report"; "" for a notebook that is not the course's
     lang: str
+    edition: int
     title: str
     student: Student
     questions: list[Question]
+    loose: list[Cell]  # the student's text and code that belong to no question or exercise
     exercises: list[Exercise]
     panels: dict[str, str]  # name → section
+    optional_panels: set[str]
     logbook: Logbook = field(repr=False)
     cells: list[Cell] = field(repr=False)  # one for each of the notebook's, with its role
+    original: list[Cell] = field(repr=False)  # the course's copy that it was read against
     notebook: dict[str, Any] = field(repr=False)
+
+    @property
+    def effort(self) -> tuple[int, int]:
+        """Of two copies, the greater has more work: more parts done, and then more pieces.
+
+        A removed record counts as a piece, so that tidying up never favours an older copy.
+        """
+        records = self.logbook.records()
+        parts = sum(bool(question.answer) for question in self.questions)
+        parts += sum(exercise.edited for exercise in self.exercises)
+        parts += len({record.panel for record in records})
+        notes = [note for panel in self.logbook.panels() for note in self.logbook.notes(panel)]
+        pieces = len(records) + sum(note.kind == "removed" for note in notes)
+        pieces += sum(exercise.status == Status.PASSED for exercise in self.exercises)
+        return parts, pieces + bool(self.loose or any(q.beside for q in self.questions))
 
 
 def read_work(notebook: Path | dict[str, Any], course: Path | None = None) -> Work:
     """Read that file alone. `course` is a folder of the notebooks as they were handed out."""
     nb = read_notebook(notebook) if isinstance(notebook, Path) else notebook
-    cells = cells_of(nb)
-    lesson, lang = _identify(nb, cells, course)
-    original = course_copies(course).get((lesson, lang), [])
-    cells = [_as_prose(cell, original) for cell in recognise(cells, original)]
+    as_saved = cells_of(nb)
+    lesson, lang, edition = _identify(nb, as_saved, course)
+    original = cells_of(course_notebooks(course, edition).get((lesson, lang), {}))
+    blanks = {cell.source.strip() for cell in original if cell.role == Role.ANSWER}
+    placeholders = _placeholders(edition)
+    pairs = zip(recognise(as_saved, original), as_saved, strict=True)
+    cells = _with_helpers([_tidy(cell, saved.kind, blanks, placeholders) for cell, saved in pairs])
     titles = (re.match(r"\s*# +(.+)", c.source) for c in original + cells if c.kind == "markdown")
+    questions, loose = read_answers(cells, original)
+    panels = {name: cell for cell in cells + original for name in panel_names(cell)}
     return Work(
         lesson=lesson,
         lang=lang,
+        edition=edition,
         title=next((title[1].strip() for title in titles if title), lesson),
         student=_student(cells),
-        questions=_questions(cells, original),
+        questions=questions,
+        loose=loose,
         exercises=_exercises(cells, original),
-        panels={
-            name: section
-            for cell, section in _sections(original) + _sections(cells)
-            for name in panel_names(cell)
-        },
+        panels={name: cell.section for name, cell in panels.items()},
+        optional_panels={name for name, cell in panels.items() if cell.optional},
         logbook=logbook_of(nb),
         cells=cells,
+        original=original,
         notebook=nb,
     )
 
@@ -94,7 +110,7 @@ def read_own(path: Path) -> Work:
     """Read a notebook in its student's folder, and put into it what only that folder knows."""
     nb = read_saved(path)
     journal.complete(nb, path)
-    work, known = read_work(nb), remembered(path.parent)
+    work, known = read_work(nb, path.parent / HANDED_OUT), remembered(path.parent)
     if (known.name and not work.student.name) or (known.number and not work.student.number):
         shown: dict[str, Any] = {
             "output_type": "display_data",
@@ -104,141 +120,98 @@ def read_own(path: Path) -> Work:
         for cell, saved in zip(work.cells, nb["cells"], strict=True):
             if cell.role == "setup" and "outputs" in saved:
                 saved["outputs"] = [shown, *cell.outputs]
-        return read_work(nb)
+        return read_work(nb, path.parent / HANDED_OUT)
     return work
 
 
-@cache
-def course_copies(folder: Path | None = None) -> dict[tuple[str, str], list[Cell]]:
-    """(lesson, language) → cells. The notebooks under `folder` win over the installed ones."""
-    copies = dict(course_copies()) if folder else {}
-    root = folder or bundled("notebooks")
-    for path in sorted(root.rglob("*.ipynb")):
-        # Checkpoints are hidden, and so are journals, which are folders named like notebooks.
-        if not any(part.startswith(".") for part in path.relative_to(root).parts):
-            nb = read_notebook(path)
-            if all(key := _declared(nb)):
-                copies[key] = cells_of(nb)
-    return copies
-
-
-def _declared(nb: dict[str, Any]) -> tuple[str, str]:
-    lesson, lang = (dig(nb, "metadata", "labkit", key, kind=str) for key in ("lesson", "lang"))
-    return lesson, lang if lang in LANGUAGES else ""
-
-
-def _identify(nb: dict[str, Any], cells: list[Cell], course: Path | None) -> tuple[str, str]:
-    """What the metadata says or, without that, the lesson that shares the most cells with it."""
-    if all(declared := _declared(nb)):
-        return declared
-    marks = {mark for cell in cells for mark in (cell.id, cell.source.strip())}
+def _identify(nb: dict[str, Any], cells: list[Cell], course: Path | None) -> tuple[str, str, int]:
+    """What the metadata says or, without that, the notebook that shares the most cells with it."""
+    if all(declared(nb)):
+        return *declared(nb), edition_of(nb)
+    marks = {mark for cell in cells for mark in (cell.id, cell.source.strip())} - {""}
     shared = {
-        key: sum((c.id in marks) + (c.source.strip() in marks) for c in copy if not c.role)
-        for key, copy in course_copies(course).items()
+        (*declared(copy), edition_of(copy)): sum(
+            (cell.id in marks) + (cell.source.strip() in marks)
+            for cell in cells_of(copy)
+            if cell.role in (Role.LESSON, Role.QUESTION)
+        )
+        for copy in [*course_notebooks(course).values(), *course_notebooks(course, 1).values()]
     }
-    if shared and max(shared.values()) >= 2:
+    if max(shared.values()) >= 2:
         return max(shared, key=shared.__getitem__)
     chinese = any(re.search("[\u4e00-\u9fff]", cell.source) for cell in cells)
-    return "", "zh" if chinese else language()
+    return "", "zh" if chinese else language(), edition_of(nb)
 
 
-def _as_prose(cell: Cell, original: list[Cell]) -> Cell:
+@cache
+def _placeholders(edition: int) -> re.Pattern[str]:
+    """What labkit writes in an empty slot, today and in that edition. Students type around it."""
+    found = {
+        cell.source
+        for copy in course_copies(None, edition).values()
+        for cell in copy
+        if cell.role == Role.ANSWER and re.fullmatch(r"\*.+\*", cell.source)
+    }
+    for lang in LANGUAGES:
+        with speaking(lang):
+            found.add(text("lesson.answer_here"))
+    forms = found | {placeholder.strip("*_") for placeholder in found}
+    return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
+
+
+def _tidy(cell: Cell, saved_as: str, blanks: set[str], placeholders: re.Pattern[str]) -> Cell:
     """Undo a slip of the cell-type menu, and take the placeholder out of an answer."""
-    ran = any(output.get("output_type") != "error" for output in cell.outputs)
-    kind = next((c.kind for c in original if c.id == cell.id), cell.kind)
-    if cell.role in ("question", "answer") or kind == "raw":
+    source, typed, kind = cell.source, cell.typed, cell.kind
+    if any(output.get("output_type") != "error" for output in cell.outputs):
+        kind = "code"
+    elif cell.role in (Role.QUESTION, Role.ANSWER) or kind != "code":
         kind = "markdown"
-    source = cell.source
-    if cell.role in ("answer", "added", "question"):
-        for lang in LANGUAGES:
-            with speaking(lang):
-                placeholder = text("lesson.answer_here")
-            source = source.replace(placeholder, "").replace(placeholder.strip("*_"), "")
-    return replace(cell, kind="code" if ran else kind, source=source.strip("\n"))
+    if cell.role in (Role.ANSWER, Role.ADDED, Role.QUESTION):
+        source = "" if source.strip() in blanks else placeholders.sub("", source)
+        typed = "" if typed.strip() in blanks else placeholders.sub("", typed).strip("\n")
+    if kind == "markdown" != saved_as:  # JupyterLab shows what Markdown would hide
+        source, typed = (re.sub("<(?=!--|script|style)", "&lt;", s) for s in (source, typed))
+    return replace(cell, kind=kind, source=source.strip("\n"), typed=typed)
 
 
-def _sections(cells: list[Cell]) -> list[tuple[Cell, str]]:
-    """Each cell, with the heading of the course's section that it stands in."""
-    placed, section = [], ""
-    for cell in cells:
-        if cell.kind == "markdown" and not cell.role:
-            section = [section, *HEADING.findall(cell.source)][-1].strip()
-        placed.append((cell, section))
-    return placed
-
-
-def _prompts(cells: list[Cell]) -> dict[str, Question]:
-    questions: dict[str, Question] = {}
-    panels: list[str] = []
-    last = None  # the section of the latest panel
-    for cell, section in _sections(cells):
-        if names := panel_names(cell):
-            panels, last = (panels if section == last else []) + names, section
-        if cell.role == "question":
-            name = cell.id.removesuffix("-question") or f"question-{len(questions) + 1}"
-            number = QUESTION.match(cell.source)
-            given = int(number[1][:6]) if number else 0
-            questions.setdefault(name, Question(name, given, cell, section, panels))
-    return questions
-
-
-def _questions(cells: list[Cell], original: list[Cell]) -> list[Question]:
-    """The course's questions in its order, then any that a teacher added to this notebook."""
-    expected = _prompts(original)
-    questions = {name: replace(q, answer=[], present=False) for name, q in expected.items()}
-    for name, question in _prompts(cells).items():
-        question.number = question.number or (expected[name].number if name in expected else 0)
-        questions[name] = question
-    free = count(max((q.number for q in questions.values()), default=0) + 1)
-    for question in questions.values():
-        question.number = question.number or next(free)
-    by_prompt = {id(q.prompt): q for q in questions.values()}
-    ids = {cell.id for cell in cells}
-    latest, beneath = None, False
-    for cell in cells:
-        name = re.sub("-(question|answer)$", "", cell.id)
-        if cell.role in ("question", "answer"):
-            latest, beneath = by_prompt.get(id(cell)) or questions.get(name) or latest, True
-        elif cell.role not in ("added", "hint"):
-            beneath = False
-        if not latest or not beneath:
-            continue
-        if cell.role in ("answer", "added"):
-            latest.present = True
-        elif cell.role == "question" and name in expected and f"{name}-answer" not in ids:
-            # Merged with its slot: what follows the course's words is the student's.
-            before, prompt, after = cell.source.partition(expected[name].prompt.source.strip())
-            latest.prompt = replace(cell, source=before + prompt)
-            cell = replace(cell, source=after.strip())
-        else:
-            continue
-        if re.search(r"[^\W_]", cell.source) and all(
-            c.source != cell.source for c in latest.answer
-        ):
-            latest.answer.append(cell)
-    return list(questions.values())
+def _with_helpers(cells: list[Cell]) -> list[Cell]:
+    """Code that was added among the appendix's exercises goes to the appendix with them."""
+    marked: list[Cell] = []
+    between = (Role.ADDED, Role.GUIDE, Role.HINT)
+    for _, group in groupby(cells, lambda cell: cell.appendix or cell.role in between):
+        run = list(group)
+        # What comes straight under an answer is part of that answer.
+        answering = bool(marked) and marked[-1].role in (Role.QUESTION, Role.ANSWER)
+        listed = any(cell.appendix for cell in run)
+        for cell in run:
+            answering = answering and cell.role in (Role.ADDED, Role.HINT)
+            helper = listed and not answering and (cell.role, cell.kind) == (Role.ADDED, "code")
+            marked.append(replace(cell, appendix=True) if helper else cell)
+    return marked
 
 
 def _exercises(cells: list[Cell], original: list[Cell]) -> list[Exercise]:
-    starters: dict[str, tuple[str, str]] = {}
-    for cell, section in _sections(original) + _sections(cells):
+    starters: dict[str, Cell] = {}
+    for cell in original + cells:
         checked = re.findall(r"\.check\((\w+)\)", cell.source) or FUNCTION.findall(cell.source)
-        if cell.role == "exercise" and checked:
-            starters.setdefault(checked[-1], (cell.source.strip(), section))
+        if cell.role == Role.EXERCISE and checked:
+            starters.setdefault(checked[-1], cell)
     verdicts = [
         dig(output, "metadata", "labkit", "check") for cell in cells for output in cell.outputs
     ]
     exercises = []
-    for name, (starter, section) in starters.items():
+    for name, starter in starters.items():
         sources = [
             c.source for c in cells if c.kind == "code" and name in FUNCTION.findall(c.source)
         ]
         # Of several copies the last counts, as in Run All, unless it was never touched.
-        edited = [source for source in sources if source.strip() != starter]
+        edited = [source for source in sources if source.strip() != starter.source.strip()]
         said = [verdict.get("status") for verdict in verdicts if verdict.get("exercise") == name]
-        status = next((s for s in ("passed", "failed", "undone") if s in said), "unchecked")
-        source, status = ((edited or sources)[-1], status) if sources else ("", "absent")
-        exercises.append(Exercise(name, section, source, status, bool(edited)))
+        status = next((status for status in Status if status in said), Status.UNCHECKED)
+        source, status = ((edited or sources)[-1], status) if sources else ("", Status.ABSENT)
+        exercises.append(
+            Exercise(name, starter.section, source, status, bool(edited), starter.optional)
+        )
     return exercises
 
 
