@@ -1,0 +1,106 @@
+"""Work that labkit 0.1.0 saved reads, verifies, exports and marks as it did then.
+
+make.py made the files, and read.json holds what that version itself read from them.
+"""
+
+import hashlib
+import html
+import json
+import re
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import labkit as lk
+from labkit.cli import main
+from labkit.marking.verifying import verify
+from labkit.notebook.records import journal
+from labkit.notebook.work.reading import read_work
+
+HERE = Path(__file__).parent
+READ = json.loads((HERE / "read.json").read_bytes())
+MARKS = READ.pop("marks")
+REPORT = "08_lab_report.ipynb"
+
+
+def as_read(record):
+    return {
+        "id": record.id,
+        "panel": record.panel,
+        "number": record.number,
+        "shown": [list(column) for column in record.shown.items()],
+        "results": [list(column) for column in record.results.items()],
+        "description": record.description,
+        "figure": hashlib.sha256(record.figure.encode()).hexdigest()[:16],
+    }
+
+
+@pytest.mark.parametrize("name", READ)
+def test_a_notebook_has_the_same_student_answers_and_exercises(name):
+    work, then = read_work(HERE / name), READ[name]
+    assert (work.lesson, asdict(work.student)) == (then["lesson"], then["student"])
+    assert {q.id: "\n\n".join(c.source for c in q.answer) for q in work.questions} == then[
+        "answers"
+    ]
+    assert {e.name: {"status": e.status, "source": e.source} for e in work.exercises} == (
+        then["exercises"]
+    )
+
+
+@pytest.mark.parametrize("name", READ)
+def test_a_notebook_has_the_same_records_and_they_verify(name):
+    logbook, then = read_work(HERE / name).logbook, READ[name]
+    assert (list(map(as_read, logbook.records())), logbook.problems) == (then["records"], [])
+    found = verify(logbook, lk.load("table1"))
+    assert {"checked": found.checked, "facts": found.facts} == then["verified"]
+
+
+def test_the_journal_alone_holds_the_same_records(tmp_path):
+    shutil.copytree(HERE / "zh" / ".labkit", tmp_path / ".labkit")
+    shutil.copy(HERE / "course" / "zh" / REPORT, tmp_path)
+    records = journal.on_disk(tmp_path / REPORT).records()
+    assert list(map(as_read, records)) == READ[f"zh/{REPORT}"]["records"]
+
+
+@pytest.mark.parametrize("name", READ)
+def test_the_export_has_every_answer_and_every_result(name, tmp_path):
+    shutil.copytree((HERE / name).parent, tmp_path / "work")
+    notebook = tmp_path / "work" / Path(name).name
+    assert main(["report", str(notebook), "--to", "html"]) == 0
+    page = notebook.with_suffix(".html").read_text(encoding="utf-8")
+    words = re.sub(r"\s", "", html.unescape(re.sub(r"<[^>]*>", "", page)))
+    wanted = [answer.partition("$")[0] for answer in READ[name]["answers"].values()]
+    for record in READ[name]["records"]:
+        if not record["panel"].endswith("-sweep"):  # which prints its fuller table instead
+            wanted += [value for _, value in record["results"]]
+    assert [text for text in wanted if re.sub(r"\s", "", text) not in words] == []
+
+
+def test_under_their_own_course_the_reports_get_the_same_marks(tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    for lang in ("en", "zh"):
+        shutil.copy(HERE / lang / REPORT, inbox / f"{lang}.ipynb")
+    course, gradebook = shutil.copytree(HERE / "course", tmp_path / "course"), "gradebook.xlsx"
+    command = ["grade", str(inbox), "-o", str(tmp_path / "out"), "--course", str(course)]
+    assert main([*command, "--lang", "en"]) == 0
+    book = openpyxl.load_workbook(tmp_path / "out" / gradebook)
+    for heading, *cells in book.worksheets[0].columns:
+        for cell in cells if "\n08-" in str(heading.value) else ():
+            cell.value = 8
+    book.save(tmp_path / "out" / gradebook)
+    assert main([*command, "--lang", "en"]) == 0
+
+    def marks(row):
+        kept = ("Student number", "Name", "Experiments", "Total", "Q")
+        return sorted(
+            str(v) if isinstance(v, str) else f"{v:g}" for k, v in row if k.startswith(kept)
+        )
+
+    sheet = openpyxl.load_workbook(tmp_path / "out" / gradebook, data_only=True).worksheets[0]
+    header, *rows = sheet.values
+    assert [marks(zip(header, row, strict=True)) for row in rows] == [
+        marks(r.items()) for r in MARKS
+    ]
