@@ -1,26 +1,47 @@
 """Runs a lesson's panel with no widgets, to test what the lesson says of it."""
 
+from collections import deque
+
+import numpy as np
+
 from labkit.course.catalogue import panels
-from labkit.notebook.panels.job import Job
 from labkit.notebook.records.student import seed_of
 
 SEEDS = [seed_of(f"2026{number:04}") for number in range(200)]  # those of a large class
+STUDENTS = SEEDS[:100]
+
+
+def nearly_all(verdicts):
+    """A lesson may say what holds for at least 98 students in 100. Give one verdict for each."""
+    verdicts = np.array(list(verdicts), dtype=bool)
+    assert verdicts.ndim == 1 and len(verdicts) >= 100
+    assert verdicts.mean() >= 0.98, f"false for students {np.flatnonzero(~verdicts).tolist()}"
 
 
 class Trial:
     """The panel's finished result, from its defaults or a preset, with some sliders moved."""
 
     def __init__(self, name, preset=None, options=None, **moved):
-        demo = panels()[name](**options or {})
+        demo = self.demo = panels()[name](**options or {})
         values = {knob.name: knob.default for knob in demo.knobs}
         assert set(moved) <= set(values)
-        job = Job(demo, values | dict(demo.presets[preset] if preset else {}) | moved)
-        while not job.done:
-            job.advance()
-        self.values, self.result = job.settled(job.values), job.result
-        self.words = demo.describe(self.values, self.result)
-        self.working = demo.working(self.values, self.result)
-        self.columns = demo.results(self.values, self.result)
+        values |= dict(demo.presets[preset] if preset else {}) | moved
+        (self.result,) = deque(demo.compute(values), maxlen=1)
+        if "step" in values:
+            values["step"] = min(values["step"], demo.last_step(values, self.result))
+        self.values = values
+
+    @property
+    def words(self):
+        return self.demo.describe(self.values, self.result)
+
+    @property
+    def working(self):
+        return self.demo.working(self.values, self.result)
+
+    @property
+    def columns(self):
+        return self.demo.results(self.values, self.result)
 
 
 def trials(name, count, preset=None, **moved):

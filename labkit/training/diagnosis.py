@@ -1,113 +1,142 @@
 """Why a run stopped, in words. Every sentence rests on something measured in the run itself."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
-from labkit.core.backprop import sample_errors
-from labkit.core.neuron import ACTIVATIONS, Array
+from labkit.core.backprop import Weights, sample_errors
+from labkit.core.neuron import ACTIVATIONS, Array, net
+from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.training.problem import targets_for
-
-if TYPE_CHECKING:
-    from labkit.training.run import Run
+from labkit.training.settings import Settings
+from labkit.training.stop import Stop
 
 FLAT = 0.08  # a unit is saturated once its f′ is below this share of the steepest
 NOTICEABLE = 1.05  # a ratio between two values of E that shows on the learning curve
-UNSTEADY = 1.25  # a smaller climb is only the noise of shuffled samples
+CLEAR = 1.25  # a smaller change may be only the noise of shuffled samples
+JUMP = 1.75  # more than noise or creeping ever makes
 NEGLIGIBLE = 1e-20  # an E that is only rounding
 
 
-def explain(run: "Run") -> str:
+class Trained(Protocol):
+    """What a diagnosis reads of a run."""
+
+    @property
+    def data(self) -> Dataset: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def initial_weights(self) -> Weights: ...
+    @property
+    def weights(self) -> Weights: ...
+    @property
+    def stop(self) -> Stop: ...
+    @property
+    def epochs(self) -> int: ...
+    @property
+    def error(self) -> float: ...
+    @property
+    def wrong(self) -> int | None: ...
+    def activations(self, X: Array) -> list[Array]: ...
+    def curve(self) -> tuple[Array, Array]: ...
+
+
+def explain(run: Trained) -> str:
     # As many digits as it takes not to say "E = 0.3 is still above ε = 0.3".
     goal, written = run.settings.epsilon, [f"{run.error:.{digits}g}" for digits in range(3, 8)]
     error = next((each for each in written if float(each) != goal), written[0])
     facts = {"epochs": run.epochs, "error": error, "epsilon": goal}
-    if run.stop == "interrupted":
-        return text("training.why_interrupted", **facts)
-    if run.stop == "diverged":
-        return text("training.why_diverged", **facts)
-    if run.stop == "epsilon" and run.epochs == 0:
-        return text("training.why_at_once", **facts)
-    if run.stop == "epsilon":
-        stop, meaning = text("training.why_epsilon", **facts), _after_goal(run)
-    elif run.settings.epsilon == 0:
-        stop, meaning = text("training.why_no_goal", **facts), _after_limit(run)
+    if run.stop == Stop.INTERRUPTED:
+        return text("diagnosis.interrupted", **facts)
+    if run.stop == Stop.DIVERGED:
+        return text("diagnosis.diverged", **facts)
+    if run.stop == Stop.EPSILON and run.epochs == 0:
+        return text("diagnosis.at_once", **facts)
+    if run.stop == Stop.EPSILON:
+        stop, meaning = text("diagnosis.reached", **facts), _after_goal(run)
     else:
-        stop, meaning = text("training.why_limit", **facts), _after_limit(run)
-    return text("training.why", stop=stop, meaning=meaning).strip()
+        stop = text("diagnosis.limit" if goal else "diagnosis.no_goal", **facts)
+        meaning = _hopeless(run) or _after_limit(run)
+    return text("diagnosis.why", stop=stop, meaning=meaning).strip()
 
 
-def _after_goal(run: "Run") -> str:
+def saturated(outputs: Array, name: str) -> Array:
+    """Which outputs lie on a flat part of the activation function of that name."""
+    activation = ACTIVATIONS[name]
+    middle = np.array((activation.low + activation.high) / 2)
+    return activation.slope(outputs) < FLAT * activation.slope(middle)
+
+
+def first_nets(run: Trained) -> Array:
+    """The first layer's net inputs before training, a row for each sample."""
+    return net(run.activations(run.data.X)[0], run.initial_weights[0])
+
+
+def saturated_at_first(run: Trained) -> float:
+    """The share of the first hidden layer's outputs that began saturated."""
+    name = run.settings.activation
+    return float(saturated(ACTIVATIONS[name].f(first_nets(run)), name).mean())
+
+
+def _after_goal(run: Trained) -> str:
     if run.wrong is None:
         return ""
-    if run.wrong == 0:
-        return text("training.all_right", n=len(run.data))
-    return text("training.loose_goal", wrong=run.wrong, n=len(run.data))
+    key = "diagnosis.loose_goal" if run.wrong else "diagnosis.all_right"
+    return text(key, wrong=run.wrong, n=len(run.data))
 
 
-def _after_limit(run: "Run") -> str:
-    """The first of the usual obstacles that this run shows, or else how E was moving."""
+def _hopeless(run: Trained) -> str:
+    """What further training cannot change, however E was moving."""
     if run.error < NEGLIGIBLE:
-        return text("training.exact")
-    obstacle = _out_of_range(run) or _alike(run)
-    if obstacle:
-        return obstacle
-    epochs, errors = run.curve()
-    start = np.searchsorted(epochs, run.epochs // 2, side="right") - 1
-    since, late = int(epochs[start]), errors[start:]
-    lows = np.minimum.accumulate(late)
-    peak = np.argmax(np.log(late + NEGLIGIBLE) - np.log(lows + NEGLIGIBLE))
-    # Unsteady if the greatest climb, as a ratio, is large and outweighs the net fall.
-    if late[peak] > lows[peak] * max(UNSTEADY, late[0] / late[-1]):
-        return text("training.unsteady", since=since, low=lows[peak], high=late[peak])
-    if late[0] > NOTICEABLE * late[-1]:
-        return text("training.falling", since=since, before=late[0])
-    return _stuck_outputs(run) or _stuck_hidden(run) or text("training.level", since=since)
-
-
-def _out_of_range(run: "Run") -> str:
-    targets, name = run.data.targets, run.settings.output_activation
+        return text("diagnosis.exact")
+    y, name = targets_for(run.data, run.settings), run.settings.output_activation
     low, high = ACTIVATIONS[name].low, ACTIVATIONS[name].high
-    if targets is None or name == "linear" or low <= targets.min() <= targets.max() <= high:
-        return ""
-    return text("training.out_of_range", low=low, high=high)
-
-
-def _alike(run: "Run") -> str:
+    if name != "linear" and not low <= y.min() <= y.max() <= high:
+        return text("diagnosis.out_of_range", low=low, high=high)
     for into, out_of in pairwise(run.weights):
         if into.shape[1] > 1 and np.all(into == into[:, :1]) and np.all(out_of[1:] == out_of[1]):
-            return text("training.alike")
+            return text("diagnosis.alike")
+    if run.settings.hidden and run.wrong and (flat := saturated_at_first(run)) > 0.8:
+        return text("diagnosis.saturated_start", flat=flat)
     return ""
 
 
-def _saturated(o: Array, name: str) -> Array:
-    activation = ACTIVATIONS[name]
-    middle = np.array((activation.low + activation.high) / 2)
-    return activation.slope(o) < FLAT * activation.slope(middle)
+def _after_limit(run: Trained) -> str:
+    """How E moved in the second half of the run, and if it hardly fell, what held it."""
+    epochs, errors = run.curve()
+    start = np.searchsorted(epochs, run.epochs // 2, side="right") - 1
+    since, late = int(epochs[start]), errors[start:]
+    fall, lows = late[0] / late[-1], np.minimum.accumulate(late)
+    peak = np.argmax(np.log(late + NEGLIGIBLE) - np.log(lows + NEGLIGIBLE))
+    # A clear climb is forgiven if the fall as a whole outweighs it, but a jump never is.
+    if late[peak] > lows[peak] * np.clip(fall, CLEAR, JUMP):
+        return text("diagnosis.unsteady", since=since, low=lows[peak], high=late[peak])
+    if obstacle := _obstacle(run, fall):
+        return obstacle
+    if fall > NOTICEABLE:
+        return text("diagnosis.falling", since=since, before=late[0])
+    if run.wrong == 0:
+        return text("diagnosis.settled", since=since, n=len(run.data))
+    return text("diagnosis.level", since=since)
 
 
-def _stuck_outputs(run: "Run") -> str:
-    """Most of E sits on outputs that are far off, yet too flat to pass back any δ."""
-    o, y = run.output(run.data.X), targets_for(run.data, run.settings)
-    output = ACTIVATIONS[run.settings.output_activation]
-    far_off = np.abs(y - o) > (output.high - output.low) / 2
-    stuck = far_off & _saturated(o, run.settings.output_activation)
-    share = sample_errors(o, np.where(stuck, y, o)).sum() / sample_errors(o, y).sum()
-    if share < 0.5:
-        return ""
-    return text("training.stuck", count=stuck.any(axis=1).sum(), n=len(run.data), share=share)
-
-
-def _stuck_hidden(run: "Run") -> str:
-    """Most hidden outputs are flat, so the boundaries they draw have all but stopped moving."""
+def _obstacle(run: Trained, fall: float) -> str:
+    """E creeps down even in a saturated or undersized network, so a slight `fall` is no hope."""
+    settings, n = run.settings, len(run.data)
     _, *hidden, o = run.activations(run.data.X)
-    flat = _saturated(np.hstack(hidden), run.settings.activation).mean() if hidden else 0
-    if flat < 0.5:
+    y, output = targets_for(run.data, settings), ACTIVATIONS[settings.output_activation]
+    far_off = np.abs(y - o) > (output.high - output.low) / 2
+    flat_outputs = saturated(o, settings.output_activation)
+    stuck = (far_off & flat_outputs).any(axis=1).sum()
+    if fall < JUMP and stuck > n / 4:
+        return text("diagnosis.stuck_outputs", count=stuck, n=n)
+    if fall < JUMP and run.wrong and sum(settings.hidden) <= max(2, o.shape[1]):
+        return text("diagnosis.too_small", wrong=run.wrong, n=n)
+    flat = saturated(np.hstack(hidden), settings.activation).mean() if hidden else 0
+    if flat < 0.5 or not far_off.any() or fall > (JUMP if flat_outputs.mean() > 0.4 else CLEAR):
         return ""
-    worst_first = np.sort(sample_errors(o, targets_for(run.data, run.settings)))[::-1]
-    shares = np.cumsum(worst_first) / worst_first.sum()
+    shares = np.cumsum(np.sort(sample_errors(o, y))[::-1]) / sample_errors(o, y).sum()
     count = int(np.searchsorted(shares, 0.75)) + 1
-    facts = {"count": count, "n": len(run.data), "share": shares[count - 1], "flat": flat}
-    return text("training.stuck_hidden", **facts)
+    return text("diagnosis.stuck_hidden", count=count, n=n, share=shares[count - 1], flat=flat)
