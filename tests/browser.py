@@ -20,7 +20,9 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None
+)
 TOKEN = "test"
 PATIENCE = int(os.environ.get("PATIENCE", 120))  # seconds: a busy machine is no failure
 expect.set_options(timeout=PATIENCE * 1000)

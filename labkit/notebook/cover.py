@@ -7,6 +7,7 @@ from IPython.display import display
 from labkit.messages import LabError, set_language, text
 from labkit.notebook.page import session
 from labkit.notebook.panels.canvas import use_style
+from labkit.notebook.records import journal
 from labkit.notebook.records.outputs import inert
 from labkit.notebook.records.student import Student, remember, remembered
 
@@ -41,6 +42,7 @@ def setup(
     try:
         if path:
             remember(path.parent, student)
+            journal.put_signature(path, journal.saved(path), student)
     except LabError as error:
         problems.append(str(error))
     if session.kernel():

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +28,10 @@ class Knob:
     choices: Mapping[Any, str] = field(default_factory=dict)  # value → key of the catalogue
     view_only: bool = False  # it changes the picture, but nothing needs computing again
     drawn: bool = False  # no control: strokes set it, to nested tuples of numbers
+    # What may be typed: whatever `check(name, value)` accepts, or else a value within `limits`,
+    # or else one within the slider's range.
+    check: Callable[[str, Any], object] | None = None
+    limits: tuple[float, float] | None = None
 
     def show(self, value: Any) -> str:
         """The value as a table or a legend prints it."""

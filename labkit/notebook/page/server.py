@@ -4,7 +4,6 @@ After a page reload the kernel can no longer change a cell's outputs, so the ser
 journal into a labkit notebook whenever it is saved or opened. It leaves other notebooks alone.
 """
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,7 +56,6 @@ class Keeper:
         self.get, contents.get = contents.get, self.before_open
         self.mark_trusted_cells = contents.mark_trusted_cells
         contents.mark_trusted_cells = self.after_open
-        self.update_session, sessions.update_session = sessions.update_session, self.follow_session
 
     def file(self, path: str) -> Path:
         return Path(self.server.contents_manager.root_dir, path.strip("/"))
@@ -92,7 +90,9 @@ class Keeper:
             if content and inside and file.is_file() and journal.folder_of(file).is_dir():
                 undo_cut_off_save(file)
                 notebook = nbformat.reads(file.read_text(encoding="utf-8"), 4)
-                if logbook_of(notebook).is_behind(journal.read(file)):
+                if logbook_of(notebook).is_behind(
+                    journal.gather(file, notebook, journal.owner(file, notebook))
+                ):
                     notary = self.server.contents_manager.notary
                     trusted = notary.check_signature(notebook)
                     journal.complete(notebook, file)
@@ -119,20 +119,7 @@ class Keeper:
             old, new = self.file(data["source_path"]), self.file(data["path"])
             if old in self.widgets:
                 self.widgets[new] = self.widgets.pop(old)
-            if journal.folder_of(old).is_dir():
-                journal.catch_up(new, journal.read(old))
-                if str(old).casefold() != str(new).casefold():  # on Windows, the same folder
-                    shutil.rmtree(journal.folder_of(old))
-
-    async def follow_session(self, session_id: str, **changes: Any) -> None:
-        """On Rename and Save As the kernel goes on, and JPY_SESSION_NAME is out of date."""
-        before = await self.server.session_manager.get_session(session_id=session_id)
-        await self.update_session(session_id, **changes)
-        old, new = self.file(before["path"]), self.file(changes.get("path", before["path"]))
-        if old != new and old.suffix == ".ipynb" and {old, new} & self.widgets.keys():
-            kernel = self.server.kernel_manager.get_kernel(before["kernel"]["id"])
-            write_whole(journal.moved_note(kernel.connection_file), str(new).encode())
-            journal.catch_up(new, journal.on_disk(old))
+            journal.move(old, new)
 
 
 def _load_jupyter_server_extension(server: Any) -> None:

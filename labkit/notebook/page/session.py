@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-from ipykernel import get_connection_file
 from IPython import get_ipython
 from IPython.display import display
 
@@ -46,9 +45,6 @@ def kernel() -> Any:
 
 def notebook_path() -> Path | None:
     if kernel():
-        moved = journal.moved_note(get_connection_file())
-        if moved.exists():
-            return Path(moved.read_text(encoding="utf-8"))
         told = get_ipython().user_ns.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME", "")
         if told.endswith(".ipynb"):
             return Path(told)
@@ -66,8 +62,10 @@ def logbook() -> Logbook:
         if path and desk.read_from != (path, modified(path)):
             desk.read_from = path, modified(path)
             desk.logbook.problems.clear()
-            desk.logbook.merge(journal.on_disk(path))
-            _to_journal(lambda: journal.catch_up(path, desk.logbook))
+            desk.logbook.merge(journal.gather(path, journal.saved(path), desk.student))
+            _to_journal(
+                lambda: journal.catch_up(journal.folder_of(path, desk.student), desk.logbook)
+            )
     return desk.logbook
 
 
@@ -79,7 +77,9 @@ def keep(entry: Entry) -> None:
             behind = bool(desk.trouble)
             _to_journal(
                 lambda: (
-                    journal.catch_up(path, desk.logbook) if behind else journal.write(path, entry)
+                    journal.catch_up(journal.folder_of(path, desk.student), desk.logbook)
+                    if behind
+                    else journal.write(journal.folder_of(path, desk.student), entry)
                 )
             )
 

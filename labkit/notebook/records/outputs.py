@@ -1,78 +1,43 @@
 """A logbook as plain notebook outputs: tables and PNGs to read, with the entries as metadata."""
 
-import json
-import re
-import time
 from collections.abc import Iterator
-from contextlib import suppress
-from html import escape
 from pathlib import Path
 from typing import Any
 
-from labkit.messages import LabError, speaking, text
+from labkit.messages import speaking, text
+from labkit.notebook.ipynb import (  # noqa: F401
+    Json,
+    calls,
+    code_of,
+    joined,
+    mark,
+    outputs_of,
+    panel_names,
+    previous_copy,
+    read_notebook,
+)
+from labkit.notebook.ipynb import read_notebook as read_saved  # noqa: F401
+from labkit.notebook.markup import (
+    caption_html,
+    inert,  # noqa: F401
+    table_html,
+)
 from labkit.notebook.records.entries import to_json
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import Picture, Record, Table
+from labkit.notebook.records.record import Picture, Record
 from labkit.notebook.records.sheets import APPENDIX, sheets
 
-Json = dict[str, Any]
 SPARE_CELL = "labkit-records"  # holds the records whose own cell is gone
 FIGURE_WIDTH = 920
-SAVE_SECONDS = 10  # a save that takes longer counts as cut off
-
-
-def read_notebook(path: str | Path) -> Json:
-    try:
-        notebook = json.loads(Path(path).read_bytes())
-        if all(isinstance(cell, dict) for cell in notebook["cells"]):
-            return notebook
-        raise TypeError("cells")
-    except OSError as error:
-        raise LabError("records.cannot_open", path=path, reason=error.strerror) from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise LabError("records.not_a_notebook", path=path, reason=error) from error
-
-
-def previous_copy(path: Path) -> Path:
-    """Jupyter Server writes a notebook in place, and keeps this copy until it has finished."""
-    return path.with_name(f".~{path.name}")
-
-
-def read_saved(path: Path) -> Json:
-    """Wait for a save that is under way. The server must not: it would hold up that save."""
-    with suppress(LabError):
-        return read_notebook(path)
-    deadline = time.monotonic() + SAVE_SECONDS
-    while path.is_file() and previous_copy(path).exists():
-        if time.monotonic() > deadline:
-            raise LabError("records.save_cut_off", path=path)
-        time.sleep(0.05)
-    return read_notebook(path)
 
 
 def records(path: str | Path) -> list[Record]:
     """The records saved in that notebook alone, oldest first."""
-    return logbook_of(read_saved(Path(path))).records()
-
-
-def mark(output: Any) -> Json:
-    """labkit's part of an output's metadata."""
-    for key in ("metadata", "labkit"):
-        output = output.get(key) if isinstance(output, dict) else None
-    return output if isinstance(output, dict) else {}
+    return logbook_of(read_notebook(path)).records()
 
 
 def is_ours(output: Json) -> bool:
     return "panel" in mark(output) or "live" in mark(output)
-
-
-def outputs_of(cell: Json) -> list[Json]:
-    return cell["outputs"] if isinstance(cell.get("outputs"), list) else []
-
-
-def joined(lines: Any) -> str:
-    """A notebook's text is a string, or a list of lines."""
-    return "".join(map(str, lines)) if isinstance(lines, list) else str(lines or "")
 
 
 def logbook_of(notebook: Json) -> Logbook:
@@ -83,24 +48,6 @@ def logbook_of(notebook: Json) -> Logbook:
         for saved in entries if isinstance(entries, list) else []:
             logbook.read(saved | {"figure": png} if png and isinstance(saved, dict) else saved)
     return logbook
-
-
-def table_html(table: Table) -> str:
-    def row(cells: list[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{inert(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    body = "".join(row(cells, "td") for cells in table.rows)
-    head = row(table.header, "th")
-    return f"{caption_html(table.caption)}<table><thead>{head}</thead><tbody>{body}</tbody></table>"
-
-
-def caption_html(caption: str) -> str:
-    return f'<p class="labkit-caption"><small>{inert(caption)}</small></p>'
-
-
-def inert(words: str) -> str:
-    """Text for HTML in JupyterLab, where MathJax would take what lies between two `$`."""
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(words))
 
 
 def panel_outputs(logbook: Logbook, panel: str) -> list[Json]:
@@ -143,11 +90,10 @@ def _homes(cells: list[Json], panel: str) -> Iterator[int]:
         shows = any(mark(output).get("panel") == panel for output in outputs_of(cell))
         if shows and cell.get("id") != SPARE_CELL:
             yield i
-    quoted = rf"[\"']{re.escape(panel)}[\"']"
-    named = rf"{APPENDIX}\(" if panel == APPENDIX else rf"name\s*=\s*{quoted}"
-    for pattern in (named, rf"demo\(\s*{quoted}"):
-        yield from (i for i, cell in code if re.search(pattern, joined(cell.get("source"))))
-    yield from (i for i, cell in code if cell.get("id") == panel)  # a panel with no name
+    for i, cell in code:
+        named = panel_names(code_of(cell), str(cell.get("id")))
+        if panel in named or (panel == APPENDIX and APPENDIX in dict(calls(code_of(cell)))):
+            yield i
     yield from (i for i, cell in code if cell.get("id") == SPARE_CELL and panel != APPENDIX)
 
 
