@@ -6,7 +6,8 @@ A source is a sequence of cells, each opened by a line `::: KIND ID`. Inside a c
 ::: text ID [guide]   Markdown; `guide` marks prose on using the notebook, which exports leave out
 ::: setup             the first code cell; a body replaces the usual one
 ::: code ID [guide]   code
-::: exercise NAME     a function with a solution block, and then lk.check(NAME)
+::: exercise NAME     a function with a solution block, and then lk.check(NAME);
+                      with `appendix` after NAME, exports print it at their end
 ::: hint ID           Markdown, folded away
 ::: question ID       a question and its answer slot; the model answer follows a line `@model`
 ::: checklist         the last cell
@@ -36,7 +37,7 @@ NOTEBOOKS = LESSONS.parent / "notebooks"
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 HEADER = re.compile(
     r"::: (?:(?P<single>setup|checklist)|(?P<kind>text|code|exercise|hint|question)"
-    r" (?P<id>[A-Za-z0-9_-]{1,50})(?P<guide> guide)?(?P<optional> optional)?)"
+    r" (?P<id>[A-Za-z0-9_-]{1,50})(?: (?P<tag>guide|appendix))?(?P<optional> optional)?)"
 )
 HEADING = re.compile(r"^(#{1,6}) .*", re.M)
 EDITION = 2
@@ -58,7 +59,7 @@ class Block:
     place: str
     kind: str
     id: str
-    guide: bool
+    tag: str  # "guide", "appendix" or ""
     optional: bool
     lines: list[tuple[str, str, str]] = field(default_factory=list)  # part, audience, line
 
@@ -113,9 +114,11 @@ def _open_block(line: str, place: str, earlier: list[Block]) -> Block:
             "digits, - and _."
         )
     kind, name = header["single"] or header["kind"], header["single"] or header["id"]
-    if header["guide"] and kind not in ("text", "code"):
+    if header["tag"] == "appendix" and kind != "exercise":
+        raise SourceError(f"{place}: only an exercise can go to the appendix. Remove that word.")
+    if header["tag"] == "guide" and kind not in ("text", "code"):
         raise SourceError(f"{place}: only text and code can be a guide. Remove the word 'guide'.")
-    block = Block(place, kind, name, bool(header["guide"]), bool(header["optional"]))
+    block = Block(place, kind, name, header["tag"] or "", bool(header["optional"]))
     for other in earlier:
         if _ids(other) & _ids(block):
             raise SourceError(f"{place}: the id {name!r} is taken by {other.place}. Use another.")
@@ -169,7 +172,7 @@ def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, st
     """Each cell's type, id, source and tags."""
     questions, previous = 0, ""
     for block, optional in _with_optional(blocks(source), lang):
-        body, tags = block.body(lang), ["guide"] * block.guide + ["optional"] * optional
+        body, tags = block.body(lang), [block.tag] * bool(block.tag) + ["optional"] * optional
         if block.optional:
             body = _labelled_optional(block, body)
         match block.kind:

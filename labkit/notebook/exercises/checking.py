@@ -2,12 +2,12 @@
 
 import html
 import re
-import traceback
 import warnings
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
 import numpy as np
 from IPython.display import display
@@ -15,10 +15,16 @@ from IPython.display import display
 from labkit.messages import text
 from labkit.notebook.exercises.comparing import brief, difference
 from labkit.notebook.exercises.exercise import Exercise, Mistake
+from labkit.notebook.exercises.pausing import PausableCall, Place, raised_at
+from labkit.notebook.work.status import Status
 
 Function = Callable[..., Any]
-Status = Literal["passed", "failed", "undone"]
-MARKS = {"passed": ("✓", "#009e73"), "failed": ("✗", "#d55e00"), "undone": ("○", "#999999")}
+MARKS = {
+    Status.PASSED: ("✓", "#009e73"),
+    Status.FAILED: ("✗", "#d55e00"),
+    Status.UNDONE: ("○", "#999999"),
+}
+SECONDS = 3  # for one trial, which takes honest code some milliseconds
 LONGEST_ERROR = 200  # characters
 
 
@@ -27,6 +33,7 @@ class Verdict:
     exercise: str
     status: Status
     message: str  # plain text
+    endless: bool = False  # a trial ran out of time
 
 
 def show(verdict: Verdict) -> None:
@@ -38,7 +45,7 @@ def show(verdict: Verdict) -> None:
         '<pre style="white-space: pre-wrap; word-break: normal; font-family: inherit">'
         f"{html.escape(line)}</pre></div>"
     )
-    about = {"exercise": verdict.exercise, "status": verdict.status}
+    about = {"exercise": verdict.exercise, "status": str(verdict.status)}
     display(
         {"text/plain": line, "text/html": page}, raw=True, metadata={"labkit": {"check": about}}
     )
@@ -46,41 +53,44 @@ def show(verdict: Verdict) -> None:
 
 def assess(function: Function, exercise: Exercise) -> Verdict:
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        return Verdict(exercise.name, *_assess(function, exercise))
+        return _assess(function, exercise)
 
 
-def _assess(function: Function, exercise: Exercise) -> tuple[Status, str]:
+def _assess(function: Function, exercise: Exercise) -> Verdict:
+    failed = partial(Verdict, exercise.name, Status.FAILED)
     rng = np.random.default_rng(0)
     trials = [*exercise.edge_cases, *(exercise.inputs(rng) for _ in range(exercise.trials))]
     results, complaint = [], ""
     for arguments in trials:
         given = deepcopy(arguments)
         call = f"{exercise.name}({', '.join(map(brief, arguments))})"
-        try:
-            result = function(*given)
-        except NotImplementedError:
-            return "undone", text("checks.undone", name=exercise.name)
-        except (Exception, SystemExit) as error:
-            if complaint:  # the earlier trials may show which mistake this is
-                break
-            causes = [key for sign, key in exercise.errors.items() if re.search(sign, str(error))]
-            return "failed", "\n".join([*map(text, causes[:1]), _explain(error, function, call)])
+        with PausableCall(partial(function, *given)) as trial:
+            if not trial.advance(SECONDS):
+                place = in_words(trial.place(), exercise.name)
+                return failed(text("checks.endless", call=call, seconds=SECONDS, place=place), True)
+        if isinstance(trial.error, KeyboardInterrupt):
+            raise trial.error
+        if trial.error and complaint:  # the earlier trials may show which mistake this is
+            break
+        if trial.error:
+            return _raised(trial.error, exercise, call)
         expected = exercise.reference(*deepcopy(arguments))
-        if result is None and expected is not None:
-            return "failed", text("checks.no_return", call=call)
-        for position, (now, before) in enumerate(zip(given, arguments, strict=True), 1):
-            if _changed(now, before):
-                return "failed", text("checks.changed", name=exercise.name, position=position)
-        if not complaint and (found := difference(result, expected, exercise.tolerance)):
+        if trial.result is None and expected is not None:
+            return failed(text("checks.no_return", call=call))
+        for index, (now, before) in enumerate(zip(given, arguments, strict=True)):
+            if index not in exercise.may_change and _changed(now, before):
+                return failed(text("checks.changed", name=exercise.name, position=index + 1))
+        if not complaint and (found := difference(trial.result, expected, exercise.tolerance)):
             complaint = text("checks.example", call=call, difference=found)
-        results.append(result)
+        results.append(trial.result)
     if not complaint:
-        return "passed", text("checks.passed", name=exercise.name, trials=len(trials))
+        passed = text("checks.passed", name=exercise.name, trials=len(trials))
+        return Verdict(exercise.name, Status.PASSED, passed)
     for mistake in exercise.mistakes:
         pairs = zip(trials, results, strict=False)
         if all(_makes(mistake, *pair, exercise.tolerance) for pair in pairs):
-            return "failed", f"{text(mistake.message)}\n{complaint}"
-    return "failed", complaint
+            return failed(f"{text(mistake.message)}\n{complaint}")
+    return failed(complaint)
 
 
 def _makes(mistake: Mistake, arguments: tuple[Any, ...], result: Any, tolerance: float) -> bool:
@@ -98,11 +108,24 @@ def _changed(now: Any, before: Any) -> bool:
     return isinstance(before, np.ndarray | int | float) and not np.array_equal(now, before)
 
 
-def _explain(error: BaseException, function: Function, call: str) -> str:
-    """One line, which points at the student's own code even where numpy raised the error."""
-    file = getattr(getattr(function, "__code__", None), "co_filename", None)
-    own = [step for step in traceback.extract_tb(error.__traceback__) if step.filename == file]
-    reason = " ".join(f"{type(error).__name__}: {error}".split())[:LONGEST_ERROR]
-    if not own:
-        return text("checks.cannot_call", call=call, reason=reason)
-    return text("checks.raised", call=call, line=own[-1].lineno, reason=reason)
+def _raised(error: BaseException, exercise: Exercise, call: str) -> Verdict:
+    place = raised_at(error)
+    if isinstance(error, NotImplementedError):
+        name = place.function if place and place.function in exercise.uses else exercise.name
+        return Verdict(exercise.name, Status.UNDONE, text("checks.undone", name=name))
+    causes = [text(key) for sign, key in exercise.errors.items() if re.search(sign, str(error))]
+    facts = {"call": call, "place": in_words(place, exercise.name), "reason": one_line(error)}
+    line = text("checks.raised" if place else "checks.cannot_call", **facts)
+    return Verdict(exercise.name, Status.FAILED, "\n".join([*causes[:1], line]))
+
+
+def one_line(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:LONGEST_ERROR]
+
+
+def in_words(place: Place | None, checked: str = "") -> str:
+    """`checked` is the function in the cell that the student is looking at."""
+    if not place:
+        return text("checks.in_library")
+    key = "checks.in_this_cell" if place.function == checked else "checks.in_other_cell"
+    return text(key, line=place.line, function=place.function)

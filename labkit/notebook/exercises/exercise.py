@@ -1,4 +1,4 @@
-"""What an exercise is made of. Each `lessonNN.py` lists its own in `EXERCISES`."""
+"""What an exercise is made of. Each lesson's `checks.py` lists its own in `EXERCISES`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,3 +28,5 @@ class Exercise:
     tolerance: float = 1e-7  # relative and absolute
     # Mistakes that raise: a regular expression for the error's text → a key of the catalogue
     errors: Mapping[str, str] = field(default_factory=dict)
+    may_change: Sequence[int] = ()  # the indices of the arguments that may be updated in place
+    uses: Sequence[str] = ()  # earlier exercises whose functions this one is likely to call

@@ -39,7 +39,7 @@ class ModesView(SettingsView):
         trainings = [train_steps(self.data, settings.replace(mode=mode)) for mode in MODES]
         runs = tuple(map(next, trainings))
         yield runs
-        while any(run.stop == "interrupted" for run in runs):
+        while any(run.running for run in runs):
             runs = tuple(map(next, trainings, runs))
             yield runs
 
@@ -70,15 +70,13 @@ class ModesView(SettingsView):
                 epochs=run.epochs,
                 updates=run.epochs * _updates_an_epoch(run),
                 error=run.error,
-                stop=text(f"views.stop_{run.stop}"),
+                stop=text(f"views.stop_{run.halted().stop}"),
             )
             for run in result
         )
 
     def progress(self, values: Values, result: Pair) -> str:
-        return text(
-            "views.sweeping", finished=sum(r.stop != "interrupted" for r in result), total=2
-        )
+        return text("views.sweeping", finished=sum(not r.running for r in result), total=2)
 
     def results(self, values: Values, result: Pair) -> dict[str, str]:
         return {

@@ -1,4 +1,4 @@
-"""The picture of what a network does with its data: regions on a plane, or a fitted function."""
+"""The picture of what a network does with its data: its decisions, or a fitted function."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,46 +9,43 @@ from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.views import plots
+from labkit.notebook.views.outputs import OutputPicture
 from labkit.training.run import Run
+from labkit.training.settings import DEFAULTS, Settings
 
-MOST_SAMPLES = 300
+MOST_SAMPLES = 300  # more would hide the regions
+MOST_OUTPUTS = 2000
 
 
 class Plane:
-    """With three or more features, the plane through the mean along the two principal axes of
-    the standardised data. The samples lie off it, so rings show the network's real mistakes."""
+    """Regions where one or two features span the plane. No plane holds more features, so there
+    each sample is drawn by the network's outputs. Either way it lies in the class it is given."""
 
     def __init__(self, data: Dataset) -> None:
+        width = data.X.shape[1]
+        self.by_outputs = width > 2 and data.y is not None
         self.whole, self.data = data, data
-        if len(data) > MOST_SAMPLES:
-            rows = np.random.default_rng(0).choice(len(data), MOST_SAMPLES, replace=False)
+        if len(data) > (most := MOST_OUTPUTS if self.by_outputs else MOST_SAMPLES):
+            rows = np.random.default_rng(0).choice(len(data), most, replace=False)
             self.data = data.take(np.sort(rows))
-        X, width = self.data.X, data.X.shape[1]
-        self.sliced = width > 2 and data.y is not None
-        self.origin, self.basis = np.zeros(width), np.eye(2, width)
+        X = self.data.X
         self.labels = [*(plots.short(name, 24) for name in data.features[:2]), ""][:2]
         if data.y is None:
             fitted = X[:, 0] if width == 1 else self.data.targets[:, 0]
             self.points = np.column_stack([fitted, self.data.targets[:, 0]])
             self.labels = [self.labels[0] if width == 1 else text("plots.target"), ""]
             self.labels[1] = text("plots.output")
-        elif self.sliced:
-            self.origin, spread = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), 1)
-            scaled = (X - self.origin) / spread
-            _, lengths, axes = np.linalg.svd(scaled, full_matrices=False)
-            self.basis, self.points = axes[:2] * spread, scaled @ axes[:2].T
-            shares = lengths**2 / (np.sum(lengths**2) or 1)
-            self.labels = [text("plots.component", k=k + 1, share=shares[k]) for k in (0, 1)]
         else:  # with one feature, each class gets a row of its own
-            self.points = X if width == 2 else np.column_stack([X, self.data.y])
+            self.points = X if width > 1 else np.column_stack([X, self.data.y])
 
-    def frame(self, ax: Axes) -> None:
+    def frame(self, ax: Axes, settings: Settings = DEFAULTS) -> None:
+        if self.by_outputs:
+            return OutputPicture(self.data.classes, settings).frame(ax)
         low, high = self.points.min(axis=0), self.points.max(axis=0)
         margin = np.where(high > low, 0.12 * (high - low), 1)
         (left, bottom), (right, top) = low - margin, high + margin
-        title = "plots.slice" if self.sliced else "plots.regions"
         ax.set(xlim=(left, right), ylim=(bottom, top), xlabel=self.labels[0], ylabel=self.labels[1])
-        ax.set_title(text("plots.fit" if self.data.y is None else title))
+        ax.set_title(text("plots.fit" if self.data.y is None else "plots.regions"))
         ax.locator_params(nbins=5)
         if not self.labels[1]:
             ax.set_yticks([])
@@ -63,30 +60,32 @@ class Plane:
         return [*plots.class_handles(self.data.classes[:10]), ring]
 
     def note(self) -> str:
-        """How to read the picture, where that is not plain."""
-        notes = [text("plots.off_plane")] * self.sliced
-        if self.data is not self.whole:
-            notes.append(text("plots.subset", shown=len(self.data), total=len(self.whole)))
-        return " ".join(notes)
+        """Says so if only some of the samples are drawn."""
+        if self.data is self.whole:
+            return ""
+        return text("plots.subset", shown=len(self.data), total=len(self.whole))
 
     def draw(self, ax: Axes, run: Run) -> None:
         if self.data.y is None:
             return self._draw_fit(ax, run)
+        if self.by_outputs:
+            picture = OutputPicture(self.data.classes, run.settings)
+            return picture.draw(ax, run.output(self.data.X), self.data.y)
 
         def scores(points: Array) -> Array:
-            output = run.output(self.origin + points @ self.basis)
+            output = run.output(points[:, : self.data.X.shape[1]])
             if output.shape[1] > 1:
                 return output
             f = ACTIVATIONS[run.settings.output_activation]
             return np.column_stack([np.full(len(output), (f.low + f.high) / 2), output])
 
-        plots.regions(ax, scores, plots.GRID if len(self.origin) < 20 else 36)
+        plots.regions(ax, scores)
         wrong = run.predict(self.data.X) != self.data.y
         plots.samples(ax, self.points, self.data.y, wrong, size=6 if len(self.data) < 100 else 4)
 
     def _draw_fit(self, ax: Axes, run: Run) -> None:
         ax.plot(*self.points.T, "o", ms=3.5, color=plots.POSITIVE)
-        if len(self.origin) == 1:
+        if self.data.X.shape[1] == 1:
             x = np.linspace(*ax.get_xlim(), 200)
             ax.plot(x, run.output(x[:, None])[:, 0], color=plots.NEGATIVE)
         else:

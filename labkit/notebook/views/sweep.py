@@ -19,6 +19,7 @@ from labkit.notebook.views.training import SettingsView, apply
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
+from labkit.training.stop import Stop
 from labkit.training.sweeps import Sweep, plan, sweep_steps
 
 
@@ -106,7 +107,7 @@ class SweepView(SettingsView):
             plots.learning_curve(curves, *median_curve(group.runs), **plots.line(k))
             x = k + 0.6 * ((np.arange(len(group.runs)) + 0.5) / len(result.seeds) - 0.5)
             used = np.array([run.epochs for run in group.runs])
-            reached = np.array([run.stop == "epsilon" for run in group.runs])
+            reached = np.array([run.stop == Stop.EPSILON for run in group.runs])
             middle = group.median_epochs
             if not self._has_goal(result):
                 used = np.clip([run.error for run in group.runs], *epochs.get_ylim())

@@ -57,7 +57,7 @@ def outcome(run: Run) -> dict[str, str]:
     columns = {"views.epochs": f"{run.epochs:,}", "views.final_error": f"{run.error:.3g}"}
     if run.wrong is not None:
         columns["views.wrong"] = f"{run.wrong}/{len(run.data)} = {run.error_rate:.1%}"
-    columns["views.stopped"] = text(f"views.stop_{run.stop}")
+    columns["views.stopped"] = text(f"views.stop_{run.halted().stop}")
     return {text(key): value for key, value in columns.items()}
 
 
@@ -65,8 +65,9 @@ class SettingsView(Experiment):
     """An experiment on one data set, whose knobs are fields of `Settings`."""
 
     def __init__(self, data: Dataset, settings: Settings, knobs: Iterable[str]) -> None:
-        self.data, self.settings = checks.dataset(data), check_settings(settings)
-        self.knobs = settings_knobs(settings, knobs)
+        self.data = checks.dataset(data)
+        self.settings = check_settings(settings).suited_to(data)
+        self.knobs = settings_knobs(self.settings, knobs)
 
     def shown(self, values: Values) -> dict[str, str]:
         columns = {text("views.data"): f"{self.data.name} ({len(self.data)})".strip()}
@@ -106,7 +107,7 @@ class TrainingView(SettingsView):
         self.presets = {
             label: {
                 knob.name: knob.default
-                for knob in settings_knobs(settings.replace(**changes), changes)
+                for knob in settings_knobs(self.settings.replace(**changes), changes)
             }
             for label, changes in presets.items()
         }
@@ -115,11 +116,15 @@ class TrainingView(SettingsView):
     def compute(self, values: Values) -> Iterator[Run]:
         return train_steps(self.data, apply(self.settings, values))
 
+    def layout(self, values: Values, result: Run) -> Hashable:
+        outputs = result.settings.single_output, result.settings.output_activation
+        return super().layout(values, result), outputs
+
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
         widths = [1.25, 1.15, 0.9, 0.7] if self.data.classes else [1.25, 1.5, 0.9]
         axes = figure.subplots(1, len(widths), width_ratios=widths)
         plots.curve_frame(axes[0], *self.limits(values, result.settings))
-        self.plane.frame(axes[1])
+        self.plane.frame(axes[1], result.settings)
         plots.network_frame(axes[2])
         if self.data.classes:
             plots.confusion_frame(axes[3], self.data.classes)

@@ -19,12 +19,14 @@ from labkit.messages import LabError, text
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Record
 from labkit.notebook.work.cells import panel_names
+from labkit.notebook.work.editions import FIRST_EDITION, course_copies
 from labkit.notebook.work.needs import Need, Standing, measure
-from labkit.notebook.work.reading import Exercise, Question, Work, course_copies
+from labkit.notebook.work.questions import Question
+from labkit.notebook.work.reading import Exercise, Work
+from labkit.notebook.work.status import Status
 from labkit.training.settings import HANDOUT, KNOBS
 
 DEFAULT = bundled("notebooks") / "required.toml"
-FIRST_EDITION = DEFAULT.parent / "first-edition" / DEFAULT.name
 PARTS = ("experiments", "exercises", "answers")
 SKIP_OPTIONAL = "skip_optional"  # among a notebook's panels
 EXAMPLES = {bool: "true", int: "3", str: '"eta"', dict: '{ mode = "batch" }'}
@@ -45,17 +47,17 @@ class Required:
 
     def for_edition(self, edition: int) -> "Required":
         """A first-edition notebook lacks the panels that a later list names."""
-        return read_required(FIRST_EDITION) if edition == 1 < self.edition else self
+        return read_required(FIRST_EDITION / DEFAULT.name) if edition == 1 < self.edition else self
 
     def standing(self, lesson: str, panel: str, records: Sequence[Record]) -> Standing:
         """`records` are all those of the notebook that may count."""
         return measure(self.needs.get(lesson, {}), panel, records)
 
     def questions(self, work: Work) -> list[Question]:
-        return [q for q in work.questions if self._asks(work, getattr(q.prompt, "optional", False))]
+        return [q for q in work.questions if self._asks(work, q.optional)]
 
     def exercises(self, work: Work) -> list[Exercise]:
-        return [e for e in work.exercises if self._asks(work, getattr(e, "optional", False))]
+        return [e for e in work.exercises if self._asks(work, e.optional)]
 
     def _asks(self, work: Work, optional: bool) -> bool:
         """A teacher who lists a lesson asks for all of it, unless they say otherwise."""
@@ -85,8 +87,9 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
         raise LabError("requirements.file_unreadable", path=path, reason=error) from error
 
     panels: dict[str, dict[str, None]] = {}
-    for (lesson, *_), cells in [*course_copies().items(), *course_copies(course).items()]:
-        panels.setdefault(lesson, {}).update((n, None) for c in cells for n in panel_names(c))
+    for copies in course_copies(), course_copies(course), course_copies(course, edition=1):
+        for (lesson, _), cells in copies.items():
+            panels.setdefault(lesson, {}).update((n, None) for c in cells for n in panel_names(c))
     _table(path, "", content, ("edition", "weights", "notebooks"))
     weights = dict.fromkeys(PARTS, 0) | _table(path, "weights", content.get("weights"), PARTS)
     for name, weight in weights.items():
@@ -159,7 +162,7 @@ def _remembered(folder: Path, changed: int, edition: int) -> Required:
 
 def missing(work: Work, required: Required) -> list[str]:
     """A line for each thing still to do, which says where it is, in the order of the notebook."""
-    required = required.for_edition(getattr(work, "edition", 2))
+    required = required.for_edition(work.edition)
     setup = "".join(cell.source for cell in work.cells if cell.role == "setup")
     asked = [key for key in ("department", "group", "date") if re.search(rf"\b{key} *=", setup)]
     blanks = [
@@ -168,15 +171,15 @@ def missing(work: Work, required: Required) -> list[str]:
         if not getattr(work.student, key)
     ]
     # A lesson that the teacher does not ask for is complete with one record of each panel.
-    optional = getattr(work, "optional_panels", ())
-    needs = required.needs.get(work.lesson, {p: Need() for p in work.panels if p not in optional})
+    usual = {panel: Need() for panel in work.panels if panel not in work.optional_panels}
+    needs = required.needs.get(work.lesson, usual)
     return blanks + _undone(work, needs, required.exercises(work), required.questions(work))
 
 
 def optional_left(work: Work, required: Required) -> list[str]:
     """The same lines for the optional work that is not asked for."""
     asked = required.needs.get(work.lesson, {})
-    needs = {p: Need() for p in getattr(work, "optional_panels", ()) if p not in asked}
+    needs = {p: Need() for p in work.optional_panels if p not in asked}
     exercises = [e for e in work.exercises if e not in required.exercises(work)]
     questions = [q for q in work.questions if q not in required.questions(work)]
     return _undone(work, needs, exercises, questions)
@@ -187,7 +190,7 @@ def _undone(
 ) -> list[str]:
     todo, records = [], work.logbook.records()
     for exercise in exercises:
-        if exercise.status != "passed":
+        if exercise.status != Status.PASSED:
             line = text(f"requirements.exercise_{exercise.status}", name=exercise.name)
             todo.append((exercise.section, line))
     for panel in needs:

@@ -1,0 +1,106 @@
+"""Runs a student's code a little at a time, so that an endless loop holds nothing else up.
+
+The code has a thread of its own, where a trace function looks at a flag before each of its lines.
+Library code is never paused, since it may hold a lock.
+"""
+
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from types import FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+LIBRARIES = {*sys.stdlib_module_names, "labkit"}
+GRACE = 0.2  # seconds in which cancelled code may tidy up
+
+
+class Place(NamedTuple):
+    function: str
+    line: int  # in the function's cell
+
+
+class Cancelled(BaseException):
+    """Not an Exception, so that `except Exception` in the student's loop does not catch it."""
+
+
+class PausableCall:
+    """`call` runs only during `advance`. Afterwards there is a `result` or an `error`."""
+
+    def __init__(self, call: Callable[[], Any]) -> None:
+        self.result: Any = None
+        self.error: BaseException | None = None
+        self._allowed, self._ended = threading.Event(), threading.Event()
+        self._paused, self._cancelled_at = True, 0.0
+        self._thread = threading.Thread(target=self._run, args=(call,), daemon=True)
+
+    def __enter__(self) -> "PausableCall":
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cancelled_at = time.monotonic()
+        self._allowed.set()
+
+    def advance(self, seconds: float) -> bool:
+        """Let it run for at most so long. Returns whether it has ended."""
+        self._paused = False
+        self._allowed.set()
+        try:
+            return self._ended.wait(seconds)
+        finally:
+            self._allowed.clear()
+            self._paused = True
+
+    def place(self) -> Place | None:
+        """Where the student's code stands."""
+        frame = sys._current_frames().get(self._thread.ident or 0)
+        return _innermost(traceback.walk_stack(frame) if frame else [])
+
+    def _run(self, call: Callable[[], Any]) -> None:
+        sys.settrace(self._on_call)
+        try:
+            with np.errstate(all="ignore"):
+                self.result = call()
+        except BaseException as error:  # it belongs to whoever is waiting
+            self.error = error
+        finally:
+            sys.setprofile(None)
+            sys.settrace(None)
+            self._ended.set()
+
+    def _on_call(self, frame: FrameType, *_: object) -> Any:
+        return self._on_line if _is_students(frame) else None
+
+    def _on_line(self, *_: object) -> Any:
+        if self._paused:
+            self._allowed.wait()
+            if self._cancelled_at:
+                sys.setprofile(self._after_cancelling)  # an exception from here ends the tracing
+                raise Cancelled
+        return self._on_line
+
+    def _after_cancelling(self, frame: FrameType, *_: object) -> None:
+        """A bare `except:` can swallow Cancelled. Such a loop is put to sleep for good."""
+        if _is_students(frame) and time.monotonic() > self._cancelled_at + GRACE:
+            threading.Event().wait()
+
+
+def raised_at(error: BaseException) -> Place | None:
+    """The student's line that raised it, or that called the library which did."""
+    return _innermost(reversed(list(traceback.walk_tb(error.__traceback__))))
+
+
+def _innermost(stack: Iterable[tuple[FrameType, int]]) -> Place | None:
+    for frame, line in stack:
+        if _is_students(frame):  # a comprehension goes by the name of its function
+            return Place(frame.f_code.co_qualname.partition(".<")[0], line)
+    return None
+
+
+def _is_students(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package not in LIBRARIES and "-packages" not in frame.f_code.co_filename
