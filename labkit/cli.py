@@ -13,6 +13,7 @@ from labkit.handout.folder import language_of
 from labkit.marking import commands as marking
 from labkit.messages import LANGUAGES, LabError, language, set_language, text
 from labkit.notebook import commands as notebook
+from labkit.portable import inside
 
 
 def _parser() -> ArgumentParser:
@@ -36,15 +37,30 @@ def _parser() -> ArgumentParser:
         "folder", metavar="DIR|NOTEBOOK", type=Path, nargs="?"
     )
     handout.declare(command)
+    portable = command("portable", text("cli.portable"), _portable)
+    portable.add_argument("-o", "--output", metavar="ZIP", type=Path, default="labkit.zip")
+    portable.add_argument("--channel", default="conda-forge", help=text("cli.channel"))
     marking.declare(command)
     return parser
 
 
 def _start(args: Namespace) -> None:
-    args.folder = args.folder or start.choose_folder()
-    handout.fill(args)
-    print(text("cli.opening", path=args.folder, owner=start.owner(args.folder)), flush=True)
-    start.launch(args.folder, language(), args.jupyter_options)
+    """With no options for JupyterLab, a folder that is open is shown, not served twice."""
+    running = () if args.jupyter_options else filter(start.is_open, start.work_folders())
+    args.folder = args.folder or next(iter(running), None) or start.choose_folder()
+    with start.claim(args.folder) as free:
+        if not (free or args.jupyter_options):
+            start.reopen(args.folder)
+            return
+        handout.fill(args)
+        print(text("cli.opening", path=args.folder, owner=start.owner(args.folder)), flush=True)
+        start.launch(args.folder, language(), args.jupyter_options)
+
+
+def _portable(args: Namespace) -> None:
+    from labkit.portable.building import build
+
+    print(build(args.output, {}, args.lang, args.channel))
 
 
 def _report(args: Namespace) -> None:
@@ -60,13 +76,16 @@ def _submit(args: Namespace) -> None:
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     split = argv.index("--") if "--" in argv and argv[0] == "start" else len(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Windows code page lacks some characters
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows code page lacks some characters
     chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
     set_language("zh" if chinese else "en")
     args = _parser().parse_args(argv[:split], Namespace(jupyter_options=argv[split + 1 :]))
     set_language(args.lang or language())
     try:
+        if inside.is_portable():
+            inside.enter()
         args.run(args)
     except LabError as error:
         print(f"labkit: {error}", file=sys.stderr)

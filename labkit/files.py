@@ -74,7 +74,7 @@ def write_whole(path: Path, content: bytes) -> None:
     """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
     draft = path.with_name(f".{uuid.uuid4().hex[:8]}.tmp")
     try:
-        with _writing(path):
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("wb") as file:
                 file.write(content)
@@ -89,19 +89,20 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def move(source: Path, target: Path) -> None:
     """Rename a file or a folder. A file at `target` is replaced."""
-    with _writing(target):
+    with writing(target):
         patiently(lambda: source.replace(target), target if target.exists() else source)
 
 
 def delete(path: Path) -> None:
     """Delete a file, or a folder with all that it holds. It need not exist."""
     folder = path.is_dir() and not path.is_symlink()
-    with _writing(path), suppress(FileNotFoundError):
+    with writing(path), suppress(FileNotFoundError):
         patiently(lambda: shutil.rmtree(path) if folder else path.unlink(), path)
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write into a message that names the path."""
     try:
         yield
     except OSError as error:

@@ -1,18 +1,29 @@
 """A student's folder: choosing it, and opening it in JupyterLab."""
 
+import hashlib
 import json
+import os
 import subprocess
 import sys
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from labkit.files import write_whole
+from filelock import FileLock, Timeout
+from jupyter_core.paths import jupyter_runtime_dir
+
+from labkit.files import read_whole, write_whole, writing
 from labkit.handout.folder import WELCOME
 from labkit.messages import text
 from labkit.notebook.records import journal
 from labkit.notebook.records.student import remembered
+from labkit.portable import inside
 
 DEFAULT_NAME = "labkit-work"
+# Windows may hand a local page to an editor. There, no other user can see a command's token.
+OPENS_BY_FILE = sys.platform != "win32"
 
 
 def owner(folder: Path) -> str:
@@ -20,13 +31,22 @@ def owner(folder: Path) -> str:
     return f"{student.name} {student.number}".strip() or text("cli.nobody")
 
 
+def _places() -> list[Path]:
+    """Work started from a USB stick stays on it, since a lab's computers are often wiped."""
+    return [place for place in (inside.stick(), Path.home()) if place]
+
+
+def work_folders() -> list[Path]:
+    found = (sorted(place.glob(f"{DEFAULT_NAME}*")) for place in _places())
+    return [path for paths in found for path in paths if path.is_dir()]
+
+
 def choose_folder() -> Path:
     """On a shared computer, nobody should open another's work without being told."""
-    default = Path.home() / DEFAULT_NAME
-    folders = sorted(path for path in Path.home().glob(f"{DEFAULT_NAME}*") if path.is_dir())
+    default, folders = _places()[0] / DEFAULT_NAME, work_folders()
     if not folders or not sys.stdin.isatty():
         return default
-    names = (default.with_name(f"{DEFAULT_NAME}-{n}") for n in count(2))
+    names = (default.with_name(f"{DEFAULT_NAME}-{n}") if n > 1 else default for n in count(1))
     answers = {"": folders[0], "n": next(path for path in names if not path.exists())}
     print(text("cli.folders"))
     for index, folder in enumerate(folders, start=1):
@@ -37,8 +57,49 @@ def choose_folder() -> Path:
     return answers[answer]
 
 
+def _note(folder: Path, suffix: str) -> Path:
+    name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:16]
+    return Path(jupyter_runtime_dir(), f"labkit-{name}{suffix}")
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[bool]:
+    """Whether no other `labkit start` has the folder. The system frees the lock after a crash."""
+    path = _note(folder, ".lock")
+    lock = FileLock(path)
+    with writing(path), suppress(Timeout):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+        write_whole(_note(folder, ".pid"), b"%d" % os.getpid())
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+def is_open(folder: Path) -> bool:
+    with claim(folder) as free:
+        return not free
+
+
+def reopen(folder: Path) -> None:
+    """Show the JupyterLab that has the folder. One that is still starting will show itself."""
+    try:
+        pid = int(read_whole(_note(folder, ".pid")))
+        server = json.loads(read_whole(Path(jupyter_runtime_dir(), f"jpserver-{pid}.json")))
+    except (FileNotFoundError, ValueError):
+        print(text("cli.still_starting", path=folder))
+        return
+    address = f"{server['url']}lab?token={server['token']}"
+    print(text("cli.already_open", path=folder, owner=owner(folder), address=address))
+    page = Path(jupyter_runtime_dir(), f"jpserver-{pid}-open.html")
+    webbrowser.open(page.resolve().as_uri() if OPENS_BY_FILE else address)
+
+
 def launch(folder: Path, lang: str, options: list[str]) -> None:
     """JupyterLab's settings and open tabs are kept in the folder: each student has their own."""
+    # Compile the training loop while JupyterLab starts and the student reads the welcome page.
+    subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL)
     from jupyterlab.labapp import LabApp
 
     own = folder.resolve() / journal.FOLDER
@@ -50,16 +111,25 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
         file = own / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         if not file.exists() or file.read_bytes() != json.dumps(values).encode():
             write_whole(file, json.dumps(values).encode())
-    # Compile the training loop while the student reads the welcome page.
-    subprocess.Popen(
-        [sys.executable, "-c", "from labkit.training.trainer import warm_up; warm_up()"]
-    )
-    chosen = {
+    chosen: dict[str, object] = {
         "ServerApp.root_dir": folder.resolve(),
         "LabApp.default_url": f"/lab/tree/{WELCOME}",
         "LabApp.user_settings_dir": own / "settings",
         "LabApp.workspaces_dir": own / "workspaces",
         "LabApp.extension_manager": "readonly",  # the default one goes online
     }
+    if not OPENS_BY_FILE:
+        chosen["ServerApp.use_redirect_file"] = False
+    if inside.is_portable():
+        chosen["ServerApp.log_level"] = "WARN"  # so that "keep this window open" stays in view
+        inside.ignore_clicks()
+    # A kernel that another Python registered as python3 would lack labkit.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     given = {option.lstrip("-").partition("=")[0] for option in options}
     LabApp.launch_instance([*(f"--{k}={v}" for k, v in chosen.items() if k not in given), *options])
+
+
+if __name__ == "__main__":
+    from labkit.training.loops import warm_up
+
+    warm_up()

@@ -1,0 +1,1 @@
+"""The portable folder for Windows: building its zip, and running from it."""
