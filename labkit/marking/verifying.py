@@ -12,16 +12,18 @@ import numpy as np
 
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array, decide
+from labkit.course.catalogue import panels
 from labkit.datasets.arrays import unpack
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.wording import short
-from labkit.marking.printed import MODES, SINGLE, VIEWS, edits
+from labkit.marking.table_edits import edits
 from labkit.messages import LabError, speaking, text
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import FIRST_EPOCHS, Record
+from labkit.notebook.records.record import FIRST_EPOCHS, VIEWS, Record
 from labkit.training import problem
 from labkit.training.run import Run
 from labkit.training.settings import Settings
+from labkit.training.stop import Stop
 from labkit.training.trainer import Training
 
 NUDGE = 1e-12  # some thousands of rounding errors
@@ -59,7 +61,9 @@ def verify(logbook: Logbook, table: Dataset) -> Findings:
         return data
 
     for record in logbook.records():
-        if not record.runs and record.experiment not in (SINGLE, MODES):
+        known = record.experiment in VIEWS or record.experiment in panels()
+        if not record.runs and (record.stopped or record.experiment not in VIEWS):
+            found.uncheckable += not known
             continue
         try:
             with np.errstate(all="ignore"):
@@ -69,7 +73,9 @@ def verify(logbook: Logbook, table: Dataset) -> Findings:
             continue
         except (LabError, LookupError, TypeError, ValueError, OverflowError) as error:
             facts = [text("grading.fact_damaged", reason=short(str(error), 80))]
-        found.checked += 1
+        # The weights of an unknown experiment can be checked, but not what its table says of them.
+        found.checked += known
+        found.uncheckable += not known
         if facts:
             found.facts[record.id] = facts
     return found
@@ -91,6 +97,8 @@ def _record(record: Record, dataset: Callable[[str], Dataset], deadline: float) 
             yield text("grading.fact_wrong", said=short(str(saved["wrong"])), found=run.wrong)
         if not _stop_fits(run):
             yield text("grading.fact_stop")
+        if not _target_scaling_fits(run, saved):
+            yield text("records.fact_target_scaling")
         yield from _start(run, unpack(saved["first_errors"], FIRST_EPOCHS + 1), record)
         with speaking(record.lang):
             edited = list(edits(record, run, counts)) if record.experiment in VIEWS else []
@@ -111,7 +119,7 @@ def _restored(saved: dict[str, Any], data: Dataset) -> Run:
     scaling = problem.Scaling(*arrays("scaling", [layers[:1]] * 2))
     weights = arrays("initial_weights", shapes), arrays("weights", shapes)
     error, epochs = np.array([float(saved["error"])]), np.array([int(saved["epochs"])])
-    return Run(data, settings, scaling, *weights, error, saved["stop"], epochs)
+    return Run(data, settings, scaling, *weights, error, Stop(saved["stop"]), epochs)
 
 
 def _nudged(weights: Weights) -> Weights:
@@ -133,11 +141,12 @@ def _close(said: float, found: float) -> bool:
 
 def _recomputed(run: Run) -> tuple[float, range]:
     """E, and every error count that rounding could give. If rounding rules, the record stands."""
-    data, outputs = run.data, run.output(run.data.X)
+    data, outputs = run.data, run.activations(run.data.X)[-1]
     anything = range(0 if data.y is None else len(data) + 1)
     if not all(np.isfinite(w).all() for w in run.weights):
         return math.nan, anything
-    if not _steady([outputs], [replace(run, weights=_nudged(run.weights)).output(data.X)]):
+    nudged = replace(run, weights=_nudged(run.weights))
+    if not _steady([outputs], nudged.activations(data.X)[-1:]):
         return run.error, anything
     if data.y is None:
         return run.error_on(data), anything
@@ -154,12 +163,21 @@ def _recomputed(run: Run) -> tuple[float, range]:
 def _stop_fits(run: Run) -> bool:
     limit = run.settings.max_epochs
     fits = {
-        "epsilon": run.error <= run.settings.epsilon,
-        "max_epochs": run.epochs == limit,
-        "diverged": not math.isfinite(run.error),
-        "interrupted": True,
+        Stop.EPSILON: run.error <= run.settings.epsilon,
+        Stop.MAX_EPOCHS: run.epochs == limit,
+        Stop.DIVERGED: not math.isfinite(run.error),
+        Stop.INTERRUPTED: True,
     }
     return fits[run.stop] and 0 <= run.epochs <= limit
+
+
+def _target_scaling_fits(run: Run, saved: dict[str, Any]) -> bool:
+    """The appendix prints it. Format 1 never scaled the targets, and so saved none."""
+    if not run.settings.standardize_targets:
+        return True
+    said = problem.Scaling(*(unpack(part, run.layers[-1]) for part in saved["target_scaling"]))
+    targets = np.ones(run.layers[-1]) if run.data.targets is None else run.data.targets
+    return _steady([run.target_scaling(targets)], [said(targets)])
 
 
 def _start(run: Run, first_errors: Array, record: Record) -> Iterator[str]:

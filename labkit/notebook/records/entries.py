@@ -1,12 +1,13 @@
 """Entries to and from JSON. A file may be damaged or edited, so reading checks every type."""
 
 import re
-from dataclasses import asdict, is_dataclass
+import tomllib
+from dataclasses import asdict, is_dataclass, replace
 from functools import cache
+from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from labkit.datasets.arrays import unpack
 from labkit.messages import LANGUAGES, LabError
 from labkit.notebook.records.record import FORMAT, Note, Record
 
@@ -22,13 +23,15 @@ _fields = cache(get_type_hints)
 
 
 def to_json(entry: Entry) -> dict[str, Any]:
-    saved: dict[str, Any] = {"format": FORMAT, "kind": "record"} | asdict(entry)
+    """A record keeps the format that it was made in. Notes are the same in every format."""
+    saved: dict[str, Any] = {"format": 1, "kind": "record"} | asdict(entry)
+    saved.pop("letter", None)
     return saved | {name: list(map(list, saved[name].items())) for name in COLUMNS if name in saved}
 
 
 def from_json(saved: Any) -> Entry:
     try:
-        if saved["format"] != FORMAT:
+        if saved["format"] not in range(1, FORMAT + 1):
             raise LabError("records.newer_format", found=saved["format"], known=FORMAT)
         saved = saved | {name: dict(saved[name]) for name in COLUMNS if name in saved}
         entry: Entry = _typed(saved, Record if saved["kind"] == "record" else Note)
@@ -38,11 +41,24 @@ def from_json(saved: Any) -> Entry:
             _typed(entry.value, NOTE_VALUES[entry.kind])
         elif entry.lang not in LANGUAGES:
             raise ValueError("lang")
-        elif entry.appendix and {unpack(w).ndim for w in entry.runs[0]["weights"]} != {2}:
-            raise ValueError("weights")
+        elif entry.format == 1 or not entry.keys:
+            entry = replace(entry, keys=_format_1_keys(entry))
     except (LookupError, TypeError, ValueError, OverflowError) as error:
         raise LabError("records.damaged_entry", reason=repr(error)[:80]) from error
     return entry
+
+
+def _format_1_keys(record: Record) -> dict[str, str]:
+    """Format 1 saved only words, so their keys come from a table of that version's wording."""
+    tables = _format_1_wording()
+    own = [*tables["every"].items(), *tables.get(record.experiment, {}).items()]
+    used = {words for pair in [*record.shown.items(), *record.results.items()] for words in pair}
+    return {words: key for key, wordings in own for words in wordings if words in used}
+
+
+@cache
+def _format_1_wording() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(Path(__file__).with_name("format_1.toml").read_text(encoding="utf-8"))
 
 
 def _typed(value: Any, hint: Any) -> Any:

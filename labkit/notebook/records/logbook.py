@@ -1,5 +1,8 @@
 """All the entries of one notebook. Two logbooks merge in any order, and lose nothing."""
 
+from collections import Counter
+from dataclasses import replace
+from string import ascii_lowercase
 from typing import Any
 
 from labkit.datasets.dataset import Dataset
@@ -12,6 +15,20 @@ from labkit.notebook.records.record import Note, Record
 def _rank(entry: Entry) -> tuple[bool, float]:
     """A removal wins whatever the clocks of two computers say."""
     return isinstance(entry, Note) and entry.kind == "removed", entry.time
+
+
+def _lettered(records: list[Record]) -> list[Record]:
+    """Two copies of a notebook count on from the same number. An answer may cite either record,
+    so both keep that number, and get a letter."""
+    sharing = Counter((record.panel, record.number) for record in records)
+    seen: Counter[tuple[str, int]] = Counter()
+    lettered = []
+    for record in records:
+        place = record.panel, record.number
+        letter = ascii_lowercase[seen[place] % 26] if sharing[place] > 1 else ""
+        lettered.append(record if record.letter == letter else replace(record, letter=letter))
+        seen[place] += 1
+    return lettered
 
 
 class Logbook:
@@ -49,7 +66,7 @@ class Logbook:
     def records(self, panel: str | None = None) -> list[Record]:
         records = (entry for entry in self.entries.values() if isinstance(entry, Record))
         chosen = (record for record in records if panel in (None, record.panel))
-        return sorted(chosen, key=lambda record: (record.time, record.id))
+        return _lettered(sorted(chosen, key=lambda record: (record.time, record.id)))
 
     def notes(self, panel: str) -> list[Note]:
         notes = (entry for entry in self.entries.values() if isinstance(entry, Note))

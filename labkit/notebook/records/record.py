@@ -2,15 +2,18 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from labkit.datasets.arrays import pack
 from labkit.training.run import Run
 from labkit.training.settings import Settings
+from labkit.training.stop import Stop
 
-FORMAT = 1
+FORMAT = 2
 CURVE_POINTS = 150
 FIRST_EPOCHS = 3  # few enough that every honest machine computes the same errors
+# The experiments of `lk.explore`, `lk.explore_sweep` and `lk.explore_modes`.
+SINGLE, SWEEP, MODES = VIEWS = ("training_view", "sweep_view", "modes_view")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,12 @@ class Curve:
         object.__setattr__(self, "y", [float(f"{y:.5g}") for _, y in points])
 
 
+class Column(NamedTuple):
+    heading: str
+    text: str
+    meaning: str  # the key of a value in words, such as "batch"; otherwise the text itself
+
+
 @dataclass(frozen=True)
 class Record:
     """One press of Record. Its text is plain, in the language of its notebook."""
@@ -53,7 +62,7 @@ class Record:
     title: str
     experiment: str
     values: dict[str, Any]  # knob name → value
-    shown: dict[str, str]  # the values again, as label → text
+    shown: dict[str, str]  # the values again, as heading → text
     results: dict[str, str]
     description: str
     figure: str = field(repr=False)  # a PNG, in base64
@@ -65,10 +74,26 @@ class Record:
     curve: Curve | None = field(default=None, repr=False)
     details: Table | None = field(default=None, repr=False)
     runs: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    keys: dict[str, str] = field(default_factory=dict, repr=False)  # words in a column → their key
+    format: int = field(default=FORMAT, repr=False)
+    letter: str = field(default="", repr=False, compare=False)  # from its logbook; never saved
+
+    @property
+    def name(self) -> str:
+        """Its number. Where merged copies each had a record 2, they are 2a and 2b."""
+        return f"{self.number}{self.letter}"
+
+    def key(self, words: str) -> str:
+        """What a heading or a value stands for, however it is worded. A symbol is its own key."""
+        return self.keys.get(words, words)
+
+    def by_key(self, columns: dict[str, str]) -> dict[str, Column]:
+        """Its `shown` or its `results`, under keys that outlast a rewording."""
+        return {self.key(h): Column(h, value, self.key(value)) for h, value in columns.items()}
 
     @property
     def finished(self) -> bool:
-        return not self.stopped and all(run.get("stop") != "interrupted" for run in self.runs)
+        return not self.stopped and all(run.get("stop") != Stop.INTERRUPTED for run in self.runs)
 
     @property
     def settings(self) -> Settings | None:
@@ -103,11 +128,12 @@ def save_run(run: Run) -> dict[str, Any]:
         "data_name": run.data.name,
         "samples": len(run.data),
         "scaling": [pack(run.scaling.mean), pack(run.scaling.scale)],
+        "target_scaling": [pack(run.target_scaling.mean), pack(run.target_scaling.scale)],
         "initial_weights": [pack(w) for w in run.initial_weights],
         "weights": [pack(w) for w in run.weights],
         "first_errors": pack(run.errors[: FIRST_EPOCHS + 1]),
         "epochs": int(run.epochs),
-        "stop": run.stop,
+        "stop": run.halted().stop.value,
         "error": repr(float(run.error)),  # as text, since JSON has no NaN
         "wrong": None if run.wrong is None else int(run.wrong),
     }

@@ -1,95 +1,135 @@
 """What a reader sees of a panel's records, as plain tables and pictures for any format."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from labkit.datasets.arrays import unpack
 from labkit.messages import text
+from labkit.notebook.records.appendix import appendix, listed_records
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import Picture, Record, Table
+from labkit.notebook.records.record import MODES, SINGLE, SWEEP, Column, Picture, Record, Table
 
 APPENDIX = "final_weights"  # the panel name of the report's appendix
-WEIGHT_COLUMNS = 8  # more do not fit across a page
+SYMBOLS = {  # which stand for these headings in the captions of the report
+    "settings.eta": "η",
+    "settings.alpha": "α",
+    "settings.max_epochs": "N",
+    "settings.epsilon": "ε",
+    "settings.hidden": "H",
+}
+
+Row = Mapping[str, Column]  # key → column
 
 
 def sheets(logbook: Logbook, panel: str) -> list[Table | Picture]:
-    if panel == APPENDIX:
-        latest = {record.panel: record for record in logbook.records() if record.appendix}
-        return [table for name in sorted(latest) for table in _weight_tables(latest[name])]
-    records = logbook.records(panel)
-    if not records:
-        return []
-    alone = records[0].details if len(records) == 1 else None  # nothing to compare it with
+    """With every record's figure: the notebook stores each record in the output that shows it."""
+    return appendix(logbook) if panel == APPENDIX else list(_sheets(logbook, panel, short=False))
+
+
+def condensed(logbook: Logbook, panel: str) -> list[Table | Picture]:
+    """For the report: every record's row, but only the figures that add to the table."""
+    return appendix(logbook) if panel == APPENDIX else list(_sheets(logbook, panel, short=True))
+
+
+def _sheets(logbook: Logbook, panel: str, short: bool) -> Iterator[Table | Picture]:
+    if not (records := logbook.records(panel)):
+        return
+    symbols = SYMBOLS if short else {}
+    # A single record has nothing to be compared with, so its fuller table comes first.
+    alone = records[0].details if len(records) == 1 and records[0].finished else None
     first = alone or _comparison(records)
-    found: list[Table | Picture] = [replace(first, caption=first.caption + _shared(records))]
-    overlay = logbook.note(panel, "overlay")
+    yield replace(first, caption=first.caption + _shared(records, symbols))
+
+    overlay, overlaid = logbook.note(panel, "overlay"), False
     if overlay and overlay.figure and overlay.value == [r.id for r in records if r.curve]:
-        caption = text("records.overlay", title=records[-1].title)
-        found.append(Picture(caption, overlay.figure, overlay.id))
-    for record, label in zip(records, labels(records), strict=True):
+        overlaid = True
+        yield Picture(text("records.overlay", title=records[-1].title), overlay.figure, overlay.id)
+
+    pictured = _worth_a_figure(records, overlaid) if short else records
+    for record, label in zip(records, labels(records, symbols), strict=True):
+        if record not in pictured:
+            continue
         working = [re.sub(r"_\{(.*?)\}", r"\1", line) for line in record.working]
         caption = text("records.caption", label=label, description=record.description)
         caption = " ".join([caption, text("records.semicolon").join(working)]).strip()
-        found.append(Picture(caption, record.figure, record.id))
+        yield Picture(caption, record.figure, record.id)
         if record.details and not alone:
-            found.append(record.details)
-    return found
+            caption = text("records.caption", label=label, description=record.details.caption)
+            yield replace(record.details, caption=caption)
 
 
-def labels(records: list[Record]) -> list[str]:
+def _worth_a_figure(records: list[Record], overlaid: bool) -> list[Record]:
+    """An overlay stands for the figures of its curves, and the latest sweep for those before it."""
+    data_sets = {str(record.runs[0].get("data")) for record in records if record.runs}
+    if len(data_sets) > 1 or any(map(_is_drawn, records)):
+        return records  # only a figure shows what each was made on
+    latest = ([record for record in records if record.finished] or records)[-1]
+    if latest.experiment in (SWEEP, MODES):
+        return [latest]
+    if not overlaid:
+        return records
+    # A lesson's own panel shows more than its curve, and the appendix's network is asked about.
+    kept = listed_records(records) if latest.experiment == SINGLE else [latest]
+    return kept + [record for record in records if record.finished and not record.curve]
+
+
+def _is_drawn(record: Record) -> bool:
+    """A slider's value is a number or a pair. A drawing is any larger list."""
+    lists = (value for value in record.values.values() if isinstance(value, list | tuple))
+    return any(len(v) > 2 or any(isinstance(part, list | tuple) for part in v) for v in lists)
+
+
+def labels(records: list[Record], symbols: Mapping[str, str] = {}) -> list[str]:
     """A name for each record: its number, and the values in which it differs from the others."""
-    differing = _differing(records)
+    rows = [record.by_key(record.shown) for record in records]
+    differing = _differing(rows)
+    names = (text("records.one", number=_name(record)) for record in records)
     return [
-        " · ".join(filter(None, [text("records.one", number=r.number), _list(r.shown, differing)]))
-        for r in records
+        " · ".join(filter(None, [name, _list(row, differing, symbols)]))
+        for name, row in zip(names, rows, strict=True)
     ]
 
 
-def _headings(rows: Iterable[Mapping[str, str]]) -> list[str]:
-    return list(dict.fromkeys(heading for row in rows for heading in row))
+def _name(record: Record) -> str:
+    return record.name if record.finished else text("records.stopped", name=record.name)
 
 
-def _differing(records: list[Record]) -> list[str]:
-    headings = _headings(record.shown for record in records)
-    return [h for h in headings if len({record.shown.get(h) for record in records}) > 1]
+def _headings(rows: Iterable[Row]) -> dict[str, str]:
+    """Each key, with its latest wording."""
+    return {key: column.heading for row in rows for key, column in row.items()}
 
 
-def _list(shown: Mapping[str, str], headings: Iterable[str]) -> str:
-    return text("records.semicolon").join(f"{h} = {shown[h]}" for h in headings if h in shown)
+def _differing(rows: list[Row]) -> dict[str, str]:
+    return {
+        key: heading
+        for key, heading in _headings(rows).items()
+        if len({row[key].meaning if key in row else None for row in rows}) > 1
+    }
 
 
-def _shared(records: list[Record]) -> str:
-    differing, shown = _differing(records), records[-1].shown
-    fixed = _list(shown, [heading for heading in shown if heading not in differing])
+def _list(row: Row, keys: Iterable[str], symbols: Mapping[str, str]) -> str:
+    pairs = (f"{symbols.get(k, row[k].heading)} = {row[k].text}" for k in keys if k in row)
+    return text("records.semicolon").join(pairs)
+
+
+def _shared(records: list[Record], symbols: Mapping[str, str]) -> str:
+    rows = [record.by_key(record.shown) for record in records]
+    differing = _differing(rows)
+    fixed = _list(rows[-1], [key for key in rows[-1] if key not in differing], symbols)
     return fixed and text("records.settings", fixed=fixed)
 
 
 def _comparison(records: list[Record]) -> Table:
-    differing = _differing(records)
-    results = _headings(record.results for record in records)
+    shown = [record.by_key(record.shown) for record in records]
+    results = [record.by_key(record.results) for record in records]
+    differing, outcomes = _differing(shown), _headings(results)
+
+    def cells(row: Row, keys: Iterable[str]) -> list[str]:
+        return [row[key].text if key in row else "–" for key in keys]
+
     rows = [
-        [str(record.number)]
-        + [record.shown.get(heading, "–") for heading in differing]
-        + [record.results.get(heading, "–") for heading in results]
-        for record in records
+        [_name(record), *cells(settings, differing), *cells(outcome, outcomes)]
+        for record, settings, outcome in zip(records, shown, results, strict=True)
     ]
-    caption = text("records.table", title=records[-1].title)
-    return Table(caption, [text("records.number"), *differing, *results], rows)
-
-
-def _weight_tables(record: Record) -> Iterable[Table]:
-    weights = [unpack(packed) for packed in record.runs[0]["weights"]]
-    network = "-".join(map(str, [len(weights[0]) - 1, *(w.shape[1] for w in weights)]))
-    which = {"network": network, "mode": record.shown.get(text("settings.mode"), "").lower()}
-    for layer, w in enumerate(weights, start=1):
-        sources = [text("records.bias"), *(f"i = {i}" for i in range(1, len(w)))]
-        caption = text("records.weights", number=record.number, layer=layer, **which)
-        for first in range(0, w.shape[1], WEIGHT_COLUMNS):
-            part = w[:, first : first + WEIGHT_COLUMNS]
-            header = ["", *(f"j = {first + j + 1}" for j in range(part.shape[1]))]
-            rows = [
-                [source, *(f"{value:.4f}".replace("-", "−") for value in row)]
-                for source, row in zip(sources, part, strict=True)
-            ]
-            yield Table(caption, header, rows)
+    header = [text("records.number"), *differing.values(), *outcomes.values()]
+    return Table(text("records.table", title=records[-1].title), header, rows)

@@ -1,0 +1,101 @@
+"""Does the table that a record prints agree with the run that it saved?
+
+Numbers and keys are compared, never spelling, which may differ between versions of labkit.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from labkit.messages import text
+from labkit.notebook.records.record import MODES, SWEEP, Column, Record
+from labkit.training.knob import Knob
+from labkit.training.run import Run
+from labkit.training.settings import KNOBS
+from labkit.training.stop import Stop
+
+STOPS = {
+    Stop.EPSILON: "views.stop_epsilon",
+    Stop.MAX_EPOCHS: "views.stop_max_epochs",
+    Stop.DIVERGED: "views.stop_diverged",
+    Stop.INTERRUPTED: "views.stop_interrupted",
+}
+YES_OR_NO = {True: "common.yes", False: "common.no"}
+ALWAYS_PRINTED = ("views.epochs", "views.final_error", "views.wrong")
+
+Edit = tuple[str, str, str]  # a heading, the text under it, and what the run gives
+
+
+def edits(record: Record, run: Run, counts: range) -> Iterator[Edit]:
+    """In the record's language. `counts` are the error counts that its weights can give."""
+    shown = record.by_key(record.shown)
+    for name, value in vars(run.settings).items():
+        knob = KNOBS[name]
+        if (said := shown.get(knob.label)) and not _setting_fits(record, said, knob, value):
+            yield said.heading, said.text, knob.show(value)
+    yield from _sweep(record) if record.experiment == SWEEP else _results(record, run, counts)
+
+
+def _setting_fits(record: Record, said: Column, knob: Knob, value: Any) -> bool:
+    sweeps = record.experiment == SWEEP  # one of its settings is then a list
+    if choices := YES_OR_NO if isinstance(value, bool) else knob.choices:
+        is_list = sweeps and said.meaning not in choices.values()
+        return is_list or _means(said, choices, value)
+    true, figures = _figures(knob.show(value)), _figures(said.text)
+    return (knob.name == "seed" or set(true) <= set(figures)) if sweeps else figures == true
+
+
+def _means(said: Column, choices: Any, value: Any) -> bool:
+    """It has the key of that choice, and not the words of another."""
+    others = {text(key) for key in choices.values()} - {text(choices[value])}
+    return said.meaning == choices[value] and said.text not in others
+
+
+def _sweep(record: Record) -> Iterator[Edit]:
+    """Only some of its runs are saved, which sets bounds."""
+    if said := record.by_key(record.results).get("views.reached"):
+        reached, total = _figures(said.text)
+        stops = [saved["stop"] == Stop.EPSILON for saved in record.runs]
+        if not stops.count(True) <= reached <= (most := total - stops.count(False)):
+            yield said.heading, said.text, f"{stops.count(True)}–{most:g}"
+
+
+def _results(record: Record, run: Run, counts: range) -> Iterator[Edit]:
+    n, results = len(run.data), record.by_key(record.results)
+    truths: dict[str, tuple[str, Callable[[Column], bool]]] = {
+        "views.network": (run.notation, lambda said: _figures(said.text) == list(run.layers)),
+        "views.stopped": (text(STOPS[run.stop]), lambda said: _means(said, STOPS, run.stop)),
+        "views.epochs": (str(run.epochs), lambda said: _figures(said.text) == [run.epochs]),
+        "views.final_error": (f"{run.error:.3g}", lambda said: _shows(said.text, run.error)),
+        "views.wrong": (f"{run.wrong}/{n}", lambda said: _shows_count(said.text, counts, n)),
+    }
+    if run.wrong is None:
+        del truths["views.wrong"]
+    mode = KNOBS["mode"].choices[run.settings.mode]
+    for key, (true, fits) in truths.items():
+        said = results.get(f"views.mode_column {mode} {key}" if record.experiment == MODES else key)
+        if said and not fits(said):
+            yield said.heading, said.text, true
+        elif not said and key in ALWAYS_PRINTED and not record.stopped:
+            yield text(key), "–", true  # or a changed heading would hide a changed number
+
+
+def _figures(words: str) -> list[float]:
+    plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", words).replace("−", "-")
+    return [float(n) for n in re.findall(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?", plain)]
+
+
+def _shows(said: str, error: float) -> bool:
+    """To the three digits that a table prints."""
+    close = [math.isclose(figure, error, rel_tol=0.0051) for figure in _figures(said)]
+    return close == [True] or not math.isfinite(error)
+
+
+def _shows_count(said: str, counts: range, n: int) -> bool:
+    """As in "1/30 = 3.3%", or either half of it."""
+    *count, rate = _figures(said) if "%" in said else [*_figures(said), None]
+    return any(
+        count in ([], [k], [k, n]) and (rate is None or abs(rate - 100 * k / n) < 0.51)
+        for k in counts
+    )
