@@ -9,8 +9,8 @@ from scipy.optimize import linprog
 
 import labkit as lk
 from labkit.course.catalogue import exercises
+from labkit.course.lesson03.learning import strip
 from labkit.course.lesson03.perceptron_margin import MARGINS, bound, updates
-from labkit.course.shared.learning import strip
 from labkit.notebook.panels.experiment import END
 
 SMALLEST, LARGEST = 0.03125, 1

@@ -9,10 +9,10 @@ from scipy.ndimage import label
 from scipy.optimize import linprog
 from scipy.special import expit
 
+from labkit.course.lesson04 import cells as _cells
 from labkit.course.lesson04 import curves as _curves
 from labkit.course.lesson04 import staircase, truth_table
 from labkit.course.lesson04.curve_trained import staircase_error
-from labkit.course.shared import threshold_regions as _cells
 
 CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
@@ -65,7 +65,7 @@ def test_hidden_twins_merge_inputs_with_different_targets():
 
 def test_a_sum_exactly_at_the_threshold_does_not_fire_though_tenths_round():
     trial = Trial("xor_gates", h1_first=0.1, h1_second=0.2, h1_theta=0.3)
-    assert trial.columns["h₁"] == "0000"
+    assert trial.columns["O₃"] == "0000"
 
 
 def test_the_recipe_builds_every_table_and_linear_programming_confirms_which_are_separable():

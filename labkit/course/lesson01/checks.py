@@ -25,7 +25,7 @@ EXERCISES = [
     ),
     Exercise(
         "sigmoid",
-        lambda rng: (rng.normal(0, 3, rng.integers(2, 7)).round(1),),
+        lambda rng: (rng.uniform(-5, 5, rng.integers(2, 7)).round(1),),
         logistic,
         [
             Mistake("lesson01.exponent_sign", lambda nets: logistic(-nets)),
@@ -35,6 +35,7 @@ EXERCISES = [
             Mistake("lesson01.other_function", step),
         ],
         edge_cases=[(np.array([-2.0, 0.0, 2.0]),), (np.array([-40.0, 40.0]),)],
+        tolerance=1e-4,  # a sigmoid that clips its net input at ±10 is right too
         errors={"Python scalars|truth value": "lesson01.whole_array"},
     ),
 ]

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, step
+from labkit.course.lesson01.neuron_line import weight_knobs
 from labkit.course.shared import neuron
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
 from labkit.course.shared.numbers import number
@@ -19,7 +20,7 @@ Result = tuple[Array, Array, int]  # w, the four outputs, and how many are right
 class Demo(Experiment):
     key = "gates"
     title = "lesson01.gates_title"
-    knobs = (*neuron.weight_knobs(1.0, -0.5, 0.2), GATE)
+    knobs = (*weight_knobs(1.0, -0.5, 0.2), GATE)
     presets = {"lesson01.near_xor": {"gate": "xor", "w1": 1.0, "w2": -1.0, "theta": 0.5}}
 
     def compute(self, values: Values) -> Iterator[Result]:
@@ -38,9 +39,9 @@ class Demo(Experiment):
     def describe(self, values: Values, result: Result) -> str:
         w, _, right = result
         if right < 4:
-            return text("shared.gate_unfinished", right=right)
+            return text("lesson01.gate_unfinished", right=right)
         room = np.abs(neuron.exact_net(CORNERS, w)).min() / np.hypot(*w[1:])
-        return text("shared.gate_built", gate=GATE.show(values["gate"]), room=number(room, 2))
+        return text("lesson01.gate_built", gate=GATE.show(values["gate"]), room=number(room, 2))
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         return {text("shared.rows_right"): f"{result[2]}/4"}

@@ -11,18 +11,24 @@ from labkit.course.shared import neuron
 from labkit.course.shared.numbers import number, products
 from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
 Result = tuple[Array, Array, Array]  # w, x and net
+LIMIT = 3  # of the weights, and of the picture
+
+
+def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
+    defaults = {"w1": w1, "w2": w2, "theta": theta}
+    return [Knob(name, f"shared.{name}", at, -LIMIT, LIMIT, 0.1) for name, at in defaults.items()]
 
 
 class Demo(Experiment):
     key = "neuron_line"
     title = "lesson01.line_title"
     knobs = (
-        *neuron.weight_knobs(1.0, 1.5, 1.0),
+        *weight_knobs(1.0, 1.5, 1.0),
         Knob("x1", "shared.x1", 2.0, -2.5, 2.5, 0.1),
         Knob("x2", "shared.x2", 1.0, -2.5, 2.5, 0.1),
     )
@@ -32,6 +38,20 @@ class Demo(Experiment):
         "lesson01.no_threshold": {"theta": 0.0},
         "lesson01.on_the_line": {"x1": -0.5, "x2": 1.0},
     }
+    touchable = (1,)
+    hint = "lesson01.line_hint"
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Move the arrow's tip or the input. From anywhere else, slide the line."""
+        handles = [("w1", "w2"), ("x1", "x2")]
+        places = np.array([[values[name] for name in handle] for handle in handles])
+        held, moved = stroke.grabs(places), stroke.points[-1] - stroke.points[0]
+        if held is None:
+            wanted = {"theta": values["theta"] + places[0] @ moved}
+        else:
+            wanted = dict(zip(handles[held], places[held] + moved, strict=True))
+        knobs = (knob for knob in self.knobs if knob.name in wanted)
+        return {k.name: round(float(np.clip(wanted[k.name], k.low, k.high)), 1) + 0 for k in knobs}
 
     def compute(self, values: Values) -> Iterator[Result]:
         w = np.array([-values["theta"], values["w1"], values["w2"]])
@@ -41,7 +61,7 @@ class Demo(Experiment):
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         wiring, plane, bars = axes = figure.subplots(1, 3, width_ratios=(1.1, 1, 0.9))
         neuron.wiring_frame(wiring)
-        neuron.plane_frame(plane, -3, 3, text("lesson01.plane"), ["O = +1", "O = −1"])
+        neuron.plane_frame(plane, -LIMIT, LIMIT, text("lesson01.plane"), ["O = +1", "O = −1"])
         bars.set(xlim=(-0.6, 3.6), ylim=(-9, 9), title=text("lesson01.terms"))
         bars.set_xticks(range(4), ["−θ", "w₁x₁", "w₂x₂", "net"], size=10)
         bars.axhline(0, color=INK, linewidth=0.8)
@@ -53,8 +73,9 @@ class Demo(Experiment):
         neuron.wiring(wiring, w, [*x, net, sgn(net)])
         neuron.boundary(plane, w)
         neuron.arrow(plane, (0, 0), w[1:])
+        plane.plot(*w[1:], "o", ms=13, mfc="none", mec=INK, mew=0.8)  # the handle
         aside = np.array([-w[2], w[1]]) / (np.hypot(*w[1:]) or 1)
-        plots.write(plane, 0.75 * w[1:] + 0.35 * aside, ["w"], size=11)
+        plots.write(plane, 0.5 * w[1:] + 0.35 * aside, ["w"], size=11)
         neuron.target_samples(plane, x[None], sgn([net]), size=10)
         terms = np.array([w[0], *(w[1:] * x), net])
         colours = [plots.tint(plots.POSITIVE if t >= 0 else plots.NEGATIVE, 0.55) for t in terms]

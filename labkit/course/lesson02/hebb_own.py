@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn
+from labkit.course.lesson02.hebb_targets import hebb_working
 from labkit.course.shared import neuron
-from labkit.course.shared.learning import hebb_working
 from labkit.course.shared.numbers import number, products
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK

@@ -10,15 +10,19 @@ from matplotlib.figure import Figure
 from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn, step
 from labkit.course.shared import neuron
-from labkit.course.shared.learning import hebb_working, weights_at
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
-from labkit.course.shared.numbers import number, vector
+from labkit.course.shared.numbers import factor, number, vector
 from labkit.messages import text
 from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
 from labkit.training.knob import Knob
 
 # What stands for "false" in the inputs, and in the targets.
 CODINGS = {"bipolar": (-1, -1), "mixed": (0, -1), "binary": (0, 0)}
+
+
+def hebb_working(step: HebbStep, eta: float) -> list[str]:
+    change = f"{eta:g} × {factor(step.y)} × {vector(step.x)} = {vector(step.change)}"
+    return [f"Δw = η · y · x = {change}", neuron.new_weights(step.weights, step.change)]
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Result:
 
     def at(self, k: int) -> tuple[Array, Array]:
         """The weights after k updates, and the four outputs."""
-        w = weights_at(self.steps, k, np.zeros(3)).round(9)
+        w = self.steps[k - 1].weights.round(9) if k else np.zeros(3)
         activation = sgn if self.y.min() < 0 else step
         return w, activation(neuron.exact_net(self.X, w))
 
@@ -79,13 +83,12 @@ class Demo(Experiment):
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         k = values["step"]
         w, outputs = result.at(k)
-        signals = []
+        signals, row = [], None
         if k:
             row = result.steps[k - 1].sample
             signals = [*result.X[row], neuron.exact_net(result.X[row], w), outputs[row]]
-            axes[2].axhspan(row + 0.55, row + 1.45, color="#fff3c4")
         neuron.wiring(axes[0], w, signals)
-        neuron.gate(axes, result.X, result.y, w, outputs)
+        neuron.gate(axes, result.X, result.y, w, outputs, row)
 
     def working(self, values: Values, result: Result) -> list[str]:
         k = values["step"]

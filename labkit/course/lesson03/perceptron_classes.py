@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
 from labkit.core.perceptron import mistaken
-from labkit.course.shared import learning, neuron
+from labkit.course.lesson03 import learning
+from labkit.course.shared import neuron
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
@@ -70,7 +71,7 @@ class Demo(Experiment):
         epochs = learning.one_against_rest(
             X, labels, np.zeros((3, m)), values["eta"], "sample", values["max_epochs"]
         )
-        return learning.paced(Result(X, labels, *epoch) for epoch in epochs)
+        return (Result(X, labels, *epoch) for epoch in epochs)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.2))
@@ -93,6 +94,9 @@ class Demo(Experiment):
         plots.samples(axes[2], np.outer(classes, (0, 1)), classes)
         names = [text("lesson03.class_name", k=k + 1) for k in classes]
         plots.write(axes[2], [(1, k) for k in classes], names)
+
+    def progress(self, values: Values, result: Result) -> str:
+        return text("lesson03.epoch_of", epoch=result.epochs, limit=values["max_epochs"])
 
     def describe(self, values: Values, result: Result) -> str:
         if not result.unfinished:

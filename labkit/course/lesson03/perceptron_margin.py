@@ -11,7 +11,8 @@ from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
-from labkit.course.shared import learning, neuron
+from labkit.course.lesson03 import learning
+from labkit.course.shared import neuron
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
@@ -35,8 +36,7 @@ class Result:
     counts: list[tuple[float, int]]  # the margin and the updates, over many seeds
 
     def median(self, margin: float) -> float:
-        counts = [count for other, count in self.counts if other == margin]
-        return float(np.median(counts or [len(self.weights)]))
+        return float(np.median([count for other, count in self.counts if other == margin]))
 
 
 def bound(margin: float) -> int:
@@ -64,11 +64,7 @@ class Demo(Experiment):
     presets = {"lesson03.wide": {"margin": 0.5}, "lesson03.narrow": {"margin": 0.01}}
 
     def compute(self, values: Values) -> Iterator[Result]:
-        return learning.paced(
-            self._runs(values["margin"], values["n"], values["eta"], values["seed"])
-        )
-
-    def _runs(self, chosen: float, n: int, eta: float, first: int) -> Iterator[Result]:
+        chosen, n, eta, first = (values[name] for name in ("margin", "n", "eta", "seed"))
         weights, counts = updates(chosen, n, eta, first), []
         for seed in range(first, first + SEEDS):
             for margin in MARGINS:
@@ -111,6 +107,9 @@ class Demo(Experiment):
             squeeze.plot(*curve, marker=".", markevery=[-1], **style)
         sweep.plot(*np.transpose(result.counts), "o", color=GREY, markersize=3, alpha=0.6)
         sweep.plot(margin, len(w), "*", color=plots.NEGATIVE, markersize=12, mec="white", mew=0.5)
+
+    def progress(self, values: Values, result: Result) -> str:
+        return text("lesson03.runs_of", done=len(result.counts), total=SEEDS * len(MARGINS))
 
     def describe(self, values: Values, result: Result) -> str:
         own, median, most = self.results(values, result).values()

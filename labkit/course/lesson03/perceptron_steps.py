@@ -10,7 +10,8 @@ from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array, net
 from labkit.core.perceptron import PerceptronResult, PerceptronStep, mistaken, perceptron
-from labkit.course.shared import learning, neuron
+from labkit.course.lesson03 import learning
+from labkit.course.shared import neuron
 from labkit.course.shared.neuron import CORNERS, GATES
 from labkit.course.shared.numbers import factor, number, products, vector
 from labkit.messages import text
@@ -119,7 +120,11 @@ class Demo(Experiment):
             terms = products(step.weights - step.change, step.x)
             test = f"y · net = {factor(step.y)} × [{terms}] = {number(step.y * step.net)} ≤ 0"
             change = f"y · x = 2 × {eta:g} × {factor(step.y)} × {vector(step.x)}"
-        return [test, f"Δw = 2η · {change} = {vector(step.change)}", learning.new_weights(step)]
+        return [
+            test,
+            f"Δw = 2η · {change} = {vector(step.change)}",
+            neuron.new_weights(step.weights, step.change),
+        ]
 
     def describe(self, values: Values, result: Result) -> str:
         k, run = values["step"], result.run

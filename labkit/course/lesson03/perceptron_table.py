@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
-from labkit.course.shared import learning
+from labkit.course.lesson03 import learning
 from labkit.datasets.loading import load
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
@@ -51,9 +51,6 @@ class Demo(Experiment):
         )
 
     def compute(self, values: Values) -> Iterator[Result]:
-        return learning.paced(self._epochs(values))
-
-    def _epochs(self, values: Values) -> Iterator[Result]:
         data, seed = self.data[values["data"]], values["seed"]
         order = np.random.default_rng(seed).permutation(len(data))
         X, labels = data.X, np.asarray(data.y)
@@ -83,6 +80,9 @@ class Demo(Experiment):
         counts = np.zeros((len(data.classes),) * 2, dtype=int)
         np.add.at(counts, (np.asarray(data.y), result.decided), 1)
         plots.confusion(axes[1], counts)
+
+    def progress(self, values: Values, result: Result) -> str:
+        return text("lesson03.epoch_of", epoch=len(result.wrong) - 1, limit=values["max_epochs"])
 
     def describe(self, values: Values, result: Result) -> str:
         epochs, wrong, fewest = self.results(values, result).values()

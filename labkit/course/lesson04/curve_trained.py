@@ -17,6 +17,7 @@ from labkit.notebook.views.training import TrainingView
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
+from labkit.training.stop import Stop
 from labkit.training.trainer import train_steps
 
 DATA = {shape: curve(shape) for shape in CURVES}
@@ -68,13 +69,13 @@ class Demo(TrainingView):
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
         parts, total, errors = axes
-        if result.stop != "diverged":
+        if result.stop != Stop.DIVERGED:
             draw_sum(parts, total, result.weights)
         errors.plot(errors.get_xlim(), [staircase_error(result)] * 2, "--", color=plots.NEGATIVE)
         plots.learning_curve(errors, *result.curve(200), color=plots.POSITIVE, linewidth=1)
 
     def describe(self, values: Values, result: Run) -> str:
-        if result.stop == "diverged":
+        if result.stop == Stop.DIVERGED:
             return result.why()
         facts = {"network": result.notation, "epochs": result.epochs, "error": result.error}
         return text("lesson04.trained_state", built=staircase_error(result), **facts)

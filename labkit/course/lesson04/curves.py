@@ -1,4 +1,4 @@
-"""A 1-n-1 network with a linear output, drawn as a sum of sigmoids."""
+"""A 1-H-1 network with a linear output, drawn as a sum of sigmoids."""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -10,16 +10,16 @@ from matplotlib.patches import Rectangle
 from labkit.core.backprop import Weights, forward, random_weights
 from labkit.core.neuron import ACTIVATIONS, Array, net
 from labkit.course.shared.numbers import number, products
-from labkit.course.shared.wiring import named, nodes, places, wires, wiring_frame
+from labkit.course.shared.wiring import named, wires, wiring_frame
 from labkit.messages import text
 from labkit.notebook.panels.canvas import COLOURS, GREY
 from labkit.notebook.panels.experiment import SEED, STEP, Experiment, Values
+from labkit.notebook.views.network import nodes, places
 from labkit.notebook.views.plots import POSITIVE, tint, write
 from labkit.training.knob import Knob
 from labkit.training.problem import count_weights, notation
 
 Pass = tuple[Weights, list[Array]]
-LETTERS = "xhO"
 CORNERS = (np.array([1, 1]), np.array([7, 1]))  # where each matrix starts
 
 
@@ -65,16 +65,15 @@ class Demo(Experiment):
                 known = layer == 0 or (layer - 1, j) in done
                 labels.append(number(signal, ".3f" if layer else ".1f") if known else "?")
                 fills.append(tint(POSITIVE, 0.55 * signal * known) if layer else tint(GREY))
-                names.append(named(LETTERS[layer], j + 1))
+                names.append(_name(values, layer, j))
         centres = np.vstack(places(weights))
         nodes(diagram, centres, labels, fills)
         write(diagram, centres + np.array([0, 0.103]), names, 9)
         for m, w in enumerate(weights):
-            rows, columns = (range(1, n + 1) for n in (len(w) - 1, w.shape[1]))
             cells = {(j, i): number(float(w[i, j]), ".1f") for i, j in np.ndindex(w.shape)}
-            heads = {(j - 1, -1): named(LETTERS[m + 1], j) for j in columns}
-            heads |= {(-1, i): named(LETTERS[m], i) for i in rows}
-            heads[-1, 0] = text("lesson04.bias")
+            heads = {(j, -1): _name(values, m + 1, j) for j in range(w.shape[1])}
+            heads |= {(-1, i + 1): _name(values, m, i) for i in range(len(w) - 1)}
+            heads[-1, 0] = text("shared.bias")
             write(table, list(cells) + CORNERS[m], list(cells.values()), 10)
             write(table, list(heads) + CORNERS[m], list(heads.values()), 9, POSITIVE)
             table.add_artist(Rectangle(CORNERS[m] - 0.5, *w.shape[::-1], fill=False, ec=GREY))
@@ -93,7 +92,7 @@ class Demo(Experiment):
         terms = products(column[1:], signals, ".3f" if m else ".1f")
         return [
             f"(BP-1)  net = {number(column[0], '.1f')} + {terms} = {total}",
-            f"{named(LETTERS[m + 1], j + 1)} = f({total}) = {result[1][m + 1][j]:.3f}",
+            f"{_name(values, m + 1, j)} = f({total}) = {result[1][m + 1][j]:.3f}",
         ]
 
     def describe(self, values: Values, result: Pass) -> str:
@@ -109,6 +108,11 @@ class Demo(Experiment):
 
 def _layers(values: Values) -> tuple[int, ...]:
     return 2, values["hidden"], values["outputs"]
+
+
+def _name(values: Values, layer: int, j: int) -> str:
+    """The nodes are numbered straight through, from the first input."""
+    return named("O" if layer else "x", sum(_layers(values)[:layer]) + j + 1)
 
 
 def _order(values: Values) -> list[tuple[int, int]]:

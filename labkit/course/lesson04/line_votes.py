@@ -6,14 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from labkit.course.lesson04.cells import WINDOW, Cells, cut_plane, polygon_layer, shade
 from labkit.course.lesson04.regions import RegionDemo
-from labkit.course.shared.threshold_regions import (
-    Cells,
-    cut_plane,
-    polygon_layer,
-    shade,
-    square_frame,
-)
+from labkit.course.shared.neuron import plane_frame
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.views.plots import write
@@ -46,9 +41,9 @@ class Demo(RegionDemo):
 
     def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
         axes = figure.subplots(1, 3)
-        square_frame(axes[0], text("lesson04.one_vote"))
-        square_frame(axes[1], text("lesson04.all_votes"))
-        square_frame(axes[2], text("lesson04.output_fires"))
+        plane_frame(axes[0], *WINDOW, text("lesson04.one_vote"))
+        plane_frame(axes[1], *WINDOW, text("lesson04.all_votes"))
+        plane_frame(axes[2], *WINDOW, text("lesson04.output_fires"))
         return axes
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
@@ -61,5 +56,5 @@ class Demo(RegionDemo):
         shade(axes[2], result, 0.6 * output[:, 0])
 
     def working(self, values: Values, result: Cells) -> list[str]:
-        votes = " + ".join(f"h_{{{j}}}" for j in range(1, values["lines"] + 1))
+        votes = " + ".join(f"O_{{{j}}}" for j in range(3, 3 + values["lines"]))
         return [f"O = step({votes} − {values['needed'] - 0.5})"]

@@ -1,6 +1,6 @@
 """What the panels on the shapes of decision regions say about a region."""
 
-from labkit.course.shared.threshold_regions import Cells, shape_of
+from labkit.course.lesson04.cells import Cells, shape_of
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.training.problem import notation

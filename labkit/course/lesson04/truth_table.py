@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from labkit.core.backprop import Weights
 from labkit.core.neuron import net, step
+from labkit.course.lesson04.cells import threshold_pass
+from labkit.course.shared import neuron
 from labkit.course.shared.numbers import number, products
-from labkit.course.shared.threshold_regions import threshold_pass
-from labkit.course.shared.wiring import all_links, nodes, places, wires, wiring_frame
+from labkit.course.shared.wiring import all_links, wires, wiring_frame
 from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, INK
+from labkit.notebook.panels.canvas import COLOURS
 from labkit.notebook.panels.experiment import STEP, Experiment, Values
-from labkit.notebook.views.plots import POSITIVE, tint, write
+from labkit.notebook.views.network import nodes, places
+from labkit.notebook.views.plots import tint, write
 from labkit.training.knob import Knob
 
 ROWS = np.array(list(product((0, 1), repeat=3)))
@@ -65,11 +66,7 @@ class Demo(Experiment):
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
         table, diagram = figure.subplots(1, 2, width_ratios=(1, 2.4))
-        table.set(xlim=(-0.7, 4.7), ylim=(7.6, -1.7))
-        table.set_axis_off()
-        write(table, [(k, -1.1) for k in range(5)], ["x₁", "x₂", "x₃", "y", "O"], 10)
-        write(table, [(k, row) for row, k in np.ndindex(ROWS.shape)], list("".join(NAMES)), 10)
-        table.plot((-0.5, 4.5), (-0.55, -0.55), color=INK, linewidth=0.8)
+        neuron.table_frame(table, ["x₁", "x₂", "x₃", "y", "O"], len(ROWS))
         wiring_frame(diagram)
         write(diagram, [(-0.07, y / 6) for y in (5, 3, 1)], ["x₁", "x₂", "x₃"], 10)
         write(diagram, [(1.07, 0.5)], ["O"], 10)
@@ -78,10 +75,8 @@ class Demo(Experiment):
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
         table, diagram = axes
         outputs, row = threshold_pass(ROWS, result), values["step"]
-        bits = np.column_stack([_column(values), outputs[-1]]).astype(int)
-        spots = [(3 + k, i) for i, k in np.ndindex(bits.shape)]
-        write(table, spots, [str(bit) for bit in bits.flat], 10, POSITIVE)
-        table.add_artist(Rectangle((-0.5, row - 0.5), 5, 1, color=COLOURS[4], alpha=0.3, lw=0))
+        rows = np.column_stack([ROWS, _column(values), outputs[-1]])
+        neuron.table(table, rows, rows[:, -2] == rows[:, -1], row)
         firing = outputs[1][row]
         lit = [(m, i, j) for m, i, j in all_links(result) if firing[i - 1 if m else j]]
         wires(diagram, result, lit, lit)

@@ -6,18 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from labkit.course.lesson04.cells import WINDOW, Cells, cut_plane, polygon_layer, shade
 from labkit.course.lesson04.regions import RegionDemo
+from labkit.course.shared.neuron import plane_frame
 from labkit.course.shared.numbers import factor
-from labkit.course.shared.threshold_regions import (
-    Cells,
-    cut_plane,
-    polygon_layer,
-    shade,
-    square_frame,
-)
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Values
-from labkit.notebook.views.plots import network, network_frame, write
+from labkit.notebook.views.network import network, network_frame
+from labkit.notebook.views.plots import write
 from labkit.training.knob import Knob
 
 
@@ -61,9 +57,9 @@ class Demo(RegionDemo):
     def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
         axes = figure.subplots(1, 4, width_ratios=(1.15, 1, 1, 1))
         network_frame(axes[0])
-        square_frame(axes[1], text("lesson04.unit_fires", unit="A"))
-        square_frame(axes[2], text("lesson04.unit_fires", unit="B"))
-        square_frame(axes[3], text("lesson04.output_fires"))
+        plane_frame(axes[1], *WINDOW, text("lesson04.unit_fires", unit="A"))
+        plane_frame(axes[2], *WINDOW, text("lesson04.unit_fires", unit="B"))
+        plane_frame(axes[3], *WINDOW, text("lesson04.output_fires"))
         return axes
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:

@@ -7,23 +7,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
-from labkit.course.shared.neuron import GATE, GATES, target_samples
-from labkit.course.shared.threshold_regions import (
-    Cells,
-    cut_plane,
-    shade,
-    square_frame,
-    threshold_pass,
-)
+from labkit.course.lesson04.cells import Cells, cut_plane, shade, threshold_pass
+from labkit.course.shared import neuron
+from labkit.course.shared.neuron import GATE, GATES, plane_frame, target_samples
 from labkit.datasets.generators import xor
 from labkit.messages import text
-from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.views.plots import NEGATIVE, class_handles, colour, write
 from labkit.training.knob import Knob
 
 TABLE = xor()
 WINDOW = (-0.5, 1.5)
+HIDDEN = ("O₃", "O₄")
 NAMES = [f"{unit}_{part}" for unit in ("h1", "h2", "out") for part in ("first", "second", "theta")]
 START = (1, 1, 0.5, -1, -1, -1.5, 1, 0, 0.5)  # OR and NAND, and an output that only copies the OR
 
@@ -61,13 +55,9 @@ class Demo(Experiment):
 
     def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
         inputs, hidden, table = figure.subplots(1, 3, width_ratios=(1, 1, 1.2))
-        square_frame(inputs, text("lesson04.input_plane"), WINDOW)
-        square_frame(hidden, text("lesson04.hidden_plane"), WINDOW, ("h₁", "h₂"))
-        table.set(xlim=(-0.6, 6.6), ylim=(5, -0.7))
-        table.set_axis_off()
-        write(table, [(k, 0) for k in range(6)], ["x₁", "x₂", "h₁", "h₂", "O", "y"], 11)
-        table.plot((-0.4, 6.4), (0.5, 0.5), color=INK, linewidth=0.8)
-        table.legend(handles=class_handles(["y = 1", "y = 0"]), loc="lower center", ncols=2)
+        plane_frame(inputs, *WINDOW, text("lesson04.input_plane"))
+        plane_frame(hidden, *WINDOW, text("lesson04.hidden_plane"), ["y = 1", "y = 0"], HIDDEN)
+        neuron.table_frame(table, ["x₁", "x₂", *HIDDEN, "y", "O"])
         return inputs, hidden, table
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
@@ -81,12 +71,7 @@ class Demo(Experiment):
         sharing = (H[:, None] == H).all(axis=2)  # rows on one corner stand side by side
         shift = 0.16 * (np.tril(sharing).sum(axis=1) - (sharing.sum(axis=1) + 1) / 2)
         target_samples(hidden, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 9)
-        rows = np.column_stack([X, H, output, TABLE.y]).astype(int)
-        spots = [(k, 1 + 0.85 * row) for row, k in np.ndindex(rows.shape)]
-        write(table, spots, [str(bit) for bit in rows.flat], 11)
-        marks = ["✗" if miss else "✓" for miss in wrong]
-        colours = [NEGATIVE if miss else colour(2) for miss in wrong]
-        write(table, [(6, 1 + 0.85 * row) for row in range(4)], marks, 11, colours)
+        neuron.table(table, np.column_stack([X, H, TABLE.y, output]), ~wrong)
 
     def describe(self, values: Values, result: Cells) -> str:
         first, second, output, right = self.results(values, result).values()
@@ -94,6 +79,6 @@ class Demo(Experiment):
 
     def results(self, values: Values, result: Cells) -> dict[str, str]:
         _, H, output = threshold_pass(TABLE.X, result.weights)
-        gates = zip(("h₁", "h₂", "O"), map(_gate, (*H.T, *output.T)), strict=True)
+        gates = zip((*HIDDEN, "O"), map(_gate, (*H.T, *output.T)), strict=True)
         right = str(np.sum(output[:, 0] == TABLE.y))
         return dict(gates) | {text("shared.rows_right"): right}

@@ -11,7 +11,7 @@ from labkit.notebook.exercises.exercise import Mistake
 
 BAD_SHAPES = "broadcast|mismatch|not aligned"
 # What numpy says when x, without x₀ = 1, meets all of w: in a * b, a @ b, np.dot and x[i].
-UNEQUAL_LENGTHS = {"broadcast|mismatch|not aligned|out of bounds": "shared.lengths"}
+UNEQUAL_LENGTHS = {f"{BAD_SHAPES}|out of bounds": "shared.lengths"}
 
 
 def sample_and_weights(rng: Generator) -> tuple[Array, Array]:

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array, net
-from labkit.course.shared.numbers import number
+from labkit.course.shared.numbers import number, vector
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import links, nodes
 from labkit.notebook.views.plots import NEGATIVE, POSITIVE
 from labkit.training.knob import Knob
 
@@ -29,9 +30,8 @@ def exact_net(X: Any, w: Any) -> Array:
     return np.round(net(X, w), 9)
 
 
-def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
-    defaults = {"w1": w1, "w2": w2, "theta": theta}
-    return [Knob(name, f"shared.{name}", value, -3, 3, 0.1) for name, value in defaults.items()]
+def new_weights(after: Array, change: Array) -> str:
+    return f"w ← {vector(after - change)} + {vector(change)} = {vector(after)}"
 
 
 def wiring_frame(ax: Axes) -> None:
@@ -47,23 +47,23 @@ def wiring_frame(ax: Axes) -> None:
 
 def wiring(ax: Axes, w: Array, signals: Sequence[Any] = ()) -> None:
     """`signals` are x₁, x₂, net and O, where one sample is passing through."""
-    links = LineCollection(
-        [(start, BODY) for start in INPUTS],
-        colors=[POSITIVE if weight >= 0 else NEGATIVE for weight in w],
-        linewidths=0.3 + 6 * np.tanh(np.abs(w) / 3),
-    )
-    ax.add_collection(links)
-    nodes = np.vstack([INPUTS, BODY, OUTPUT])
-    sizes = np.array([720, 720, 720, 1500, 720])
-    ax.scatter(nodes[:, 0], nodes[:, 1], sizes, "white", edgecolors=INK, zorder=3)
-    plots.write(ax, nodes[: 1 + len(signals)], ["1", *map(number, signals)], size=10)
+    links(ax, INPUTS, np.array([BODY]), w[:, None], widest=9)
+    labels, sizes = ["1", *map(number, signals)], np.array([27, 27, 27, 39, 27])
+    nodes(ax, np.vstack([INPUTS, BODY, OUTPUT]), labels, "white", sizes)
     names = [f"w{i} = {number(weight)}" for i, weight in zip("₀₁₂", w, strict=True)]
     plots.write(ax, [(0.95, 0.88), (0.66, 0.19), (0.95, -0.88)], names, size=9.5)
 
 
-def plane_frame(ax: Axes, low: float, high: float, title: str, classes: Sequence[str] = ()) -> None:
+def plane_frame(
+    ax: Axes,
+    low: float,
+    high: float,
+    title: str,
+    classes: Sequence[str] = (),
+    labels: Sequence[str] = ("x₁", "x₂"),
+) -> None:
     ax.set(xlim=(low, high), ylim=(low, high), aspect="equal", title=title)
-    ax.set(xlabel="x₁", ylabel="x₂")
+    ax.set(xlabel=labels[0], ylabel=labels[1])
     ticks = range(int(np.ceil(low)), int(high) + 1)
     ax.set(xticks=ticks, yticks=ticks)
     ax.grid()
@@ -119,21 +119,32 @@ def gate_frame(figure: Figure, low: float, classes: Sequence[str]) -> Any:
     axes = figure.subplots(1, 3, width_ratios=(1.1, 1, 1))
     wiring_frame(axes[0])
     plane_frame(axes[1], low - 0.6, 1.6, text("shared.plane_rings"), classes)
-    axes[2].set(xlim=(-0.6, 5.5), ylim=(4.6, -0.6), title=text("shared.truth_table"))
-    axes[2].set_axis_off()
-    axes[2].axhline(0.5, color=GREY, linewidth=0.8)
-    for column, heading in enumerate(("x₁", "x₂", "y", "net", "O")):
-        axes[2].text(column, 0, heading, ha="center", va="center", size=11)
+    table_frame(axes[2], ("x₁", "x₂", "y", "net", "O"))
     return axes
 
 
-def gate(axes: Any, X: Array, y: Array, w: Array, outputs: Array) -> None:
+def gate(axes: Any, X: Array, y: Array, w: Array, outputs: Array, row: int | None = None) -> None:
     """The line among the four inputs, and the truth table."""
     boundary(axes[1], w)
     target_samples(axes[1], X, y, outputs != y, size=9)
-    rows = np.column_stack([X, y, exact_net(X, w), outputs])
-    places = [(column, row) for row in range(1, 5) for column in range(5)]
-    plots.write(axes[2], places, [number(value) for value in rows.flat], size=10)
-    marks = ["✓" if right else "✗" for right in outputs == y]
-    colours = [plots.colour(2) if right else NEGATIVE for right in outputs == y]
-    plots.write(axes[2], [(5, row) for row in range(1, 5)], marks, size=13, color=colours)
+    table(axes[2], np.column_stack([X, y, exact_net(X, w), outputs]), outputs == y, row)
+
+
+def table_frame(ax: Axes, headings: Sequence[str], rows: int = 4) -> None:
+    """For a truth table, whose row p stands at height p + 1."""
+    ax.set(xlim=(-0.6, len(headings) + 0.5), ylim=(rows + 0.6, -0.6))
+    ax.set_title(text("shared.truth_table"))
+    ax.set_axis_off()
+    ax.axhline(0.5, color=GREY, linewidth=0.8)
+    plots.write(ax, [(column, 0) for column in range(len(headings))], headings, 11)
+
+
+def table(ax: Axes, rows: Array, right: Array, current: int | None = None) -> None:
+    """The rows, each with a tick or a cross, and a band behind the `current` one."""
+    if current is not None:
+        ax.axhspan(current + 0.55, current + 1.45, color="#fff3c4")
+    places = [(column, p + 1) for p, column in np.ndindex(rows.shape)]
+    plots.write(ax, places, [number(value) for value in rows.flat], 10)
+    ends = [(rows.shape[1], p + 1) for p in range(len(rows))]
+    colours = [plots.colour(2) if ok else NEGATIVE for ok in right]
+    plots.write(ax, ends, ["✓" if ok else "✗" for ok in right], 12, colours)

@@ -7,15 +7,14 @@ from matplotlib.lines import Line2D
 
 from labkit.core.backprop import Activations, Weights, forward
 from labkit.core.neuron import Array, decide
-from labkit.course.shared.neuron import target_samples
-from labkit.course.shared.threshold_regions import square_frame
+from labkit.course.shared.neuron import plane_frame, target_samples
 from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.views import plots
 
 
 def classes_frame(figure: Figure, ax: Axes, window: tuple[float, float]) -> None:
-    square_frame(ax, text("plots.regions"), window)
+    plane_frame(ax, *window, text("plots.regions"))
     ring = Line2D([], [], marker="o", ms=9, mfc="none", mec=INK, ls="", label=text("plots.wrong"))
     handles = [*plots.class_handles(["y = 1", "y = 0"]), ring]
     spacing = {"handletextpad": 0.2, "columnspacing": 1, "borderpad": 0}

@@ -1,0 +1,66 @@
+"""What the perceptron's panels share: knobs, data, a run with several outputs, and its history."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from labkit.core.neuron import Array, with_bias
+from labkit.core.perceptron import perceptron_steps
+from labkit.messages import text
+from labkit.notebook.panels.canvas import GREY
+from labkit.notebook.views import plots
+from labkit.training.knob import Knob
+
+# Powers of two add up exactly, so a sample that is on the boundary on paper is on it here.
+PERCEPTRON_ETA = Knob("eta", "settings.eta", 0.5, stops=(0.03125, 0.0625, 0.125, 0.25, 0.5, 1))
+START_SIZE = Knob("start", "shared.start", 0.0, 0, 5, 0.5)
+
+
+def strip(margin: float, count: int, seed: int) -> tuple[Array, Array, Array]:
+    """Samples in the unit disc, their targets, and the normal u of a line through the origin.
+
+    None is nearer to the line than `margin`, and every other pair lies at just that distance.
+    """
+    rng = np.random.default_rng(seed)
+    angle = rng.uniform(0, 2 * np.pi)
+    along, depth = rng.random((count, 2)).T
+    y = np.resize([1.0, -1.0], count)
+    across = margin + (0.8 - margin) * depth * np.resize([1, 1, 0, 0], count)
+    along = (2 * along - 1) * np.sqrt(1 - across**2)
+    u = np.array([np.cos(angle), np.sin(angle)])
+    X = np.outer(y * across, u) + np.outer(along, (-u[1], u[0]))
+    order = rng.permutation(count)
+    return X[order], y[order], u
+
+
+def random_start(shape: tuple[int, ...], size: float, seed: int) -> Array:
+    return size * np.random.default_rng([seed, 1]).uniform(-1, 1, shape)
+
+
+def one_against_rest(
+    X: Array, labels: Array, w: Array, eta: float, mode: str, max_epochs: int
+) -> Iterator[tuple[int, Array]]:
+    """Each epoch's number and the weights at its end, for a perceptron with an output a class."""
+    y = np.where(labels[:, None] == np.arange(w.shape[1]), 1.0, -1.0)
+    for step in perceptron_steps(with_bias(X), y, w, eta, mode, max_epochs):
+        if step.sample in (None, len(X) - 1):
+            yield step.epoch, step.weights
+
+
+def history_frame(ax: Axes, title: str, x_label: str) -> None:
+    """For a share of the samples, over a run of any length: `history` writes the x ticks."""
+    ax.set(xlim=(-0.04, 1.04), ylim=(-4, 104), title=title, ylabel=text("lesson03.share"))
+    ax.set_xticks([0, 1], [" ", " "])
+    ax.set_xlabel(x_label)
+    ax.grid(axis="y")
+
+
+def history(ax: Axes, shares: Any, last: int, now: int) -> None:
+    """The line is strong up to `now`, and the axis ends at `last`."""
+    x, y = np.arange(len(shares)) / max(last, 1), 100 * np.asarray(shares)
+    ax.plot(x, y, color=GREY, linewidth=0.8, alpha=0.5)
+    ax.plot(x[: now + 1], y[: now + 1], color=plots.POSITIVE, linewidth=1.5 if last < 150 else 0.7)
+    ax.plot(x[now], y[now], "o", color=plots.POSITIVE)
+    plots.write(ax, [(0, -12.5), (1, -12.5)], ["0", str(max(last, 1))])

@@ -1,0 +1,71 @@
+"""A network as nodes and links. Every picture of one is made of these parts."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from labkit.core.neuron import Array
+from labkit.messages import text
+from labkit.notebook.panels.canvas import INK
+from labkit.notebook.views.plots import NEGATIVE, POSITIVE, tint, write
+
+MOST_NODES, MOST_LINKS = 32, 100  # drawn in one layer; of the links, the strongest
+
+
+def places(weights: Sequence[Array], gap: float = 0) -> list[Array]:
+    """The centres of each layer's nodes in the unit square: `gap` apart, or else spread out."""
+    sizes = np.minimum([len(weights[0]) - 1, *(w.shape[1] for w in weights)], MOST_NODES)
+    return [
+        np.column_stack([np.full(n, x), 0.5 + (gap or 1 / n) * ((n - 1) / 2 - np.arange(n))])
+        for x, n in zip(np.linspace(0, 1, len(sizes)), sizes, strict=True)
+    ]
+
+
+def links(
+    ax: Axes, left: Array, right: Array, w: Array, widest: float = 2.8, lit: Any = None
+) -> None:
+    """A line from `left[i]` to `right[j]`, blue or orange for the sign of `w[i, j]`, and as wide
+    as that is large. Given `lit`, the width and shade show that, and a negative link is dashed."""
+    w = np.nan_to_num(w[: len(left), : len(right)])
+    i, j = np.unravel_index(np.argsort(-np.abs(w), axis=None)[:MOST_LINKS], w.shape)
+    lines = LineCollection(
+        list(np.stack([left[i], right[j]], axis=1)),
+        colors=[NEGATIVE if weight < 0 else POSITIVE for weight in w[i, j]],
+        linewidths=0.15 + widest * np.tanh(np.abs(w[i, j]) / 5) if lit is None else 1 + lit[i, j],
+        alpha=0.75 if lit is None else 0.3 + 0.7 * lit[i, j],
+    )
+    if lit is not None:
+        lines.set_linestyle(["--" if weight < 0 else "-" for weight in w[i, j]])
+    ax.add_collection(lines, autolim=False)
+
+
+def nodes(ax: Axes, centres: Array, labels: Sequence[str], fills: Any, size: Any = 32) -> None:
+    x, y = centres.T
+    ax.scatter(x, y, size**2, facecolors=fills, edgecolors=INK, linewidths=0.8, zorder=4)
+    if labels:
+        write(ax, centres[: len(labels)], labels, 9)
+
+
+def network_frame(ax: Axes) -> None:
+    ax.set(xlim=(-0.12, 1.12), ylim=(-0.1, 1.02), title=text("plots.network"))
+    ax.set_axis_off()
+
+
+def network(ax: Axes, weights: Sequence[Array]) -> None:
+    """A network of any size. A node's colour shows its bias."""
+    sizes = [len(weights[0]) - 1, *(w.shape[1] for w in weights)]
+    gap = 1 / min(max(*sizes, 5), MOST_NODES)
+    centres = places(weights, gap)
+    for w, left, right in zip(weights, centres, centres[1:], strict=False):
+        links(ax, left, right, w[1:], min(2.8, 16 * gap))
+    biases = [np.nan_to_num(w[0, :MOST_NODES]) for w in weights]
+    fills = [
+        tint(POSITIVE if bias >= 0 else NEGATIVE, math.tanh(abs(bias) / 5))
+        for bias in np.concatenate([np.zeros(len(centres[0])), *biases])
+    ]
+    nodes(ax, np.vstack(centres), (), fills, min(11, 130 * gap))
+    write(ax, [(layer[0, 0], -0.06) for layer in centres], [str(size) for size in sizes])
