@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import ACTIVATIONS
-from labkit.course.shared.numbers import factor, number
 from labkit.messages import text
+from labkit.messages.numbers import factor, number
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.views import plots

@@ -10,8 +10,8 @@ from labkit.core.neuron import Array, step
 from labkit.course.lesson01.neuron_line import weight_knobs
 from labkit.course.shared import neuron
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
-from labkit.course.shared.numbers import number
 from labkit.messages import text
+from labkit.messages.numbers import number
 from labkit.notebook.panels.experiment import Experiment, Values
 
 Result = tuple[Array, Array, int]  # w, the four outputs, and how many are right

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, sgn
 from labkit.course.shared import neuron
-from labkit.course.shared.numbers import number, products
 from labkit.messages import text
+from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 from labkit.notebook.views import plots
@@ -20,8 +20,10 @@ LIMIT = 3  # of the weights, and of the picture
 
 
 def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
-    defaults = {"w1": w1, "w2": w2, "theta": theta}
-    return [Knob(name, f"shared.{name}", at, -LIMIT, LIMIT, 0.1) for name, at in defaults.items()]
+    return [
+        Knob(name, f"shared.{name}", value, -LIMIT, LIMIT, 0.1, limits=(-100, 100))
+        for name, value in {"w1": w1, "w2": w2, "theta": theta}.items()
+    ]
 
 
 class Demo(Experiment):

@@ -51,6 +51,7 @@ EXERCISES = [
             (_W, np.array([1.0, 2.5]), None, 0.5),  # the bias decides the sign
             (_W, np.array([1.0, 2]), 0, 0.5),  # a target of 0 is still a target
         ],
+        may_change=(0,),
         errors=UNEQUAL_LENGTHS | {"NoneType": "lesson02.no_target"},
     )
 ]

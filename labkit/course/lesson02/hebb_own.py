@@ -11,8 +11,8 @@ from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn
 from labkit.course.lesson02.hebb_targets import hebb_working
 from labkit.course.shared import neuron
-from labkit.course.shared.numbers import number, products
 from labkit.messages import text
+from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
 from labkit.notebook.views import plots

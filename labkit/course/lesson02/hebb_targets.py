@@ -11,8 +11,8 @@ from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn, step
 from labkit.course.shared import neuron
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
-from labkit.course.shared.numbers import factor, number, vector
 from labkit.messages import text
+from labkit.messages.numbers import factor, number, vector
 from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
 from labkit.training.knob import Knob
 

@@ -1,5 +1,7 @@
 """Letters of 10 × 10 pixels, and a memory that stores them by Hebb's rule."""
 
+from typing import Any
+
 import numpy as np
 
 from labkit.core.hebb import hebb
@@ -8,6 +10,7 @@ from labkit.core.neuron import Array, sgn
 SIDE = 10
 PIXELS = SIDE * SIDE
 PASSES = 5
+NAMES = "XLPZNHEC"
 _DRAWN = """
 ##......##  ###.......  ########..  ##########  ###.....##  ##......##  ##########  ..#######.
 ###....###  ###.......  #########.  ##########  ####....##  ##......##  ##########  .#########
@@ -29,16 +32,19 @@ def store(letters: Array) -> Array:
     return hebb(letters, letters, bias=False).weights * (1 - np.eye(PIXELS))
 
 
-def recall(count: int, flipped: int, cut: int, seed: int) -> list[Array]:
+def recall(count: int, flipped: int, cut: int, seed: int, painted: Any = ()) -> list[Array]:
     """Damaged copies of the first `count` letters, and what each pass makes of them.
 
     `flipped` pixels of each are inverted, and about `cut` per cent of the weights are set to 0.
-    With one seed, more damage always includes the lesser damage.
+    With one seed, more damage always includes the lesser damage. `painted` holds pairs of a pixel
+    of the first copy and the value that it has in any case.
     """
     rng = np.random.default_rng(seed)
     w = store(LETTERS[:count]) * (100 * rng.random((PIXELS, PIXELS)) >= cut)
     inverted = rng.random((count, PIXELS)).argsort(axis=1) < flipped
     states = [np.where(inverted, -1, 1) * LETTERS[:count]]
+    for pixel, value in painted:
+        states[0][0, pixel] = value
     for _ in range(PASSES):
         states.append(sgn(states[-1] @ w))
     return states

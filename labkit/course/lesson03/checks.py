@@ -54,6 +54,7 @@ EXERCISES = [
             _scaled_by("lesson03.no_y", lambda y, net: 2 * (y * net <= 0)),
         ],
         edge_cases=[(_W, np.array([1.0, x2]), y, 0.25) for x2 in (1, 5, 3) for y in (-1, 1)],
+        may_change=(0,),
         errors=UNEQUAL_LENGTHS | {"truth value": "shared.not_summed"},
     )
 ]

@@ -14,8 +14,9 @@ from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
 # Powers of two add up exactly, so a sample that is on the boundary on paper is on it here.
-PERCEPTRON_ETA = Knob("eta", "settings.eta", 0.5, stops=(0.03125, 0.0625, 0.125, 0.25, 0.5, 1))
-START_SIZE = Knob("start", "shared.start", 0.0, 0, 5, 0.5)
+ETAS = (0.03125, 0.0625, 0.125, 0.25, 0.5, 1)
+PERCEPTRON_ETA = Knob("eta", "settings.eta", 0.5, stops=ETAS, limits=(0.001, 100))
+START_SIZE = Knob("start", "shared.start", 0.0, 0, 5, 0.5, limits=(0, 100))
 
 
 def strip(margin: float, count: int, seed: int) -> tuple[Array, Array, Array]:

@@ -67,7 +67,7 @@ class Demo(Experiment):
         chosen, n, eta, first = (values[name] for name in ("margin", "n", "eta", "seed"))
         weights, counts = updates(chosen, n, eta, first), []
         for seed in range(first, first + SEEDS):
-            for margin in MARGINS:
+            for margin in {*MARGINS, chosen}:
                 counts.append((margin, len(updates(margin, n, eta, seed))))
                 yield Result(weights, counts[:])
 
@@ -109,7 +109,8 @@ class Demo(Experiment):
         sweep.plot(margin, len(w), "*", color=plots.NEGATIVE, markersize=12, mec="white", mew=0.5)
 
     def progress(self, values: Values, result: Result) -> str:
-        return text("lesson03.runs_of", done=len(result.counts), total=SEEDS * len(MARGINS))
+        total = SEEDS * len({*MARGINS, values["margin"]})
+        return text("lesson03.runs_of", done=len(result.counts), total=total)
 
     def describe(self, values: Values, result: Result) -> str:
         own, median, most = self.results(values, result).values()

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from labkit.core.backprop import Weights
 from labkit.course.lesson04.curves import draw_sum, from_steps, largest_gap, shape_knob, sum_frame
-from labkit.course.shared.numbers import factor, number
 from labkit.messages import text
+from labkit.messages.numbers import factor, number
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.training.knob import Knob
 
@@ -18,7 +18,7 @@ def _unit_knobs(j: int, height: float, centre: float) -> tuple[Knob, ...]:
     return (
         Knob(f"height{j}", f"lesson04.height{j}", height, -3, 3, 0.05),
         Knob(f"centre{j}", f"lesson04.centre{j}", centre, -1, 1, 0.01),
-        Knob(f"steep{j}", f"lesson04.steep{j}", 10.0, 0.5, 40, 0.5),
+        Knob(f"steep{j}", f"lesson04.steep{j}", 10.0, 0.5, 40, 0.5, limits=(-1000, 1000)),
     )
 
 

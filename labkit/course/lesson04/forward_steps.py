@@ -9,9 +9,9 @@ from matplotlib.patches import Rectangle
 
 from labkit.core.backprop import Weights, forward, random_weights
 from labkit.core.neuron import ACTIVATIONS, Array, net
-from labkit.course.shared.numbers import number, products
 from labkit.course.shared.wiring import named, wires, wiring_frame
 from labkit.messages import text
+from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import COLOURS, GREY
 from labkit.notebook.panels.experiment import SEED, STEP, Experiment, Values
 from labkit.notebook.views.network import nodes, places
@@ -27,8 +27,8 @@ class Demo(Experiment):
     key = "forward_steps"
     title = "lesson04.forward_title"
     knobs = (
-        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1),
-        Knob("x2", "shared.x2", -0.5, -2, 2, 0.1),
+        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1, limits=(-99, 99)),
+        Knob("x2", "shared.x2", -0.5, -2, 2, 0.1, limits=(-99, 99)),
         SEED,
         Knob("hidden", "settings.hidden", 3, 1, 4),
         Knob("outputs", "lesson04.outputs", 2, 1, 3),
@@ -63,7 +63,7 @@ class Demo(Experiment):
         for layer, signals in enumerate(outputs):
             for j, signal in enumerate(signals):
                 known = layer == 0 or (layer - 1, j) in done
-                labels.append(number(signal, ".3f" if layer else ".1f") if known else "?")
+                labels.append(number(signal, ".3f" if layer else 3) if known else "?")
                 fills.append(tint(POSITIVE, 0.55 * signal * known) if layer else tint(GREY))
                 names.append(_name(values, layer, j))
         centres = np.vstack(places(weights))
@@ -89,7 +89,7 @@ class Demo(Experiment):
         m, j = _order(values)[values["step"] - 1]
         column, signals = result[0][m][:, j], result[1][m]
         total = number(float(net(signals, column)))
-        terms = products(column[1:], signals, ".3f" if m else ".1f")
+        terms = products(column[1:], signals, ".3f" if m else 3)
         return [
             f"(BP-1)  net = {number(column[0], '.1f')} + {terms} = {total}",
             f"{_name(values, m + 1, j)} = f({total}) = {result[1][m + 1][j]:.3f}",
@@ -100,9 +100,11 @@ class Demo(Experiment):
         return text("lesson04.forward_shape", network=notation(layers), n=count_weights(layers))
 
     def results(self, values: Values, result: Pass) -> dict[str, str]:
+        known = values["step"] - values["hidden"]
+        outputs = (f"{o:.3f}" if j < known else "?" for j, o in enumerate(result[1][-1]))
         return {
             text("lesson04.weights"): str(count_weights(_layers(values))),
-            text("plots.output"): ", ".join(f"{o:.3f}" for o in result[1][-1]),
+            text("plots.output"): ", ".join(outputs),
         }
 
 

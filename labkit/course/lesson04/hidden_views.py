@@ -1,97 +1,148 @@
-"""A trained network with a map of the plane for every hidden unit."""
+"""A trained network with a map of the plane for every hidden unit, on data that can be drawn."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from labkit.course.shared.two_classes import classes_frame, draw_classes
+from labkit.core.neuron import Array
+from labkit.course.shared import drawing, neuron
+from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.datasets.generators import circles, spirals
 from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, INK
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.panels.canvas import COLOURS
+from labkit.notebook.panels.experiment import SEED, Stroke, Values
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import links, nodes
 from labkit.notebook.views.training import TrainingView
 from labkit.training.knob import Knob
-from labkit.training.problem import activations_for
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
 from labkit.training.trainer import train_steps
 
 DATA = {"circles": circles(120), "spirals": spirals(120)}
-BASE = Settings(alpha=0.8, epsilon=0.002, activation="tanh", single_output=True, standardize=False)
+BASE = Settings(alpha=0.8, epsilon=0.002, activation="tanh", standardize=False)
 WINDOW = (-1.3, 1.3)
 MOST, SIDE, GAP = 8, 40, 6  # maps in a row; pixels along a map, and between two
 HALF = SIDE / (SIDE + GAP) / 2
 SHADES = LinearSegmentedColormap.from_list("signal", [COLOURS[6], "#f4f4f4", COLOURS[2]])
+CLASSES = ("1", "2", "3")
+MOST_SAMPLES, SPACING = 300, 0.13
+Result = Run | Sketch  # a sketch while there is too little to train on
 
 
-class Demo(TrainingView):
+def _sketch(values: Values) -> Sketch:
+    data = DATA.get(values["data"])
+    rows = np.column_stack([data.X, data.y]) if data else np.reshape(values["samples"], (-1, 3))
+    return Sketch(rows, CLASSES)
+
+
+class Demo(Drawing, TrainingView):
     key = "hidden_views"
     title = "lesson04.views_title"
     size = (9.2, 3.3)
-    shown = Experiment.shown
+    touchable = (1,)
+    hint = "lesson04.views_hint"
 
     def __init__(self) -> None:
+        sets = {"circles": "lesson04.circles", "spirals": "lesson04.spirals", DRAWN: "shared.drawn"}
         self.knobs = [
-            Knob("data", "views.data", "circles", choices={d: f"lesson04.{d}" for d in DATA}),
+            Knob("data", "views.data", "circles", choices=sets),
             Knob("first", "lesson04.first_hidden", 4, 1, MOST),
             Knob("second", "lesson04.second_hidden", 0, 0, MOST),
             replace(KNOBS["eta"], default=0.03),
+            replace(KNOBS["alpha"], default=BASE.alpha),
             replace(KNOBS["max_epochs"], default=3000),
             SEED,
+            drawing.pen_knob("lesson04.pen_1", "lesson04.pen_2", "lesson04.pen_3"),
+            drawing.SAMPLES,
         ]
         self.presets = {
             "lesson04.too_few": {"first": 2},
             "lesson04.spirals_flat": {"data": "spirals", "first": 8},
             "lesson04.spirals_deep": {"data": "spirals", "first": 5, "second": 5},
+            "shared.blank": drawing.BLANK,
         }
 
-    def compute(self, values: Values) -> Iterator[Run]:
-        hidden = [nodes for nodes in (values["first"], values["second"]) if nodes]
-        changes = {name: values[name] for name in ("eta", "max_epochs", "seed")}
-        return train_steps(DATA[values["data"]], BASE.replace(hidden=hidden, **changes))
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        sketch, pen = _sketch(values), values["pen"]
+        if pen == ERASER:
+            return sketch.changed_to(sketch.erased(stroke))
+        laid = np.insert(drawing.trail(stroke, SPACING), 2, pen, axis=1)
+        return sketch.changed_to(np.vstack([sketch.rows, laid])[:MOST_SAMPLES])
+
+    def compute(self, values: Values) -> Iterator[Any]:
+        sketch = _sketch(values)
+        if sketch.lack:
+            return iter([sketch])
+        data = DATA.get(values["data"]) or sketch.data
+        changes = {name: values[name] for name in ("eta", "alpha", "max_epochs", "seed")}
+        changes["hidden"] = [size for size in (values["first"], values["second"]) if size]
+        return train_steps(data, BASE.replace(single_output=len(data.classes) == 2, **changes))
 
     def layout(self, values: Values, result: Any) -> None:
         return None
 
-    def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        maps, plane = figure.subplots(1, 2, width_ratios=(2.1, 1))
+    def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        maps, plane = figure.subplots(1, 2, width_ratios=(1.9, 1))
         maps.set(xlim=(-1.3, MOST), ylim=(3.15, -0.55), title=text("lesson04.unit_maps"))
         maps.set_axis_off()
-        classes_frame(figure, plane, WINDOW)
+        neuron.plane_frame(plane, *WINDOW, text("lesson04.views_plane"), CLASSES)
         return maps, plane
 
-    def draw(self, axes: Any, values: Values, result: Run) -> None:
-        maps, plane = axes
-        side = np.linspace(*WINDOW, SIDE)
-        layers = result.activations(np.stack(np.meshgrid(side, -side), axis=-1).reshape(-1, 2))
-        rows = [_row(maps, layer, y) for layer, y in zip(layers[1:-1], (0, 1.65), strict=False)]
-        names = [text("lesson04.row_first"), text("lesson04.row_second")][: len(rows)]
-        plots.write(maps, [(-0.7, row[0, 1]) for row in rows], names, 9)
-        plots.write(maps, [(-0.7, 2.9)], [text("shared.output_layer")], 9)
-        rows.append(np.array([[MOST / 2, 2.9 + HALF]]))
-        for w, above, below in zip(result.weights[1:], rows, rows[1:], strict=False):
-            edge = np.array([0, HALF])
-            pairs = [(a + edge, b - edge) for a in above for b in below]
-            links = np.nan_to_num(w[1:]).ravel()
-            colours = [plots.POSITIVE if link >= 0 else plots.NEGATIVE for link in links]
-            widths = 0.2 + 2 * np.tanh(np.abs(links) / 5)
-            maps.add_collection(LineCollection(pairs, colors=colours, linewidths=widths, alpha=0.7))
-        maps.plot(MOST / 2, 2.9, "o", ms=15, mfc="white", mec=INK, zorder=3)
-        plots.write(maps, [(MOST / 2, 2.9)], ["O"], 9)
-        data, functions = DATA[values["data"]], activations_for(result.settings)
-        draw_classes(plane, data.X, np.asarray(data.y), result.weights, functions)
+    def draw(self, axes: Any, values: Values, result: Result) -> None:
+        (maps, plane), sketch, wrong = axes, _sketch(values), None
+        if isinstance(result, Run):
+            _draw_network(maps, result)
+            plots.regions(plane, partial(_scores, result, np.unique(sketch.labels)), 48)
+            wrong = result.predict(sketch.X) != result.data.y
+        plots.samples(plane, sketch.X, sketch.labels, wrong, 5)
 
-    def describe(self, values: Values, result: Run) -> str:
-        facts = {"network": result.notation, "epochs": result.epochs, "error": result.error}
-        facts |= {"wrong": result.wrong, "n": len(result.data), "goal": BASE.epsilon}
-        return text("lesson04.views_state", **facts)
+    def progress(self, values: Values, result: Result) -> str:
+        return super().progress(values, result) if isinstance(result, Run) else ""
+
+    def describe(self, values: Values, result: Result) -> str:
+        if isinstance(result, Sketch):
+            return text(result.lack)
+        count = len(result.data)
+        facts = {"network": result.notation, "epochs": result.epochs, "wrong": result.wrong}
+        words = [text("lesson04.views_state", count=count, error=result.error, **facts)]
+        return " ".join(words + [text("shared.full", most=count)] * (count >= MOST_SAMPLES))
+
+    def results(self, values: Values, result: Result) -> dict[str, str]:
+        return super().results(values, result) if isinstance(result, Run) else {}
+
+    def curve(self, values: Values, result: Result) -> Any:
+        return super().curve(values, result) if isinstance(result, Run) else None
+
+    def runs(self, result: Result) -> list[Run]:
+        return [result] if isinstance(result, Run) else []
+
+
+def _scores(run: Run, pens: Array, points: Array) -> Array:
+    """A column for each pen, so that a class keeps its colour when another is absent."""
+    output, scores = run.output(points), np.full((len(points), len(CLASSES)), -1.0)
+    scores[:, pens] = output if output.shape[1] > 1 else np.hstack([1 - output, output])
+    return scores
+
+
+def _draw_network(ax: Axes, run: Run) -> None:
+    side = np.linspace(*WINDOW, SIDE)
+    *hidden, output = run.activations(np.stack(np.meshgrid(side, -side), -1).reshape(-1, 2))[1:]
+    rows = [_row(ax, layer, y) for layer, y in zip(hidden, (0, 1.65), strict=False)]
+    names = [text("lesson04.row_first"), text("lesson04.row_second")][: len(rows)]
+    m, edge = output.shape[1], np.array([0, HALF])
+    ends = np.column_stack([(MOST - m + 1) / 2 + np.arange(m), np.full(m, 2.9)])
+    plots.write(ax, [(-0.7, y[0, 1]) for y in (*rows, ends)], [*names, text("shared.output_layer")])
+    lower = [*(row - edge for row in rows[1:]), ends]
+    for w, above, below in zip(run.weights[1:], rows, lower, strict=True):
+        links(ax, above + edge, below, w[1:])
+    nodes(ax, ends, run.data.classes if m > 1 else ["O"], "white", 15)
 
 
 def _row(ax: Axes, outputs: Any, y: float) -> Any:

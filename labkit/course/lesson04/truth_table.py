@@ -13,9 +13,9 @@ from labkit.core.backprop import Weights
 from labkit.core.neuron import net, step
 from labkit.course.lesson04.cells import threshold_pass
 from labkit.course.shared import neuron
-from labkit.course.shared.numbers import number, products
 from labkit.course.shared.wiring import all_links, wires, wiring_frame
 from labkit.messages import text
+from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import COLOURS
 from labkit.notebook.panels.experiment import STEP, Experiment, Values
 from labkit.notebook.views.network import nodes, places

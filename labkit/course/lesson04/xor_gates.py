@@ -36,7 +36,7 @@ class Demo(Experiment):
     key = "xor_gates"
     title = "lesson04.xor_title"
     knobs = tuple(
-        Knob(name, f"lesson04.xor_{name}", value, -2, 2, 0.1)
+        Knob(name, f"lesson04.xor_{name}", value, -2, 2, 0.1, limits=(-100, 100))
         for name, value in _setting(*START).items()
     )
     presets: Any = {

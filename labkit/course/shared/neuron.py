@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array, net
-from labkit.course.shared.numbers import number, vector
 from labkit.messages import text
+from labkit.messages.numbers import number, vector
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.views import plots
 from labkit.notebook.views.network import links, nodes

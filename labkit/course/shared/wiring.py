@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from labkit.core.neuron import Array
-from labkit.course.shared.numbers import number
+from labkit.messages.numbers import number
 from labkit.notebook.views.network import links, nodes, places
 from labkit.notebook.views.plots import write
 

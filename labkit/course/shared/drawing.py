@@ -1,0 +1,78 @@
+"""What the panels share in which the student draws with a pen, or rubs out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from labkit.core.neuron import Array
+from labkit.datasets.dataset import Dataset
+from labkit.messages import LabError, text
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
+from labkit.training.knob import Knob
+
+DRAWN = "drawn"  # the choice of the knob "data" under which SAMPLES counts
+SAMPLES = Knob("samples", "shared.samples", (), drawn=True)  # rows of x₁, x₂ and the class
+BLANK = {"data": DRAWN}
+ERASER = -1
+
+
+def pen_knob(*labels: str, default: int = 0) -> Knob:
+    pens = {**dict(enumerate(labels)), ERASER: "shared.eraser"}
+    return Knob("pen", "shared.pen", default, choices=pens, view_only=True)
+
+
+def trail(stroke: Stroke, spacing: float) -> Array:
+    """Evenly spaced points along the stroke, however fast the hand moved."""
+    along = np.append(0, np.hypot(*np.diff(stroke.points, axis=0).T).cumsum())
+    marks = np.arange(0, along[-1] + 1e-9, spacing)
+    return np.column_stack([np.interp(marks, along, part) for part in stroke.points.T])
+
+
+def swept(stroke: Stroke, points: Array, radius: float) -> Array:
+    """Which of the points a round brush has passed over."""
+    return np.linalg.norm(points[:, None] - trail(stroke, radius / 3), axis=2).min(axis=1) < radius
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Samples in the plane, which may be too few to train on."""
+
+    rows: Array  # x₁, x₂ and an index into `names`
+    names: Sequence[str]
+
+    @property
+    def X(self) -> Array:
+        return self.rows[:, :2]
+
+    @property
+    def labels(self) -> Array:
+        return self.rows[:, 2].astype(int)
+
+    @property
+    def lack(self) -> str:
+        """The key of a message on what is missing, or "" if there are two classes."""
+        return {0: "shared.no_samples", 1: "shared.one_class"}.get(len(set(self.labels)), "")
+
+    @property
+    def data(self) -> Dataset:
+        if self.lack:
+            raise LabError(self.lack)
+        present, y = np.unique(self.labels, return_inverse=True)
+        return Dataset(self.X, y, classes=[self.names[c] for c in present], name=DRAWN)
+
+    def erased(self, stroke: Stroke) -> Array:
+        return self.rows[~swept(stroke, self.X, stroke.reach.max())]
+
+    def changed_to(self, rows: Array) -> Values:
+        """The knobs that hold those rows, in hundredths so that a worked step stays short."""
+        samples = tuple((round(a, 2) + 0, round(b, 2) + 0, int(c)) for a, b, c in rows.tolist())
+        return {} if np.array_equal(rows, self.rows) else {"data": DRAWN, "samples": samples}
+
+
+class Drawing(Experiment):
+    def shown(self, values: Values) -> dict[str, str]:
+        """Without the pen, and without a drawing that plays no part."""
+        used = values.get("data", DRAWN) == DRAWN
+        knobs = [k for k in self.knobs if not k.drawn or (used and values[k.name])]
+        return {text(k.label): k.show(values[k.name]) for k in knobs if k.name != "pen"}
