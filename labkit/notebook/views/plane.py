@@ -7,7 +7,6 @@ from matplotlib.lines import Line2D
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
-from labkit.notebook.panels.canvas import INK
 from labkit.notebook.views import plots
 from labkit.notebook.views.outputs import OutputPicture
 from labkit.training.run import Run
@@ -54,10 +53,7 @@ class Plane:
         if self.data.y is None:
             dots = Line2D([], [], marker="o", ls="", ms=4, label=text("plots.target"))
             return [dots, Line2D([], [], color=plots.NEGATIVE, label=text("plots.output"))]
-        ring = Line2D(
-            [], [], marker="o", ms=9, mfc="none", mec=INK, ls="", label=text("plots.wrong")
-        )
-        return [*plots.class_handles(self.data.classes[:10]), ring]
+        return [*plots.class_handles(self.data.classes[:10]), plots.ring_handle()]
 
     def note(self) -> str:
         """Says so if only some of the samples are drawn."""

@@ -127,6 +127,10 @@ def class_handles(classes: Sequence[str]) -> list[Line2D]:
     return [Line2D([], [], label=short(name), **_marker(k, 6)) for k, name in enumerate(classes)]
 
 
+def ring_handle() -> Line2D:
+    return Line2D([], [], marker="o", ms=9, mfc="none", mec=INK, ls="", label=text("plots.wrong"))
+
+
 def samples(ax: Axes, points: Array, y: Any, wrong: Any = None, size: float = 6) -> None:
     """Each class in its own colour and shape, with a ring around the rows marked in `wrong`."""
     for k in np.unique(y):

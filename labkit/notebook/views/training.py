@@ -61,6 +61,11 @@ def outcome(run: Run) -> dict[str, str]:
     return {text(key): value for key, value in columns.items()}
 
 
+def kept_curve(run: Run) -> Curve:
+    epochs, errors = run.curve(CURVE_POINTS)
+    return Curve(list(epochs), list(errors), text("plots.epoch"), text("plots.error"), log=True)
+
+
 class SettingsView(Experiment):
     """An experiment on one data set, whose knobs are fields of `Settings`."""
 
@@ -158,8 +163,7 @@ class TrainingView(SettingsView):
         return {text("views.network"): result.notation} | outcome(result)
 
     def curve(self, values: Values, result: Run) -> Curve:
-        epochs, errors = result.curve(CURVE_POINTS)
-        return Curve(list(epochs), list(errors), text("plots.epoch"), text("plots.error"), log=True)
+        return kept_curve(result)
 
     def runs(self, result: Run) -> list[Run]:
         return [result]

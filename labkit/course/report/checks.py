@@ -1,0 +1,250 @@
+"""The report's exercises: a three-layer network of logistic units, from one pass to the loop.
+
+Each `_name` is right as it stands. Each of its options makes one of the usual mistakes.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from labkit.core import backprop
+from labkit.core.backprop import Weights
+from labkit.core.neuron import ACTIVATIONS, Array, logistic, logistic_slope, net, with_bias
+from labkit.course.shared.mistakes import BAD_SHAPES
+from labkit.notebook.exercises.exercise import Exercise, Mistake
+
+Step = tuple[Weights, Weights]  # the weights, and the changes just made to them
+UNITS = [ACTIVATIONS["logistic"]] * 2
+SQUARE = (3, 3, 3)  # here a transposed matrix gives a wrong answer, and no exception
+
+
+def _samples(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
+    n, _, m = layers = layers or rng.permutation([2, 3, 4, 1])[:3]
+    count = rng.integers(3, 6)
+    X, Y = rng.uniform(-1, 1, (count, n)).round(2), rng.choice([0.1, 0.9], (count, m))
+    return X, Y, [w.round(2) for w in backprop.random_weights(layers, -1, 1, rng)]
+
+
+def _sample(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
+    X, Y, weights = _samples(rng, layers)
+    return X[0], Y[0], weights
+
+
+def _like(rng: Generator, weights: Weights) -> Weights:
+    return [rng.uniform(-0.2, 0.2, w.shape).round(2) for w in weights]
+
+
+def _rates(rng: Generator) -> list[float]:
+    return [float(rng.choice([0.1, 0.3])), float(rng.choice([0.6, 0.8]))]
+
+
+def _step_inputs(rng: Generator) -> tuple[Any, ...]:
+    weights = _samples(rng)[2]
+    return weights, _like(rng, weights), _like(rng, weights), *_rates(rng)
+
+
+def _epoch_inputs(rng: Generator) -> tuple[Any, ...]:
+    X, Y, weights = _samples(rng)
+    return X, Y, weights, _like(rng, weights), *_rates(rng)
+
+
+def _train_inputs(rng: Generator, goal_first: bool, batch: bool) -> tuple[Any, ...]:
+    """ε is always reached soon, before N or after it, so that a loop which ignores one ends."""
+    start = (*_samples(rng), batch_epoch if batch else sample_epoch, 0.1, 0.6)
+    errors = _train(*start, 0, 7)[1]
+    return (*start, float(errors[3] + errors[4]) / 2, 6) if goal_first else (*start, errors[7], 4)
+
+
+def _forward(x: Array, weights: Weights, sums: Any = net, f: Any = logistic) -> tuple[Array, Array]:
+    hidden = f(sums(x, weights[0]))
+    return hidden, f(sums(hidden, weights[1]))
+
+
+def _total_error(X: Array, Y: Array, weights: Weights) -> float:
+    return backprop.error(_forward(X, weights)[1], Y)
+
+
+def _gradients(
+    x: Array,
+    y: Array,
+    weights: Weights,
+    output_slope: Any = logistic_slope,
+    hidden_slope: Any = logistic_slope,
+    back: Any = lambda w: w[1:],
+    inputs: Any = with_bias,
+) -> Weights:
+    hidden, output = _forward(x, weights)
+    last = backprop.output_delta(output, y, output_slope(output))
+    first = hidden_slope(hidden) * (back(weights[1]) @ last)
+    return [np.outer(inputs(x), first), np.outer(inputs(hidden), last)]
+
+
+def _slope_of_output(o: Array) -> Array:
+    return logistic_slope(logistic(o))
+
+
+def _step(weights: Weights, changes: Weights, grads: Weights, eta: float, alpha: float) -> Step:
+    return backprop.update(weights, changes, grads, eta, alpha)
+
+
+def _with_rates(right: Callable[..., Any], rates: Callable[..., Any]) -> Callable[..., Any]:
+    """What `right` computes if `rates` first changes its last two arguments, η and α."""
+    return lambda *given: right(*given[:-2], *rates(*given[-2:]))
+
+
+def sample_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
+    arrays = ([np.asarray(w, float) for w in each] for each in (weights, changes))
+    return backprop.sample_epoch(X, Y, *arrays, UNITS, eta, alpha, range(len(X)))
+
+
+def batch_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
+    arrays = ([np.asarray(w, float) for w in each] for each in (weights, changes))
+    return backprop.batch_epoch(X, Y, *arrays, UNITS, eta, alpha, "sum")
+
+
+def _train(
+    X: Array,
+    Y: Array,
+    weights: Weights,
+    epoch: Callable[..., Step],
+    eta: float,
+    alpha: float,
+    epsilon: float,
+    max_epochs: int,
+    forgetful: bool = False,
+) -> tuple[Weights, list[float]]:
+    changes = zeros = [np.zeros_like(w) for w in weights]
+    errors = [_total_error(X, Y, weights)]
+    while errors[-1] > epsilon and len(errors) <= max_epochs:
+        weights, changes = epoch(X, Y, weights, zeros if forgetful else changes, eta, alpha)
+        errors.append(_total_error(X, Y, weights))
+    return weights, errors
+
+
+def _no_first_error(*given: Any) -> tuple[Weights, list[float]]:
+    weights, errors = _train(*given)
+    return weights, errors[1:]
+
+
+def _stale_changes(X: Array, Y: Array, weights: Weights, changes: Weights, *rates: float) -> Step:
+    for x, y in zip(X, Y, strict=True):
+        weights, latest = _step(weights, changes, _gradients(x, y, weights), *rates)
+    return weights, latest
+
+
+def _mistakes(pairs: dict[str, Callable[..., Any]]) -> list[Mistake]:
+    return [Mistake(message, function) for message, function in pairs.items()]
+
+
+_FORWARD_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.no_bias": partial(_forward, sums=lambda x, w: x @ w[1:]),
+    "report.bias_last": partial(_forward, sums=lambda x, w: x @ w[:-1] + w[-1]),
+    "report.bias_sign": partial(_forward, sums=lambda x, w: x @ w[1:] - w[0]),
+    "report.transposed": partial(_forward, sums=lambda x, w: w[1:] @ x + w[0]),
+    "report.exp_sign": partial(_forward, f=lambda nets: logistic(-nets)),
+    "report.no_sigmoid": partial(_forward, f=lambda nets: nets),
+    "report.linear_output": lambda x, w: (h := _forward(x, w)[0], net(h, w[1])),
+    "report.output_only": lambda x, w: _forward(x, w)[1],
+    "report.hidden_with_one": lambda x, w: (with_bias(_forward(x, w)[0]), _forward(x, w)[1]),
+    "report.swapped": lambda x, w: _forward(x, w)[::-1],
+}
+_ERROR_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.no_half": lambda X, Y, w: 2 * _total_error(X, Y, w),
+    "report.mean_error": lambda X, Y, w: _total_error(X, Y, w) / len(X),
+    "report.no_square": lambda X, Y, w: np.sum(Y - _forward(X, w)[1]) / 2,
+    "report.square_of_sum": lambda X, Y, w: np.sum(np.sum(Y - _forward(X, w)[1], 1) ** 2) / 2,
+    "report.first_only": lambda X, Y, w: _total_error(X[:1], Y[:1], w),
+    "report.last_only": lambda X, Y, w: _total_error(X[-1:], Y[-1:], w),
+}
+_GRADIENT_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.delta_sign": lambda *given: [-g for g in _gradients(*given)],
+    "report.no_output_slope": partial(_gradients, output_slope=np.ones_like),
+    "report.no_hidden_slope": partial(_gradients, hidden_slope=np.ones_like),
+    "report.f_twice": partial(
+        _gradients, output_slope=_slope_of_output, hidden_slope=_slope_of_output
+    ),
+    "report.bias_row": partial(_gradients, back=lambda w: w[:-1]),
+    "report.transposed": partial(_gradients, back=lambda w: w[1:].T),
+    "report.no_bias_gradient": partial(_gradients, inputs=lambda o: o),
+    "report.bias_last": partial(_gradients, inputs=lambda o: np.append(o, 1)),
+    "report.outer_order": lambda *given: [g.T for g in _gradients(*given)],
+    "report.swapped": lambda *given: _gradients(*given)[::-1],
+}
+_STEP_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.uphill": _with_rates(_step, lambda eta, alpha: (-eta, alpha)),
+    "report.no_momentum": _with_rates(_step, lambda eta, alpha: (eta, 0)),
+    "report.momentum_sign": _with_rates(_step, lambda eta, alpha: (eta, -alpha)),
+    "report.averaged": _with_rates(_step, lambda eta, alpha: (eta * (1 - alpha), alpha)),
+    "report.weights_unchanged": lambda w, *rest: (w, _step(w, *rest)[1]),
+    "report.old_changes": lambda w, c, *rest: (_step(w, c, *rest)[0], c),
+    "report.short_changes": lambda *given: (_step(*given)[0], _step(*given[:-1], 0)[1]),
+    "report.swapped": lambda *given: _step(*given)[::-1],
+}
+_SAMPLE_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.first_only": lambda X, Y, *rest: sample_epoch(X[:1], Y[:1], *rest),
+    "report.last_only": lambda X, Y, *rest: sample_epoch(X[-1:], Y[-1:], *rest),
+    "report.stale_changes": _stale_changes,
+    "report.batch_instead": batch_epoch,
+}
+_BATCH_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.first_only": _SAMPLE_MISTAKES["report.first_only"],
+    "report.last_only": _SAMPLE_MISTAKES["report.last_only"],
+    "report.mean_gradient": lambda X, Y, w, c, eta, a: batch_epoch(X, Y, w, c, eta / len(X), a),
+    "report.no_momentum": _with_rates(batch_epoch, lambda eta, alpha: (eta, 0)),
+    "report.sample_instead": sample_epoch,
+}
+_TRAIN_MISTAKES: dict[str, Callable[..., Any]] = {
+    "report.no_first_error": _no_first_error,
+    "report.one_more": lambda *given: _train(*given[:-1], given[-1] + 1),
+    "report.one_fewer": lambda *given: _train(*given[:-1], given[-1] - 1),
+    "report.ignores_goal": lambda *given: _train(*given[:-2], 0, given[-1]),
+    "report.ignores_limit": lambda *given: _train(*given[:-1], 100),
+    "report.forgetful": partial(_train, forgetful=True),
+    "report.ignores_epoch": lambda X, Y, w, _, *rest: _train(X, Y, w, sample_epoch, *rest),
+    "report.swapped": lambda *given: _train(*given)[::-1],
+}
+
+# The tolerance lets a clipped sigmoid or single precision pass.
+_exercise = partial(Exercise, tolerance=1e-5, errors={BAD_SHAPES: "report.shapes"})
+_epoch = partial(_exercise, may_change=(2, 3), uses=("forward_pass", "gradients", "momentum_step"))
+
+EXERCISES = [
+    _exercise(
+        "forward_pass",
+        lambda rng: _sample(rng)[::2],
+        _forward,
+        _mistakes(_FORWARD_MISTAKES),
+        edge_cases=[_sample(default_rng(1), SQUARE)[::2]],
+    ),
+    _exercise(
+        "total_error",
+        partial(_samples, layers=(2, 4, 3)),
+        _total_error,
+        _mistakes(_ERROR_MISTAKES),
+        uses=("forward_pass",),
+    ),
+    _exercise(
+        "gradients",
+        _sample,
+        _gradients,
+        _mistakes(_GRADIENT_MISTAKES),
+        edge_cases=[_sample(default_rng(1), SQUARE)],
+        uses=("forward_pass",),
+    ),
+    _exercise(
+        "momentum_step", _step_inputs, _step, _mistakes(_STEP_MISTAKES), may_change=(0, 1, 2)
+    ),
+    _epoch("sample_epoch", _epoch_inputs, sample_epoch, _mistakes(_SAMPLE_MISTAKES)),
+    _epoch("batch_epoch", _epoch_inputs, batch_epoch, _mistakes(_BATCH_MISTAKES)),
+    _exercise(
+        "train",
+        lambda rng: _train_inputs(rng, *rng.integers(0, 2, 2)),
+        _train,
+        _mistakes(_TRAIN_MISTAKES),
+        may_change=(2,),
+        uses=("forward_pass", "total_error"),
+    ),
+]

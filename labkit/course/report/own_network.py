@@ -1,0 +1,99 @@
+"""The student's own BP trains on the lab's table, beside labkit's from the same initial weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labkit.course.report.own_training import Function, OwnTraining, frozen
+from labkit.datasets.dataset import Dataset
+from labkit.messages import text
+from labkit.notebook.panels.experiment import Values
+from labkit.notebook.records.record import Curve
+from labkit.notebook.views import plots
+from labkit.notebook.views.plane import Plane
+from labkit.notebook.views.training import SettingsView, apply, kept_curve, outcome
+from labkit.training.run import Run
+from labkit.training.settings import EPOCH_STOPS, Settings
+from labkit.training.trainer import train_steps
+
+# What the exercises ask for, with values that converge within seconds in plain numpy.
+SETTINGS = Settings(max_epochs=3000, epsilon=0.3, reduce="sum", shuffle=False)
+RANGES: dict[str, Any] = {
+    "eta": {"high": 1},
+    "hidden": {"high": 16},
+    "max_epochs": {"stops": tuple(stop for stop in EPOCH_STOPS if stop <= 10_000)},
+}
+LABKIT: dict[str, Any] = {"color": plots.tint(plots.colour(0), 0.45), "lw": 4}
+OWN: dict[str, Any] = {"color": plots.colour(1), "lw": 1.2}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    reference: Run
+    own: Run | None = None  # None until the reference has finished
+    fault: str = ""
+
+
+class OwnNetwork(SettingsView):
+    key = "own_network"
+    title = "report.own_title"
+    size = (9.2, 2.6)
+
+    def __init__(
+        self, data: Dataset, train: Function, sample_epoch: Function, batch_epoch: Function
+    ) -> None:
+        names = ["eta", "alpha", "max_epochs", "epsilon", "hidden", "seed", "mode"]
+        super().__init__(data, SETTINGS, names)
+        self.knobs = [replace(knob, **RANGES.get(knob.name, {})) for knob in self.knobs]
+        self.train, self.plane = frozen(train), Plane(data)
+        self.epochs = {"sample": frozen(sample_epoch), "batch": frozen(batch_epoch)}
+
+    def compute(self, values: Values) -> Iterator[Comparison]:
+        for reference in train_steps(self.data, apply(self.settings, values)):
+            yield Comparison(reference)
+        for own, fault in OwnTraining(reference, self.train, self.epochs[values["mode"]]).steps():
+            yield Comparison(reference, own, fault)
+
+    def frame(self, figure: Figure, values: Values, result: Comparison) -> Any:
+        axes = figure.subplots(1, 3, width_ratios=[1.9, 1.1, 0.7])
+        plots.curve_frame(axes[0], *self.limits(values, result.reference.settings))
+        self.plane.frame(axes[1])
+        plots.confusion_frame(axes[2], self.data.classes)
+        own = Line2D([], [], label=text("report.own_code"), **OWN)
+        handles = [own, Line2D([], [], label="labkit", **LABKIT), *self.plane.legend()]
+        figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+        return axes
+
+    def draw(self, axes: Any, values: Values, result: Comparison) -> None:
+        plots.goal_line(axes[0], values["epsilon"])
+        plots.learning_curve(axes[0], *result.reference.curve(300), **LABKIT)
+        if result.own and (result.own.epochs or not result.own.running):
+            plots.learning_curve(axes[0], *result.own.curve(300), **OWN)
+            self.plane.draw(axes[1], result.own)
+            plots.confusion(axes[2], result.own.confusion())
+
+    def progress(self, values: Values, result: Comparison) -> str:
+        if not result.own:
+            return text("report.labkit_first")
+        return text("report.own_progress", epochs=result.own.epochs, error=result.own.error)
+
+    def describe(self, values: Values, result: Comparison) -> str:
+        if not (runs := self.runs(result)):
+            return text("report.not_yet", fault=result.fault)
+        facts = {"own": runs[0].epochs, "labkit": result.reference.epochs}
+        return text("report.agrees", why=runs[0].why(), **facts)
+
+    def results(self, values: Values, result: Comparison) -> dict[str, str]:
+        runs = self.runs(result)
+        agrees = {text("report.agreement"): text("common.yes" if runs else "common.no")}
+        return agrees | (outcome(runs[0]) if runs else {})
+
+    def curve(self, values: Values, result: Comparison) -> Curve | None:
+        return next(map(kept_curve, self.runs(result)), None)
+
+    def runs(self, result: Comparison) -> list[Run]:
+        """Only a sound run is kept, and a record without one meets no requirement."""
+        return [result.own] if result.own and not result.own.running else []

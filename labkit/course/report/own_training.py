@@ -1,0 +1,113 @@
+"""Training by the student's own `train`, watched through the epoch function that it is given."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from labkit.core.backprop import Weights
+from labkit.messages import LabError, text
+from labkit.notebook.exercises.checking import in_words, one_line
+from labkit.notebook.exercises.comparing import difference
+from labkit.notebook.exercises.pausing import PausableCall, raised_at
+from labkit.notebook.records.record import FIRST_EPOCHS
+from labkit.training import problem
+from labkit.training.progress import SLICE_SECONDS
+from labkit.training.run import Run
+from labkit.training.stop import Stop
+
+Function = Callable[..., Any]
+PATIENCE = 10  # seconds of running in which no epoch ends
+AGREEMENT = 5e-6  # of the first epochs' E; closer than marking asks when it replays them
+
+
+def frozen(function: Function) -> Function:
+    """The function and its helpers as they stand, and silent: a print in the loop would add
+    thousands of lines to the notebook at each move of a slider."""
+    if not isinstance(function, FunctionType):
+        return function
+    names = function.__globals__ | {"print": lambda *_, **__: None}
+
+    def copy(f: FunctionType) -> FunctionType:
+        twin = FunctionType(f.__code__, names, f.__name__, f.__defaults__, f.__closure__)
+        twin.__kwdefaults__ = f.__kwdefaults__
+        return twin
+
+    for name, value in names.items():
+        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
+            names[name] = copy(value)
+    return copy(function)
+
+
+class OwnTraining:
+    """It repeats `reference`, labkit's finished run. E is measured here, from the weights."""
+
+    def __init__(self, reference: Run, train: Function, epoch: Function) -> None:
+        self.reference, self._train, self._epoch = reference, train, epoch
+        start = reference.initial_weights
+        self.run = replace(reference, weights=start, errors=reference.errors[:1], stop=Stop.RUNNING)
+        self._errors = np.full(reference.settings.max_epochs + 1, reference.errors[0])
+
+    def steps(self) -> Iterator[tuple[Run, str]]:
+        """The run so far, with what is wrong with it. Only a sound one comes to a stop."""
+        with PausableCall(self._call) as call:
+            run, waited = self.run, 0.0
+            while waited < PATIENCE:
+                began = time.monotonic()
+                if call.advance(SLICE_SECONDS):
+                    fault = self._explain(call.error) if call.error else self._fault(call.result)
+                    yield self.run if fault else replace(self.run, stop=self._stop()), fault
+                    return
+                waited = waited + time.monotonic() - began if self.run is run else 0
+                yield (run := self.run), ""
+            yield run, text("report.endless", seconds=PATIENCE, place=in_words(call.place()))
+
+    def _call(self) -> Any:
+        run, s = self.run, self.run.settings
+        X, Y = run.scaling(run.data.X), problem.targets_for(run.data, s).copy()
+        weights = [w.copy() for w in run.weights]
+        return self._train(X, Y, weights, self._watched, s.eta, s.alpha, s.epsilon, s.max_epochs)
+
+    def _watched(self, *given: Any, **named: Any) -> Any:
+        if self.run.epochs and self._stop() != Stop.RUNNING:
+            raise LabError("report.overran", epochs=self.run.epochs, error=self.run.error)
+        answer = self._epoch(*given, **named)
+        run = replace(self.run, weights=self._weights_in(answer))
+        self._errors[run.epochs + 1] = run.error_on(run.data)
+        self.run = replace(run, errors=self._errors[: run.epochs + 2])
+        return answer
+
+    def _weights_in(self, answer: Any) -> Weights:
+        try:
+            return problem.checked_weights(answer[0], self.run.layers)
+        except (LabError, TypeError, LookupError):
+            raise LabError("report.no_weights") from None
+
+    def _stop(self) -> Stop:
+        settings = self.run.settings
+        if settings.epsilon and self.run.error <= settings.epsilon:
+            return Stop.EPSILON
+        return Stop.MAX_EPOCHS if self.run.epochs == settings.max_epochs else Stop.RUNNING
+
+    def _explain(self, error: BaseException) -> str:
+        if isinstance(error, LabError):
+            return str(error)
+        place = raised_at(error)
+        if place and isinstance(error, NotImplementedError):
+            return text("report.unwritten", name=place.function)
+        return text("report.raised", place=in_words(place), reason=one_line(error))
+
+    def _fault(self, returned: Any) -> str:
+        run = self.run
+        first = zip(run.errors[: FIRST_EPOCHS + 1], self.reference.errors, strict=False)
+        for epoch, (own, right) in enumerate(first):
+            if not np.isclose(own, right, rtol=AGREEMENT, atol=0):
+                return text("report.differs", epoch=epoch, own=own, right=right)
+        if self._stop() == Stop.RUNNING:
+            return text("report.stopped_early", epochs=run.epochs, error=run.error)
+        if difference(returned, (run.weights, run.errors), 1e-3):
+            return text("report.other_result")
+        return ""
