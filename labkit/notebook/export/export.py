@@ -1,11 +1,13 @@
 """`labkit report`: a notebook as a PDF, a Word file or one HTML page."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from labkit.files import write_whole
 from labkit.messages import LabError, speaking
-from labkit.notebook.export.document import assemble
+from labkit.notebook.export.cover import Cover
+from labkit.notebook.export.document import Feedback, assemble
 from labkit.notebook.export.pdf import write_pdf
 from labkit.notebook.export.webpage import write_html
 from labkit.notebook.export.word import write_docx
@@ -17,15 +19,18 @@ WRITERS = {"pdf": write_pdf, "docx": write_docx, "html": write_html}
 @dataclass(frozen=True)
 class Exported:
     path: Path
-    warnings: list[str]  # each names a formula, a picture or a record that could not be shown
+    warnings: list[str]  # each names something that could not be shown
 
 
-def export(notebook: Path, to: str, output: Path | None = None) -> Exported:
-    """Write the document, by default beside the notebook."""
+def export(
+    notebook: Path, to: str, output: Path | None = None, lang: str | None = None
+) -> Exported:
+    """Write the document, by default beside the notebook and in its language."""
     if to not in WRITERS:
         raise LabError("export.unknown_format", to=to)
     work = read_own(notebook)
     path = output or notebook.with_suffix(f".{to}")
+    work = replace(work, lang=lang or work.lang)
     with speaking(work.lang):
         if path.suffix.lower() != f".{to}":  # so that a slip cannot replace the notebook itself
             raise LabError("export.wrong_suffix", path=path, to=to)
@@ -35,12 +40,20 @@ def export(notebook: Path, to: str, output: Path | None = None) -> Exported:
 
 
 def render(
-    work: Work, to: str, folder: Path | None = None, mark: str = "", comment: str = ""
+    work: Work,
+    to: str,
+    folder: Path | None = None,
+    mark: str = "",
+    comment: str = "",
+    feedback: Mapping[str, Feedback] | None = None,
 ) -> tuple[bytes, list[str]]:
     """The document and its warnings. Picture files are read only from `folder`.
 
-    `mark` and `comment` go into the teacher's boxes on the cover.
+    `mark` and `comment` go into the teacher's boxes on the cover, and `feedback` under the
+    answers whose questions have those ids.
     """
     with speaking(work.lang):
-        report = assemble(work, folder, mark, comment)
+        report = assemble(
+            work, folder, Cover(work.student, work.title, mark, comment), feedback or {}
+        )
         return WRITERS[to](report), report.warnings

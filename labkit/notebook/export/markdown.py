@@ -1,11 +1,20 @@
-"""Markdown, as JupyterLab shows it, to a pandoc tree in which nothing can run or load."""
+"""Markdown and HTML, as JupyterLab shows them, to a pandoc tree in which nothing can run or load.
+
+The steps are JupyterLab's own: lift the formulas out, make HTML of the rest, and sanitise that.
+"""
 
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from html import escape, unescape
 from itertools import chain
 from pathlib import Path
+from string import ascii_lowercase
+
+import nh3
+from markdown_it import MarkdownIt
 
 from labkit.datasets.wording import short
 from labkit.messages import text
@@ -18,19 +27,18 @@ from labkit.notebook.export.pandoc import (
     document,
     node,
     plain,
+    printable,
     walk,
     words,
 )
 from labkit.notebook.work.cells import Cell
 
-READER = "commonmark+pipe_tables+strikeout+east_asian_line_breaks"
 LONGEST = 100_000  # characters in a cell; a longer one is cut
 DEEPEST = 12  # lists and quotations within each other
 
-_STYLES = {"sub": "Subscript", "sup": "Superscript", "u": "Underline", "b": "Strong"}
-_STYLES |= {"strong": "Strong", "i": "Emph", "em": "Emph"}
-# Like JupyterLab, lift formulas out before Markdown can see their * and _. The few HTML tags
-# that students use for layout go the same way; any other HTML is shown as the text it is.
+# What only a browser can show.
+ACTIVE = re.compile(r"(?i)<(script|svg|canvas|iframe|object|embed|video|audio)[\s>]")
+
 _LIFTED = re.compile(
     r"""(?P<code>^[ ]*(?P<fence>```+|~~~+)[^`\n]*$(?s:.*?)(?:^[ ]*(?P=fence)|\Z)
                | (?<!`)(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`) | \\\$)
@@ -38,70 +46,88 @@ _LIFTED = re.compile(
       | \\\\\[(?P<bracketed>.{1,4000}?)\\\\\] | \\\\\((?P<inline>.{1,4000}?)\\\\\)
       | \$(?P<dollars>(?:\\.|[^\\$\n]|\n(?![ ]*\n))+)\$
       | (?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}(?s:.{1,4000}?)\\end\{(?P=name)\})
-      | <img\s[^<>]*?src=["'](?P<picture>[^"'<>]+)[^<>]*>
-      | <(?P<style>su[bp]|[ubi]|strong|em)>(?P<styled>[^<$\n]*)</(?P=style)>
-      | (?P<table>\n)(?=[^\n|]*\|[^\n]*\n(?=[^\n|]*\|)[ |:]*-[-|: ]*$)
-      | (?P<newline><br\s*/?>)
-      | (?P<layout></?(?:center|div|span|font|p|details|summary)(?:\s+[\w-]+=[^<>]*)?>)""",
+      | (?P<less><)(?=\w+(?:[ ]+(?!open|border|nowrap|controls)\w+)+[ ]*>)  # 0<p and q>1""",
     re.VERBOSE | re.MULTILINE,
 )
 _FORMULAS = ("display", "bracketed", "environment", "inline", "dollars")
 _MARK = re.compile("\ue000([0-9]+)\ue001")
+_FORBIDDEN = re.compile("&#(?:[xX]0*[eE]00[01]|0*5734[45]);?|[\ue000\ue001\x00-\x08\x0b-\x1f]")
+_EMBEDDED = re.compile(r"data:image/[\w+]+;base64,([A-Za-z0-9+/=]+)")
+_BOXES = re.compile(
+    r"(?i)(</?)(center|details|summary|figure|figcaption|section|article|aside|header|footer|d[ldt])\b"
+)
+_CHINESE = "[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
+_CHINESE_BREAK = re.compile(f"(?s)(<pre.*?</pre>)|(?<={_CHINESE})\n(?={_CHINESE})")
+_TAGS = """a b blockquote br caption code del div em h1 h2 h3 h4 h5 h6 hr i img li ol p pre s strike
+    strong sub sup table tbody td tfoot th thead tr u ul"""
+_ATTRIBUTES = {  # what each may hold
+    "a": {"href": ".*"},
+    "code": {"class": "language-python"},
+    "img": dict.fromkeys(("src", "alt", "width", "height", "style"), "(?s).*"),
+    "ol": {"start": r"\d{1,6}"},
+}
+_ATTRIBUTES["td"] = _ATTRIBUTES["th"] = {
+    "colspan": r"[1-9]\d?",
+    "rowspan": r"[1-9]\d?",
+    "style": "text-align: ?(left|right|center);?",
+}
+_SANITISER = nh3.Cleaner(
+    tags=set(_TAGS.split()),
+    attributes={"*": set()} | {tag: set(names) for tag, names in _ATTRIBUTES.items()},
+    attribute_filter=lambda tag, name, value: (
+        value if re.fullmatch(_ATTRIBUTES.get(tag, {}).get(name, ""), value) else None
+    ),
+    # Nothing is loaded. These are kept so that a warning can name them; a letter is a drive.
+    url_schemes={"http", "https", "mailto", "data", "attachment", "file", *ascii_lowercase},
+    link_rel=None,
+)
+
+
+class _Markdown(MarkdownIt):
+    """It leaves addresses as they were typed, for _Cleaner to judge."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def validateLink(self, url: str) -> bool:
+        return True
+
+
+_MARKDOWN = _Markdown("commonmark", {"maxNesting": 4 * DEEPEST}).enable(["table", "strikethrough"])
 
 
 @dataclass
 class Prose:
     blocks: list[Node] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # each names a formula or a picture
+    warnings: list[str] = field(default_factory=list)  # each names something that cannot be shown
 
 
-def parse(cells: Sequence[Cell], folder: Path | None = None, one_page: bool = True) -> list[Prose]:
-    """One for each cell, in two runs of pandoc. Picture files are read only from `folder`.
+def parse(notebooks: Sequence[Sequence[Cell]], folder: Path | None = None) -> list[list[Prose]]:
+    """One for each cell's source, in two runs of pandoc. Picture files are read only from `folder`.
 
-    The cells of `one_page` share their TeX macros, as those of a notebook do.
+    The cells of one notebook share their TeX macros.
     """
-    lifted = [_lift(cell.source[:LONGEST] if cell.kind != "code" else "") for cell in cells]
-    trees = convert_each([marked for marked, _ in lifted], READER, "json")
-    typed = [[tex for piece in pieces if (tex := _tex(piece))] for _, pieces in lifted]
-    shared = macros_in(chain(*typed))
-    whole = [with_macros(own, shared if one_page else macros_in(own)) for own in typed]
+    cleaners = [[_Cleaner(cell, folder) for cell in cells] for cells in notebooks]
+    trees = iter(convert_each([each.html() for each in chain(*cleaners)], "html", "json"))
+    typed = [[tex for each in own for p in each.pieces if (tex := _tex(p))] for own in cleaners]
+    whole = [with_macros(own, macros_in(own)) for own in typed]
     understood = readable({tex for formulas in whole for tex in formulas.values()})
     good = [{k: tex for k, tex in formulas.items() if tex in understood} for formulas in whole]
     return [
-        _Cleaner(cell, pieces, formulas, folder).clean(tree)
-        for cell, (_, pieces), formulas, tree in zip(cells, lifted, good, trees, strict=True)
+        [each.clean(next(trees), formulas) for each in own]
+        for own, formulas in zip(cleaners, good, strict=True)
     ]
 
 
 def to_html(cells: Sequence[Cell], folder: Path | None = None) -> list[str]:
-    """An inert HTML fragment for each cell, with MathML and pictures, in three runs of pandoc.
-
-    The cells may be those of several students, so none affects another.
-    """
-    parsed = parse(cells, folder, one_page=False)
-    return convert_each([document(prose.blocks) for prose in parsed], "json", "html")
+    """An inert HTML fragment for each cell's source. None of them affects another."""
+    parsed = parse([[cell] for cell in cells], folder)
+    return convert_each([document(prose.blocks) for [prose] in parsed], "json", "html")
 
 
 def code_block(source: str, language: str = "") -> Node:
-    printable = re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\ufffe\uffff]", "", source)
-    return node("CodeBlock", attributes(*language.split()), printable.expandtabs(4).rstrip())
-
-
-def _lift(source: str) -> tuple[str, list[re.Match[str]]]:
-    pieces: list[re.Match[str]] = []
-
-    def mark(piece: re.Match[str]) -> str:
-        if piece["table"]:  # pandoc, unlike JupyterLab, wants a blank line before one
-            return "\n\n"
-        if piece["code"] or piece["layout"]:
-            return piece["code"] or ""
-        pieces.append(piece)
-        return f"\ue000{len(pieces) - 1}\ue001"
-
-    source = re.sub(
-        "&#(?:[xX]0*[eE]00[01]|0*5734[45]);|[\ue000\ue001\x00-\x08\x0b-\x1f]", "", source
-    )
-    return _LIFTED.sub(mark, source) + "\n", pieces  # or a table's last row would fall out
+    visible = re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\ufffe\uffff]", "", source)
+    return node("CodeBlock", attributes(*language.split()), visible.expandtabs(4).rstrip())
 
 
 def _tex(piece: re.Match[str]) -> str:
@@ -109,45 +135,77 @@ def _tex(piece: re.Match[str]) -> str:
     return plain_tex(re.sub(r"\n *> ?", "\n", tex)) if tex else ""  # it may stand in a quotation
 
 
-@dataclass
 class _Cleaner:
-    cell: Cell
-    pieces: list[re.Match[str]]
-    good: dict[str, str]  # each formula that can be typeset → the same with its macros
-    folder: Path | None
-    warnings: list[str] = field(default_factory=list)
-
-    def clean(self, tree: str) -> Prose:
-        source = self.cell.source[:LONGEST]
-        if len(self.cell.source) > LONGEST:
+    def __init__(self, cell: Cell, folder: Path | None) -> None:
+        self.cell, self.folder = cell, folder
+        self.attachments = dict(cell.attachments)
+        self.pieces: list[re.Match[str]] = []  # the formulas, as they were lifted out
+        self.good: dict[str, str] = {}  # each that can be typeset → the same with its macros
+        self.warnings: list[str] = []
+        source = cell.source if cell.kind == "code" else _EMBEDDED.sub(self.attach, cell.source)
+        self.source = source[:LONGEST]
+        if len(source) > LONGEST:
             self.warnings.append(text("export.cut", start=short(source), most=LONGEST))
+
+    def attach(self, embedded: re.Match[str]) -> str:
+        """A picture does not count towards the length of its cell."""
+        name = f"embedded-{len(self.attachments)}"
+        self.attachments[name] = {"image": embedded[1]}
+        return f"attachment:{name}"
+
+    def html(self) -> str:
         if self.cell.kind == "code":
-            return Prose([code_block(source, "python")], self.warnings)
-        try:
+            return ""
+        source = _FORBIDDEN.sub("", self.source)
+        if self.cell.kind == "html":  # here a formula ends at a tag, and \( needs one backslash
+            page = re.sub(r"(?:^|(?<=>))[^<>]+", self.lift_from_html, source)
+        else:
+            page = _MARKDOWN.render(_LIFTED.sub(self.lift, source))
+        # JupyterLab runs no script in Markdown either.
+        for tag in sorted({tag.lower() for tag in ACTIVE.findall(page)}):
+            if tag != "script" or self.cell.kind == "html":
+                self.warnings.append(text("export.active", kind=f"<{tag}>"))
+        return _CHINESE_BREAK.sub(r"\1", _SANITISER.clean(_BOXES.sub(r"\1div", page)))
+
+    def lift(self, piece: re.Match[str]) -> str:
+        """Before Markdown can see a formula's * and _."""
+        if piece["code"]:
+            return piece["code"]
+        self.pieces.append(piece)
+        return f"\ue000{len(self.pieces) - 1}\ue001"
+
+    def lift_from_html(self, between_tags: re.Match[str]) -> str:
+        typed = re.sub(r"(?<!\\)\\[][()]", r"\\\g<0>", unescape(between_tags[0]))
+        lifted = _LIFTED.sub(self.lift, typed)
+        return escape(lifted) if lifted != typed else between_tags[0]
+
+    def clean(self, tree: str, good: dict[str, str]) -> Prose:
+        self.good = good
+        if self.cell.kind == "code":
+            return Prose([code_block(self.source, "python")], self.warnings)
+        with suppress(RecursionError):
             blocks = json.loads(tree)["blocks"]
             if _depth(blocks) <= DEEPEST:
-                return Prose(walk(blocks, self.change), self.warnings)
-        except RecursionError:
-            pass
-        return Prose([code_block(source)], self.warnings)
+                return Prose(_paragraphs(walk(blocks, self.change)), self.warnings)
+        return Prose([code_block(self.source)], self.warnings)
 
     def change(self, item: Node) -> list[Node] | None:
         match item["t"], item.get("c"):
             case "Str", str(content):
                 return self.inlines(content)
-            case "RawInline", (_, raw):
-                return self.inlines(raw)
-            case "RawBlock", (_, raw):
-                return [node("Para", self.inlines(raw))]
+            case "Para" | "Plain" | "Strong" | "Emph", []:  # left by an unclosed tag
+                return []
+            case "Div", (_, blocks):
+                return _paragraphs(blocks)
             case "Code", (_, code):
-                return [node("Code", attributes(), self.restore(code))]
+                return [node("Code", attributes(), printable(self.restore(code)))]
             case "CodeBlock", ((_, classes, _), code):
                 return [code_block(self.restore(code), "python" * ("python" in classes))]
             case "Link", (_, label, (url, _)):
                 safe = re.fullmatch(r"(https?://|mailto:)[!-~]+", url)
                 return [node("Link", attributes(), label, [url, ""])] if safe else label
-            case "Image", (_, label, (url, _)):
-                return self.picture(self.restore(url), plain(label))
+            case "Image", ((_, _, size), label, (url, _)):
+                return self.picture(self.restore(url), plain(label), dict(size))
             case "Header", (_, _, title) if self.cell.role:  # only the course's text has sections
                 return [node("Para", [node("Strong", title)])]
         return None
@@ -162,12 +220,8 @@ class _Cleaner:
         ]
 
     def lower(self, piece: re.Match[str]) -> list[Node]:
-        if piece["picture"]:
-            return self.picture(piece["picture"])
-        if piece["style"]:
-            return [node(_STYLES[piece["style"]], words(piece["styled"]))]
-        if piece["newline"]:
-            return [{"t": "LineBreak"}]
+        if piece["less"]:
+            return words("<")
         if (tex := _tex(piece)) in self.good:
             kind = "InlineMath" if piece["inline"] or piece["dollars"] else "DisplayMath"
             return [node("Math", {"t": kind}, self.good[tex])]
@@ -175,13 +229,18 @@ class _Cleaner:
         self.warnings += [text("export.bad_formula", formula=short(typed, 80))] * bool(tex)
         return [node("Code", attributes(), typed)]
 
-    def picture(self, url: str, label: str = "") -> list[Node]:
+    def picture(self, url: str, label: str, size: dict[str, str]) -> list[Node]:
         # JupyterLab labels a pasted picture with its file's name, which describes nothing.
         label = "" if re.search(r"\.[A-Za-z]{3,4}$", label) else label
-        if image := pictures.image(pictures.find(url, self.cell.attachments, self.folder), label):
+        if image := pictures.image(pictures.find(url, self.attachments, self.folder), label, size):
             return [image]
         self.warnings.append(text("export.bad_picture", name=short(url, 80)))
-        return [node("Emph", words(text("export.no_picture", name=short(url, 80))))]
+        return [node("Emph", words(text("export.no_picture", name=label or short(url, 80))))]
+
+
+def _paragraphs(blocks: list[Node]) -> list[Node]:
+    """Text that HTML leaves bare is a paragraph too."""
+    return [block | {"t": "Para"} if block["t"] == "Plain" else block for block in blocks]
 
 
 def _depth(tree: object) -> int:

@@ -58,6 +58,10 @@ def attributes(*classes: str, **values: str) -> list[Any]:
     return ["", list(classes), [list(pair) for pair in values.items()]]
 
 
+def caption(title: str) -> list[Any]:
+    return [None, [node("Plain", words(title))]]
+
+
 def plain(tree: Any) -> str:
     """The words of a tree, without their styles."""
     if isinstance(tree, dict):

@@ -3,17 +3,12 @@
 import base64
 import json
 import re
-import tempfile
-from functools import cache
 from pathlib import Path
-from typing import cast
 
-import matplotlib
-import typst
-
-from labkit.files import FONT_FAMILY, font_file
+from labkit.files import FONT_FAMILY
 from labkit.messages import LabError, text
-from labkit.notebook.export.document import Document, boxes
+from labkit.notebook.export import typst
+from labkit.notebook.export.document import Document
 from labkit.notebook.export.pandoc import (
     TEMPLATES,
     Node,
@@ -28,14 +23,13 @@ from labkit.notebook.export.pictures import unpacked
 
 def write_pdf(report: Document) -> bytes:
     # The folder is typst's root: it can read nothing but the pictures put there.
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
+    with typst.scratch() as root:
         try:
             return _compile(_source(report, root, careful=False), root, report)
-        except typst.TypstError:
+        except typst.Error:
             try:
                 return _compile(_source(report, root, careful=True), root, report)
-            except typst.TypstError as error:
+            except typst.Error as error:
                 raise LabError("export.failed", program="typst", reason=error) from error
 
 
@@ -62,7 +56,7 @@ def _source(report: Document, root: Path, careful: bool) -> str:
                 return [node("Image", size, description, [name, ""])]
             case "Div", ((_, (kind,), _), blocks):
                 return [
-                    node("RawBlock", "typst", f"#{kind}["),
+                    node("RawBlock", "typst", f"#part-{kind}["),
                     *blocks,
                     node("RawBlock", "typst", "]"),
                 ]
@@ -97,14 +91,9 @@ def _mend(formula: str, tex: str) -> str:
 
 def _compiles(source: str, root: Path) -> bool:
     try:
-        return bool(_typst(source, root, {}))
-    except typst.TypstError:
+        return bool(typst.run(source, root))
+    except typst.Error:
         return False
-
-
-def _typst(source: str, root: Path, inputs: dict[str, str]) -> bytes:
-    compiler = typst.Compiler(source.encode(), root=root, font_paths=_fonts(), sys_inputs=inputs)
-    return cast(bytes, compiler.compile(format="pdf"))
 
 
 def _compile(source: str, root: Path, report: Document) -> bytes:
@@ -114,16 +103,9 @@ def _compile(source: str, root: Path, report: Document) -> bytes:
         "font": FONT_FAMILY,
         "heading": text("export.heading"),
         "contents": text("export.contents"),
-        "title": report.title,
-        "author": report.author,
-        "fields": report.fields,
-        "boxes": boxes(report),
+        "title": report.cover.title,
+        "author": report.cover.author,
+        "fields": report.cover.fields,
+        "boxes": report.cover.boxes,
     }
-    return _typst(source, root, {"cover": json.dumps(cover)})
-
-
-@cache
-def _fonts() -> typst.Fonts:
-    """No system font, so that a report looks the same everywhere. DejaVu has ✓ and the like."""
-    folders = [font_file().parent, Path(matplotlib.get_data_path(), "fonts", "ttf")]
-    return typst.Fonts(include_system_fonts=False, font_paths=folders)
+    return typst.run(source, root, {"cover": json.dumps(cover)})

@@ -1,27 +1,47 @@
-"""Pictures in a student's text: pasted ones, and files in their own folder."""
+"""Pictures in a student's work: pasted ones, files in their own folder, and outputs."""
 
 import base64
+import copy
 import io
+import re
+import zlib
+from functools import partial
+from html import unescape
 from pathlib import Path, PureWindowsPath
-from typing import Any
 from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
+from labkit.notebook.export import typst
 from labkit.notebook.export.pandoc import Node, attributes, node, words
-from labkit.notebook.records.outputs import joined
-from labkit.notebook.work.cells import dig
+from labkit.notebook.ipynb import Json, dig, joined
+from labkit.notebook.work.reading import Work
 
 MOST_BYTES = 20_000_000
 MOST_PIXELS = 50_000_000
-PAGE = (16.0, 20.0)  # the largest picture, in cm
+# Lengths on the page are in CSS pixels, 96 to the inch, as in a student's <img width="100">.
+PAGE = (605, 756)  # the largest picture: 16 by 20 cm
+LARGE = 113  # 3 cm
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
+_SVG_DOTS = 192
+_SVG_PAGE = """#set page(width: auto, height: auto, margin: 0pt)
+#context {
+  let (width, height) = measure(image("picture.svg"))
+  image("picture.svg", width: width * calc.min(1, 16cm / width, 20cm / height))
+}"""
+# What leads up to a picture's address, and the address.
+_ADDRESS = re.compile(
+    r"""(!\[[^\]\n]*\]\(\s*<|<img\s[^<>]*?src\s*=\s*["'])([^"'<>\n]+)
+      | (!\[[^\]\n]*\]\(\s*|<img\s[^<>]*?src\s*=\s*|^\[[^\]\n]+\]:[ ]*)
+        ((?:[^\s()<>]|\([^\s()]*\))+)""",
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
 
 
-def find(url: str, attachments: dict[str, Any], folder: Path | None) -> str:
-    """The picture's bytes in base64, or "". Nothing is fetched, and nothing outside is read."""
+def find(url: str, attachments: Json, folder: Path | None) -> str:
+    """The picture in base64 or as SVG, or "". Nothing is fetched, and nothing outside is read."""
     if url.startswith("data:"):
-        return url.partition(",")[2]
+        return unquote(url.partition(",")[2])
     if url.startswith("attachment:"):
         name = url.removeprefix("attachment:")
         bundle = dig(attachments, name) or dig(attachments, unquote(name))
@@ -39,36 +59,92 @@ def find(url: str, attachments: dict[str, Any], folder: Path | None) -> str:
     return ""
 
 
-def image(encoded: str, description: str = "") -> Node | None:
-    """A PNG or JPEG sized for the page, or None if the bytes are not a whole picture."""
+def image(encoded: str, description: str = "", size: dict[str, str] | None = None) -> Node | None:
+    """A PNG or JPEG sized for the page, or None if the bytes are not a whole picture.
+
+    `size` holds the attributes of its <img>.
+    """
     try:
-        content = base64.b64decode(encoded)
+        content = encoded.encode() if "<" in encoded[:100] else base64.b64decode(encoded)
+        if drawn := content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
+            # Its words would be lost to a search, and to a screen reader.
+            lettering = re.findall(r"<(?:text|tspan)\b[^<>]*>([^<>]+)", content.decode())
+            description = " ".join([description, *map(unescape, lettering[:50])]).strip()
+            content = _from_svg(content)
         picture = Image.open(io.BytesIO(content), formats=_FORMATS)
         if len(content) > MOST_BYTES or picture.width * picture.height > MOST_PIXELS:
             return None
         picture.load()
         kind = "jpeg" if picture.format in ("JPEG", "MPO") else "png"
-        dots = max(picture.info.get("dpi", (0,))[0], 110)
+        dots = _SVG_DOTS if drawn else max(picture.info.get("dpi", (0,))[0], 110)
         if picture.format != "PNG":  # a phone's photograph may be huge, and on its side
             upright = ImageOps.exif_transpose(picture).convert("RGB" if kind == "jpeg" else "RGBA")
             upright.thumbnail((2000, 2000))
             upright.save(buffer := io.BytesIO(), kind, quality=90)
-            content, size = buffer.getvalue(), upright.size
+            content, pixels = buffer.getvalue(), upright.size
         else:
-            size = picture.size
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            pixels = picture.size
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, typst.Error):
         return None
-    width = min(2.54 * size[0] / dots, PAGE[0], PAGE[1] * size[0] / size[1])
+    shape = pixels[0] / pixels[1]
+    width = min(_asked(size or {}, shape) or 96 * pixels[0] / dots, PAGE[0], PAGE[1] * shape)
     url = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-    return node("Image", attributes(width=f"{float(width):.2f}cm"), words(description), [url, ""])
+    return node("Image", attributes(width=str(max(round(width), 1))), words(description), [url, ""])
 
 
 def is_large(item: Node) -> bool:
     """Is this a picture, and too wide to stand among words?"""
-    return item["t"] == "Image" and float(dict(item["c"][0][2])["width"].removesuffix("cm")) > 3
+    return item["t"] == "Image" and int(dict(item["c"][0][2])["width"]) > LARGE
 
 
 def unpacked(picture: Node) -> tuple[str, str]:
     """What `image` made, as "png" or "jpeg" and the bytes in base64."""
     kind, encoded = picture["c"][2][0].removeprefix("data:image/").split(";base64,")
     return kind, encoded
+
+
+def self_contained(work: Work, folder: Path) -> Json:
+    """A copy of the notebook that holds the pictures which it took from its folder."""
+
+    def embed(attachments: Json | None, found: re.Match[str]) -> str:
+        start, url = filter(None, found.groups())
+        if ":" in url or not (picture := image(find(url, {}, folder))):
+            return found[0]
+        if attachments is None:  # an output can have none
+            return start + picture["c"][2][0]
+        kind, encoded = unpacked(picture)
+        name = f"file-{zlib.crc32(encoded.encode()):08x}.{kind}"
+        attachments[name] = {f"image/{kind}": encoded}
+        return f"{start}attachment:{name}"
+
+    nb = copy.deepcopy(work.notebook)
+    for cell, saved in zip(work.cells, nb["cells"], strict=True):
+        attachments = dig(saved, "attachments")
+        if cell.kind == "markdown" and _ADDRESS.search(cell.source):
+            own = None if saved.get("cell_type") == "code" else attachments
+            saved["source"] = _ADDRESS.sub(partial(embed, own), joined(saved["source"]))
+            saved |= {"attachments": attachments} if attachments else {}
+        for data in (dig(output, "data") for output in dig(saved, "outputs", kind=list)):
+            for form in data.keys() & {"text/html", "text/markdown"}:
+                data[form] = _ADDRESS.sub(partial(embed, None), joined(data[form]))
+    return nb
+
+
+def _from_svg(svg: bytes) -> bytes:
+    """As a PNG, in which nothing can run or load. typst would leave embedded HTML blank."""
+    if len(svg) > MOST_BYTES or b"<foreignObject" in svg:
+        raise ValueError("svg")
+    with typst.scratch() as root:
+        (root / "picture.svg").write_bytes(svg)
+        return typst.run(_SVG_PAGE, root, format="png", ppi=_SVG_DOTS)
+
+
+def _asked(size: dict[str, str], shape: float) -> float:
+    """The width that an <img> asks for by its width, its height or its style; or 0."""
+    style = dict(re.findall(r"(?<![\w-])(width|height) *:([^;]+)", size.get("style", "")))
+    for side, scale in (("width", 1), ("height", shape)):
+        if length := re.fullmatch(
+            r"(\d{1,5}(?:\.\d+)?)(px|%)?", (size | style).get(side, "").strip()
+        ):
+            return float(length[1]) * (PAGE[0] / 100 if length[2] == "%" else scale)
+    return 0

@@ -2,13 +2,13 @@
 
 import io
 import re
-import tempfile
 import zipfile
 from html import escape
-from pathlib import Path
+from itertools import chain
 
 from labkit.messages import text
-from labkit.notebook.export.document import Document, boxes
+from labkit.notebook.export.cover import Cover
+from labkit.notebook.export.document import Document
 from labkit.notebook.export.pandoc import (
     TEMPLATES,
     Node,
@@ -19,6 +19,7 @@ from labkit.notebook.export.pandoc import (
     run,
     walk,
 )
+from labkit.notebook.export.typst import scratch
 
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _FOOTER_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.footer+xml"
@@ -29,9 +30,9 @@ _A4 = (
 
 
 def write_docx(report: Document) -> bytes:
-    blocks = [node("RawBlock", "openxml", _cover(report)), *walk(report.blocks, _restyle)]
-    with tempfile.TemporaryDirectory() as scratch:
-        reference = Path(scratch, "reference.docx")
+    blocks = [node("RawBlock", "openxml", _cover(report.cover)), *walk(report.blocks, _restyle)]
+    with scratch() as folder:
+        reference = folder / "reference.docx"
         reference.write_bytes(_reference())
         lang = "zh-CN" if report.lang == "zh" else "en-GB"
         options = ["--from=json", "--to=docx", "--output=-", "--sandbox", f"--metadata=lang:{lang}"]
@@ -43,7 +44,7 @@ def _restyle(item: Node) -> list[Node] | None:
         case "Div", ((_, (kind,), _), blocks):
             return [node("Div", attributes(**{"custom-style": kind.title()}), blocks)]
         case "Span", ((_, (kind,), _), (number,)):  # Word counts these, and can list them
-            label = text(f"export.{kind}")
+            label = text("export.figure") if kind == "figure" else text("export.table")
             field = f'<w:fldSimple w:instr="SEQ {label} \\* ARABIC">'
             bold = f"<w:r><w:rPr><w:b/></w:rPr><w:t>{number['c']}</w:t></w:r>"
             return [node("RawInline", "openxml", f"{field}{bold}</w:fldSimple>")]
@@ -82,13 +83,12 @@ def _table(style: str, widths: list[int], rows: list[tuple[int, list[str]]]) -> 
     return xml + "</w:tbl>"
 
 
-def _cover(report: Document) -> str:
-    mark, total, comment, signature, date = map(list, boxes(report))
-    teacher = [(620, mark + total), (2600, comment), (620, signature + date)]
+def _cover(cover: Cover) -> str:
+    teacher = [(620 if row[1:] else 2600, [*chain(*row)]) for row in cover.boxes]
     return (
         _paragraph("Title", text("export.heading"))
-        + _paragraph("Subtitle", report.title)
-        + _table("CoverFields", [2300, 5400], [(560, list(field)) for field in report.fields])
+        + _paragraph("Subtitle", cover.title)
+        + _table("CoverFields", [2300, 5400], [(560, list(field)) for field in cover.fields])
         + _paragraph("Subtitle", "")
         + _table("CoverBoxes", [2400, 2100, 1800, 2200], teacher)
         + f"<w:p><w:pPr><w:sectPr>{_A4}</w:sectPr></w:pPr></w:p>"

@@ -1,14 +1,13 @@
 """A notebook's cells, and the part that each plays whatever the student did to it."""
 
-import ast
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
-from typing import Any
 
-from labkit.notebook.records.outputs import SPARE_CELL, joined
+from labkit.notebook import ipynb
+from labkit.notebook.ipynb import Json, calls, dig, whole_text
+from labkit.notebook.records.outputs import SPARE_CELL
 
 LABEL = re.compile(r"^\s*\*\*(?:Question|问题)\s*(\d{1,6})[^*\n]{0,20}(?:\*\*)?")
 FUNCTION = re.compile(r"^def\s+(\w+)\s*\(", re.MULTILINE)
@@ -39,8 +38,8 @@ class Cell:
     kind: str  # "markdown", "code" or "raw"
     source: str
     role: Role = Role.LESSON
-    outputs: list[dict[str, Any]] = field(default_factory=list, repr=False)
-    attachments: dict[str, Any] = field(default_factory=dict, repr=False)
+    outputs: list[Json] = field(default_factory=list, repr=False)
+    attachments: Json = field(default_factory=dict, repr=False)
     index: int = 0  # its place in its notebook
     section: str = ""  # the heading of the course's section that it ends in
     optional: bool = False
@@ -56,46 +55,11 @@ class Cell:
         return replace(self, source=self.source if whole else self.typed) if self.typed else None
 
 
-def whole_text(lines: object) -> str:
-    """With one kind of line end, and no lone surrogate, which could not be written out."""
-    return joined(lines).replace("\r\n", "\n").encode(errors="replace").decode()
-
-
-def calls(source: str) -> list[tuple[str, dict[str, Any]]]:
-    """Each lk.function(…) with its literal arguments, read without running anything.
-
-    The first positional argument has the key "first".
-    """
-    found = []
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        python = re.sub(r"(?m)^[%!].*", "", source) if re.search(r"(lk|labkit)\.", source) else ""
-        for call in ast.walk(ast.parse(python)):
-            match call:
-                case ast.Call(ast.Attribute(ast.Name("lk" | "labkit"), function), given, keywords):
-                    pairs = [*zip(["first"], given, strict=False)]
-                    pairs += [(keyword.arg or "", keyword.value) for keyword in keywords]
-                    literals = {k: v.value for k, v in pairs if isinstance(v, ast.Constant)}
-                    found.append((function, literals))
-    return found
-
-
 def panel_names(cell: Cell) -> list[str]:
-    """The panels that the cell's code shows. One with no name takes its cell's id."""
-    return [
-        str(given.get("name") or given.get("first") or cell.id)
-        for function, given in calls(cell.source)
-        if function == "demo" or function.startswith("explore")
-    ]
+    return ipynb.panel_names(cell.source, cell.id)
 
 
-def dig(value: Any, *keys: str, kind: type = dict) -> Any:
-    """value[key][key]…, or an empty `kind` if it is absent or of another type."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, kind) else kind()
-
-
-def cells_of(nb: dict[str, Any]) -> list[Cell]:
+def cells_of(nb: Json) -> list[Cell]:
     """The cells as they stand, each with the role that its own tags give it."""
     cells, section = [], ""
     for index, saved in enumerate(dig(nb, "cells", kind=list)):

@@ -3,29 +3,32 @@
 import json
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 from labkit.files import bundled
 from labkit.messages import LANGUAGES
-from labkit.notebook.records.journal import FOLDER
-from labkit.notebook.records.outputs import read_notebook
-from labkit.notebook.work.cells import Cell, cells_of, dig
+from labkit.notebook.ipynb import Json, dig, read_notebook
+from labkit.notebook.records.student import FOLDER
+from labkit.notebook.work.cells import Cell, cells_of
 
 FIRST_EDITION = bundled("notebooks") / "first-edition"
 HANDED_OUT = Path(FOLDER, "course")  # in a student's folder: its notebooks as they were given
 
 Key = tuple[str, str]  # a lesson and a language
-Notebook = dict[str, Any]
 
 
-def declared(nb: Notebook) -> Key:
+def declared(nb: Json) -> Key:
     """Either is "" if the notebook does not say."""
     lesson, lang = (dig(nb, "metadata", "labkit", key, kind=str) for key in ("lesson", "lang"))
     return lesson, lang if lang in LANGUAGES else ""
 
 
-def edition_of(nb: Notebook) -> int:
+def edition_of(nb: Json) -> int:
     return dig(nb, "metadata", "labkit", "edition", kind=int) or 1
+
+
+def handed_out(folder: Path) -> Path | None:
+    """Where a student's folder keeps its course, if it does."""
+    return folder / HANDED_OUT if (folder / HANDED_OUT).is_dir() else None
 
 
 def notebooks_in(folder: Path) -> dict[Key, Path]:
@@ -40,7 +43,7 @@ def notebooks_in(folder: Path) -> dict[Key, Path]:
     return dict(sorted(found.items()))
 
 
-def course_notebooks(folder: Path | None = None, edition: int | None = None) -> dict[Key, Notebook]:
+def course_notebooks(folder: Path | None = None, edition: int | None = None) -> dict[Key, Json]:
     """Today's course or that edition, with the notebooks of `folder` in place of labkit's.
 
     They are shared between callers, so do not change them.
@@ -58,22 +61,22 @@ course_copies.cache_clear = lambda: None  # type: ignore[attr-defined]
 
 
 @cache
-def _first_edition() -> list[Notebook]:
+def _first_edition() -> list[Json]:
     lines = (FIRST_EDITION / "notebooks.jsonl").read_bytes().splitlines()
     return [json.loads(line) for line in lines]
 
 
 @cache
-def _installed() -> list[Notebook]:
+def _installed() -> list[Json]:
     return [_read(path) for path in notebooks_in(bundled("notebooks")).values()]
 
 
-def _read(path: Path) -> Notebook:
+def _read(path: Path) -> Json:
     """From memory, unless the file has changed."""
     status = path.stat()
     return _version(path.absolute(), status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=64)
-def _version(path: Path, *_stamp: int) -> Notebook:
+def _version(path: Path, *_stamp: int) -> Json:
     return read_notebook(path)

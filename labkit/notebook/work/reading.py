@@ -1,35 +1,23 @@
 """A student's notebook as work: who they are, what they answered, wrote and recorded."""
 
 import re
-from dataclasses import asdict, dataclass, field, fields, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-from labkit.messages import LANGUAGES, language, speaking, text
+from labkit.messages import LANGUAGES, LabError, language, speaking, text
+from labkit.notebook.ipynb import Json, dig, mark, read_notebook
 from labkit.notebook.records import journal
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import logbook_of, read_notebook, read_saved
-from labkit.notebook.records.student import Student, remembered
-from labkit.notebook.work.cells import (
-    FUNCTION,
-    Cell,
-    Role,
-    calls,
-    cells_of,
-    dig,
-    panel_names,
-    recognise,
-    whole_text,
-)
-from labkit.notebook.work.editions import HANDED_OUT, course_notebooks, declared, edition_of
+from labkit.notebook.records.outputs import logbook_of
+from labkit.notebook.records.student import Student, student_of
+from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of, panel_names, recognise
 from labkit.notebook.work.editions import course_copies as course_copies
+from labkit.notebook.work.editions import course_notebooks, declared, edition_of, handed_out
 from labkit.notebook.work.questions import Question, read_answers
 from labkit.notebook.work.status import Status
-
-# An argument in a cell that Python refuses: number=00123, or Chinese quotation marks and commas.
-_MISTYPED = re.compile(r"""\b([a-z]+) *= *["'“‘]?([^"'“”‘’,，)）#\n]*)""")
 
 
 @dataclass(frozen=True)
@@ -57,7 +45,13 @@ class Work:
     logbook: Logbook = field(repr=False)
     cells: list[Cell] = field(repr=False)  # one for each of the notebook's, with its role
     original: list[Cell] = field(repr=False)  # the course's copy that it was read against
-    notebook: dict[str, Any] = field(repr=False)
+    notebook: Json = field(repr=False)
+
+    @property
+    def code(self) -> list[Cell]:
+        """The exercises' cells that were worked on, and the helpers among them."""
+        cells = (cell for cell in self.cells if cell.role == Role.EXERCISE or cell.appendix)
+        return [cell for cell in cells if cell.own]
 
     @property
     def effort(self) -> tuple[int, int]:
@@ -75,7 +69,7 @@ class Work:
         return parts, pieces + bool(self.loose or any(q.beside for q in self.questions))
 
 
-def read_work(notebook: Path | dict[str, Any], course: Path | None = None) -> Work:
+def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
     """Read that file alone. `course` is a folder of the notebooks as they were handed out."""
     nb = read_notebook(notebook) if isinstance(notebook, Path) else notebook
     as_saved = cells_of(nb)
@@ -93,7 +87,7 @@ def read_work(notebook: Path | dict[str, Any], course: Path | None = None) -> Wo
         lang=lang,
         edition=edition,
         title=next((title[1].strip() for title in titles if title), lesson),
-        student=_student(cells),
+        student=student_of(nb),
         questions=questions,
         loose=loose,
         exercises=_exercises(cells, original),
@@ -108,23 +102,14 @@ def read_work(notebook: Path | dict[str, Any], course: Path | None = None) -> Wo
 
 def read_own(path: Path) -> Work:
     """Read a notebook in its student's folder, and put into it what only that folder knows."""
-    nb = read_saved(path)
+    nb = read_notebook(path)
     journal.complete(nb, path)
-    work, known = read_work(nb, path.parent / HANDED_OUT), remembered(path.parent)
-    if (known.name and not work.student.name) or (known.number and not work.student.number):
-        shown: dict[str, Any] = {
-            "output_type": "display_data",
-            "data": {"text/plain": f"{known.number} {known.name}"},
-        }
-        shown["metadata"] = {"labkit": {"student": asdict(known)}}
-        for cell, saved in zip(work.cells, nb["cells"], strict=True):
-            if cell.role == "setup" and "outputs" in saved:
-                saved["outputs"] = [shown, *cell.outputs]
-        return read_work(nb, path.parent / HANDED_OUT)
-    return work
+    with suppress(LabError):  # a damaged copy of the course must not stop a hand-in
+        return read_work(nb, handed_out(path.parent))
+    return read_work(nb)
 
 
-def _identify(nb: dict[str, Any], cells: list[Cell], course: Path | None) -> tuple[str, str, int]:
+def _identify(nb: Json, cells: list[Cell], course: Path | None) -> tuple[str, str, int]:
     """What the metadata says or, without that, the notebook that shares the most cells with it."""
     if all(declared(nb)):
         return *declared(nb), edition_of(nb)
@@ -196,9 +181,7 @@ def _exercises(cells: list[Cell], original: list[Cell]) -> list[Exercise]:
         checked = re.findall(r"\.check\((\w+)\)", cell.source) or FUNCTION.findall(cell.source)
         if cell.role == Role.EXERCISE and checked:
             starters.setdefault(checked[-1], cell)
-    verdicts = [
-        dig(output, "metadata", "labkit", "check") for cell in cells for output in cell.outputs
-    ]
+    verdicts = [dig(mark(output), "check") for cell in cells for output in cell.outputs]
     exercises = []
     for name, starter in starters.items():
         sources = [
@@ -213,16 +196,3 @@ def _exercises(cells: list[Cell], original: list[Cell]) -> list[Exercise]:
             Exercise(name, starter.section, source, status, bool(edited), starter.optional)
         )
     return exercises
-
-
-def _student(cells: list[Cell]) -> Student:
-    """What is typed in the setup cell wins over what it showed when it last ran."""
-    setups = [cell for cell in cells if cell.role == "setup"]
-    shown = [dig(o, "metadata", "labkit", "student") for cell in setups for o in cell.outputs]
-    typed = [
-        dict(calls(c.source)).get("setup") or dict(_MISTYPED.findall(c.source)) for c in setups
-    ]
-    known: dict[str, str] = {}
-    for given in shown + typed:
-        known |= {k: value for k, v in given.items() if (value := whole_text(v).strip())}
-    return Student(**{f.name: known.get(f.name, "") for f in fields(Student)})

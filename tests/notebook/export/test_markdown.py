@@ -58,7 +58,7 @@ def test_dollars_in_code_or_after_a_backslash_are_no_formula():
 
 def test_a_broken_formula_is_named_and_shown_as_typed_beside_a_good_one():
     cell = answer(r"$\frac{1$ and $\nosuch x$ but $y$")
-    [warnings] = [prose.warnings for prose in parse([cell])]
+    [warnings] = [prose.warnings for prose in parse([[cell]])[0]]
     assert len(warnings) == 2 and r"$\frac{1$" in warnings[0] and r"\nosuch" in warnings[1]
     assert r"<code>$\frac{1$</code>" in html(cell.source) and "<mi>y</mi>" in html(cell.source)
 
@@ -124,7 +124,7 @@ def test_no_other_file_is_pulled_in_and_each_is_named(png, tmp_path):
     (own / "half.png").write_bytes(png[:60])
     urls = ["../outside.png", "..%5Coutside.png", (tmp_path / "outside.png").as_uri(), "notes.png"]
     urls += [(tmp_path / "outside.png").as_posix(), "half.png", "gone.png", "attachment:gone.png"]
-    for url, prose in zip(urls, parse([answer(f"![](<{u}>)") for u in urls], own), strict=True):
+    for url, prose in zip(urls, parse([[answer(f"![](<{u}>)") for u in urls]], own)[0], strict=True):
         assert "Image" not in str(prose.blocks)
         assert url[:60] in prose.warnings[0]
 
@@ -138,14 +138,14 @@ def test_a_phones_photograph_is_turned_upright_and_made_smaller(tmp_path):
 
 
 def test_an_endless_or_endlessly_nested_answer_spares_the_others():
-    long, deep, plain = parse([answer("a " * LONGEST), answer(">" * 5000 + " x"), answer("fine")])
+    long, deep, plain = parse([[answer("a " * LONGEST), answer(">" * 5000 + " x"), answer("fine")]])[0]
     assert "100,000" in long.warnings[0]
     assert [block["t"] for block in deep.blocks + plain.blocks] == ["CodeBlock", "Para"]
 
 
 def test_a_macro_holds_throughout_a_notebook_but_not_in_another_students_answer():
     cells = [answer(r"$\newcommand{\pd}[1]{\frac{\partial E}{\partial #1}}$"), answer(r"$\pd{w}$")]
-    assert [prose.warnings for prose in parse(cells)] == [[], []]
+    assert [prose.warnings for prose in parse([cells])[0]] == [[], []]
     assert to_html(cells)[1] == r"<p><code>$\pd{w}$</code></p>"
 
 

@@ -38,11 +38,25 @@
 #show quote.where(block: true): it => block(inset: (left: 10pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), it.body)
 #let horizontalrule = line(length: 100%, stroke: 0.4pt + faint)
 
-#let question(body) = block(
-  width: 100%, inset: (x: 10pt, y: 8pt), above: 1.5em, below: 0.9em, sticky: true, breakable: false,
-  fill: ink.lighten(93%), stroke: (left: 2pt + ink), body,
-)
-#let answer(body) = block(width: 100%, inset: (x: 10pt), below: 1.2em, body)
+// A short block stays on one page. A long one must break, or its end would fall off the page.
+#let whole(body, ..look) = layout(room => block(
+  width: 100%, breakable: measure(body, width: room.width).height > 9cm, ..look, body,
+))
+#let part-question(body) = block(above: 1.3em, below: 0.9em, sticky: true, whole(
+  body, inset: (x: 10pt, y: 7pt), fill: ink.lighten(93%), stroke: (left: 2pt + ink),
+))
+#let part-answer(body) = block(width: 100%, inset: (x: 10pt), below: 1.2em, body)
+#let part-label(body) = block(text(fill: faint, style: "italic", body))
+#let part-output(body) = block(above: 0.4em, stroke: (left: 1pt + luma(200)), {
+  show raw.where(block: true): it => block(inset: (x: 8pt, y: 3pt), text(it.text))
+  body
+})
+#let red = rgb("#9a1b1b")
+#let part-feedback(body) = whole(inset: (x: 10pt, y: 7pt), stroke: 0.6pt + red, radius: 2pt, {
+  set text(fill: red, size: 0.92em)
+  set par(spacing: 0.8em)
+  body
+})
 
 // A formula wider than the page shrinks to fit, and an endless line of code breaks.
 #show math.equation.where(block: true): it => context {
@@ -94,7 +108,7 @@
     ..cover.fields.map(((label, value)) => (strong(label), value)).flatten(),
   )))
   v(1.4cm)
-  let (mark, total, comment, signature, date) = cover.boxes.map(((label, value)) => (strong(label), value))
+  let (mark, total, comment, signature, date) = cover.boxes.join().map(((label, value)) => (strong(label), value))
   grid(
     columns: (auto, 1fr, auto, 1fr), inset: (x: 7pt, y: 11pt), stroke: 0.6pt + ink, align: horizon,
     ..mark, ..total,

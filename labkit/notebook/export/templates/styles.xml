@@ -34,6 +34,11 @@
     <w:pPr><w:keepNext/><w:keepLines/><w:pBdr><w:left w:val="single" w:sz="18" w:space="6" w:color="1F3A5F"/></w:pBdr><w:shd w:val="clear" w:color="auto" w:fill="EAF0F7"/><w:spacing w:before="240" w:after="120"/><w:ind w:left="160"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Answer"><w:name w:val="Answer"/><w:basedOn w:val="BodyText"/><w:qFormat/>
     <w:pPr><w:ind w:left="160"/></w:pPr></w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Label"><w:name w:val="Label"/><w:basedOn w:val="Answer"/><w:qFormat/>
+    <w:rPr><w:i/><w:color w:val="666666"/></w:rPr></w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Output"><w:name w:val="Output"/><w:basedOn w:val="SourceCode"/><w:qFormat/></w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Feedback"><w:name w:val="Feedback"/><w:basedOn w:val="Answer"/><w:qFormat/>
+    <w:rPr><w:color w:val="9A1B1B"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="BlockText"><w:name w:val="Block Text"/><w:basedOn w:val="BodyText"/><w:qFormat/>
     <w:pPr><w:ind w:left="480" w:right="480"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:styleId="Caption"><w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:qFormat/>

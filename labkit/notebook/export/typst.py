@@ -1,0 +1,38 @@
+"""Running typst, which can read only the folder that it is given and labkit's own fonts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+import typst
+
+from labkit.files import font_file
+
+Error = typst.TypstError
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    # On Windows a virus scanner may still hold a new file.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def run(source: str, root: Path, inputs: dict[str, str] | None = None, **output: Any) -> bytes:
+    """A PDF, unless `output` gives another format."""
+    compiler = typst.Compiler(
+        source.encode(), root=root, font_paths=_fonts(), sys_inputs=inputs or {}
+    )
+    return cast(bytes, compiler.compile(**output))
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """No system font, so that a report looks the same everywhere. DejaVu has ✓ and the like."""
+    matplotlib = Path(str(getattr(find_spec("matplotlib"), "origin", ""))).parent
+    folders = [font_file().parent, matplotlib / "mpl-data" / "fonts" / "ttf"]
+    return typst.Fonts(include_system_fonts=False, font_paths=folders)
