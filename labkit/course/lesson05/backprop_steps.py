@@ -20,11 +20,12 @@ from labkit.course.lesson05.one_pass import (
     one_pass,
     unit,
 )
-from labkit.course.shared.numbers import number
-from labkit.course.shared.wiring import all_links, named, nodes, places, wires, wiring_frame
+from labkit.course.shared.wiring import all_links, named, wires, wiring_frame
 from labkit.messages import text
+from labkit.messages.numbers import number
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
 from labkit.notebook.panels.experiment import STEP, Experiment, Values
+from labkit.notebook.views.network import nodes, places
 from labkit.notebook.views.plots import NEGATIVE, POSITIVE, tint, write
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
@@ -37,9 +38,9 @@ class Demo(Experiment):
     key = "backprop_steps"
     title = "lesson05.pass_title"
     knobs = (
-        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1),
-        Knob("x2", "shared.x2", 0.5, -2, 2, 0.1),
-        Knob("scale", "lesson05.scale", 1.0, 0, 10, 0.5),
+        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1, limits=(-100, 100)),
+        Knob("x2", "shared.x2", 0.5, -2, 2, 0.1, limits=(-100, 100)),
+        Knob("scale", "lesson05.scale", 1.0, 0, 10, 0.5, limits=(-100, 100)),
         Knob("y5", "lesson05.y5", 1.0, 0, 1, 0.1),
         Knob("y6", "lesson05.y6", 0.0, 0, 1, 0.1),
         replace(KNOBS["eta"], default=1.0, low=0.01),
@@ -118,7 +119,7 @@ def _draw_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
     weights, again = result.weights_after(done), done[-1][0] == "again"
     centres = np.vstack(places(weights))
     signals = np.concatenate(result.new_outputs if again else result.outputs)
-    shown, fills = [number(x, ".1f") for x in signals[:2]], [tint(GREY)] * 2
+    shown, fills = [number(x) for x in signals[:2]], [tint(GREY)] * 2
     for m, j in HIDDEN + OUTPUT:
         n, known = unit(m + 1, j), ("forward", m, j) in done
         shown.append(f"{signals[n - 1]:.3f}" if known else "?")
@@ -126,7 +127,7 @@ def _draw_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
             tint(COLOURS[4], 0.55) if (m, j) == _active(done) else tint(POSITIVE, 0.2 * known)
         )
         outwards = np.array([0, -1 if j else 1])
-        bias = f"{text('lesson04.bias')} {named('w₀', n)} = {number(weights[m][0, j], '.3g')}"
+        bias = f"{text('shared.bias')} {named('w₀', n)} = {number(weights[m][0, j], '.3g')}"
         write(ax, centres[n - 1] + 0.165 * outwards, [bias], 8.5)
         if ("delta", m, j) in done and not again:
             delta = f"{named('δ', n)} = {number(result.deltas[m][j], DELTA)}"

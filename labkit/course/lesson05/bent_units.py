@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Activation
-from labkit.course.shared.learning import paced
-from labkit.course.shared.threshold_regions import square_frame
-from labkit.course.shared.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.lesson05.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.shared.neuron import plane_frame
 from labkit.datasets.generators import circles
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 
 DATA = circles(60, noise=0.05)
@@ -48,7 +48,7 @@ class Demo(Experiment):
     title = "lesson05.bent_title"
     knobs = (
         Knob("bend", "lesson05.bend", 0.0, 0, 1, 0.05),
-        Knob("hidden", "settings.hidden", 8, 1, 16),
+        Knob("hidden", "settings.hidden", 8, 1, 16, limits=(1, 64)),
         Knob("depth", "lesson05.depth", 1, 1, 3),
         SEED,
     )
@@ -58,9 +58,6 @@ class Demo(Experiment):
     }
 
     def compute(self, values: Values) -> Iterator[Fit]:
-        return paced(self._train(values))
-
-    def _train(self, values: Values) -> Iterator[Fit]:
         layers = (2, *[values["hidden"]] * values["depth"], 1)
         functions = [*[bent(values["bend"])] * values["depth"], ACTIVATIONS["logistic"]]
         weights = backprop.random_weights(layers, -1, 1, np.random.default_rng(values["seed"]))
@@ -74,18 +71,21 @@ class Demo(Experiment):
             yield Fit(weights, functions, epoch)
 
     def frame(self, figure: Figure, values: Values, result: Fit) -> Any:
-        function, network, plane = figure.subplots(1, 3)
-        square_frame(function, text("settings.activation"), (-2.2, 2.2), ("net", "f(net)"))
+        function, diagram, plane = figure.subplots(1, 3)
+        plane_frame(function, -2.2, 2.2, text("settings.activation"), labels=("net", "f(net)"))
         function.grid()
-        plots.network_frame(network)
+        network_frame(diagram)
         classes_frame(figure, plane, (-1.3, 1.3))
-        return function, network, plane
+        return function, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: Fit) -> None:
         nets = np.array([-3, 0, 3])
         axes[0].plot(nets, result.functions[0].f(nets), color=plots.POSITIVE, linewidth=2.5)
-        plots.network(axes[1], result.weights)
+        network(axes[1], result.weights)
         draw_classes(axes[2], DATA.X, DATA.y, result.weights, result.functions)
+
+    def progress(self, values: Values, result: Fit) -> str:
+        return text("lesson05.epochs_done", epochs=result.epochs, limit=EPOCHS)
 
     def describe(self, values: Values, result: Fit) -> str:
         return text("lesson05.bent_state", epochs=result.epochs, wrong=result.wrong, n=len(DATA))

@@ -61,6 +61,7 @@ EXERCISES = [
             Mistake("lesson05.tanh_slope", lambda o, y: (o - y) * (1 - o**2)),
             Mistake("lesson05.slope_of_target", lambda o, y: (o - y) * logistic_slope(y)),
         ],
+        may_change=[0],
     ),
     Exercise(
         "hidden_delta",
@@ -101,5 +102,6 @@ EXERCISES = [
             ),
         ],
         edge_cases=[_update(np.random.default_rng(5), (1, 2))],
+        may_change=[2],
     ),
 ]

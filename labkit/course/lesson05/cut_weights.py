@@ -1,14 +1,14 @@
 """Non-locality: cut connections of a trained digit reader, and see what it forgets."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.core.backprop import forward
 from labkit.core.neuron import Array
 from labkit.datasets.loading import load
 from labkit.messages import text
@@ -16,7 +16,6 @@ from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
-from labkit.training.problem import activations_for
 from labkit.training.run import Run
 from labkit.training.settings import Settings
 from labkit.training.trainer import train_steps
@@ -28,7 +27,17 @@ BASE = Settings(max_epochs=15, epsilon=0, init=(-0.3, 0.3))
 @dataclass(frozen=True)
 class Damage:
     run: Run
-    right: Array  # per cent, for each cut so far and each digit
+    luck: list[Array]  # a weight is cut once the share passes its number; the biases never are
+
+    def right(self, cut: float) -> Array:
+        """The per cent of each digit that is read rightly. A larger cut includes a smaller."""
+        left = [w * (luck >= cut) for w, luck in zip(self.run.weights, self.luck, strict=True)]
+        read = replace(self.run, weights=left).predict(self.run.data.X)
+        return 100 * (read == self.run.data.y).reshape(10, -1).mean(axis=1)
+
+    @cached_property
+    def overall(self) -> list[float]:
+        return [self.right(cut).mean() for cut in CUTS]
 
 
 class Demo(Experiment):
@@ -36,7 +45,7 @@ class Demo(Experiment):
     title = "lesson05.cut_title"
     knobs = (
         Knob("cut", "lesson05.cut", 0, 0, 100, 5, view_only=True),
-        Knob("hidden", "settings.hidden", 32, stops=(6, 8, 12, 16, 24, 32, 48)),
+        Knob("hidden", "settings.hidden", 32, stops=(6, 8, 12, 16, 24, 32, 48), limits=(1, 256)),
         SEED,
     )
     presets: Any = {
@@ -51,22 +60,11 @@ class Demo(Experiment):
         )
 
     def compute(self, values: Values) -> Iterator[Damage]:
-        for run in train_steps(
-            self.data, BASE.replace(hidden=values["hidden"], seed=values["seed"])
-        ):
-            yield Damage(run, np.empty((0, 10)))
-        # A weight is cut once the share passes its own number, so a larger cut includes a smaller.
-        rng = np.random.default_rng([values["seed"], 1])
-        numbers = [
-            np.vstack([np.full(w.shape[1], 100), 100 * rng.random(w[1:].shape)])
-            for w in run.weights
-        ]
-        X, right = run.scaling(self.data.X), []
-        for cut in CUTS:
-            left = [w * (number >= cut) for w, number in zip(run.weights, numbers, strict=True)]
-            read = forward(X, left, activations_for(run.settings))[-1].argmax(axis=1)
-            right.append(100 * (read == self.data.y).reshape(10, -1).mean(axis=1))
-        yield Damage(run, np.array(right))
+        settings = BASE.replace(hidden=values["hidden"], seed=values["seed"])
+        for run in train_steps(self.data, settings):
+            rng = np.random.default_rng([values["seed"], 1])
+            luck = [np.insert(100 * rng.random(w[1:].shape), 0, 100, axis=0) for w in run.weights]
+            yield Damage(run, luck)
 
     def frame(self, figure: Figure, values: Values, result: Damage) -> Any:
         digits, overall = figure.subplots(1, 2, width_ratios=(1.3, 1))
@@ -86,22 +84,22 @@ class Demo(Experiment):
         return digits, overall
 
     def draw(self, axes: Any, values: Values, result: Damage) -> None:
-        if len(result.right):
-            now = result.right[CUTS.index(values["cut"])]
+        if not result.run.running:
+            now = result.right(values["cut"])
             axes[0].vlines(range(10), 0, now, color=plots.tint(plots.POSITIVE, 0.6), linewidth=22)
-            axes[1].plot(CUTS, result.right.mean(axis=1), color=plots.POSITIVE)
+            axes[1].plot(CUTS, result.overall, color=plots.POSITIVE)
             axes[1].plot(values["cut"], now.mean(), "o", color=plots.NEGATIVE)
 
     def progress(self, values: Values, result: Damage) -> str:
-        return text("lesson05.learning_digits")
+        return text("lesson05.epochs_done", epochs=result.run.epochs, limit=BASE.max_epochs)
 
     def describe(self, values: Values, result: Damage) -> str:
-        now = result.right[CUTS.index(values["cut"])]
+        now = result.right(values["cut"])
         facts = {"network": result.run.notation, "right": now.mean(), "worst": now.min()}
         return text("lesson05.cut_state", cut=values["cut"], **facts)
 
     def results(self, values: Values, result: Damage) -> dict[str, str]:
-        return {text("lesson05.right"): f"{result.right[CUTS.index(values['cut'])].mean():.1f}"}
+        return {text("lesson05.right"): f"{result.right(values['cut']).mean():.1f}"}
 
     def runs(self, result: Damage) -> list[Run]:
         return [result.run]

@@ -19,10 +19,10 @@ from labkit.course.lesson05.landscape import (
     output,
     surface,
 )
-from labkit.course.shared.numbers import factor, number
 from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
+from labkit.messages.numbers import factor, number
+from labkit.notebook.panels.canvas import COLOURS, GREY, INK
+from labkit.notebook.panels.experiment import END, STEP, Experiment, Stroke, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views.plots import NEGATIVE, POSITIVE, log_axis
 from labkit.training.knob import Knob
@@ -33,8 +33,10 @@ LOOKS: list[dict[str, Any]] = [
     {"color": POSITIVE, "marker": "o"},
     {"color": NEGATIVE, "marker": "^"},
 ]
+START: dict[str, Any] = {"marker": "o", "ms": 9, "color": COLOURS[4], "mec": INK, "ls": ""}
 HIGHEST = 32  # E never reaches it
 NEAR = 0.6  # to a minimum, in units of θ
+EDGE = 22  # of the starting points
 BETWEEN = np.linspace(X[0], X[-1], 120)
 
 
@@ -56,13 +58,15 @@ class Demo(Experiment):
     title = "lesson05.surface_title"
     size = (9.2, 3.3)
     pace = 200
+    touchable = (0,)
+    hint = "lesson05.surface_hint"
 
     def __init__(self, momentum: bool = True) -> None:
         paths = ("plain", "with_momentum") if momentum else ("descent",)
         self.names = [f"lesson05.{path}" for path in paths]
         self.knobs = [
-            Knob("theta1", "lesson05.theta1", -2.0 if momentum else 12.0, -22, 22, 0.5),
-            Knob("theta2", "lesson05.theta2", 18.0 if momentum else -4.0, -22, 22, 0.5),
+            Knob("theta1", "lesson05.theta1", -2.0 if momentum else 12.0, -EDGE, EDGE, 0.5),
+            Knob("theta2", "lesson05.theta2", 18.0 if momentum else -4.0, -EDGE, EDGE, 0.5),
             replace(KNOBS["eta"], default=0.2 if momentum else 1.0, low=0.01, high=20),
             *[replace(KNOBS["alpha"], default=0.8)] * momentum,
             replace(STEP, default=END),
@@ -85,6 +89,10 @@ class Demo(Experiment):
         alphas = [0, values["alpha"]] if "alpha" in values else [0]
         yield [descend((values["theta1"], values["theta2"]), values["eta"], a) for a in alphas]
 
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        theta1, theta2 = (np.round(2 * stroke.points[-1]).clip(-2 * EDGE, 2 * EDGE) / 2).tolist()
+        return {"theta1": theta1 + 0, "theta2": theta2 + 0, "step": END}  # + 0 turns −0 into 0
+
     def last_step(self, values: Values, result: list[Path]) -> int:
         return STEPS
 
@@ -100,6 +108,7 @@ class Demo(Experiment):
         white: dict[str, Any] = {"color": "white", "mec": INK, "mew": 0.5}
         land.plot(*MINIMA[0], "*", ms=12, label=text("lesson05.lowest"), **white)
         land.plot(*MINIMA[1:].T, "X", ms=7, label=text("lesson05.local_minimum"), **white)
+        land.plot([], [], label=text("lesson05.start"), **START)
         fit.plot(X, Y, "s", ms=3, color=INK, label=text("plots.target"))
         fit.set(xlim=(-15, 15), ylim=(-1.1, 1.2), xlabel="x", title=text("plots.fit"))
         log_axis(errors, "y", 1, HIGHEST)
@@ -108,11 +117,12 @@ class Demo(Experiment):
         errors.grid()
         for name, looks in zip(self.names, LOOKS, strict=False):
             errors.add_line(Line2D([], [], ms=4, label=text(name), **looks))
-        figure.legend(loc="outside lower center", ncols=5, borderpad=0)
+        figure.legend(loc="outside lower center", ncols=6, borderpad=0)
         return land, fit, errors
 
     def draw(self, axes: Any, values: Values, result: list[Path]) -> None:
         (land, fit, errors), k = axes, values["step"]
+        land.plot(*result[0].thetas[0], **START)
         for path, looks in reversed(list(zip(result, LOOKS, strict=False))):
             land.plot(*path.thetas[: k + 1].T, ms=2.5, lw=1, **looks)
             land.plot(*path.thetas[k], ms=7, mec="white", **looks)
@@ -127,7 +137,7 @@ class Demo(Experiment):
         for j in (0, 1):
             name = f"θ_{{{j + 1}}}"
             rule = f"Δ{name}({k}) = −η · ∂E/∂{name}"
-            numbers = f"−{values['eta']:.3g} × {factor(path.gradients[k - 1, j], '.4f')}"
+            numbers = f"−{values['eta']:g} × {factor(path.gradients[k - 1, j], '.4f')}"
             if "alpha" in values:
                 rule += f" + α · Δ{name}({k - 1})"
                 numbers += f" + {values['alpha']:g} × {factor(changes[k - 1, j], '.4f')}"

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array, with_bias
-from labkit.course.shared.numbers import number
 from labkit.messages import text
+from labkit.messages.numbers import number
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
@@ -29,15 +29,24 @@ AGREED = 1e-6
 class Check:
     """Gradients are flat, with the hidden layer's 12 weights first."""
 
+    weights: Weights
     by_bp: dict[str, Array]  # for each bug
-    errors: Array  # E for each h, with the weight at w + h and at w − h, for each weight
 
-    def by_nudging(self, h: float) -> Array:
-        above, below = self.errors[NUDGES.index(h)]
-        return (above - below) / (2 * h)
+    def errors(self, nudge: float) -> Array:
+        """E with each weight in turn raised by Δw, and then with each lowered."""
+        # All 48 networks at once: the leading axes are the sign and the weight that is nudged.
+        nudges = np.multiply.outer((nudge, -nudge), np.eye(24).reshape(24, 2, 4, 3))
+        signals = X
+        for layer in np.moveaxis(np.array(self.weights) + nudges, -3, 0):
+            signals = LOGISTIC.f(np.einsum("...i,...ij->...j", with_bias(signals), layer))
+        return backprop.sample_errors(signals, Y)
 
-    def gap(self, bug: str, h: float) -> float:
-        ours, theirs = self.by_bp[bug], self.by_nudging(h)
+    def by_nudging(self, nudge: float) -> Array:
+        above, below = self.errors(nudge)
+        return (above - below) / (2 * nudge)
+
+    def gap(self, bug: str, nudge: float) -> float:
+        ours, theirs = self.by_bp[bug], self.by_nudging(nudge)
         return float(np.linalg.norm(ours - theirs) / sum(map(np.linalg.norm, (ours, theirs))))
 
 
@@ -63,13 +72,7 @@ class Demo(Experiment):
 
     def compute(self, values: Values) -> Iterator[Check]:
         weights = backprop.random_weights((3, 3, 3), -1, 1, np.random.default_rng(values["seed"]))
-        # Every nudged network at once: the leading axes are h, its sign and the weight nudged.
-        nudges = np.multiply.outer(np.outer(NUDGES, (1, -1)), np.eye(24).reshape(24, 2, 4, 3))
-        signals = X
-        for layer in np.moveaxis(np.array(weights) + nudges, -3, 0):
-            signals = LOGISTIC.f(np.einsum("...i,...ij->...j", with_bias(signals), layer))
-        by_bp = {bug: _gradient(weights, bug) for bug in BUGS}
-        yield Check(by_bp, backprop.sample_errors(signals, Y))
+        yield Check(weights, {bug: _gradient(weights, bug) for bug in BUGS})
 
     def frame(self, figure: Figure, values: Values, result: Check) -> Any:
         pairs, gaps = figure.subplots(1, 2, width_ratios=(1.7, 1))
@@ -103,9 +106,9 @@ class Demo(Experiment):
 
     def working(self, values: Values, result: Check) -> list[str]:
         h, ours = values["h"], result.by_bp[values["bug"]][0]
-        above, below = result.errors[NUDGES.index(h), :, 0]
+        above, below = result.errors(h)[:, 0]
         quotient = number(result.by_nudging(h)[0], ".8f")
-        nudged = f"({above:.17f} − {below:.17f}) / (2 × {plots.power_of_ten(h)}) = {quotient}"
+        nudged = f"({above:.17f} − {below:.17f}) / (2 × {number(h, 'g')}) = {quotient}"
         return [
             text("lesson05.first_weight", nudged=nudged),
             f"BP: δ_{{j}} O_{{i}} = {number(ours, '.8f')}",

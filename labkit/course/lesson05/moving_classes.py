@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 
 from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.course.shared.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.lesson05.two_classes import classes_frame, draw_classes, mistakes
 from labkit.datasets.generators import gaussians
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
 
@@ -41,7 +42,7 @@ class Demo(Experiment):
     key = "moving_classes"
     title = "lesson05.drift_title"
     knobs = (
-        Knob("turn", "lesson05.turn", 2.0, 0, 12, 0.5),
+        Knob("turn", "lesson05.turn", 2.0, 0, 12, 0.5, limits=(-180, 180)),
         replace(KNOBS["eta"], default=3.0, low=0.01),
         Knob("until", "lesson05.until", DAYS, 0, DAYS, 5),
         SEED,
@@ -71,18 +72,18 @@ class Demo(Experiment):
         return DAYS
 
     def frame(self, figure: Figure, values: Values, result: History) -> Any:
-        rates, network, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.7, 1))
+        rates, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.7, 1))
         classes_frame(figure, plane, (-2.2, 2.2))
-        plots.network_frame(network)
+        network_frame(diagram)
         rates.set(xlim=(0, DAYS + 2), ylim=(-4, 104), title=text("lesson05.daily_wrong"))
         rates.set_xlabel(text("lesson05.day_axis"))
         rates.grid()
-        return plane, network, rates
+        return plane, diagram, rates
 
     def draw(self, axes: Any, values: Values, result: History) -> None:
-        (plane, network, rates), day = axes, values["step"]
+        (plane, diagram, rates), day = axes, values["step"]
         draw_classes(plane, result.samples[day], LABELS, result.weights[day], FUNCTIONS)
-        plots.network(network, result.weights[day])
+        network(diagram, result.weights[day])
         rates.axvspan(values["until"], DAYS, color=GREY, alpha=0.12, linewidth=0)
         rates.plot(result.wrong[: day + 1], "-o", markevery=[-1], color=plots.POSITIVE)
 

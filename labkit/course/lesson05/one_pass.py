@@ -7,8 +7,8 @@ import numpy as np
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array, net, with_bias
-from labkit.course.shared.numbers import factor, number, products
 from labkit.messages import text
+from labkit.messages.numbers import factor, number, products
 
 Stage = tuple[str, int, int]  # what is done, and to which node
 FUNCTIONS = [ACTIVATIONS["logistic"]] * 2
@@ -92,7 +92,7 @@ class Pass:
             source = unit(m, i - 1) if i else 0
             old, new = self.weights[m][i, j], self.new_weights[m][i, j]
             lines.append(
-                f"Δw_{{{source}{n}}} = −η δ_{{{n}}} O_{{{source}}} = −{self.eta:.3g} × "
+                f"Δw_{{{source}{n}}} = −η δ_{{{n}}} O_{{{source}}} = −{self.eta:g} × "
                 f"{delta} × {factor(signal, '.3g')} = {number(new - old, DELTA)},  "
                 f"w_{{{source}{n}}}: {number(old)} → {number(new)}"
             )

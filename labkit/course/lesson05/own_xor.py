@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.course.shared.learning import paced
-from labkit.course.shared.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.lesson05.two_classes import classes_frame, draw_classes, mistakes
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.exercises.comparing import difference
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.records.record import CURVE_POINTS, Curve
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 from labkit.training.settings import EPOCH_STOPS, KNOBS
 
@@ -86,43 +86,42 @@ class Demo(Experiment):
         self.epoch = epoch if self.own else core_epoch
 
     def compute(self, values: Values) -> Iterator[Progress]:
-        return paced(self._train(values))
-
-    def _train(self, values: Values) -> Iterator[Progress]:
         rng, size = np.random.default_rng(values["seed"]), values["start"]
         weights = backprop.random_weights((2, values["hidden"], 1), -size, size, rng)
         changes = [np.zeros_like(w) for w in weights]
         errors = np.empty(values["max_epochs"] + 1)
-        for k in range(len(errors)):
+        for epoch in range(len(errors)):
             answer = backprop.forward(DATA.X, weights, FUNCTIONS)[-1]
-            errors[k] = backprop.error(answer, TARGETS, "mean")
-            yield Progress([w.copy() for w in weights], errors[: k + 1])
-            if errors[k] <= EPSILON:
+            errors[epoch] = backprop.error(answer, TARGETS, "mean")
+            yield Progress([w.copy() for w in weights], errors[: epoch + 1])
+            if errors[epoch] <= EPSILON:
                 return
             weights, changes = self.epoch(
                 DATA.X, TARGETS, weights, changes, values["eta"], values["alpha"]
             )
 
+    def layout(self, values: Values, result: Progress) -> int:
+        return max(MOST_EPOCHS, values["max_epochs"])
+
     def frame(self, figure: Figure, values: Values, result: Progress) -> Any:
-        errors, network, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
-        plots.curve_frame(errors, 1.5 * MOST_EPOCHS, (1e-3, 1))
+        errors, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
+        plots.curve_frame(errors, 1.5 * self.layout(values, result), (1e-3, 1))
         plots.goal_line(errors, EPSILON)
-        plots.network_frame(network)
+        network_frame(diagram)
         classes_frame(figure, plane, (-0.5, 1.5))
-        return errors, network, plane
+        return errors, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: Progress) -> None:
-        errors, network, plane = axes
+        errors, diagram, plane = axes
         plots.learning_curve(errors, *_thinned(result.errors), **plots.line(0))
-        plots.network(network, result.weights)
+        network(diagram, result.weights)
         draw_classes(plane, DATA.X, DATA.y, result.weights, FUNCTIONS)
 
     def working(self, values: Values, result: Progress) -> list[str]:
         return [text("lesson05.own_code" if self.own else "lesson05.core_code")]
 
     def progress(self, values: Values, result: Progress) -> str:
-        facts = {"epochs": result.epochs, "error": result.errors[-1]}
-        return text("views.training", limit=values["max_epochs"], **facts)
+        return text("lesson05.epochs_done", epochs=result.epochs, limit=values["max_epochs"])
 
     def describe(self, values: Values, result: Progress) -> str:
         error = result.errors[-1]

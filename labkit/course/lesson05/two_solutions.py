@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 
 from labkit.core.backprop import Weights, error, forward
 from labkit.core.neuron import Array
-from labkit.course.shared.two_classes import classes_frame, draw_classes
+from labkit.course.lesson05.two_classes import classes_frame, draw_classes
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 from labkit.training.problem import activations_for, targets_for
 from labkit.training.run import Run
@@ -32,6 +33,7 @@ PARTNERS = {"swapped": "lesson05.swapped", "another": "lesson05.another"}
 class Pair:
     run: Run
     partner: Weights
+    latest: Run  # A, or B while that is trained
 
     def blend(self, t: float) -> Weights:
         return [(1 - t) * a + t * b for a, b in zip(self.run.weights, self.partner, strict=True)]
@@ -52,7 +54,7 @@ class Demo(Experiment):
     knobs = (
         Knob("t", "lesson05.share", 0.0, 0, 1, 0.02, view_only=True),
         Knob("partner", "lesson05.partner", "swapped", choices=PARTNERS),
-        Knob("hidden", "settings.hidden", 3, 2, 6),
+        Knob("hidden", "settings.hidden", 3, 2, 6, limits=(2, 32)),
         SEED,
     )
     presets: Any = {"lesson05.halfway": {"t": 0.5}}
@@ -60,31 +62,35 @@ class Demo(Experiment):
     def compute(self, values: Values) -> Iterator[Pair]:
         settings = BASE.replace(hidden=values["hidden"], seed=values["seed"])
         for run in train_steps(DATA, settings):
-            yield Pair(run, renumbered(run.weights))
+            yield Pair(run, renumbered(run.weights), run)
         if values["partner"] == "another":
             for other in train_steps(DATA, settings.replace(seed=values["seed"] + 1)):
-                yield Pair(run, other.weights)
+                yield Pair(run, other.weights, other)
 
     def frame(self, figure: Figure, values: Values, result: Pair) -> Any:
-        errors, network, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
+        errors, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
         errors.set(xlim=(-0.03, 1.03), ylim=(-0.005, 0.22), title=text("lesson05.along_line"))
         errors.set(xlabel="t", ylabel=text("plots.error"))
         errors.set_xticks([0, 0.5, 1], ["0 (A)", "0.5", "1 (B)"])
         errors.plot([], [], "--", color=GREY, label=text("lesson05.chord"))
         errors.legend(loc="upper left", borderaxespad=0)
         errors.grid()
-        plots.network_frame(network)
+        network_frame(diagram)
         classes_frame(figure, plane, (-0.5, 1.5))
-        return errors, network, plane
+        return errors, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: Pair) -> None:
-        (errors, network, plane), t = axes, values["t"]
+        (errors, diagram, plane), t = axes, values["t"]
         along: Array = np.array([result.error(share) for share in SHARES])
         errors.plot((0, 1), along[[0, -1]], "--", color=GREY)
         errors.plot(SHARES, along, color=plots.POSITIVE)
         errors.plot(t, result.error(t), "o", color=plots.NEGATIVE)
-        plots.network(network, result.blend(t))
+        network(diagram, result.blend(t))
         draw_classes(plane, DATA.X, DATA.y, result.blend(t), FUNCTIONS)
+
+    def progress(self, values: Values, result: Pair) -> str:
+        name = "A" if result.latest is result.run else "B"
+        return text("lesson05.pair_progress", name=name, epochs=result.latest.epochs)
 
     def describe(self, values: Values, result: Pair) -> str:
         a, b, here = (result.error(t) for t in (0, 1, values["t"]))

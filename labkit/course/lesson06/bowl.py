@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import weight_change
 from labkit.core.neuron import Array
 from labkit.messages import text
+from labkit.messages.numbers import factor, number
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
 from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
 from labkit.notebook.records.record import Curve
@@ -41,9 +42,9 @@ class Demo(Experiment):
     size = (9.2, 2.8)
     pace = 400
     knobs = (
-        Knob("eta", KNOBS["eta"].label, 0.15, low=0.05, high=3, step=0.05),
+        Knob("eta", KNOBS["eta"].label, 0.15, low=0.05, high=3, step=0.05, limits=(0.001, 1000)),
         replace(KNOBS["alpha"], default=0.0),
-        Knob("curvature", "lesson06.curvature", 1.0, low=0.1, high=1.5, step=0.1),
+        Knob("curvature", "lesson06.curvature", 1.0, 0.1, 1.5, 0.1, limits=(0.001, 100)),
         replace(STEP, default=END),
     )
     presets = {
@@ -97,7 +98,7 @@ class Demo(Experiment):
         for ax, x, y in ((bowl, path, half * path**2), (history, np.arange(len(path)), path)):
             ax.plot(x, y, "o-", color=plots.POSITIVE, markersize=3, linewidth=0.9)
             ax.plot(x[-1], y[-1], "o", color=plots.NEGATIVE, markersize=7)
-        here = values["eta"] * values["curvature"], values["alpha"]
+        here = min(values["eta"] * values["curvature"], WIDEST), values["alpha"]
         chart.plot(*here, "o", color=plots.NEGATIVE, markersize=8, mec=INK, clip_on=False)
 
     def working(self, values: Values, result: Array) -> list[str]:
@@ -106,12 +107,12 @@ class Demo(Experiment):
             return ["w(0) = 1,  Δw(0) = 0"]
         changes = np.diff(result, prepend=result[0])
         eta, alpha, curvature = values["eta"], values["alpha"], values["curvature"]
-        line = (
-            f"Δw({k}) = −ηλ·w({k - 1}) + α·Δw({k - 1}) = −{eta:g} × {curvature:g} × "
-            f"({result[k - 1]:.3g}) + {alpha:g} × ({changes[k - 1]:.3g}) = {changes[k]:.3g},  "
-            f"w({k}) = {result[k]:.3g}"
-        )
-        return [line.replace("-", "−")]
+        w, change = factor(result[k - 1], ".3g"), factor(changes[k - 1], ".3g")
+        return [
+            f"Δw({k}) = −ηλ·w({k - 1}) + α·Δw({k - 1}) = −{eta:g} × {curvature:g} × {w} + "
+            f"{alpha:g} × {change} = {number(changes[k], '.3g')},  "
+            f"w({k}) = {number(result[k], '.3g')}"
+        ]
 
     def describe(self, values: Values, result: Array) -> str:
         product, bound = values["eta"] * values["curvature"], 2 * (1 + values["alpha"])

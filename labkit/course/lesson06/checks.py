@@ -12,6 +12,7 @@ from labkit.datasets.generators import xor
 from labkit.notebook.exercises.exercise import Exercise, Mistake
 from labkit.training.run import Run
 from labkit.training.settings import Settings
+from labkit.training.stop import Stop
 from labkit.training.trainer import train
 
 # So short that the plain core is quick enough, and some runs stop at N.
@@ -69,7 +70,7 @@ EXERCISES = [
             Mistake(
                 "lesson06.only_successes",
                 summarising(
-                    lambda runs: np.median([r.epochs for r in runs if r.stop == "epsilon"])
+                    lambda runs: np.median([r.epochs for r in runs if r.stop == Stop.EPSILON])
                 ),
             ),
             Mistake("lesson06.not_summed_up", summarising(_epochs)),

@@ -39,7 +39,10 @@ def _quickest(sweep: Sweep) -> Group | None:
     return min(filter(converges, sweep.groups), key=lambda g: g.median_epochs, default=None)
 
 
-def _label(group: Group) -> str:
+def _label(group: Group, seeds: int) -> str:
+    """A cell gives no verdict until all its runs have finished."""
+    if len(group.runs) < seeds:
+        return f"({len(group.runs)}/{seeds})"
     return f"{group.median_epochs:,.0f}" if converges(group) else "×"
 
 
@@ -54,7 +57,7 @@ class Demo(SettingsView):
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings, ["hidden", "seed"])
-        self.knobs = [*self.knobs, Knob("seeds", "views.seeds", 5, low=1, high=20)]
+        self.knobs = [*self.knobs, Knob("seeds", "views.seeds", 5, low=1, high=20, limits=(1, 100))]
 
     def shown(self, values: Values) -> dict[str, str]:
         swept = [text(KNOBS[name].label) for name in ("eta", "alpha")]
@@ -94,10 +97,11 @@ class Demo(SettingsView):
         speed = 1 - np.log1p(epochs) / np.log1p(result.settings.max_epochs)
         shades = colormaps["Greens"](0.1 + 0.5 * speed)
         fills = [s if converges(g) else FAINT for s, g in zip(shades, begun.values(), strict=True)]
+        seeds = len(result.seeds)
         grid.add_collection(PolyCollection(places[:, None] + CELL, facecolors=fills))
-        plots.write(grid, places, [_label(group) for group in begun.values()], 9, INK)
+        plots.write(grid, places, [_label(group, seeds) for group in begun.values()], 9, INK)
         for row in range(len(ALPHAS)):
-            groups = [group for (its_row, _), group in begun.items() if its_row == row]
+            groups = [g for (at, _), g in begun.items() if at == row and len(g.runs) == seeds]
             rates, medians = map(effective_rate, groups), (g.median_epochs for g in groups)
             line.add_line(Line2D(list(rates), list(medians), **_marker(row)))
 
@@ -116,7 +120,7 @@ class Demo(SettingsView):
         return {text("lesson06.map_pairs"): f"{count}/{len(result.groups)}"}
 
     def details(self, values: Values, result: Sweep) -> Table:
-        labels = np.reshape([_label(g) if g.runs else "" for g in result.groups], (-1, len(ETAS)))
+        labels = np.reshape([_label(g, values["seeds"]) for g in result.groups], (-1, len(ETAS)))
         rows = [[f"α = {a:g}", *row] for a, row in zip(ALPHAS, labels.tolist(), strict=True)]
         return Table(text("lesson06.map_table"), ["η", *(f"{eta:g}" for eta in ETAS)], rows)
 

@@ -7,30 +7,23 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from labkit.core.neuron import Array, logistic, net
+from labkit.core.neuron import logistic
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
+from labkit.messages.numbers import number
 from labkit.notebook.panels.canvas import FAINT, GREY
 from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import CURVE_POINTS, Curve
+from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
-from labkit.notebook.views.training import SettingsView, apply, error_range, outcome
+from labkit.notebook.views.training import SettingsView, apply, error_range, kept_curve, outcome
+from labkit.training.diagnosis import first_nets, saturated_at_first
 from labkit.training.presets import PRESETS
 from labkit.training.run import Run
 from labkit.training.settings import Settings
 from labkit.training.validation import Validation, holdout_steps
 
-FLAT = 4  # beyond this net input the logistic has about 7% of its steepest slope, or less
+FLAT = 3.87  # beyond this net input, the diagnosis calls a logistic node saturated
 EDGE = 12
-
-
-def first_nets(run: Run) -> Array:
-    """The hidden nodes' net inputs before training, a row for each sample."""
-    return net(run.scaling(run.data.X), run.initial_weights[0])
-
-
-def saturated(run: Run) -> float:
-    return float(np.mean(np.abs(first_nets(run)) > FLAT))
 
 
 def different_nodes(run: Run) -> int:
@@ -61,8 +54,7 @@ class Demo(SettingsView):
         longest = 1.3 * self.settings.max_epochs
         plots.log_axis(paths, "x", 0, longest)
         paths.set_yscale("asinh", linear_width=1.5)
-        paths.set_yticks(ticks := [-30, -10, -3, -1, 0, 1, 3, 10, 30])
-        paths.set_yticklabels([str(tick).replace("-", "−") for tick in ticks])
+        paths.set_yticks(ticks := [-30, -10, -3, -1, 0, 1, 3, 10, 30], [*map(number, ticks)])
         paths.set_yticks([], minor=True)
         paths.set(ylim=(-40, 40), title=text("lesson06.first_paths"), xlabel=text("plots.epoch"))
         paths.set_ylabel(text("lesson06.first_weight"))
@@ -84,8 +76,8 @@ class Demo(SettingsView):
 
     def describe(self, values: Values, result: Validation) -> str:
         run = result.runs[-1]
-        facts = {"share": saturated(run), "different": different_nodes(run), "nodes": run.layers[1]}
-        return text("lesson06.first_says", why=run.why(), **facts)
+        facts = {"different": different_nodes(run), "nodes": run.layers[1], "why": run.why()}
+        return text("lesson06.first_says", share=saturated_at_first(run), **facts)
 
     def progress(self, values: Values, result: Validation) -> str:
         run = result.runs[-1]
@@ -94,13 +86,12 @@ class Demo(SettingsView):
     def results(self, values: Values, result: Validation) -> dict[str, str]:
         run = result.runs[-1]
         return {
-            text("lesson06.first_saturated"): f"{saturated(run):.0%}",
+            text("lesson06.first_saturated"): f"{saturated_at_first(run):.0%}",
             text("lesson06.first_different"): str(different_nodes(run)),
         } | outcome(run)
 
     def curve(self, values: Values, result: Validation) -> Curve:
-        x, y = map(list, result.runs[-1].curve(CURVE_POINTS))
-        return Curve(x, y, text("plots.epoch"), text("plots.error"), log=True)
+        return kept_curve(result.runs[-1])
 
     def runs(self, result: Validation) -> list[Run]:
         return result.runs[-1:]

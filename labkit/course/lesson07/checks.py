@@ -111,5 +111,6 @@ EXERCISES = [
         ],
         edge_cases=[trial(np.random.default_rng(after), after) for after in (1, 2, 3)],
         trials=5,
+        may_change=[0],
     )
 ]

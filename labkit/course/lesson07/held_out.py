@@ -1,5 +1,6 @@
 """Training against held-out error rates, as the panels of lesson 07 draw and record them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -7,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from labkit.messages import text
+from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
 from labkit.training.validation import Validation
@@ -24,6 +26,15 @@ def rate_axis(ax: Axes, top: float = 1) -> None:
     ax.set(ylim=(-0.003 if top == 1 else -0.01, top), ylabel=text("views.wrong"))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.grid(axis="y")
+
+
+def longest(values: Values, limits: Sequence[int]) -> int:
+    """The end of the axis of epochs: that of the slider, unless a larger N was typed."""
+    return max(*limits, values["max_epochs"])
+
+
+def progress(result: Validation) -> str:
+    return text("lesson07.epochs_done", epochs=result.finished, limit=result.total)
 
 
 def rates_frame(ax: Axes, epochs: float, top: float = 1) -> None:
@@ -51,8 +62,6 @@ def rates(result: Validation) -> tuple[Any, Any]:
 def columns(
     result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
 ) -> dict[str, str]:
-    if not len(result.epochs):
-        return {}
     training, test = rates(result)
     return {
         text("views.epochs"): f"{result.epochs[at]:,}",

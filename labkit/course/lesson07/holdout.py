@@ -1,6 +1,6 @@
 """A random split into training and test samples, and how much the split itself matters."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -36,11 +36,11 @@ class Demo(SettingsView):
     def __init__(self, data: Dataset) -> None:
         names = ["max_epochs", "hidden", "eta", "standardize", "seed"]
         super().__init__(data, Settings(epsilon=0, max_epochs=100), names)
-        share = Knob("test", "lesson07.test_share", 0.3, low=0.1, high=0.9, step=0.1)
+        share = Knob("test", "lesson07.test_share", 0.3, 0.1, 0.9, 0.1, limits=(0.01, 0.99))
         self.knobs = [share, replace(self.knobs[0], stops=LIMITS), *self.knobs[1:]]
 
     def shown(self, values: Values) -> dict[str, str]:
-        return super().shown(values) | {text("lesson07.test_share"): f"{values['test']:.0%}"}
+        return super().shown(values) | {text("lesson07.test_share"): f"{100 * values['test']:g}%"}
 
     def compute(self, values: Values) -> Iterator[Splits]:
         finished: Splits = []
@@ -51,12 +51,12 @@ class Demo(SettingsView):
                 yield [*finished, so_far]
             finished.append(so_far)
 
-    def layout(self, values: Values, result: Splits) -> Hashable:
-        return None
+    def layout(self, values: Values, result: Splits) -> int:
+        return held_out.longest(values, LIMITS)
 
     def frame(self, figure: Figure, values: Values, result: Splits) -> Any:
         rates, confusion, spread = axes = figure.subplots(1, 3, width_ratios=(1.2, 0.8, 1))
-        held_out.rates_frame(rates, LIMITS[-1])
+        held_out.rates_frame(rates, self.layout(values, result))
         plots.confusion_frame(confusion, self.data.classes)
         confusion.set_title(text("lesson07.test_confusion"))
         held_out.rate_axis(spread)
@@ -71,16 +71,15 @@ class Demo(SettingsView):
         held_out.pair(rates, first.epochs, *held_out.rates(first))
         _, test = split(self.data, values["test"], values["seed"])
         plots.confusion(confusion, first.runs[-1].confusion(test))
-        if tests:
+        if len(tests) == SPLITS:
             spread.plot(spread.get_xlim(), [np.mean(tests)] * 2, color=GREY, linewidth=1)
+        if tests:
             dots: dict[str, Any] = {"color": plots.NEGATIVE, "clip_on": False}
             spread.plot(range(1, len(tests) + 1), tests, "o", **dots)
             spread.plot(1, tests[0], "o", mec=INK, markersize=8, **dots)
 
     def describe(self, values: Values, result: Splits) -> str:
         first, tests = result[0], _test_rates(result)
-        if not tests:
-            return self.progress(values, result)
         return text(
             "lesson07.split_says",
             trained=len(first.runs[-1].data),
@@ -97,9 +96,8 @@ class Demo(SettingsView):
         return text("views.sweeping", finished=len(_test_rates(result)), total=SPLITS)
 
     def results(self, values: Values, result: Splits) -> dict[str, str]:
-        tests = _test_rates(result)
-        mean = {text("lesson07.mean_rate"): f"{np.mean(tests):.1%}"} if tests else {}
-        return held_out.columns(result[0]) | mean
+        mean = np.mean(_test_rates(result))
+        return held_out.columns(result[0]) | {text("lesson07.mean_rate"): f"{mean:.1%}"}
 
     def curve(self, values: Values, result: Splits) -> Curve:
         return held_out.curve(result[0])

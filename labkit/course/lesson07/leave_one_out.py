@@ -1,6 +1,6 @@
 """Training error against leave-one-out error, for a table too small to split."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -31,13 +31,13 @@ class Demo(SettingsView):
     def compute(self, values: Values) -> Iterator[Validation]:
         return leave_one_out_steps(self.data, apply(self.settings, values))
 
-    def layout(self, values: Values, result: Validation) -> Hashable:
-        return None
+    def layout(self, values: Values, result: Validation) -> int:
+        return held_out.longest(values, LIMITS)
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
         rates, errors = axes = figure.subplots(1, 2)
-        held_out.rates_frame(rates, LIMITS[-1], top=0.8)
-        plots.curve_frame(errors, 1.3 * LIMITS[-1], (1e-3, 1))
+        held_out.rates_frame(rates, self.layout(values, result), top=0.8)
+        plots.curve_frame(errors, 1.3 * self.layout(values, result), (1e-3, 1))
         errors.set_title(text("lesson07.loo_errors"))
         handles = held_out.handles("lesson07.left_out")
         figure.legend(handles=handles, loc="outside lower center", ncols=2, handlelength=3)
@@ -48,8 +48,6 @@ class Demo(SettingsView):
         held_out.pair(axes[1], result.epochs, result.train_errors, result.test_errors)
 
     def describe(self, values: Values, result: Validation) -> str:
-        if not result.tested:
-            return self.progress(values, result)
         return text(
             "lesson07.loo_says",
             n=result.tested,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -12,8 +13,9 @@ from labkit.course.lesson07 import held_out
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import gaussians
 from labkit.messages import text
+from labkit.messages.numbers import vector
 from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
+from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Stroke, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views.plane import Plane
 from labkit.notebook.views.training import apply
@@ -27,6 +29,7 @@ DRAWN = 200
 LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)
 SAMPLES = (10, 20, 40, 60, 100, 200, 400, 1000)
 BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}
+OUTLIER: dict[str, Any] = {"marker": "D", "ms": 13, "mfc": "none", "mec": INK, "mew": 1.4, "ls": ""}
 
 
 def bayes_error(distance: float) -> float:
@@ -37,18 +40,25 @@ def bayes_error(distance: float) -> float:
 def parts(values: Values) -> tuple[Dataset, Dataset]:
     """More training samples add to the earlier ones, and leave the test set as it is."""
     data = gaussians(SAMPLES[-1] + TESTED, values["distance"], values["seed"])
-    return data.take(slice(values["samples"])), data.take(slice(-TESTED, None))
+    train = data.take(slice(values["samples"]))
+    for x1, x2 in values["outlier"]:  # of the class that is less likely there
+        X, y = np.vstack([train.X, (x1, x2)]), np.append(train.y, int(x1 < 0))
+        train = Dataset(X, y, name=train.name)
+    return train, data.take(slice(-TESTED, None))
 
 
 class Demo(Experiment):
     key = "overfitting"
     title = "lesson07.over_title"
     pace = 300
+    touchable = (1,)
+    hint = "lesson07.outlier_hint"
     knobs = (
-        Knob("max_epochs", KNOBS["max_epochs"].label, 30, stops=LIMITS),
+        replace(KNOBS["max_epochs"], default=30, stops=LIMITS),
         replace(KNOBS["hidden"], default=16),
-        Knob("samples", "lesson07.samples", 60, stops=SAMPLES),
+        Knob("samples", "lesson07.samples", 60, stops=SAMPLES, limits=(2, SAMPLES[-1])),
         Knob("distance", "lesson07.distance", 2.0, low=0, high=5, step=0.25),
+        Knob("outlier", "lesson07.outlier", (), drawn=True),
         SEED,
         replace(STEP, label="lesson07.checkpoint", default=END),
     )
@@ -56,22 +66,32 @@ class Demo(Experiment):
         "lesson07.overfitting": {"max_epochs": 10_000},
         "lesson07.one_node": {"max_epochs": 10_000, "hidden": 1},
         "lesson07.more_samples": {"max_epochs": 10_000, "samples": 1000},
+        "lesson07.one_outlier": {"max_epochs": 3000, "distance": 5.0, "outlier": ((3.5, 2.5),)},
     }
 
     def compute(self, values: Values) -> Iterator[Validation]:
         return holdout_steps(*parts(values), apply(Settings(epsilon=0), values))
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        if stroke.is_tap and stroke.grabs(values["outlier"]) is not None:
+            return {"outlier": ()}
+        return {"outlier": (tuple(stroke.points[-1].round(2).tolist()),), "step": END}
+
+    def layout(self, values: Values, result: Validation) -> int:
+        return held_out.longest(values, LIMITS)
 
     def last_step(self, values: Values, result: Validation) -> int:
         return len(result.runs) - 1
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
         rates, *planes = axes = figure.subplots(1, 3, width_ratios=(1.15, 1, 1))
-        held_out.rates_frame(rates, LIMITS[-1], top=0.6)
+        held_out.rates_frame(rates, self.layout(values, result), top=0.6)
         titles = text("lesson07.training_set"), text("lesson07.over_tested", n=TESTED, drawn=DRAWN)
         for ax, title in zip(planes, titles, strict=True):
             ax.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), title=title, xlabel="x₁", ylabel="x₂")
         best = Line2D([], [], label=text("lesson07.over_best"), **BEST)
-        handles = [*held_out.handles(), best, *Plane(result.runs[0].data).legend()]
+        outlier = Line2D([], [], label=text("lesson07.outlier"), **OUTLIER | {"ms": 8})
+        handles = [*held_out.handles(), best, *Plane(result.runs[0].data).legend(), outlier]
         figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
         return axes
 
@@ -84,11 +104,15 @@ class Demo(Experiment):
         for ax, data in zip(planes, (run.data, parts(values)[1].take(slice(DRAWN))), strict=True):
             Plane(data).draw(ax, run)
             ax.plot((0, 0), ax.get_ylim(), **BEST)
+        planes[0].plot(*np.reshape(values["outlier"], (-1, 2)).T, zorder=5, **OUTLIER)
+
+    def progress(self, values: Values, result: Validation) -> str:
+        return held_out.progress(result)
 
     def describe(self, values: Values, result: Validation) -> str:
         training, test = held_out.rates(result)
         k = values["step"]
-        return text(
+        words = text(
             "lesson07.over_says",
             epochs=result.epochs[k],
             training=training[k],
@@ -97,9 +121,16 @@ class Demo(Experiment):
             at=result.epochs[test.argmin()],
             bayes=bayes_error(values["distance"]),
         )
+        if not values["outlier"]:
+            return words
+        run = result.runs[k]
+        fitted = run.predict(run.data.X[-1]) == np.ravel(run.data.y)[-1]
+        return text("lesson07.outlier_fitted" if fitted else "lesson07.outlier_left", words=words)
 
     def shown(self, values: Values) -> dict[str, str]:
-        return {k: v for k, v in super().shown(values).items() if k != text("lesson07.checkpoint")}
+        columns = super().shown(values)
+        del columns[text("lesson07.checkpoint")], columns[text("lesson07.outlier")]
+        return columns | {text("lesson07.outlier"): vector(place) for place in values["outlier"]}
 
     def results(self, values: Values, result: Validation) -> dict[str, str]:
         return held_out.columns(result, values["step"])
