@@ -31,6 +31,7 @@ from labkit.notebook.export.pandoc import (
     walk,
     words,
 )
+from labkit.notebook.export.tables import fitted
 from labkit.notebook.work.cells import Cell
 
 LONGEST = 100_000  # characters in a cell; a longer one is cut
@@ -195,6 +196,8 @@ class _Cleaner:
                 return self.inlines(content)
             case "Para" | "Plain" | "Strong" | "Emph", []:  # left by an unclosed tag
                 return []
+            case "Table", _:
+                return fitted(item)
             case "Div", (_, blocks):
                 return _paragraphs(blocks)
             case "Code", (_, code):
@@ -208,6 +211,8 @@ class _Cleaner:
                 return self.picture(self.restore(url), plain(label), dict(size))
             case "Header", (_, _, title) if self.cell.role:  # only the course's text has sections
                 return [node("Para", [node("Strong", title)])]
+            case "Header", (level, _, title):
+                return [node("Header", level, attributes(), title)]
         return None
 
     def restore(self, marked: str) -> str:

@@ -1,43 +1,70 @@
-"""A table of plain text as pandoc tables that fit the page."""
+"""Tables that fit the page. One that is too wide goes on below, with its first column again."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from labkit.datasets.wording import width
 from labkit.messages import text
-from labkit.notebook.export.pandoc import Node, attributes, caption, node, words
+from labkit.notebook.export.pandoc import Node, attributes, caption, node, plain, words
 from labkit.notebook.records.record import Table
 
 PAGE_LETTERS = 112  # what fits across a page in a table's small type, padding included
+Grid = list[list[list[Node]]]  # rows of cells, each a list of blocks; the first is the heading
 
 
 def tables(table: Table) -> Iterator[Node]:
-    """A table too wide for the page goes on below, with its first column again."""
+    """One of labkit's own, of plain text."""
     rows = [(row + [""] * len(table.header))[: len(table.header)] for row in table.rows]
     columns = list(zip(table.header, *rows, strict=True))
     for heading_lines in (1, 2, 3):
         needs = [_letters(column, heading_lines) for column in columns]
         if sum(needs) <= PAGE_LETTERS:
             break
+    grid = [[[node("Plain", words(cell))] for cell in row] for row in [table.header, *rows]]
+    return _split(grid, needs, attributes("numbered"), caption(table.caption))
+
+
+def fitted(table: Node) -> list[Node]:
+    """A student's, which keeps its form unless even its single words would overlap."""
+    _, title, columns, (_, head), bodies, (_, foot) = table["c"]
+    rows = [*head, *(row for _, _, first, rest in bodies for row in first + rest), *foot]
+    grid: Grid = [[[] for _ in columns] for _ in rows]
+    free = [0] * len(columns)  # for each column, the first row that no cell above reaches into
+    for r, (_, cells) in enumerate(rows):
+        places = (c for c in range(len(columns)) if free[c] <= r)
+        for (_, _, height, span, blocks), c in zip(cells, places, strict=False):
+            grid[r][c] = blocks
+            free[c : c + span] = [r + height] * span
+    unbroken = [
+        re.findall(r"[!-~]{1,20}", " ".join(map(plain, c))) for c in zip(*grid, strict=True)
+    ]
+    needs = [3 + max(map(len, found), default=1) for found in unbroken]
+    if sum(needs) > PAGE_LETTERS:
+        return list(_split(grid, needs, attributes(), title))
+    automatic = [[align, {"t": "ColWidthDefault"}] for align, _ in columns]
+    return [node("Table", attributes(), title, automatic, *table["c"][3:])]
+
+
+def _split(grid: Grid, needs: list[int], look: list[Any], title: list[Any]) -> Iterator[Node]:
     parts = [[0]]
     for column in range(1, len(needs)):
         if sum(needs[c] for c in parts[-1]) + needs[column] > PAGE_LETTERS and parts[-1][1:]:
             parts.append([0])
         parts[-1].append(column)
-
-    def line(cells: list[str], part: list[int]) -> list[Any]:
-        content = ([node("Plain", words(cells[c]))] for c in part)
-        return [attributes(), [[attributes(), {"t": "AlignDefault"}, 1, 1, c] for c in content]]
-
     for part in parts if needs else []:
         total = max(sum(needs[c] for c in part), 0.4 * PAGE_LETTERS)
+        head, *body = (
+            [attributes(), [[attributes(), {"t": "AlignDefault"}, 1, 1, row[c]] for c in part]]
+            for row in grid
+        )
         yield node(
             "Table",
-            attributes("numbered"),
-            caption(table.caption if part is parts[0] else text("export.continued")),
+            look if part is parts[0] else attributes(),
+            title if part is parts[0] else caption(text("export.continued")),
             [[{"t": "AlignCenter"}, node("ColWidth", needs[c] / total)] for c in part],
-            [attributes(), [line(table.header, part)]],
-            [[attributes(), 0, [], [line(row, part) for row in rows]]],
+            [attributes(), [head]],
+            [[attributes(), 0, [], body]],
             [attributes(), []],
         )
 

@@ -52,7 +52,8 @@ class Cell:
         if self.role in (Role.ADDED, Role.ANSWER):
             return self if self.source.strip() or self.outputs else None
         whole = self.kind == "code" and self.role not in (Role.SETUP, Role.CHECKLIST)
-        return replace(self, source=self.source if whole else self.typed) if self.typed else None
+        source = self.source if whole else self.typed
+        return replace(self, source=source, role=self.role or Role.ADDED) if self.typed else None
 
 
 def panel_names(cell: Cell) -> list[str]:

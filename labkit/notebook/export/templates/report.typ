@@ -45,10 +45,17 @@
 #let part-question(body) = block(above: 1.3em, below: 0.9em, sticky: true, whole(
   body, inset: (x: 10pt, y: 7pt), fill: ink.lighten(93%), stroke: (left: 2pt + ink),
 ))
-#let part-answer(body) = block(width: 100%, inset: (x: 10pt), below: 1.2em, body)
+#let unending(run) = run.text.clusters().join(sym.zws)
+#let part-answer(body) = block(width: 100%, inset: (x: 10pt), below: 1.2em, {
+  show regex("[!-~]{70,}"): unending
+  body
+})
 #let part-label(body) = block(text(fill: faint, style: "italic", body))
 #let part-output(body) = block(above: 0.4em, stroke: (left: 1pt + luma(200)), {
-  show raw.where(block: true): it => block(inset: (x: 8pt, y: 3pt), text(it.text))
+  show raw: it => block(inset: (x: 8pt, y: 3pt), {
+    show regex("[!-~]{60,}"): unending
+    it.text
+  })
   body
 })
 #let red = rgb("#9a1b1b")
@@ -64,7 +71,7 @@
   if width <= 15.3cm { it } else { align(center, scale(15.3cm / width * 100%, reflow: true, box(width: width, it))) }
 }
 #show raw: it => {
-  show regex("\S{60}"): run => run + sym.zws
+  show regex("[!-~]{60,}"): unending
   it
 }
 
