@@ -16,6 +16,16 @@ ANSWERS = {
     "en": "{number}, question {index}: with $\\eta = 0.{index}$ $E$ falls **steadily**.",
     "zh": "学号 {number} 对第 {index} 题的分析：取 $\\eta = 0.{index}$ 时，误差 $E$ **平稳**下降。",
 }
+# With `solved=True`, these moves meet all that required.toml asks of the report.
+COMPLETE = {
+    "eta": [{"eta": eta} for eta in (0.01, 0.1, 3)],
+    "alpha": [{"alpha": alpha} for alpha in (0, 0.9, 0.99)],
+    "epochs": [{"max_epochs": limit} for limit in (30, 300, 3000)],
+    "epsilon": [{"epsilon": goal} for goal in (0.1, 0.03, 0.003)],
+    "init": [{"init": (-size, size)} for size in (0, 1, 10)],
+    "hidden": [{"hidden": nodes} for nodes in (2, 4, 16)],
+    "modes": [{"reduce": "sum"}, {"reduce": "mean"}],
+}
 RECORD_ALL = """
 import gc
 from labkit.notebook.panels.panel import Panel

@@ -1,6 +1,6 @@
 """The student's own BP trains on the lab's table, beside labkit's from the same initial weights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,14 +42,13 @@ class OwnNetwork(SettingsView):
     title = "report.own_title"
     size = (9.2, 2.6)
 
-    def __init__(
-        self, data: Dataset, train: Function, sample_epoch: Function, batch_epoch: Function
-    ) -> None:
+    def __init__(self, data: Dataset, code: Sequence[Function]) -> None:
+        self.train, sample_epoch, batch_epoch = map(frozen, code)
+        self.epochs = {"sample": sample_epoch, "batch": batch_epoch}
         names = ["eta", "alpha", "max_epochs", "epsilon", "hidden", "seed", "mode"]
         super().__init__(data, SETTINGS, names)
         self.knobs = [replace(knob, **RANGES.get(knob.name, {})) for knob in self.knobs]
-        self.train, self.plane = frozen(train), Plane(data)
-        self.epochs = {"sample": frozen(sample_epoch), "batch": frozen(batch_epoch)}
+        self.plane = Plane(data)
 
     def compute(self, values: Values) -> Iterator[Comparison]:
         for reference in train_steps(self.data, apply(self.settings, values)):

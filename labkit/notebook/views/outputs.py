@@ -14,6 +14,8 @@ from labkit.training.settings import Settings
 
 CORNERS = np.array([(0, 1), (-np.sqrt(0.75), -0.5), (np.sqrt(0.75), -0.5)])
 REACH = 1.12  # of the picture from its centre, where the outputs' range reaches 1
+PILE = 0.025  # of the picture's width: rings that are closer cannot be told apart
+MOST_COUNTED = 30  # among more rings the counts would only hide them
 
 
 class OutputPicture:
@@ -74,3 +76,17 @@ class OutputPicture:
             places = self.places(outputs, y)
         wrong = decide(outputs, self.activation) != y
         plots.samples(ax, places, y, wrong, size=6 if len(y) < 100 else 4)
+        if np.sum(wrong) <= MOST_COUNTED:
+            _count_piles(ax, places[wrong])
+
+
+def _count_piles(ax: Axes, places: Array) -> None:
+    """Saturated outputs put several samples on one spot, where their rings would pass for one."""
+    span = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
+    left, piles = places[np.isfinite(places).all(axis=1)], {}
+    while len(left):
+        near = np.linalg.norm((left - left[0]) / span, axis=1) < PILE
+        if near.sum() > 1:
+            piles[tuple(left[0] + (0.09, 0) * span)] = f"×{near.sum()}"
+        left = left[~near]
+    plots.write(ax, list(piles), list(piles.values()))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
@@ -24,7 +24,6 @@ MARKERS = "os^DvP<X>*"
 DASHES = ("-", "--", "-.", ":")
 POSITIVE, NEGATIVE = COLOURS[:2]
 GRID = 64  # points along each side of a map of regions
-MOST_NODES = 32  # drawn in one layer
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -155,42 +154,6 @@ def regions(ax: Axes, scores: Callable[[Array], Array], grid: int = GRID) -> Non
                 [Path(points, codes)], facecolors=tint(colour(k)), edgecolors=GREY, linewidths=0.6
             )
             ax.add_collection(area, autolim=False)
-
-
-def network_frame(ax: Axes) -> None:
-    ax.set(xlim=(-0.12, 1.12), ylim=(-0.1, 1.02), title=text("plots.network"))
-    ax.set_axis_off()
-
-
-def network(ax: Axes, weights: Sequence[Array]) -> None:
-    """A line for each weight, as wide as it is large. A node's colour shows its bias."""
-    sizes = [len(weights[0]) - 1, *(w.shape[1] for w in weights)]
-    shown = [min(size, MOST_NODES) for size in sizes]
-    gap = 1 / max(*shown, 5)
-    nodes = [
-        np.column_stack([np.full(n, x), 0.5 + gap * ((n - 1) / 2 - np.arange(n))])
-        for x, n in zip(np.linspace(0, 1, len(shown)), shown, strict=True)
-    ]
-    for w, left, right in zip(weights, nodes, nodes[1:], strict=False):
-        links = np.nan_to_num(w[1 : 1 + len(left), : len(right)])
-        i, j = np.unravel_index(np.argsort(-np.abs(links), axis=None)[:100], links.shape)
-        strength = np.tanh(np.abs(links[i, j]) / 5)
-        lines = LineCollection(
-            list(np.stack([left[i], right[j]], axis=1)),
-            colors=[POSITIVE if link >= 0 else NEGATIVE for link in links[i, j]],
-            linewidths=0.15 + strength * min(2.8, 16 * gap),
-            alpha=0.75,
-        )
-        ax.add_collection(lines, autolim=False)
-    biases = [np.nan_to_num(w[0, :MOST_NODES]) for w in weights]
-    fills = [
-        tint(POSITIVE if bias >= 0 else NEGATIVE, math.tanh(abs(bias) / 5))
-        for bias in np.concatenate([np.zeros(shown[0]), *biases])
-    ]
-    size = min(11, 130 * gap) ** 2
-    xs, ys = np.vstack(nodes).T
-    ax.scatter(xs, ys, size, fills, edgecolors=INK, linewidths=0.7, zorder=3)
-    write(ax, [(layer[0, 0], -0.06) for layer in nodes], [str(size) for size in sizes])
 
 
 def confusion_frame(ax: Axes, classes: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.records.record import CURVE_POINTS, Curve
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import network, network_frame
 from labkit.notebook.views.plane import Plane
 from labkit.training import checks
 from labkit.training.knob import Knob
@@ -130,7 +131,7 @@ class TrainingView(SettingsView):
         axes = figure.subplots(1, len(widths), width_ratios=widths)
         plots.curve_frame(axes[0], *self.limits(values, result.settings))
         self.plane.frame(axes[1], result.settings)
-        plots.network_frame(axes[2])
+        network_frame(axes[2])
         if self.data.classes:
             plots.confusion_frame(axes[3], self.data.classes)
         handles = self.plane.legend()
@@ -146,7 +147,7 @@ class TrainingView(SettingsView):
         plots.goal_line(axes[0], result.settings.epsilon)
         plots.learning_curve(axes[0], *result.curve(300), **plots.line(0))
         self.plane.draw(axes[1], result)
-        plots.network(axes[2], result.weights)
+        network(axes[2], result.weights)
         if self.data.classes:
             plots.confusion(axes[3], result.confusion())
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from labkit.messages import LabError, text
+from labkit.notebook.ipynb import dig
 from labkit.notebook.records.record import Record
-from labkit.notebook.work.cells import dig
 from labkit.training.settings import KNOBS
 
 SWEPT_VALUES = 3  # fewer show no trend
@@ -56,7 +56,7 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
     if have >= need.records:
         return Standing(need.records, need.records, [])
     reasons = [
-        text("requirements.not_counted", number=record.number, reason=faults[record.id])
+        text("requirements.not_counted", number=record.name, reason=faults[record.id])
         for record in own
         if faults[record.id]
     ]
@@ -118,7 +118,7 @@ def _longest_series(records: Sequence[Record], factor: str) -> list[Record]:
 def _not_held(record: Record, other: Record, factor: str) -> str:
     ours, theirs = _held(record, factor), _held(other, factor)
     names = text("common.comma").join(_name(key) for key in ours if ours[key] != theirs[key])
-    return text("requirements.not_held", factor=_name(factor), other=other.number, settings=names)
+    return text("requirements.not_held", factor=_name(factor), other=other.name, settings=names)
 
 
 def _name(setting: str) -> str:

@@ -19,7 +19,7 @@ from labkit.messages import LabError, text
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Record
 from labkit.notebook.work.cells import panel_names
-from labkit.notebook.work.editions import FIRST_EDITION, course_copies
+from labkit.notebook.work.editions import FIRST_EDITION, course_copies, handed_out
 from labkit.notebook.work.needs import Need, Standing, measure
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Exercise, Work
@@ -72,7 +72,7 @@ def required_in(folder: Path) -> Required:
     with suppress(LabError):  # as a rule the student's notebooks, damaged or not, are not needed
         return read_required(own)
     try:
-        return read_required(own, folder)
+        return read_required(own, handed_out(folder) or folder)
     except LabError as error:
         return replace(read_required(), problem=text("requirements.default_list", reason=error))
 
