@@ -1,17 +1,80 @@
-"""The commands that work on a course folder."""
+"""The commands that work on a course folder. Their tools are imported only when one is run."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 
-from labkit.handout.folder import init, language_of
-from labkit.messages import language, set_language, text
+from labkit.datasets.wording import listed
+from labkit.handout.folder import course_of, has_course, init, language_of
+from labkit.messages import LabError, language, set_language, text
+
+# Gives the student's folder, chosen for them if it is None, and keeps JupyterLab out meanwhile.
+Closed = Callable[[Path | None], AbstractContextManager[Path]]
 
 
-def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentParser]) -> None:
-    command("init", text("cli.init"), fill).add_argument("folder", metavar="DIR", type=Path)
+def declare(
+    command: Callable[[str, str, Callable[[Namespace], None]], ArgumentParser],
+    closed: Closed = lambda folder: nullcontext(folder or Path()),
+) -> None:
+    filling = command("init", text("cli.init"), fill)
+    filling.add_argument("folder", metavar="DIR", type=Path)
+    updating = command("update", text("handout.update"), partial(_update, closed))
+    updating.add_argument("folder", metavar="DIR", type=Path, nargs="?")
+    for parser in (filling, updating):
+        parser.add_argument("--course", metavar="ZIP", type=Path, help=text("handout.course"))
+    packing = command("pack", text("handout.pack"), _pack)
+    packing.add_argument("folder", metavar="DIR", type=Path)
+    packing.add_argument("-o", "--output", metavar="ZIP", type=Path)
+
+
+def _speak(args: Namespace, folder: Path) -> None:
+    set_language(args.lang or language_of(folder) or language())
 
 
 def fill(args: Namespace) -> None:
-    set_language(args.lang or language_of(args.folder) or language())
-    print(text("cli.copied", count=init(args.folder, language()), path=args.folder))
+    _speak(args, args.folder)
+    course = getattr(args, "course", None)
+    if course and has_course(args.folder):
+        raise LabError("handout.has_course", path=args.folder)
+    print(text("cli.copied", count=init(args.folder, language(), course), path=args.folder))
+
+
+def open_folder(args: Namespace) -> None:
+    """Before `labkit start`: fill a new folder, and offer a correction to one that is in use."""
+    from labkit.handout.updating import is_behind, update
+
+    folder, course = args.folder, args.course
+    _speak(args, folder)
+    if has_course(folder) and is_behind(folder, course):
+        asked = course and sys.stdin.isatty()
+        if asked and input(text("handout.update_now")).strip().lower() in ("", "y", "yes"):
+            print(*update(folder, course), sep="\n")
+        else:
+            option = f' --course "{course}"' if course else ""
+            print(text("handout.behind", command=f'labkit update "{folder}"{option}'))
+    if count := init(folder, language(), course, restore=False):
+        _speak(args, folder)
+        print(text("cli.copied", count=count, path=folder))
+    if gone := [name for name in course_of(folder, language()) if not (folder / name).exists()]:
+        print(text("handout.deleted", names=listed(gone), command=f'labkit init "{folder}"'))
+
+
+def _update(closed: Closed, args: Namespace) -> None:
+    from labkit.handout.updating import update
+
+    with closed(args.folder) as folder:
+        _speak(args, folder)
+        print(*update(folder, args.course), sep="\n")
+
+
+def _pack(args: Namespace) -> None:
+    from labkit.handout.packing import write_zip
+
+    folder = args.folder.resolve()
+    _speak(args, folder)
+    output = args.output or folder.with_name(f"{folder.name}.zip")
+    packed = write_zip(folder, output)
+    print(*packed.notes, text("handout.packed", count=len(packed.course), path=output), sep="\n")

@@ -17,8 +17,7 @@ import pytest
 import labkit as lk
 from labkit.cli import main
 from labkit.marking.verifying import verify
-from labkit.notebook.records import journal
-from labkit.notebook.work.reading import read_work
+from labkit.notebook.work.reading import read_own, read_work
 
 HERE = Path(__file__).parent
 READ = json.loads((HERE / "read.json").read_bytes())
@@ -60,8 +59,10 @@ def test_a_notebook_has_the_same_records_and_they_verify(name):
 
 def test_the_journal_alone_holds_the_same_records(tmp_path):
     shutil.copytree(HERE / "zh" / ".labkit", tmp_path / ".labkit")
-    shutil.copy(HERE / "course" / "zh" / REPORT, tmp_path)
-    records = journal.on_disk(tmp_path / REPORT).records()
+    blank = (HERE / "course" / "zh" / REPORT).read_text(encoding="utf-8")
+    signed = blank.replace(r'number=\"\"', r'number=\"00123\"')
+    (tmp_path / REPORT).write_text(signed, encoding="utf-8")
+    records = read_own(tmp_path / REPORT).logbook.records()
     assert list(map(as_read, records)) == READ[f"zh/{REPORT}"]["records"]
 
 

@@ -10,6 +10,7 @@ from labkit.core.neuron import ACTIVATIONS
 from labkit.datasets.arrays import unpack
 from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError, text
+from labkit.messages.numbers import number
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Picture, Record, Table
 from labkit.training.problem import notation
@@ -93,7 +94,7 @@ def _decimals_for(data: Dataset | None) -> int:
 
 def _fixed(value: float, decimals: int) -> str:
     form = f".{decimals}f" if abs(value) < 1e9 else ".9g"  # a diverged weight may have 300 digits
-    return format(value, form).replace("-", "−")
+    return number(value, form)
 
 
 def _scaling(caption: str, names: list[str], saved: Any) -> Table:
@@ -101,5 +102,5 @@ def _scaling(caption: str, names: list[str], saved: Any) -> Table:
     for name, mean, scale in zip(names, *map(unpack, saved), strict=True):
         # The mean of 2026.1, 2026.2, … needs more digits than its scale does.
         digits = min(7 + int(math.log10(max(abs(mean / scale), 1))), 17)
-        rows.append([name, *(f"{v:.{digits}g}".replace("-", "−") for v in (mean, scale))])
+        rows.append([name, *(number(v, f".{digits}g") for v in (mean, scale))])
     return Table(caption, ["", text("records.mean"), text("records.scale")], rows)

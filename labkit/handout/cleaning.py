@@ -1,0 +1,106 @@
+"""Taking a teacher's trial run out of a notebook, and leaving their changes in."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from labkit.datasets.wording import short
+from labkit.handout.cover import with_fields
+from labkit.messages import LabError, speaking, text
+from labkit.notebook.ipynb import Json, dig, mark, panel_names
+from labkit.notebook.records.outputs import SPARE_CELL
+from labkit.notebook.records.student import Student, student_of
+from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of
+from labkit.notebook.work.status import Status
+
+KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION *\n.*?^ *### END SOLUTION *$", re.M | re.S)
+GAP = "raise NotImplementedError"
+PLACEHOLDER = re.compile(r"\*[^*\n]+\*|_[^_\n]+_|[(（\[【][^\n()（）]+[)）\]】]")  # one line
+TEMPLATE, TEACHERS = "template", "solution"  # tags: keep this slot's text; leave this cell out
+
+
+def clean(nb: Json, original: Json, name: str, about: Json) -> tuple[Json, list[str]]:
+    """The notebook for students, and a line for each decision that the teacher should see.
+
+    `original` is the copy that the teacher began from, and `about` its `metadata.labkit`.
+    """
+    before = {cell.id: cell for cell in cells_of(original)}
+    cells, notes = [], []
+    for cell, saved, trial in _cells(nb, before):
+        if trial:
+            notes.append(text("handout.cell_left_out", words=first_words(cell)))
+            continue
+        earlier = before.get(cell.id)
+        source = _source(cell, saved, earlier, name, about["lang"])
+        if source != cell.source and cell.role != Role.SETUP:
+            notes.append(text("handout.cell_blanked", words=first_words(cell)))
+        elif before and source != (earlier and earlier.source) and cell.role != Role.SETUP:
+            notes.append(text("handout.cell_kept", words=first_words(cell)))
+        cells.append(_bare(cell, saved, source, f"{about['lesson'][:2]}-cell-{cell.index}"))
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "labkit": about}
+    made = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    if student_of(made) != Student():
+        raise LabError("handout.name_stays", name=name)
+    return made, notes
+
+
+def first_words(cell: Cell) -> str:
+    return short(" ".join(cell.source.split()), 50)
+
+
+def _cells(nb: Json, before: dict[str, Cell]) -> Iterator[tuple[Cell, Json, bool]]:
+    """Each cell, and whether the whole of it belongs to the trial run."""
+    cells = cells_of(nb)
+    exercises = {n for c in cells if c.role == Role.EXERCISE for n in FUNCTION.findall(c.source)}
+    answering = False
+    for cell, saved in zip(cells, nb["cells"], strict=True):
+        if cell.id == SPARE_CELL or not (cell.source.strip() or cell.role == Role.ANSWER):
+            continue
+        added = cell.id not in before and cell.role == Role.LESSON
+        opens = re.match(r"#+ +\d+\.\d|## ", cell.source) and cell.kind == "markdown"
+        # What was added straight under an answer is the rest of that answer.
+        answering = answering and added and not opens and not panel_names(cell.source, cell.id)
+        solves = added and bool(exercises.intersection(FUNCTION.findall(cell.source)))
+        yield cell, saved, answering or solves or TEACHERS in _tags(saved)
+        if cell.role == Role.ANSWER:
+            answering = not _is_blank(cell, saved, before.get(cell.id))
+
+
+def _tags(saved: Json) -> list[str]:
+    return dig(saved, "metadata", "tags", kind=list)
+
+
+def _is_blank(slot: Cell, saved: Json, earlier: Cell | None) -> bool:
+    unchanged = earlier and earlier.source == slot.source
+    return bool(unchanged or TEMPLATE in _tags(saved) or PLACEHOLDER.fullmatch(slot.source.strip()))
+
+
+def _source(cell: Cell, saved: Json, earlier: Cell | None, name: str, lang: str) -> str:
+    with speaking(lang):
+        gap, placeholder = f"{GAP}  # {text('lesson.your_code')}", text("lesson.answer_here")
+    if cell.role == Role.SETUP:
+        return with_fields(cell.source, asdict(Student()) | {"notebook": name})
+    if cell.role == Role.ANSWER and not _is_blank(cell, saved, earlier):
+        return earlier.source if earlier else placeholder
+    if cell.kind == "code" and SOLUTION.search(cell.source):
+        return SOLUTION.sub(lambda block: block[1] + gap, cell.source)
+    if cell.role != Role.EXERCISE:
+        return cell.source
+    verdicts = {dig(mark(output), "check", "status", kind=str) for output in cell.outputs}
+    if GAP in cell.source and not verdicts & {Status.PASSED, Status.FAILED}:
+        return cell.source
+    if not earlier:
+        raise LabError("handout.own_solution", name=name, words=first_words(cell))
+    return earlier.source
+
+
+def _bare(cell: Cell, saved: Json, source: str, spare_id: str) -> Json:
+    """Without outputs, which hold records and the cover, or anything else that a run leaves."""
+    kind = "markdown" if cell.role == Role.ANSWER and source != cell.source else cell.kind
+    kept = ("tags", "editable", "deletable", "jupyter")
+    metadata = {key: value for key, value in dig(saved, "metadata").items() if key in kept}
+    bare = {"cell_type": kind, "id": cell.id or spare_id, "metadata": metadata, "source": source}
+    if kind == "code":
+        return bare | {"outputs": [], "execution_count": None}
+    return bare | ({"attachments": cell.attachments} if "attachment:" in source else {})

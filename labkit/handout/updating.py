@@ -1,0 +1,126 @@
+"""`labkit update`: a corrected course, or a new edition, comes into a student's folder."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from labkit.files import delete, read_whole, write_whole
+from labkit.handout.course import REQUIRED, Files, as_bytes, installed, is_adapted, kept, packed
+from labkit.handout.folder import has_course, keep, language_of
+from labkit.handout.merging import merge
+from labkit.messages import LabError, language, text
+from labkit.notebook.ipynb import parse_notebook, read_notebook
+from labkit.notebook.records import journal
+from labkit.notebook.work.cells import cells_of
+from labkit.notebook.work.editions import (
+    FIRST_EDITION,
+    HANDED_OUT,
+    declared,
+    edition_of,
+    handed_out,
+)
+from labkit.notebook.work.reading import Work, read_work
+
+BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
+
+Change = tuple[bytes | None, list[str]]  # a file's new content, or None to remove it; what to say
+
+
+def update(folder: Path, course: Path | None = None) -> list[str]:
+    """Returns the lines to print. Nothing is written until every notebook has been merged."""
+    if not has_course(folder):
+        raise LabError("handout.no_notebooks", path=folder)
+    if is_adapted(folder) and not course:
+        raise LabError("handout.needs_course", path=folder)
+    new, before = (packed(course) if course else _ours(folder)), kept(folder)
+    changes = {**dict(_notebooks(folder, new, before)), **dict(_other_files(folder, new, before))}
+    lines = []
+    for name, (_, (first, *more)) in changes.items():
+        lines += [text("handout.in_file", name=name, what=first), *(f"  - {line}" for line in more)]
+    if backup := _back_up(folder, [name for name in changes if (folder / name).exists()]):
+        lines.append(text("handout.backup", path=backup))
+    for name, (content, _) in changes.items():
+        if content is None:
+            delete(folder / name)
+        else:
+            write_whole(folder / name, content)
+    keep(folder, new, adapted=bool(course))
+    for name in before.keys() - new.keys():
+        if not (folder / name).exists():
+            delete(folder / HANDED_OUT / name)
+    return lines or [text("handout.up_to_date", path=folder)]
+
+
+def is_behind(folder: Path, course: Path | None) -> bool:
+    """Whether an update has anything to bring. A folder of labkit 0.1 is left to its teacher."""
+    before = kept(folder)
+    if course:
+        return not packed(course).items() <= before.items()
+    new = {} if is_adapted(folder) else _ours(folder)
+    return any(before.get(name, content) != content for name, content in new.items())
+
+
+def _ours(folder: Path) -> Files:
+    """Each notebook in the language that the folder has it in."""
+    files = installed(language_of(folder) or language())
+    for name in files:
+        if name.endswith(".ipynb") and (lang := declared(journal.saved(folder / name))[1]):
+            files[name] = installed(lang)[name]
+    return files
+
+
+def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, Change]]:
+    """Every copy of a lesson is updated, under whatever name the student gave it."""
+    parsed = {name: parse_notebook(new[name], name) for name in new if name.endswith(".ipynb")}
+    lessons = {declared(nb)[0]: name for name, nb in parsed.items()}
+    lacking = set(parsed)
+    for path in sorted(folder.glob("[!.]*.ipynb")):
+        nb = read_notebook(path) if path.name in new else journal.saved(path)
+        if not (path.name in new or declared(nb)[0]):
+            continue
+        journal.complete(nb, path, borrow=False)
+        work = read_work(nb, handed_out(folder))
+        name = lessons.get(work.lesson)
+        if path.name in new and name != path.name:
+            raise LabError("handout.name_taken", path=path)
+        if not name:
+            if work.original and not _has_work(work):
+                yield path.name, (None, [text("handout.lesson_removed")])
+            continue
+        lacking.discard(name)
+        if (work.original, work.edition) != (cells_of(parsed[name]), edition_of(parsed[name])):
+            merged, lines = merge(work, parsed[name])
+            yield (
+                path.name,
+                (as_bytes(merged), lines) if _has_work(work) else (new[name], lines[:1]),
+            )
+    for name in sorted(lacking):
+        if new[name] != before.get(name):
+            yield name, (new[name], [text("handout.file_new")])
+
+
+def _has_work(work: Work) -> bool:
+    sources = [cell.source for cell in cells_of(work.notebook)]
+    changed = sources != [cell.source for cell in work.original]
+    return changed or bool(work.logbook.entries or work.logbook.unread or work.student.signed)
+
+
+def _other_files(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, Change]]:
+    """A file that the course has changed is replaced. Any other stays as the student has it."""
+    first = installed(language()) | {REQUIRED: (FIRST_EDITION / REQUIRED).read_bytes()}
+    for name, content in new.items():
+        path = folder / name
+        if name.endswith(".ipynb") or content == (first | before).get(name):
+            continue
+        if not path.exists():
+            yield name, (content, [text("handout.file_new")])
+        elif read_whole(path) != content:
+            yield name, (content, [text("handout.file_replaced")])
+
+
+def _back_up(folder: Path, names: list[str]) -> Path | None:
+    places = (folder / (BACKUP if n == 1 else f"{BACKUP}-{n}") for n in count(1))
+    backup = next(place for place in places if not place.exists())
+    for name in names:
+        write_whole(backup / name, read_whole(folder / name))
+    return backup if names else None
