@@ -121,7 +121,8 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     if not OPENS_BY_FILE:
         chosen["ServerApp.use_redirect_file"] = False
     if inside.is_portable():
-        chosen["ServerApp.log_level"] = "WARN"  # so that "keep this window open" stays in view
+        # So that "keep this window open" stays in view.
+        chosen |= {"ServerApp.log_level": "WARN", "LabApp.log_level": "WARN"}
         inside.ignore_clicks()
     # A kernel that another Python registered as python3 would lack labkit.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")

@@ -1,4 +1,6 @@
 import io
+import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,12 @@ from labkit.cli import main
 from labkit.notebook.records.student import Student, remember
 
 REPORT = "08_lab_report.ipynb"
+
+
+@pytest.fixture(autouse=True)
+def runtime(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path / "runtime"))
+    return tmp_path / "runtime"
 
 
 @pytest.fixture
@@ -61,6 +69,47 @@ def test_start_says_whose_work_it_is_and_offers_a_new_folder(
     main(["start", "--lang", "en"])
     assert "张三 0001" in capsys.readouterr().out
     assert launched[0][0] == home / folder
+
+
+def test_a_second_start_shows_the_first_ones_page_without_asking(
+    home, launched, runtime, monkeypatch, capsys
+):
+    opened, folder = [], home / "labkit-work-2"
+    monkeypatch.setattr(start.webbrowser, "open", opened.append)
+    monkeypatch.setattr(start, "OPENS_BY_FILE", False)
+    folder.mkdir()
+    typing(monkeypatch, "")
+    with start.claim(folder):
+        assert main(["start", "--lang", "en"]) == 0
+        assert "in a moment" in capsys.readouterr().out and not opened
+        server = {"url": "http://localhost:8890/", "token": "abc"}
+        (runtime / f"jpserver-{os.getpid()}.json").write_bytes(json.dumps(server).encode())
+        assert main(["start"]) == main(["start", str(folder / ".." / folder.name)]) == 0
+    assert opened == ["http://localhost:8890/lab?token=abc"] * 2 and not launched
+    main(["start", str(folder)])  # the first has ended, and left its notes behind
+    assert len(launched) == 1
+
+
+def test_work_started_from_a_usb_stick_stays_on_it(home, launched, monkeypatch):
+    (home / "labkit-work").mkdir()
+    monkeypatch.setattr(start.inside, "stick", lambda: home / "stick")
+    for keys in ("n\n", "\n", "2\n"):
+        typing(monkeypatch, keys)
+        main(["start"])
+    on_stick = home / "stick" / "labkit-work"
+    assert [call[0] for call in launched] == [on_stick, on_stick, home / "labkit-work"]
+
+
+@pytest.mark.parametrize("code_page", ["gbk", "cp1252"])
+def test_a_console_prints_what_its_code_page_lacks(tmp_path, monkeypatch, code_page):
+    streams = {name: io.TextIOWrapper(io.BytesIO(), code_page) for name in ("stdout", "stderr")}
+    for name, stream in streams.items():
+        monkeypatch.setattr(sys, name, stream)
+    assert main(["init", str(tmp_path / "𠮷✓"), "--lang", "zh"]) == 0
+    assert main(["report", str(tmp_path / "𠮷✓.ipynb"), "--lang", "zh"]) == 1
+    for stream in streams.values():
+        stream.flush()
+        assert b"??" in stream.buffer.getvalue()
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path, capsys):
