@@ -6,10 +6,9 @@ The steps are JupyterLab's own: lift the formulas out, make HTML of the rest, an
 import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape, unescape
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -35,7 +34,8 @@ from labkit.notebook.export.tables import fitted
 from labkit.notebook.work.cells import Cell
 
 LONGEST = 100_000  # characters in a cell; a longer one is cut
-DEEPEST = 12  # lists and quotations within each other
+MOST_CELLS = 20_000  # of a table, once its short rows are filled up
+DEEPEST = 20  # tags within each other
 
 # What only a browser can show.
 ACTIVE = re.compile(r"(?i)<(script|svg|canvas|iframe|object|embed|video|audio)[\s>]")
@@ -94,7 +94,7 @@ class _Markdown(MarkdownIt):
         return True
 
 
-_MARKDOWN = _Markdown("commonmark", {"maxNesting": 4 * DEEPEST}).enable(["table", "strikethrough"])
+_MARKDOWN = _Markdown("commonmark", {"maxNesting": 2 * DEEPEST}).enable(["table", "strikethrough"])
 
 
 @dataclass
@@ -143,6 +143,7 @@ class _Cleaner:
         self.pieces: list[re.Match[str]] = []  # the formulas, as they were lifted out
         self.good: dict[str, str] = {}  # each that can be typeset → the same with its macros
         self.warnings: list[str] = []
+        self.as_typed = False
         source = cell.source if cell.kind == "code" else _EMBEDDED.sub(self.attach, cell.source)
         self.source = source[:LONGEST]
         if len(source) > LONGEST:
@@ -166,7 +167,9 @@ class _Cleaner:
         for tag in sorted({tag.lower() for tag in ACTIVE.findall(page)}):
             if tag != "script" or self.cell.kind == "html":
                 self.warnings.append(text("export.active", kind=f"<{tag}>"))
-        return _CHINESE_BREAK.sub(r"\1", _SANITISER.clean(_BOXES.sub(r"\1div", page)))
+        page = _CHINESE_BREAK.sub(r"\1", _SANITISER.clean(_BOXES.sub(r"\1div", page)))
+        self.as_typed = _too_intricate(page)
+        return "" if self.as_typed else page
 
     def lift(self, piece: re.Match[str]) -> str:
         """Before Markdown can see a formula's * and _."""
@@ -184,11 +187,9 @@ class _Cleaner:
         self.good = good
         if self.cell.kind == "code":
             return Prose([code_block(self.source, "python")], self.warnings)
-        with suppress(RecursionError):
-            blocks = json.loads(tree)["blocks"]
-            if _depth(blocks) <= DEEPEST:
-                return Prose(_paragraphs(walk(blocks, self.change)), self.warnings)
-        return Prose([code_block(self.source)], self.warnings)
+        if self.as_typed:
+            return Prose([code_block(self.source)], self.warnings)
+        return Prose(_paragraphs(walk(json.loads(tree)["blocks"], self.change)), self.warnings)
 
     def change(self, item: Node) -> list[Node] | None:
         match item["t"], item.get("c"):
@@ -248,7 +249,11 @@ def _paragraphs(blocks: list[Node]) -> list[Node]:
     return [block | {"t": "Para"} if block["t"] == "Plain" else block for block in blocks]
 
 
-def _depth(tree: object) -> int:
-    if isinstance(tree, dict):
-        return 1 + _depth(tree.get("c"))
-    return max(map(_depth, tree), default=0) if isinstance(tree, list) else 0
+def _too_intricate(page: str) -> bool:
+    """For pandoc to read in good time. The page is sanitised, so its tags are balanced."""
+    depths = accumulate(-1 if end else 1 for end in re.findall(r"<(/?)(?!br|hr|img)\w", page))
+    rows = [
+        sum(int(span or 1) for span in re.findall(r'<t[dh]\b(?:[^>]*colspan="(\d+))?', row))
+        for row in page.split("<tr>")
+    ]
+    return max(depths, default=0) > DEEPEST or len(rows) * max(rows) > MOST_CELLS

@@ -40,7 +40,9 @@ def fitted(table: Node) -> list[Node]:
         re.findall(r"[!-~]{1,20}", " ".join(map(plain, c))) for c in zip(*grid, strict=True)
     ]
     needs = [3 + max(map(len, found), default=1) for found in unbroken]
-    if sum(needs) > PAGE_LETTERS:
+    if not (rows and columns):
+        return title[1]
+    if sum(needs) > PAGE_LETTERS or not all(cells for _, cells in rows):  # typst wants no empty row
         return list(_split(grid, needs, attributes(), title))
     automatic = [[align, {"t": "ColWidthDefault"}] for align, _ in columns]
     return [node("Table", attributes(), title, automatic, *table["c"][3:])]
