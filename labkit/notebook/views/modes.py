@@ -29,7 +29,7 @@ def _updates_an_epoch(run: Run) -> int:
 class ModesView(SettingsView):
     key = "modes_view"
     title = "views.modes_title"
-    size = (9.2, 2.9)
+    size = (9.2, 2.5)
 
     def shown(self, values: Values) -> dict[str, str]:
         return {k: v for k, v in super().shown(values).items() if k != text(KNOBS["mode"].label)}

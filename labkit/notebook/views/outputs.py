@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Wedge
 
 from labkit.core.neuron import ACTIVATIONS, Array, decide
 from labkit.messages import text
@@ -12,7 +13,8 @@ from labkit.notebook.panels.canvas import FAINT, GREY
 from labkit.notebook.views import plots
 from labkit.training.settings import Settings
 
-CORNERS = np.array([(0, 1), (-np.sqrt(0.75), -0.5), (np.sqrt(0.75), -0.5)])
+ANGLES = (90, 210, 330)
+CORNERS = np.column_stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))])
 REACH = 1.12  # of the picture from its centre, where the outputs' range reaches 1
 PILE = 0.025  # of the picture's width: rings that are closer cannot be told apart
 MOST_COUNTED = 30  # among more rings the counts would only hide them
@@ -44,10 +46,9 @@ class OutputPicture:
             ax.set(xlabel=text("plots.output") if self.single else lead)
             ax.set(ylim=(-0.05, 1.05), yticks=[], ylabel=text("plots.sample"))
         elif len(self.classes) == 3:
-            for k, corner in enumerate(high * CORNERS):
-                left, right = -high * np.delete(CORNERS, k, axis=0)
-                sector = np.array([(0, 0), left, corner, right])
-                ax.fill(*sector.T, facecolor=plots.tint(plots.colour(k)), **border)
+            for k, angle in enumerate(ANGLES):
+                sector = Wedge((0, 0), 0.99 * high, angle - 60, angle + 60, **border)
+                ax.add_patch(sector).set_facecolor(plots.tint(plots.colour(k)))
             ax.set(aspect="equal", xticks=[], yticks=[], xlabel=text("plots.corners"))
             ax.set_frame_on(False)
         else:

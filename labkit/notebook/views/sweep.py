@@ -39,6 +39,7 @@ def median_curve(runs: Sequence[Run]) -> tuple[Array, Array]:
 class SweepView(SettingsView):
     key = "sweep_view"
     title = "views.sweep_title"
+    size = (9.2, 2.5)
 
     def __init__(
         self, data: Dataset, settings: Settings, knobs: Sequence[str], seeds: int, **factor: Any
