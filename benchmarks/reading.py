@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 import openpyxl
 
-from labkit.datasets.reader.samples import read
+from labkit.datasets.reader.samples import Source
 from labkit.messages import LabError
 
 SMALL, LARGE = 10_000, 100_000
@@ -56,14 +56,14 @@ def _seconds(content: bytes, refused: bool = False) -> float:
     for _ in range(3):
         start = time.perf_counter()
         with suppress(*[LabError] * refused):
-            read(content, "table")
+            Source({"table": content}).dataset()
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def _megabytes(content: bytes) -> float:
     tracemalloc.start()
-    read(content, "table")
+    Source({"table": content}).dataset()
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak / 1e6

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from labkit.datasets import matching
 from labkit.datasets.arrays import pack, unpack
 from labkit.datasets.origin import Column, Origin
 from labkit.datasets.reader.unlabelled import read_rows
@@ -58,8 +59,8 @@ class Dataset:
             what = "targets" if y is None else "y"
             raise LabError("data.lengths", rows=len(self), what=what, found=len(self._outputs))
         width = self.X.shape[1]
-        numbered = (f"x{i + 1}" for i in range(width))
-        self.features = tuple(map(str, numbered if features is None else features))
+        own = getattr(X, "columns", matching.numbered(width))  # a pandas table has names
+        self.features = tuple(map(str, own if features is None else features))
         if len(self.features) != width:
             raise LabError("data.feature_names", found=len(self.features), width=width)
 
@@ -95,7 +96,7 @@ class Dataset:
     def only(self, *classes: int | str) -> "Dataset":
         """The samples of those classes (indices or names), renumbered in the order given."""
         kept = list(dict.fromkeys(map(self._class_index, classes)))
-        names = _at_least_two([self.classes[k] for k in kept])
+        names = _distinct([self.classes[k] for k in kept])
         part = self.take(np.isin(self.y, kept))
         part.y, part.classes = np.array([kept.index(k) for k in part.y], np.int64), names
         return part
@@ -112,8 +113,37 @@ class Dataset:
 
     def read_rows(self, path: str | Path) -> NDArray[np.float64]:
         """The rows of a file of new samples, coded like this data's features."""
-        columns = self.origin.columns if self.origin else tuple(map(Column, self.features))
-        return read_rows(Path(path), columns, self.classes)
+        return read_rows(Path(path), self._columns(bool(self.origin)), self.classes)
+
+    def rows_of(self, other: "Dataset") -> NDArray[np.float64]:
+        """The other's X, with its features matched to this data's by name."""
+        if other.features == self.features:
+            return other.X
+        theirs, ours = (data._columns(bool(self.origin and other.origin)) for data in (other, self))
+        return matching.recoded(other.X, theirs, ours, other.name or text("data.unnamed"))
+
+    def matched(self, other: "Dataset") -> "Dataset":
+        """The other's samples, with features, classes and targets in this data's order."""
+        whose, same = other.name or text("data.unnamed"), copy.copy(self)
+        if self._outputs.shape[1:] != other._outputs.shape[1:]:
+            raise LabError("data.other_task", data=whose)
+        same.X, same.name = self.rows_of(other), other.name
+        if self.y is None:
+            same.targets = other.targets[:, matching.places(self._fitted, other._fitted, whose)]
+        else:
+            present, indices = np.unique(other.y, return_inverse=True)
+            names = [other.classes[k] for k in present]
+            same.y = np.array(matching.renumbered(names, self.classes, whose), np.int64)[indices]
+        return same
+
+    @property
+    def _fitted(self) -> Sequence[str]:
+        unnamed = [f"#{k + 1}" for k in range(self.targets.shape[1])]
+        names = self.origin.fitted if self.origin else ()
+        return names if names and not any(name.startswith("#") for name in names) else unnamed
+
+    def _columns(self, as_in_file: bool) -> Sequence[Column]:
+        return self.origin.columns if as_in_file and self.origin else [*map(Column, self.features)]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -141,12 +171,13 @@ class Dataset:
             (text("data.samples"), f"{len(self):,}"),
             (text("data.features", count=len(self.features)), listed(map(short, self.features))),
         ]
+        decisions = self.origin.facts() if self.origin else []
         if self.y is None:
-            return [*facts, (text("data.outputs"), str(self.targets.shape[1]))]
+            return [*facts, (text("data.outputs"), str(self.targets.shape[1])), *decisions]
         sizes = zip(self.classes, np.bincount(self.y, minlength=len(self.classes)), strict=True)
         counts = (text("data.class_size", name=short(name), count=n) for name, n in sizes)
         facts.append((text("data.classes", count=len(self.classes)), listed(counts)))
-        return facts + (self.origin.facts() if self.origin else [])
+        return facts + decisions
 
     def __repr__(self) -> str:
         lines = (
@@ -192,7 +223,7 @@ def _indices(
     labels = [_label(value, row) for row, value in enumerate(given.ravel().tolist())]
     numeric = all(isinstance(label, int) for label in labels)
     order: Sequence[object] = sorted(set(labels)) if numeric else list(dict.fromkeys(labels))
-    names = _at_least_two([str(name) for name in (order if classes is None else classes)])
+    names = _distinct([str(name) for name in (order if classes is None else classes)])
     if classes is not None:
         order = range(len(names)) if numeric else names
     index = {label: k for k, label in enumerate(order)}
@@ -211,9 +242,7 @@ def _label(value: object, row: int) -> int | str:
     raise LabError("data.not_a_class", row=row, value=reprlib.repr(value))
 
 
-def _at_least_two(names: list[str]) -> tuple[str, ...]:
-    if len(names) < 2:
-        raise LabError("data.one_class", names=names)
+def _distinct(names: list[str]) -> tuple[str, ...]:
     if len(set(names)) < len(names):
         raise LabError("data.same_class_twice", names=listed(map(short, names)))
     return tuple(names)

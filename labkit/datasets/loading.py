@@ -3,19 +3,23 @@
 import os
 import reprlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from labkit.datasets import generators
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.reader.cells import read_bytes
-from labkit.datasets.reader.samples import read
+from labkit.datasets.reader.columns import DoubtError, Options
+from labkit.datasets.reader.samples import Source
 from labkit.datasets.wording import listed
 from labkit.files import bundled
 from labkit.messages import LabError
+
+Name = str | os.PathLike[str]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx", ".xls")
 TABLES = ("table1", "iris", "wine", "digits")
@@ -29,27 +33,59 @@ GENERATORS: dict[str, Callable[[], Dataset]] = {
 BUNDLED = (*TABLES, *GENERATORS)
 
 
-def load(source: str | Path, label: str | int | None = None) -> Dataset:
-    """A bundled set by its name, or a file by its path. `label` names the file's class column.
+def load(
+    source: Name | Sequence[Name],
+    label: str | int | None = None,
+    *,
+    fit: str | int | Sequence[str | int] | None = None,
+    skip_gaps: bool = False,
+) -> Dataset:
+    """A bundled set by its name, a file by its path, or a list of files, one for each class.
 
-    In a notebook it shows what it understood of a file.
+    `label` names a file's class column, or else `fit` the column or columns of values to fit.
+    `skip_gaps` leaves out the rows that lack a value. In a notebook it shows what it understood
+    of a file.
     """
-    if not isinstance(source, str | os.PathLike):
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    if not sources or not all(isinstance(one, str | os.PathLike) for one in sources):
         raise LabError("data.not_a_name", source=reprlib.repr(source))
-    if source == "table1":
-        return table1(Path(), label)
-    if source in BUNDLED:
-        if label is not None:
-            raise LabError("data.fixed_label", name=source, label=label)
-        return _installed(str(source))
-    if not os.path.isfile(source):  # noqa: PTH113  Path.is_file raises on a name that is too long
-        known = listed(BUNDLED)
-        raise LabError("data.unknown_name", name=str(source), known=known, folder=Path.cwd())
-    data = read(read_bytes(Path(source)), str(source), label)
+    if label is not None and fit is not None:
+        raise LabError("data.label_and_fit")
+    given = {"label": label, "fit": fit, "skip_gaps": skip_gaps or None}
+    options = {name: value for name, value in given.items() if value is not None}
+    names = [os.fspath(one) for one in sources]  # type: ignore[arg-type]
+    try:
+        if source == "table1":
+            return table1(Path(), **options)
+        if source in BUNDLED:
+            return _bundled(names[0], options)
+        data = Source({name: _content(name) for name in names}).dataset(**options)
+    except DoubtError as doubt:
+        raise _with_calls(doubt, names) from None
     ipython = sys.modules.get("IPython")  # a script does not pay for importing it
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
         ipython.display.display(data)
     return data
+
+
+def _bundled(name: str, options: Options) -> Dataset:
+    if options.keys() - {"skip_gaps"}:
+        raise LabError("data.fixed_label", name=name)
+    return _installed(name)
+
+
+def _content(name: str) -> bytes:
+    if not os.path.isfile(name):  # noqa: PTH113  Path.is_file raises on a name that is too long
+        raise LabError("data.unknown_name", name=name, known=listed(BUNDLED), folder=Path.cwd())
+    return read_bytes(Path(name))
+
+
+def _with_calls(doubt: DoubtError, names: list[str]) -> LabError:
+    """The doubt, and a line to paste for each way to settle it."""
+    source = repr(names if len(names) > 1 else names[0])
+    arguments = ([f"{k}={v!r}" for k, v in choice.items()] for choice in doubt.choices)
+    calls = "\n".join(f"lk.load({', '.join([source, *each])})" for each in arguments)
+    return LabError("reader.suggestions", doubt=doubt, calls=calls) if calls else doubt
 
 
 def bundled_by_digest(digest: str) -> Dataset | None:
@@ -57,15 +93,18 @@ def bundled_by_digest(digest: str) -> Dataset | None:
     return next((_installed(name) for name in BUNDLED if _digest(name) == digest), None)
 
 
-def table1(folder: Path, label: str | int | None = None) -> Dataset:
+def table1(folder: Path, **options: Any) -> Dataset:
     """The lab's table, or the one that a teacher has put in the folder in its place."""
     installed = read_bytes(bundled("data") / "table1.csv")
     paths = [path for path in sorted(folder.glob("table1.*")) if path.name[6:].lower() in SUFFIXES]
     contents = {path.name: read_bytes(path) for path in paths}
-    tables = [read(found, name, label) for name, found in contents.items() if found != installed]
+    own = [Source({name: found}) for name, found in contents.items() if found != installed]
+    tables = [source.dataset(**options) for source in own]
     changed = [table for table in tables if table.digest != _digest("table1")]
     if len(changed) > 1:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
+    if not tables and "fit" in options:
+        raise LabError("data.fixed_label", name="table1")
     return next(iter(changed or tables), None) or _installed("table1")
 
 

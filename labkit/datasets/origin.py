@@ -29,15 +29,25 @@ class Origin:
     skipped: tuple[int, ...] = ()
     decimal_comma: bool = False
     sheet: str = ""
+    fitted: tuple[str, ...] = ()  # the columns of the targets
+    gaps: tuple[str, ...] = ()  # the lines left out for them
+    aside: int = 0  # the first column, from 1, of what stood beside the table
+    numbers_as_header: int = 0  # that line
 
     def facts(self) -> list[tuple[str, str]]:
         """Headings and values, for each decision that was made."""
         coded = (f"{short(c.name)} → {len(c.words)}" for c in self.columns if c.words)
+        label = short(self.label) or text("reader.side_by_side")
+        gaps = text("reader.gap_lines", count=len(self.gaps), lines=listed(self.gaps))
         facts = {
-            "reader.class_column": short(self.label) or text("reader.side_by_side"),
+            "reader.class_column": "" if self.fitted else label,
+            "reader.fitted": listed(map(short, self.fitted)),
             "reader.coded": listed(coded),
             "reader.dropped": listed(map(short, self.dropped)),
             "reader.skipped": listed(map(str, self.skipped)),
+            "reader.gaps_left_out": gaps if self.gaps else "",
+            "reader.aside": str(self.aside or ""),
+            "reader.numbers_as_header": str(self.numbers_as_header or ""),
             "reader.decimal_mark": text("reader.comma") if self.decimal_comma else "",
             "reader.sheet": short(self.sheet),
         }
@@ -52,4 +62,8 @@ class Origin:
             tuple(map(int, saved["skipped"])),
             bool(saved["decimal_comma"]),
             str(saved["sheet"]),
+            tuple(map(str, saved.get("fitted", ()))),
+            tuple(map(str, saved.get("gaps", ()))),
+            int(saved.get("aside", 0)),
+            int(saved.get("numbers_as_header", 0)),
         )

@@ -43,6 +43,21 @@ class CompiledLoop:
         return run_epochs(self.state, orders, errors, goal, s.eta, s.alpha, divisor, batch, fresh)
 
 
+def compile_loop() -> None:
+    """numba compiles, or reads its cache, at the first call."""
+
+    def call() -> None:
+        one = np.zeros((1, 1))
+        trial = CompiledLoop(one, one, [np.zeros((2, 1))], Settings(hidden=()))
+        trial.run(np.zeros((1, 1), np.int64), np.empty(1), 0.0)
+
+    try:
+        call()
+    except Exception:  # a damaged cache is a damaged pickle, which can raise anything
+        run_epochs.recompile()  # empties the cache
+        call()
+
+
 def _columns(rows: Array) -> Array:
     """A column for each sample. The last is repeated as padding, which the kernel ignores."""
     picks = np.arange(len(rows) + -len(rows) % LANES).clip(max=len(rows) - 1)

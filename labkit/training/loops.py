@@ -80,12 +80,9 @@ def warm_up() -> LoopMaker:
 
 def _load() -> LoopMaker:
     try:
-        from labkit.training.compiled import CompiledLoop
+        from labkit.training.compiled import CompiledLoop, compile_loop
 
-        # numba compiles, or reads its cache, at the first call.
-        one = np.zeros((1, 1))
-        trial = CompiledLoop(one, one, [np.zeros((2, 1))], Settings(hidden=()))
-        trial.run(np.zeros((1, 1), np.int64), np.empty(1), 0.0)
+        compile_loop()
     except Exception as error:  # a numba that does not suit this numpy can raise anything
         print(text("training.no_numba", reason=error))
         return CoreLoop

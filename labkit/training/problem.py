@@ -65,6 +65,8 @@ def layers_for(data: Dataset, settings: Settings) -> tuple[int, ...]:
     check_settings(settings)
     if data.targets is not None:
         outputs = data.targets.shape[1]
+    elif len(data.classes) < 2:
+        raise LabError("training.one_class", name=checks.shown(data.classes[0]))
     elif settings.single_output and len(data.classes) != 2:
         raise LabError("training.single_output", classes=len(data.classes))
     else:

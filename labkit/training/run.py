@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +24,9 @@ from labkit.training.stop import Stop
 
 MAX_KEPT_ERRORS = 10_000_000  # in all the runs of a sweep together: 80 MB
 THINNED_POINTS = 1_000
+
+# Rows of numbers; or, matched to the training data by name, a data set or a file of new rows.
+Inputs = ArrayLike | Dataset | str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,9 +82,9 @@ class Run:
     def notation(self) -> str:
         return problem.notation(self.layers)
 
-    def activations(self, X: ArrayLike) -> list[Array]:
+    def activations(self, X: Inputs) -> list[Array]:
         """Every layer's outputs, for one sample or rows of them. The first is the scaled input."""
-        rows = checks.array("X", X)
+        rows = self._rows(X)
         if rows.ndim == 1 and self.layers[0] == 1:
             rows = rows[:, None]
         if rows.shape[-1:] != self.layers[:1]:
@@ -89,38 +93,37 @@ class Run:
         with np.errstate(all="ignore"):  # a diverged network is a result like any other
             return backprop.forward(self.scaling(rows), self.weights, functions)
 
-    def output(self, X: ArrayLike) -> Array:
+    def output(self, X: Inputs) -> Array:
         """The answers, in the targets' own units."""
         with np.errstate(all="ignore"):
             return self.target_scaling.undo(self.activations(X)[-1])
 
-    def predict(self, X: ArrayLike) -> Array:
+    def predict(self, X: Inputs) -> Array:
         """The index of each sample's class."""
         if self.data.y is None:
             raise LabError("training.no_classes")
         return decide(self.output(X), ACTIVATIONS[self.settings.output_activation])
 
-    def classify(self, X: ArrayLike | str | os.PathLike[str]) -> list[str]:
-        """The name of each sample's class. X is rows of numbers, or a file of unlabelled rows."""
-        rows = self.data.read_rows(Path(X)) if isinstance(X, str | os.PathLike) else X
-        return [self.data.classes[index] for index in np.ravel(self.predict(rows))]
+    def classify(self, X: Inputs) -> list[str]:
+        """The name of each sample's class."""
+        return [self.data.classes[index] for index in np.ravel(self.predict(X))]
 
     def confusion(self, data: Dataset | None = None) -> Array:
         """Counts, with a row for each true class and a column for each predicted one."""
-        data = self.data if data is None else self._comparable(data)
+        data = self.data if data is None else self.data.matched(checks.dataset(data))
         predicted = self.predict(data.X)
         m = len(data.classes)
         return np.bincount(np.asarray(data.y) * m + predicted, minlength=m * m).reshape(m, m)
 
     def error_on(self, data: Dataset) -> float:
         """E on other samples, such as a test set."""
-        data = self._comparable(data)
+        data = self.data.matched(checks.dataset(data))
         targets = problem.targets_for(data, self.settings, self.target_scaling)
         with np.errstate(all="ignore"):
             return backprop.error(self.activations(data.X)[-1], targets, self.settings.reduce)
 
     def error_rate_on(self, data: Dataset) -> float | None:
-        wrong = self._wrong_on(self._comparable(data))
+        wrong = self._wrong_on(self.data.matched(checks.dataset(data)))
         return None if wrong is None else wrong / len(data)
 
     def curve(self, points: int = 400) -> tuple[Array, Array]:
@@ -161,14 +164,12 @@ class Run:
             return summary
         return text("training.run_wrong", run=summary, wrong=self.wrong, n=len(self.data))
 
+    def _rows(self, X: Any) -> Array:
+        if isinstance(X, str | os.PathLike):
+            return self.data.read_rows(Path(X))
+        if hasattr(X, "columns"):  # a pandas table
+            X = Dataset(X, targets=np.zeros(len(X)))
+        return self.data.rows_of(X) if isinstance(X, Dataset) else checks.array("X", X)
+
     def _wrong_on(self, data: Dataset) -> int | None:
         return None if data.y is None else int(np.sum(self.predict(data.X) != data.y))
-
-    def _comparable(self, data: Dataset) -> Dataset:
-        if checks.dataset(data).classes != self.data.classes:
-            theirs, ours = (checks.shown(list(d.classes)) for d in (data, self.data))
-            raise LabError("training.other_classes", theirs=theirs, ours=ours)
-        if data.targets is not None and data.targets.shape[1] != self.layers[-1]:
-            theirs = str(data.targets.shape[1])
-            raise LabError("training.other_targets", theirs=theirs, ours=self.layers[-1])
-        return data

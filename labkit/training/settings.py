@@ -164,10 +164,12 @@ class Settings:
         Data to be fitted gets a linear output, standardised targets and a smaller η. It does not
         if `standardize` is off, or if another output was chosen.
         """
-        fitting = {"output_activation": "linear", "standardize_targets": True, "eta": FITTING_ETA}
-        suited = fitting | self._chosen()
         if checks.dataset(data).targets is None or not self.standardize:
             return self
+        # With no hidden layer to bound them, each input adds to the length of a step.
+        eta = FITTING_ETA if self.hidden else FITTING_ETA / len(data.features)
+        fitting = {"output_activation": "linear", "standardize_targets": True, "eta": eta}
+        suited = fitting | self._chosen()
         return Settings(**suited) if suited["output_activation"] == "linear" else self
 
     def to_json(self) -> dict[str, Any]:
@@ -203,7 +205,9 @@ def check_settings(value: Any) -> Settings:
 
 
 KNOBS = {
-    f.name: Knob(f.name, f"settings.{f.name}", f.default, **f.metadata["control"])
+    f.name: Knob(
+        f.name, f"settings.{f.name}", f.default, check=f.metadata["check"], **f.metadata["control"]
+    )
     for f in dataclasses.fields(Settings)
 }
 

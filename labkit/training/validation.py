@@ -40,6 +40,8 @@ class Validation:
     total: int
     done: bool
     runs: list[Run] = field(default_factory=list)  # for a test set, the network at each checkpoint
+    # For leave-one-out, row p is the output of the network that never saw sample p; NaN until then.
+    outputs: Array | None = None
 
     @property
     def error_rate(self) -> float | None:
@@ -111,12 +113,18 @@ def leave_one_out_steps(
     data: Dataset, settings: Settings = DEFAULTS, points: int = 20
 ) -> Generator[Validation, None, None]:
     """The means over the networks finished so far, after each short slice. The first has none."""
-    layers_for(data, settings)
+    *_, width = layers_for(data, settings)
     n, checkpoints = len(data), _checkpoints(settings, points)
     if n < 2:
         raise LabError("training.too_few", n=n)
     if n > MAX_FOLDS:
         raise LabError("training.too_many_folds", n=n, high=MAX_FOLDS)
+
+    outputs = np.full((n, width), np.nan)
+
+    def so_far(epochs: Array, means: Array, count: int) -> Validation:
+        columns = _columns(data, means)
+        return Validation(epochs, *columns, count, count, n, count == n, outputs=outputs.copy())
 
     def fold(left_out: int) -> Job[tuple[int, Array]]:
         deadline = yield
@@ -124,13 +132,14 @@ def leave_one_out_steps(
         test, scores = data.take([left_out]), []
         for checkpoint in checkpoints:
             deadline = yield from advancing(training, checkpoint, deadline)
-            scores.append(_scores(training.snapshot(), test))
+            scores.append(_scores(run := training.snapshot(), test))
             if training.done:
                 break
+        outputs[left_out] = run.output(test.X)[0]
         # A network that has stopped stays as it is for the later checkpoints.
         return training.epochs, np.array(scores + scores[-1:] * (len(checkpoints) - len(scores)))
 
-    yield Validation(checkpoints[:0], *_columns(data, np.empty((0, 4))), 0, 0, n, done=False)
+    yield so_far(checkpoints[:0], np.empty((0, 4)), 0)
     # In random order, so that a partial result is fair even if the rows are sorted by class.
     order = np.random.default_rng(settings.seed).permutation(n)
     for folds in work_through([partial(fold, left_out) for left_out in order]):
@@ -139,8 +148,7 @@ def leave_one_out_steps(
         tables = [folds[k][1][: len(epochs)] for k in sorted(folds)]
         with np.errstate(over="ignore"):
             means = np.mean(tables, axis=0) if folds else np.empty((0, 4))
-        count = len(folds)
-        yield Validation(epochs, *_columns(data, means), count, count, n, done=count == n)
+        yield so_far(epochs, means, len(folds))
 
 
 def leave_one_out(data: Dataset, settings: Settings = DEFAULTS, points: int = 20) -> Validation:

@@ -1,8 +1,8 @@
 """A file with the awkward traits of real data trains with the default settings."""
 
 import numpy as np
+from data_files import read
 
-from labkit.datasets.reader.samples import read
 from labkit.training.settings import Settings
 from labkit.training.trainer import train
 

@@ -7,12 +7,12 @@ import zlib
 
 import numpy as np
 import pytest
+from data_files import read
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from labkit.datasets.arrays import pack, unpack
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.reader.samples import read
 from labkit.messages import LabError, speaking
 
 X = [[0, 1], [2, 3], [4, 5], [6, 7]]
@@ -56,12 +56,10 @@ def test_changing_the_given_array_leaves_the_data_alone():
         (lambda: Dataset([["a"], ["b"]], [0, 1]), "real numbers"),
         (lambda: Dataset([[1j], [2]], [0, 1]), "real numbers"),
         (lambda: Dataset([], []), "(0,)"),
-        (lambda: Dataset(X, [7, 7, 7, 7]), "['7']"),
         (lambda: Dataset(X), "Dataset(X, y)"),
         (lambda: Dataset(X, [0, 1, 2, 1], classes="ab"), "no class 2"),
         (lambda: Dataset(X, [0, 1, 0, 1], classes="aa"), "share a name"),
         (lambda: Dataset(X, [0, 1, 0, 1], features="abc"), "3 names"),
-        (lambda: Dataset(X, [0, 1, 0, 1]).only(0), "at least two"),
         (lambda: Dataset(X, [0, 1, 0, 1]).only(0, "cat"), "'cat'"),
         (lambda: Dataset(X, [0, 1, 0, 1]).take([4]), "0 to 3"),
         (lambda: Dataset(X, targets=X).only(0, 1), "take(rows)"),
@@ -74,8 +72,8 @@ def test_bad_arrays_get_an_error_that_names_the_fault(make, named):
 
 
 def test_errors_are_in_the_notebooks_language():
-    with speaking("zh"), pytest.raises(LabError, match="至少需要两类"):
-        Dataset(X, [1, 1, 1, 1])
+    with speaking("zh"), pytest.raises(LabError, match="其中有重名"):
+        Dataset(X, [0, 1, 0, 1], classes="aa")
 
 
 def test_a_part_keeps_the_name_of_an_absent_class_even_through_json():

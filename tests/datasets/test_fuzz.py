@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from data_files import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spreadsheets import xls, xlsx
 
-from labkit.datasets.reader.samples import read
 from labkit.messages import LabError
 
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "inputs").iterdir())]

@@ -3,11 +3,11 @@ import tracemalloc
 import zipfile
 
 import pytest
+from data_files import read
 from spreadsheets import xls, xlsx
 
 from labkit.datasets.loading import load
 from labkit.datasets.reader import cells
-from labkit.datasets.reader.samples import read
 from labkit.messages import LabError
 
 ROWS = [["a", "class"], [1.5, "p"], [2.5, "q"]]

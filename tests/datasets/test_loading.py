@@ -2,7 +2,9 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import IPython.display
 import numpy as np
 import pytest
 from sklearn import datasets
@@ -10,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from labkit.datasets.generators import circles, curve, gaussians, spirals, xor
-from labkit.datasets.loading import BUNDLED, bundled_by_digest, load
+from labkit.datasets.loading import BUNDLED, bundled_by_digest, load, table1
 from labkit.files import bundled
 from labkit.messages import LabError
 
@@ -134,3 +136,38 @@ def test_the_seed_decides_the_noise(make):
 def test_a_generator_names_a_bad_value(bad):
     with pytest.raises(LabError, match=str(*bad.values())):
         curve(**bad)
+
+
+def test_table1_is_found_in_a_given_folder(tmp_path):
+    folder = tmp_path / "course [2]"
+    folder.mkdir()
+    assert table1(folder).digest == load("table1").digest
+    (folder / "table1.csv").write_text(OTHER, encoding="utf-8")
+    assert table1(folder).classes == ("cat", "dog") != load("table1").classes
+
+
+def test_a_notebook_is_shown_what_was_understood_of_a_file_and_of_nothing_else(monkeypatch):
+    shown = []
+    monkeypatch.setattr(IPython, "get_ipython", lambda: SimpleNamespace(kernel=None))
+    monkeypatch.setattr(IPython.display, "display", shown.append)
+    Path("table1.csv").write_text(OTHER, encoding="utf-8")
+    for name in BUNDLED:
+        load(name)
+    assert not shown
+    data = load(INPUTS / "text-feature.csv")
+    assert shown == [data] and "颜色 → 3" in data._repr_html_()
+
+
+def test_loading_and_training_import_no_widgets_records_or_lesson():
+    code = f"""
+import sys, labkit as lk
+data = lk.load({str(INPUTS / "pair-train.csv")!r})
+quick = lk.Settings(max_epochs=2)
+lk.train(data, quick, compiled=False).why()
+lk.sweep, lk.prune, lk.leave_one_out, lk.split, lk.hebb, lk.perceptron, lk.Dataset, lk.HANDOUT
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-c", code]).decode("ascii").split()
+    own = {name.split(".")[1] for name in modules if name.startswith("labkit.")}
+    assert own == {"core", "datasets", "training", "messages", "files"}
+    assert not {"ipywidgets", "IPython", "matplotlib", "nbformat"} & set(modules)

@@ -1,21 +1,16 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
+from data_files import INPUTS, parse, read
+from sklearn.datasets import dump_svmlight_file
 from spreadsheets import xls, xlsx
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
-from labkit.datasets.reader.samples import read
+from labkit.datasets.reader.cells import read_grids
+from labkit.datasets.reader.columns import DoubtError
 from labkit.messages import LabError, speaking
 
-INPUTS = Path(__file__).parents[1] / "inputs"
 X = [[1.5, -2], [0.25, 4.5], [3.5, 6], [7.5, 0.5]]
-
-
-def parse(lines, label=None, encoding="utf-8"):
-    """Lines are written with " / " between them."""
-    return read(lines.replace(" / ", "\n").encode(encoding), "own.csv", label)
 
 
 @pytest.mark.parametrize(
@@ -45,9 +40,14 @@ def test_a_text_feature_is_one_hot_coded():
 @pytest.mark.parametrize(
     ("file", "named"),
     [
-        ("no-labels.txt", "No column .* label="),
+        ("no-labels.txt", r"(?s)No column .*label="),
         ("typo.csv", 'line 9, column x3 holds "-3，22"'),
         ("empty-cell.csv", "line 13, column x2 is empty"),
+        ("classes-differ-in-case.txt", '"f", but other rows write "F"'),
+        ("class-in-the-middle.csv", "label='sex'"),
+        ("values-to-fit.csv", r"to-fit.csv', fit='freight'\)$"),
+        ("several-gaps.csv", "(?s)4 of 12 rows.*line 2,.*line 5,.*line 8,.*line 12, column 鞋码"),
+        ("matlab-code.txt", "program code .* one for each class"),
     ],
 )
 def test_a_faulty_file_gets_an_error_that_names_the_place(file, named):
@@ -60,6 +60,14 @@ FORMS = {
     "pandas": ",0,1,2 / 0,1.5,-2,0 / 1,.25,4.5,0 / 2,3.5,6,1 / 3,7.5,.5,1",
     "pandas without index": "0,1,2 / 1.5,-2,0 / .25,4.5,0 / 3.5,6,1 / 7.5,.5,1",
     "R": '"a" "b" "k" / "1" 1.5 -2 "p q" / "2" .25 4.5 "p q" / "3" 3.5 6 "r" / "4" 7.5 .5 "r"',
+    "numbers as all names": "400,415,kind / 1.5,-2,p / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
+    "shuffled index": ",a,b,k / 71,1.5,-2,p / 3,.25,4.5,p / 140,3.5,6,q / 18,7.5,.5,q",
+    "notes beside": "a,b,k,,mean / 1.5,-2,p,,3.2 / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
+    "blocks, notes beside": "a,b,a,b,,n / 1.5,-2,3.5,6,,4 / .25,4.5,7.5,.5",
+    "spacer": "Data / a,b,,k / 1.5,-2,,p / .25,4.5,,p / 3.5,6,,q / 7.5,.5,,q",
+    "ARFF": "@attribute 'a 1' real / @attribute b real / @attribute k{p,q} / @data"
+    " / 1.5,-2,'p, 1' / .25,4.5,'p, 1' / % a note / 3.5,6,q / 7.5,.5,q",
+    "LIBSVM": "-1 1:1.5 2:-2 / -1 1:.25 2:4.5 # a note / +1 1:3.5 2:6 / +1 1:7.5 2:5e-1",
     "numbers as names": "400,410,class / 1.5,-2,p / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
     "units": "a,b,kind / cm,cm, / 1.5,-2,p / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
     "names": "who,a,b,kind / A,1.5,-2,p / B,.25,4.5,p / C,3.5,6,q / D,7.5,.5,q",
@@ -127,6 +135,14 @@ def test_an_error_in_a_workbook_names_the_row_that_excel_shows(write):
         read(write(rows), "own.xlsx")
 
 
+@pytest.mark.parametrize("write", [xlsx, xls])
+def test_every_sheet_can_be_read_with_its_place(write):
+    grids = read_grids(write([["a"]], [], [[], [None, "b", 2]]), "own.xlsx")
+    found = [(grid.rows, grid.left) for grid in grids]
+    assert found == [([(1, ["a"])], 0), ([], 0), ([(2, ["b", "2"])], 1)]
+    assert len({grid.sheet for grid in grids}) == 3
+
+
 def test_decimal_commas_typed_as_text_in_a_workbook_are_numbers():
     assert read(xlsx([["1,5", "p"], ["2,25", "q"], [3, "q"]]), "own.xlsx").X[1, 0] == 2.25
 
@@ -139,15 +155,14 @@ def test_classes_side_by_side_may_differ_in_size():
 
 def test_classes_marked_by_a_one_among_zeros_take_the_names_of_their_columns():
     lines = "a,on,p,q,r / .5,1,1,0,0 / .6,0,0,1,0 / .7,1,0,0,1 / .8,1,0,1,0"
-    for data in parse(lines), parse(lines, "p … r"):
+    for data in parse(lines), parse(lines, "p..r"), parse(lines, "p … r"):
         assert (data.features, data.classes) == (("a", "on"), ("p", "q", "r"))
-        assert data.y.tolist() == [0, 1, 2, 1] and "Class column: p … r" in repr(data)
+        assert data.y.tolist() == [0, 1, 2, 1] and "Class column: p..r" in repr(data)
     assert parse(lines, "r").features == ("a", "on", "p", "q")
 
 
-def test_signs_and_single_letters_in_either_case_may_be_classes():
+def test_signs_may_be_classes():
     assert parse("a,class / .1,+ / .2,+ / .3,-").classes == ("+", "-")
-    assert parse("a,class / .1,x / .2,x / .3,X").classes == ("x", "X")
 
 
 def test_row_numbers_may_start_again_in_each_class():
@@ -189,7 +204,15 @@ def test_a_constant_feature_and_a_class_of_one_sample_are_kept():
         ("a,class / .1,red / .2,red / .3,Red. / .4,blue", 'line 4, column class holds "Red."'),
         ("a,class / red,p / ＲＥＤ,p / red,q / red,q / red,q", 'other rows write "red"'),
         ("a,class / .1,p / .2,p / .3,- / .4,q", 'line 4, column class holds "-"'),
-        ("k,a,r,g / p,.5,1,0 / p,.6,0,1 / q,.7,1,0 / q,.8,0,1", "label='k', label='r … g'"),
+        ("a,class / .1,x / .2,x / .3,X / .4,X / .5,y", 'holds "X", but other rows write "x"'),
+        ("?,?,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", 'line 1, column #1 holds "?"'),
+        ("-,-,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", 'line 1, column #1 holds "-"'),
+        ("k,b,c / r,.5,p / g,x,p / r,.7,q / g,.8,q", 'line 3, column b holds "x"'),
+        ("1,.5,1 / 2,.x,1 / 1,.7,2 / 2,.8,2", 'line 2, column #2 holds ".x"'),
+        ("w = np.array([[1, 2], / [3, 4]])", "line 1: this is program code"),
+        ("@attribute a real / @data / {0 1.5}", "sparse ARFF"),
+        ("1 1:.5 / -1 1:.6 / 1 1;.7", "line 3 is not a label followed by pairs"),
+        ("1 1:.5 / -1 99999999:.6", "too large"),
         ("a;b;class / 1,5;2,5;p / 1.5;3,5;q / 2;4,5;q", 'line 3, column a holds "1.5"'),
         ("a\tclass / 950\tp / 1,234\tq / 2,500\tq", 'line 3, column a holds "1,234"'),
         ("a,class / 1.5,p / 2,5,p / 3.5,q / 4.5,q", "line 3 ends at column 3"),
@@ -199,21 +222,122 @@ def test_a_constant_feature_and_a_class_of_one_sample_are_kept():
         ('a,class / 1.5,"p / 2.5,p" / 3.5,q / 4.5,q / 5.5,q', "line 2: a cell runs on"),
         ("p,,q, / a,b,a,b / 1.5,2,3,4 / ,,5,6 / 1,2,7,8", "line 4, column p a is empty"),
         ("no.,p,,q, / ,a,b,a,b / 1,1.5,2,3, / 2,2.5,4,5,", "line 3, column q b is empty"),
-        ("a,class / 1.5,p / 2.5,p", "at least two"),
         ("class / p / q / p", "no features"),
         ("a,b,class", "No samples"),
         ("", "No samples"),
         ("a\0b", "neither"),
-        ("0,0,0 / 0,1,1 / 1,0,1 / 1,1,0", "label='#1', label='#3'"),
-        ("a,k,b / .5,p,.5 / .6,p,.6 / .7,q,.7", "label='k'"),
-        ("c,k,b / r,p,.5 / g,p,.6 / r,q,.7", "label='c', label='k'"),
-        ("class,b,label / r,.5,p / g,.6,p / r,.7,q", "label='class', label='label'"),
     ],
 )
 def test_a_fault_or_a_doubt_is_named_and_never_guessed_at(lines, named):
     with pytest.raises(LabError) as error:
         parse(lines)
     assert named in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("lines", "labels"),
+    [
+        ("k,a,r,g / p,.5,1,0 / p,.6,0,1 / q,.7,1,0 / q,.8,0,1", ["k", "r..g"]),
+        ("0,0,0 / 0,1,1 / 1,0,1 / 1,1,0", ["#1", "#3"]),
+        ("a,k,b / .5,p,.5 / .6,p,.6 / .7,q,.7", ["k", None]),
+        ("c,k,b / r,p,.5 / g,p,.6 / r,q,.7", ["c", "k", None]),
+        ("class,b,label / r,.5,p / g,.6,p / r,.7,q", ["class", "label"]),
+        (" / ".join(f"{i % 2},{i}.5,{'123567'[i // 4]}" for i in range(24)), ["#1", "#3", None]),
+    ],
+)
+def test_a_doubt_about_the_class_column_offers_each_candidate(lines, labels):
+    with pytest.raises(DoubtError) as doubt:
+        parse(lines)
+    assert [choice.get("label") for choice in doubt.value.choices] == labels
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "shape", "classes"),
+    [
+        ("row-numbers-with-gap.csv", {}, (10, 2), "女 男"),
+        ("class-codes-with-gap.csv", {}, (24, 2), "1 2 3 5 6 7"),
+        ("class-in-the-middle.csv", {"label": "sex"}, (10, 3), "0 1"),
+        ("one-hot-no-header.txt", {"label": "#5..#7"}, (12, 4), "1 2 3"),
+        ("values-to-fit.csv", {"fit": "freight"}, (10, 3), ""),
+        ("several-gaps.csv", {"skip_gaps": True}, (8, 4), "乙 甲"),
+        ("statistics-beside.xlsx", {}, (12, 2), "A B"),
+        ("libsvm.txt", {}, (12, 2), "-1 1"),
+        ("weka.arff", {}, (8, 2), "bolt nut"),
+    ],
+)
+def test_files_as_coursework_has_them_are_read(file, options, shape, classes):
+    data = load(INPUTS / file, **options)
+    assert (data.X.shape, data.classes) == (shape, tuple(classes.split()))
+    assert repr(Dataset.from_json(data.to_json())) == repr(data)
+
+
+def test_what_was_left_out_is_told():
+    assert "4 (line 2, 5, 8, 12)" in repr(load(INPUTS / "several-gaps.csv", skip_gaps=True))
+    assert "left out, from column: 6" in repr(load(INPUTS / "statistics-beside.xlsx"))
+
+
+def test_libsvm_agrees_with_scikit_learn(tmp_path):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30, 6)).round(3) * (rng.random((30, 6)) < 0.5), np.arange(30) % 3
+    for zero_based in True, False:
+        dump_svmlight_file(X, y, str(tmp_path / "own"), zero_based=zero_based, comment="made up")
+        data = load(tmp_path / "own")
+        assert np.allclose(data.X, X, atol=1e-15) and np.array_equal(data.y, y)
+
+
+def test_many_gaps_are_counted_and_a_screenful_is_named():
+    with pytest.raises(LabError, match="in 50 of 100 rows") as error:
+        parse("a,b,class" + " / 1.5,,p / 2.5,1,q" * 50)
+    assert str(error.value).count("is empty") == 20 and "…" in str(error.value)
+
+
+def test_columns_are_fitted_by_name_or_index_and_never_taken_for_classes():
+    file = INPUTS / "values-to-fit.csv"
+    data = load(file, fit=["freight", 2])
+    assert (data.features, data.targets[0].tolist()) == (("year", "people"), [1400, 2.01])
+    assert "Fitted column: freight, cars" in repr(data)
+    for label in "freight", "cars":
+        with pytest.raises(LabError, match=f"fit='{label}'"):
+            load(file, label)
+    digits = " / ".join(f"{k}.5,{k}" for k in range(10))
+    assert len(parse(digits, label=-1).classes) == 10  # one pattern for each digit
+
+
+NUMBERINGS = {
+    "gaps": [1, 2, 3, 5, 6, 9, 10, 11, 12, 14, 15, 16],
+    "the first is gone": list(range(2, 14)),
+    "carried on": list(range(101, 113)),
+    "shuffled": [7, 0, 3, 11, 5, 9, 1, 10, 2, 8, 4, 6],
+    "again in each class, with a gap": [1, 2, 3, 5, 6, 7, 1, 2, 3, 4, 5, 6],
+}
+
+
+@pytest.mark.parametrize("numbering", NUMBERINGS)
+def test_row_numbers_are_no_feature_however_they_run(numbering):
+    data = parse(" / ".join(f"{k},{k}.5,{i // 6}" for i, k in enumerate(NUMBERINGS[numbering])))
+    assert (data.X.shape, data.origin.dropped) == ((12, 1), ("#1",))
+
+
+@pytest.mark.parametrize(
+    "first", [[150, 152, 155, 156, 159, 163, 164, 170], [0, 5, 10, 15, 20, 25], [1, 3, 2, 5, 4, 7]]
+)
+def test_whole_measurements_in_the_first_column_are_kept(first):
+    assert (
+        parse(" / ".join(f"{k},{k}.5,{'pq'[i % 2]}" for i, k in enumerate(first))).X.shape[1] == 2
+    )
+
+
+@pytest.mark.parametrize("header", ["0,1,2,3", "1,2,3,4", "0,1,2,0", "0,1,2,kind", "400,410,420,k"])
+@pytest.mark.parametrize("row", ["1.5,2.5,3.5", "170,65,42"])
+def test_a_header_made_of_numbers_is_no_sample(header, row):
+    data = parse(header + f" / {row},1 / {row},2" * 3)
+    assert len(data) == 6 and "as the header, in line: 1" in repr(data)
+
+
+@pytest.mark.parametrize("first", ["1,2,3,p", "0,0,0,1", "5,3,1,lone", "2,2,2,2"])
+def test_a_first_sample_of_whole_numbers_is_no_header(first):
+    p, q = "12" if first[-1].isdigit() else "pq"
+    assert len(parse(first + f" / 4,2.5,3,{p} / 2.5,1,2.5,{q}" * 3)) == 7
 
 
 @pytest.mark.parametrize(
@@ -290,6 +414,7 @@ def test_table1s_own_rows_read_back_with_or_without_their_classes(file):
     ("lines", "named"),
     [
         ("红,1 / 紫,2", 'line 2, column #1 holds "紫"'),
+        ("?,? / 红,2 / 绿,1", 'line 1, column #1 holds "?"'),
         ("颜色,长度 / 红,1", "trained on 颜色, 重量"),
         ("红,1.5,2.5 / 绿,2.5,3.5", "trained on 颜色, 重量"),
     ],

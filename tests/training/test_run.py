@@ -9,10 +9,11 @@ from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import StandardScaler
 
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.generators import curve, xor
+from labkit.datasets.generators import curve
 from labkit.datasets.loading import load
-from labkit.messages import LabError, speaking
-from labkit.training.settings import HANDOUT, Settings
+from labkit.messages import LabError
+from labkit.training.rules import hebb
+from labkit.training.settings import Settings
 from labkit.training.trainer import Training, train
 
 TABLE, IRIS = load("table1"), load("iris")
@@ -56,13 +57,13 @@ def test_new_rows_get_class_names_from_numbers_or_from_a_file(tmp_path):
         (lambda run: run.predict(3), "4 features"),
         (lambda run: run.predict([[1, 2, np.nan, 4]]), r"X\[0, 2\] is nan"),
         (lambda run: run.output([["a", "b"]]), "only numbers"),
-        (lambda run: run.error_on(TABLE), "classes"),
-        (lambda run: run.confusion(IRIS.only(2, 1, 0)), "classes"),
+        (lambda run: run.error_on(TABLE), "trained on sepal length"),
+        (lambda run: run.confusion(Dataset(IRIS.X, IRIS.y)), 'has "0", which'),
         (lambda run: run.error_rate_on(IRIS.X), "must be a data set"),
         (lambda _: Training(curve()).snapshot().predict([0]), "run.output"),
         (
             lambda _: Training(curve()).snapshot().error_on(Dataset([0], targets=[[1, 2]])),
-            "2 targets",
+            "same number of targets",
         ),
     ],
 )
@@ -91,47 +92,13 @@ def test_a_spike_in_a_million_epochs_survives_thinning_twice(run):
     assert per_decade.min() > 50
 
 
-LINEAR = Settings(output_activation="linear", max_epochs=2000)
-STORIES = {
-    "All 30 training samples are classified correctly": (TABLE, Settings()),
-    "a small E does not mean that every sample is right": (TABLE, Settings(epsilon=0.15)),
-    "nothing was trained": (TABLE, Settings(epsilon=3)),
-    "Diverged": (TABLE, LINEAR.replace(eta=10)),
-    "a larger N may take it lower": (TABLE, Settings(max_epochs=200, eta=0.02)),
-    "E has hardly moved since epoch 50": (TABLE, Settings(max_epochs=100, eta=1e-7)),
-    "not falling steadily": (TABLE, Settings(max_epochs=500, eta=2, alpha=0.9)),
-    "act as one node": (TABLE, Settings(max_epochs=500, init=(0, 0))),
-    "saturated at the wrong end": (TABLE, Settings(max_epochs=100, init=(9, 10))),
-    "some targets lie outside": (Dataset([0, 1], targets=[0, 5]), Settings(max_epochs=50)),
-    "within rounding": (xor(), LINEAR.replace(epsilon=0, activation="tanh", eta=0.02)),
-}
-
-
-@pytest.mark.parametrize("phrase", STORIES)
-def test_why_names_what_happened_and_nothing_else(phrase):
-    run = train(*STORIES[phrase])
-    assert [other for other in STORIES if other in run.why()] == [phrase]
-    with speaking("zh"):
-        assert run.why().endswith("。") and "网络" in repr(run)
-
-
-def test_why_says_that_a_snapshot_is_unfinished():
-    assert Training(TABLE).snapshot().why().startswith("Not finished")
-
-
-def test_why_shows_enough_digits_to_tell_the_error_from_the_goal(run):
-    just_above = with_errors(run, [9, 5, run.settings.epsilon * 1.0001]).why()
-    error, goal = re.search(r"E = (\S+) still above ε = (\S+)\. ", just_above).groups()
-    assert float(error) > float(goal)
-
-
 @pytest.mark.parametrize(
     ("slip", "advice"),
     [
         (lambda run: train(TABLE, eta=0.5), "lk.Settings(eta=0.5)"),
         (lambda run: train(TABLE, lr=0.5), "mean eta"),
         (lambda run: setattr(run.settings, "eta", 0.5), "settings.replace(eta=0.5)"),
-        (lambda run: run.predict(TABLE), "data.X"),
+        (lambda run: hebb(TABLE), "data.X"),
         (lambda run: Dataset(TABLE.X, TABLE.y, classes=3), "list of names"),
         (lambda run: TABLE.only(np.arange(2)), "an index from 0 to 2"),
     ],
@@ -143,20 +110,3 @@ def test_a_beginners_slip_is_answered_with_what_to_write(run, slip, advice):
 
 def test_numbers_in_an_array_of_objects_are_numbers(run):
     assert np.array_equal(run.output(run.data.X.astype(object)), run.output(run.data.X))
-
-
-def test_why_quotes_the_curve(run):
-    assert "fallen from 4 at epoch 2" in with_errors(run, [9, 5, 4, 3, 2]).why()
-    assert "climbed from 1 to 1e+300" in with_errors(run, [9, 5, 4, 1, 1e300]).why()
-    assert "fallen from 8" in with_errors(run, [9, 9, 9, 8, 2, 2.2, 1]).why()
-
-
-def test_why_finds_the_few_samples_that_hold_the_handouts_run_above_its_goal():
-    runs = [train(TABLE, HANDOUT.replace(mode="batch", seed=seed)) for seed in range(6)]
-    stalled = [run for run in runs if "hidden outputs are saturated" in run.why()]
-    assert len(stalled) >= 2
-    for run in stalled:
-        errors = np.sort(((run.output(TABLE.X) - np.eye(3)[TABLE.y]) ** 2).sum(axis=1))[::-1]
-        claims = [f"{errors[:k].sum() / errors.sum():.0%} of it on {k} of 30" for k in (1, 2, 3)]
-        assert any(claim in run.why() for claim in claims)
-        assert run.why().startswith("Stopped at the limit N = 100,000")

@@ -74,6 +74,7 @@ def test_leave_one_out_agrees_with_a_plain_loop_over_scikit_learns_folds(setting
     assert result.epochs[-1] == max(run.epochs for run in runs)
     assert result.train_errors[-1] == pytest.approx(np.mean([run.error for run in runs]))
     assert repr(result).startswith(f"{wrong} of 30")
+    assert np.array_equal(result.outputs, [run.output(TABLE.X[p]) for p, run in enumerate(runs)])
 
 
 def test_a_partial_leave_one_out_says_how_far_it_is(monkeypatch):
@@ -104,7 +105,7 @@ def test_function_fitting_has_errors_but_no_rates_even_if_it_diverges(eta):
         (lambda: split(TABLE.take([0, 10])), r"too few samples \(2\)"),
         (lambda: leave_one_out(TABLE.take([0])), r"too few samples \(1\)"),
         (lambda: leave_one_out(curve(n=2001)), "limit is 2,000"),
-        (lambda: holdout(TABLE, load("iris")), "classes"),
+        (lambda: holdout(TABLE, load("iris")), "trained on x1, x2, x3"),
     ],
 )
 def test_what_cannot_be_validated_is_refused(misuse, message):

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from labkit.datasets.matching import numbered
+from labkit.datasets.reader import formats
+from labkit.files import patiently
 from labkit.messages import LabError
 
 MAX_BYTES = 50_000_000
@@ -38,6 +41,9 @@ class Grid:
     delimiter: str = ""
     sheet: str = ""
     decimal_comma: bool = False
+    encoding: str = ""
+    left: int = 0  # a sheet's empty columns before the first cell of each row
+    aside: int = 0  # from this column on, counted from 1, cells beside the table were left out
 
     def number(self, cell: str) -> float:
         """The cell's value, or NaN if it is not a finite number."""
@@ -55,22 +61,32 @@ class Grid:
 
 def read_bytes(path: Path) -> bytes:
     """The file, or just enough of it for `read_grid` to see that it is too large."""
-    try:
+
+    def start() -> bytes:
         with path.open("rb") as file:
             return file.read(min(path.stat().st_size, MAX_BYTES + 1))
+
+    try:
+        return patiently(start, path)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise LabError("reader.cannot_read", path=path, reason=reason) from error
 
 
 def read_grid(content: bytes, file: str) -> Grid:
-    """The rows that are not blank. The content, not the suffix, tells a workbook from text."""
+    """The rows that are not blank: of text, or of a workbook's first table."""
+    return read_grids(content, file, every_sheet=False)[0]
+
+
+def read_grids(content: bytes, file: str, every_sheet: bool = True) -> list[Grid]:
+    """A grid for each visible sheet. The content, not the suffix, tells a workbook from text."""
     if file.lower().endswith(".mat") or content.startswith(b"MATLAB 5.0 MAT-file"):
         raise LabError("reader.matlab", file=file, quoted=file.replace("'", "''"))
     if len(content) > MAX_BYTES:
         raise too_large(file)
-    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-    return _from_workbook(content, file) if is_workbook else _from_text(content, file)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _from_workbook(content, file, every_sheet)
+    return [_from_text(content, file)]
 
 
 def too_large(file: str) -> LabError:
@@ -78,27 +94,34 @@ def too_large(file: str) -> LabError:
     return LabError("reader.too_large", file=file, megabytes=MAX_BYTES // 10**6, **limits)
 
 
-def _from_workbook(content: bytes, file: str) -> Grid:
+def _from_workbook(content: bytes, file: str, every_sheet: bool) -> list[Grid]:
     refused = 77
-    script = Path(__file__).with_name("workbook.py")
-    command = [sys.executable, "-P", *map(str, [script, refused, MAX_CELLS, WORKBOOK_MEMORY])]
+    arguments = [refused, MAX_CELLS, WORKBOOK_MEMORY, int(every_sheet)]
     try:
         child = subprocess.run(
-            command, input=content, capture_output=True, timeout=WORKBOOK_SECONDS
+            [sys.executable, "-P", Path(__file__).with_name("workbook.py"), *map(str, arguments)],
+            input=content,
+            capture_output=True,
+            timeout=WORKBOOK_SECONDS,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # no console on Windows
         )
     except subprocess.TimeoutExpired as error:
         raise too_large(file) from error
-    if child.returncode == refused:
+    # Windows refuses a huge allocation at once, where Linux lets it grow up to our limit.
+    if child.returncode == refused or b"memory allocation of" in child.stderr:
         raise too_large(file)
     if child.returncode:
         raise LabError("reader.bad_workbook", file=file)
-    lines = map(json.loads, child.stdout.splitlines())
-    sheet, top = next(lines)
-    rows = _filled(enumerate(lines, top), file)
-    return Grid(file, rows, sheet=sheet, decimal_comma=_has_decimal_commas(rows, ""))
+    lines, grids = map(json.loads, child.stdout.splitlines()), []
+    for sheet, top, left, height in lines:
+        rows = filled_rows(enumerate(islice(lines, height), top + 1), file)
+        commas = _has_decimal_commas(rows, "")
+        grids.append(Grid(file, rows, sheet=sheet, left=left, decimal_comma=commas))
+    return grids
 
 
-def _decode(content: bytes, file: str) -> str:
+def _decode(content: bytes, file: str) -> tuple[str, str]:
+    """The text, and its encoding."""
     from charset_normalizer import CharsetMatch, from_bytes
 
     def doubt(match: CharsetMatch) -> tuple[bool, bool]:
@@ -108,17 +131,22 @@ def _decode(content: bytes, file: str) -> str:
 
     # The default threshold rejects rows of digits and signs as noise.
     matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-    if not matches or "\0" in (decoded := str(min(matches, key=doubt))):
+    if not matches or "\0" in (decoded := str(best := min(matches, key=doubt))):
         raise LabError("reader.not_text", file=file)
     # Joined files and text copied from the web hold marks that nobody can see to remove.
-    return decoded.replace("\ufeff", "").replace("\u200b", "").strip("\x1a")
+    return decoded.replace("\ufeff", "").replace("\u200b", "").strip("\x1a"), best.encoding
 
 
 def _from_text(content: bytes, file: str) -> Grid:
-    whole = _decode(content, file).replace("\r\n", "\n").replace("\r", "\n")
+    whole, encoding = _decode(content, file)
+    whole = whole.replace("\r\n", "\n").replace("\r", "\n")
     if whole.count("\n") > 2 * (MAX_ROWS + HEAD):  # every other line may be blank
         raise too_large(file)
+    formats.refuse_code(whole, file)
     lines = whole.split("\n")
+    if samples := formats.libsvm_samples(lines, file):
+        return _from_libsvm(samples, file)
+    lines = formats.from_arff(lines, file) or lines
     delimiter = _delimiter([line[:1000] for line in islice(filter(str.strip, lines), HEAD)])
     widths = [
         len(line.split(None, MAX_COLUMNS)) if delimiter == " " else line.count(delimiter) + 1
@@ -126,8 +154,19 @@ def _from_text(content: bytes, file: str) -> Grid:
     ]
     if max(widths) > MAX_COLUMNS or sum(widths) > MAX_CELLS + len(lines):
         raise too_large(file)
-    rows = _filled(_split(lines, delimiter, file), file)
-    return Grid(file, rows, delimiter, decimal_comma=_has_decimal_commas(rows, delimiter))
+    rows = filled_rows(_split(lines, delimiter, file), file)
+    commas = _has_decimal_commas(rows, delimiter)
+    return Grid(file, rows, delimiter, decimal_comma=commas, encoding=encoding)
+
+
+def _from_libsvm(samples: dict[int, tuple[str, dict[int, str]]], file: str) -> Grid:
+    """A feature that a line does not name is 0."""
+    used = {k for _, values in samples.values() for k in values}
+    keys = range(min(1, *used), max(used) + 1)
+    if len(keys) >= MAX_COLUMNS or len(keys) * len(samples) > MAX_CELLS:
+        raise too_large(file)
+    rows = [(n, [y, *(x.get(k, "0") for k in keys)]) for n, (y, x) in samples.items()]
+    return Grid(file, [(0, ["label", *numbered(len(keys))]), *rows])
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -162,7 +201,7 @@ def _split(lines: list[str], delimiter: str, file: str) -> Iterator[Row]:
         raise LabError("reader.open_quote", file=file, line=line) from error
 
 
-def _filled(rows: Iterable[Row], file: str) -> list[Row]:
+def filled_rows(rows: Iterable[Row], file: str) -> list[Row]:
     kept: list[Row] = []
     for line, cells in rows:
         while cells and not cells[-1]:

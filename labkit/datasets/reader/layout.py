@@ -1,29 +1,63 @@
 """Where the title, the header and the samples stand among a file's rows."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from dataclasses import replace
+from itertools import pairwise, zip_longest
 
-from labkit.datasets.reader.cells import HEAD, MAX_CELLS, MAX_ROWS, Grid, Row, too_large
-from labkit.datasets.reader.columns import Columns
+from labkit.datasets.origin import Column
+from labkit.datasets.reader.cells import (
+    HEAD,
+    MAX_CELLS,
+    MAX_ROWS,
+    Grid,
+    Row,
+    filled_rows,
+    too_large,
+)
+from labkit.datasets.reader.columns import DASHES, MISSING, Columns
 from labkit.datasets.reader.roles import CLASS_NAME, ID_NAME
 from labkit.messages import LabError
 
 _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one letter
 
 
-def find_columns(grid: Grid, known_words: Collection[str] = ()) -> Columns:
-    """A row for each sample. A row that holds one of `known_words` is never a header."""
-    start = _first_sample(grid, known_words)
+def find_columns(grid: Grid, known: Sequence[Column] | None = None) -> Columns:
+    """A row for each sample. `known` are the columns of the training data, if these are new."""
+    grid = without_aside(grid)
+    start = _first_sample(grid, {word for column in known or () for word in column.words})
+    first, *below = (cells for _, cells in grid.rows[start : start + HEAD])
+    if known is None:
+        start += _is_header_of_numbers(grid, first, below)
+    else:  # nobody is shown how new rows were read, so there is no guessing
+        names = {column.name for column in known}
+        start += bool(below) and names <= {*first} and any(map(grid.is_number, names))
     above, body = grid.rows[:start], grid.rows[start:]
     width = usual_width(body)
     header_line, header = _header(grid, above, body, width)
     columns = columns_of(grid, body, max(width, len(header)))
     used = [(name, cells) for name, cells in zip_longest(header, columns) if name or any(cells)]
-    names = _distinct([" ".join((name or "").split()) for name, _ in used])
+    names = distinct([" ".join((name or "").split()) for name, _ in used])
     skipped = [line for line, _ in above if line != header_line]
-    return Columns(grid, names, [cells for _, cells in used], [line for line, _ in body], skipped)
+    table = Columns(grid, names, [cells for _, cells in used], [line for line, _ in body], skipped)
+    table.numbers_as_header = header_line if any(map(grid.is_number, names)) else 0
+    return table
+
+
+def without_aside(grid: Grid) -> Grid:
+    """Beyond an empty column, what fills far fewer rows than the table is a note beside it."""
+    longest = max((cells for _, cells in grid.rows), key=len, default=[])
+    for j in (j for j in range(2, len(longest)) if not longest[j]):
+        if any(cell for _, cells in grid.rows for cell in cells[j : j + 1]):
+            continue
+        beside = sum(len(cells) > j for _, cells in grid.rows)
+        if beside < 0.8 * sum(any(cells[j - 1 : j]) for _, cells in grid.rows):
+            rows = filled_rows(((line, cells[:j]) for line, cells in grid.rows), grid.file)
+            first = min(k for _, cells in grid.rows for k in range(j, len(cells)) if cells[k])
+            return replace(grid, rows=rows, aside=grid.left + first + 1)
+    return grid
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -58,13 +92,14 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
     lower = [list(filter(None, column)) for column in zip_longest(*head[len(head) // 2 :])]
     numeric = [2 * sum(grid.is_number(x) or mistyped(x) for x in c) >= len(c) > 0 for c in lower]
     seen = Counter((j, cell) for cells in head for j, cell in enumerate(cells))
-    fractional = any(column and all(grid.number(x) % 1 > 0 for x in column) for column in lower)
     for i, cells in enumerate(head):
         filled = [(j, cell) for j, cell in enumerate(cells[: len(lower)]) if cell]
         full = len(cells) == len(lower)
         like = unlike = 0
         for j, cell in filled:
-            if not numeric[j]:
+            if full and (cell in MISSING or cell in DASHES):
+                like += 1
+            elif not numeric[j]:
                 like += seen[j, cell] > 1 or cell in known_words
             elif mistyped(cell):
                 like += full  # a date may stand in a title
@@ -72,13 +107,35 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
                 like += grid.is_number(cell)
                 unlike += not grid.is_number(cell)
         names_class = any(CLASS_NAME.fullmatch(c) and seen[j, c] == 1 for j, c in filled)
-        # pandas heads columns that have no names with 0, 1, 2...
-        numbered = len(filled) > 2 and all(cell == str(k) for k, (_, cell) in enumerate(filled))
-        if names_class or (i == 0 and numbered and (fractional or not cells[0])):
-            continue
-        if like > unlike or (like == unlike > 0 and full):
+        if not names_class and (like > unlike or (like == unlike > 0 and full)):
             return i
     raise LabError("reader.no_samples", file=grid.file)
+
+
+def _is_header_of_numbers(grid: Grid, row: list[str], below: list[list[str]]) -> bool:
+    """Such as pandas' 0, 1, 2, or 400, 410, 420, kind. It must differ from the rows below it."""
+
+    def odd(cell: str, column: Sequence[str]) -> bool:
+        values = [x for x in map(grid.number, column) if not math.isnan(x)]
+        if not (values and cell.isdecimal()):
+            return not grid.is_number(cell) and cell not in column
+        span = max(values) - min(values) + 1
+        is_far = not min(values) - span <= grid.number(cell) <= max(values) + span
+        return is_far or 5 * sum(map(str.isdecimal, column)) < len(values)
+
+    words = [j for j, cell in enumerate(row) if not cell.isdecimal()]
+    if len(below) < 2 or not set(words) <= {0, len(row) - 1}:
+        return False
+    odds = list(map(odd, row, zip_longest(*below, fillvalue="")))
+    if any(grid.is_number(row[j]) or not all(odds[j : j + 1]) for j in words):
+        return False
+    numbers = [grid.number(cell) for cell in row if cell.isdecimal()]
+    if numbers[:2] == [0, 1] and len(numbers) > 3 and numbers[-1] == 0:
+        numbers.pop()  # pandas numbers the columns of X and of y apart
+    steps = {b - a for a, b in pairwise(numbers)}
+    if len(numbers) > 2 and len(steps) == 1 and min(steps) > 0:
+        return any(odds) or (len(numbers) > 3 and numbers[:2] in ([0, 1], [1, 2]))
+    return bool(words) and len(numbers) > 1 and all(odds) and not MISSING & {*row}
 
 
 def _header(grid: Grid, above: list[Row], body: list[Row], width: int) -> Row:
@@ -105,7 +162,7 @@ def _header(grid: Grid, above: list[Row], body: list[Row], width: int) -> Row:
     return header
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     distinct = []
     for name in names:

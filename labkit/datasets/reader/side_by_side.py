@@ -5,15 +5,23 @@ sample   class 1     class 2
 1        1.58  2.32  0.21  0.03
 """
 
+from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
+from labkit.datasets.matching import numbered
+from labkit.datasets.origin import Column
 from labkit.datasets.reader.cells import Grid, Row
 from labkit.datasets.reader.columns import Columns
-from labkit.datasets.reader.layout import columns_of
+from labkit.datasets.reader.layout import columns_of, find_columns, without_aside
 from labkit.datasets.reader.roles import CLASS_NAME
 
 
-def stack_classes(grid: Grid) -> Columns | None:
+def table_in(grid: Grid, known: Sequence[Column] | None = None) -> Columns:
+    """In this layout or in the usual one. A short block is a class before it is a note."""
+    return _stack_classes(grid) or _stack_classes(without_aside(grid)) or find_columns(grid, known)
+
+
+def _stack_classes(grid: Grid) -> Columns | None:
     """The blocks one under another, with a class column. None for any other layout."""
     for i, ((_, cells), (_, below)) in enumerate(pairwise(grid.rows[:20])):
         heads_numbers = 2 * sum(map(grid.is_number, below)) > len(cells) - cells.count("")
@@ -42,7 +50,7 @@ def _spanned(cells: list[str], width: int) -> list[str]:
     blocks = [cells[j : j + size] for j in range(width % max(size, 1), width, max(size, 1))]
     if size < 2 or len(blocks) < 2 or not all(b[0] and not any(b[1:]) for b in blocks):
         return []
-    return [f"x{k + 1}" for k in range(size)] * len(blocks)
+    return numbered(size) * len(blocks)
 
 
 def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Columns | None:

@@ -6,44 +6,43 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from labkit.datasets.matching import places, positions
 from labkit.datasets.origin import Column
 from labkit.datasets.reader.cells import read_bytes, read_grid
 from labkit.datasets.reader.columns import MISSING, Columns
-from labkit.datasets.reader.layout import find_columns
-from labkit.datasets.reader.roles import is_identifier, position
-from labkit.datasets.reader.side_by_side import stack_classes
-from labkit.datasets.wording import listed, short
+from labkit.datasets.reader.roles import is_identifier
+from labkit.datasets.reader.side_by_side import table_in
 from labkit.messages import LabError
 
 
 def read_rows(path: Path, columns: Sequence[Column], classes: Sequence[str]) -> NDArray[np.float64]:
-    """Columns are matched by name; in a file that has none of the names, by their order."""
-    grid = read_grid(read_bytes(path), path.name)
+    """A row for each row of the file. Columns are matched by name, or else by their order."""
+    table = table_in(read_grid(read_bytes(path), path.name), columns)
+    names = [column.name for column in columns]
+    has_names = any(j is not None for j in positions(names, table.header))
+    for line, cells in table.grid.rows:
+        is_heading = line == table.numbers_as_header and has_names
+        if line >= table.lines[0] or table.side_by_side:
+            break
+        if len(cells) >= len(names) and any(map(table.grid.is_number, cells)) and not is_heading:
+            raise LabError("reader.sample_or_title", file=path.name, line=line)
     words = {word for column in columns for word in column.words}
-    table = stack_classes(grid) or find_columns(grid, words)
-    places = [j for c in columns if (j := position(table.header, c.name)) is not None]
-    places = places or _in_order(table, len(columns), words, classes)
-    if len(set(places)) != len(columns):
-        raise LabError(
-            "reader.other_columns",
-            file=path.name,
-            found=listed(short(table.name(j)) for j in range(len(table.cells))),
-            needed=listed(short(column.name) for column in columns),
-        )
-    return table.features(dict(zip(places, columns, strict=True)))
+    kept = table.places if has_names else _in_order(table, len(columns), words, classes)
+    found = places(names, [table.header[j] for j in kept], path.name)
+    return table.features({kept[k]: column for k, column in zip(found, columns, strict=True)})
 
 
 def _in_order(table: Columns, count: int, words: set[str], classes: Sequence[str]) -> list[int]:
     """The columns, less row numbers and a class column at either end if there are too many."""
-    places = [j for j, cells in enumerate(table.cells) if any(cells)]
-    if len(places) > count and is_identifier(table, 0) and words.isdisjoint(table.cells[0]):
-        del places[0]
-    if len(places) == count + 1:
+    kept = [j for j, cells in enumerate(table.cells) if any(cells)]
+    if len(kept) > count and is_identifier(table, 0) and words.isdisjoint(table.cells[0]):
+        del kept[0]
+    if len(kept) == count + 1:
         codes = [table.grid.number(name) for name in classes]
         ends = [
             j
-            for j in (places[0], places[-1])
+            for j in (kept[0], kept[-1])
             if set(table.cells[j]) <= {*classes, *MISSING} or np.isin(table.numbers(j), codes).all()
         ]
-        return [j for j in places if j not in ends]
-    return places
+        return [j for j in kept if j not in ends]
+    return kept

@@ -1,4 +1,4 @@
-"""A script: a workbook's bytes come in, and the cells of its first table go out as JSON.
+"""A script: a workbook's bytes come in, and its first table, or every sheet, goes out as JSON.
 
 calamine lays a sheet out as a full rectangle. One stray cell in a far corner, or a damaged file,
 makes it ask for gigabytes or abort. In a process of its own, that cannot take the kernel with it.
@@ -17,10 +17,12 @@ import psutil
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 
-def main(too_large: int, max_cells: int, max_memory: int) -> None:
+def main(too_large: int, max_cells: int, max_memory: int, every_sheet: int) -> None:
     def watch_memory() -> None:
         process = psutil.Process()
-        while process.memory_info().rss < max_memory:
+        # Windows trims the resident part when memory is short. Its `vms` is what was committed.
+        measure = "vms" if sys.platform == "win32" else "rss"
+        while getattr(process.memory_info(), measure) < max_memory:
             time.sleep(0.005)
         os._exit(too_large)
 
@@ -33,13 +35,15 @@ def main(too_large: int, max_cells: int, max_memory: int) -> None:
     book = CalamineWorkbook.from_filelike(file)
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     sheets = map(book.get_sheet_by_name, names)
-    sheet = next((s for s in sheets if s.width > 1), None) or book.get_sheet_by_name(names[0])
-    if sheet.width * sheet.height > max_cells:
-        sys.exit(too_large)
-    top, _ = sheet.start or (0, 0)
-    print(json.dumps([sheet.name if len(names) > 1 else "", top + 1]))
-    rows = (json.dumps([_as_text(value) for value in row]) + "\n" for row in sheet.to_python())
-    sys.stdout.writelines(rows)
+    if not every_sheet:
+        table = next((s for s in sheets if s.width > 1), None) or book.get_sheet_by_name(names[0])
+    for sheet in sheets if every_sheet else [table]:
+        max_cells -= sheet.width * sheet.height
+        if max_cells < 0:
+            sys.exit(too_large)
+        rows, name = sheet.to_python(), sheet.name if every_sheet or len(names) > 1 else ""
+        print(json.dumps([name, *(sheet.start or (0, 0)), len(rows)]))
+        sys.stdout.writelines(json.dumps(list(map(_as_text, row))) + "\n" for row in rows)
 
 
 def _as_text(value: object) -> str:

@@ -4,7 +4,8 @@ from IPython.display import display
 
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
-from labkit.notebook.records.outputs import table_html
+from labkit.messages.numbers import number
+from labkit.notebook.markup import table_html
 from labkit.notebook.records.record import Table
 from labkit.training import checks
 
@@ -23,12 +24,15 @@ def sample_table(data: Dataset) -> Table:
         (text("views.class_feature", name=name, feature=feature), values)
         for k, name in enumerate(data.classes)
         for feature, values in zip(data.features, data.X[data.y == k].T, strict=True)
-    ] or list(zip(data.features, data.X.T, strict=True))
+    ] or [
+        *zip(data.features, data.X.T, strict=True),
+        *((text("plots.target"), values) for values in data.targets.T),
+    ]
     longest = max(len(values) for _, values in columns)
     whole = len(columns) <= MOST_COLUMNS and longest <= MOST_ROWS
     del columns[MOST_COLUMNS:]
     rows = [
-        [str(i + 1), *(f"{v[i]:g}".replace("-", "−") if i < len(v) else "" for _, v in columns)]
+        [str(i + 1), *(number(v[i], "g") if i < len(v) else "" for _, v in columns)]
         for i in range(min(longest, MOST_ROWS))
     ]
     name = data.name or text("data.unnamed")

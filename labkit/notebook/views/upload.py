@@ -1,31 +1,38 @@
-"""A training panel with a button above it that takes a file of the student's own."""
+"""A training panel with a button above it that takes files of the student's own."""
 
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import ipywidgets as widgets
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
 from labkit.datasets.reader.cells import MAX_BYTES, read_bytes
-from labkit.datasets.reader.samples import read
-from labkit.files import write_whole
+from labkit.datasets.reader.columns import DoubtError, Options
+from labkit.datasets.reader.samples import Source
+from labkit.datasets.wording import listed, short
+from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
+from labkit.notebook.markup import error_html, inert
 from labkit.notebook.panels.controls import box
 from labkit.notebook.panels.panel import Panel
-from labkit.notebook.records import journal
-from labkit.notebook.records.outputs import inert
+from labkit.notebook.records.student import FOLDER
 from labkit.notebook.views.training import TrainingView
-from labkit.training.problem import layers_for
 from labkit.training.settings import DEFAULTS, Settings
+from labkit.training.trainer import Training
 
 EXAMPLE = "iris"
-SPACING = "<style>.labkit-read th { padding-right: 1em; }</style>"
-# Panel name → its file and class column. Like the files, it stays with the folder.
-CHOICES = Path(journal.FOLDER, "uploads.json")
+STYLE = """<style>
+.labkit-read th { padding-right: 1em; }
+.labkit-read .labkit-error { white-space: pre-line; }
+</style>"""
+# Panel name → [each file's name → its name here, the options]. It stays with the folder.
+CHOICES = Path(FOLDER, "uploads.json")
 
 
 def upload(settings: Settings = DEFAULTS, name: str = "own-data") -> "Upload":
@@ -33,108 +40,144 @@ def upload(settings: Settings = DEFAULTS, name: str = "own-data") -> "Upload":
     return Upload(settings, name)
 
 
-def place_for(name: str, content: bytes) -> Path:
+def place_for(name: str, content: bytes, taken: Collection[Path] = ()) -> Path:
     """The file's own name in the current folder, with a number if another file has that."""
     wanted = PureWindowsPath(name)
-    numbered = (Path(f"{wanted.stem} ({k}){wanted.suffix}") for k in count(2))
-    path = Path(wanted.name)
-    while not (path.is_file() and path.read_bytes() == content):
-        # A new table1.xlsx would take the place of the lab's table in the report.
-        if not path.exists() and path.stem.lower() != "table1":
-            break
-        path = next(numbered)
-    return path
+    stem, suffix = safe_name(wanted.stem) or "data", safe_name(f"x{wanted.suffix}", 12)[1:]
+    here = {path.name.casefold(): path for path in [*Path().iterdir(), *taken]}
+
+    def is_free(path: Path) -> bool:
+        if (other := here.get(path.name.casefold())) is None:
+            # A new table1.xlsx would take the place of the lab's table in the report.
+            return path.stem.lower() != "table1"
+        return other.is_file() and read_bytes(other) == content
+
+    stems = chain([stem], (f"{stem} ({k})" for k in count(2)))
+    path = next(filter(is_free, (Path(each + suffix) for each in stems)))
+    return here.get(path.name.casefold(), path)
 
 
-def column(typed: str) -> str | int | None:
-    """What the box asks for. The reader's messages suggest label='name', 'name', 0 or -1."""
-    bare = re.sub(r"^label\s*=\s*", "", typed.strip())
-    return int(bare) if bare in ("0", "-1") else bare.strip("'\"‘’“”") or None
-
-
-def _choices() -> dict[str, list[str]]:
+def _choices() -> dict[str, list[Any]]:
     with suppress(OSError, ValueError, TypeError, AttributeError):  # the loss costs one upload
         saved = json.loads(CHOICES.read_bytes()).items()
-        return {panel: [str(file), str(label)] for panel, (file, label) in saved}
+        return {panel: _checked(files, options) for panel, (files, options) in saved}
     return {}
+
+
+def _checked(files: Any, options: Any) -> list[Any]:
+    if isinstance(files, str):  # 0.1.0 kept one file, and the class column as it was typed
+        typed = re.sub(r"^label\s*=\s*", "", options.strip())
+        label = int(typed) if typed in ("0", "-1") else typed.strip("'\"‘’“”")
+        return [{files: files}, {"label": label} if typed else {}]
+    known = {key: options[key] for key in ("label", "fit", "skip_gaps") if key in options}
+    return [{name: str(kept) for name, kept in files.items()}, known]
+
+
+def _menu_text(choice: Options) -> str:
+    key = "upload.fit_column" if "fit" in choice else "upload.class_column"
+    return text(key, column=short(str(*choice.values())))
 
 
 class Upload:
     def __init__(self, settings: Settings, name: str) -> None:
         self.settings, self.name = settings, name
         self.data: Dataset = load(EXAMPLE)
-        self._file: tuple[str, bytes] | None = None  # the last one chosen, even if it was refused
-        self._label_used = ""
-        file, label = _choices().get(name, ("", ""))
+        self._files: dict[str, bytes] = {}  # the last ones chosen, even if they were refused
+        self._source: Source | None = None
+        self._quiet = False  # while it is this code that sets the menu
 
-        self.button = widgets.FileUpload(description=text("upload.upload"), button_style="info")
-        self.label = widgets.Text(
-            label,
-            description=text("upload.upload_label"),
-            placeholder=text("upload.upload_optional"),
-            continuous_update=False,
-            style={"description_width": "auto"},
-            layout={"width": "420px"},
+        self.button = widgets.FileUpload(
+            description=text("upload.choose"), button_style="info", multiple=True
         )
-        invitation = text("upload.upload_example", megabytes=MAX_BYTES // 10**6)
+        self.menu = widgets.Dropdown(layout={"width": "260px", "display": "none"})
+        self.skip = widgets.Checkbox(
+            description=text("upload.skip_gaps"), indent=False, layout={"display": "none"}
+        )
+        invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
         self.report = widgets.HTML(inert(invitation)).add_class("labkit-read")
-        if file:
-            try:
-                self._file = file, read_bytes(Path(file))
-                self._take(*self._file)
-            except LabError as error:
-                self._refuse(error)
+        files, options = _choices().get(name, ({}, {}))
+        try:
+            self._files = {given: read_bytes(Path(kept)) for given, kept in files.items()}
+        except LabError as error:
+            self._refuse(error)
+        if self._files:
+            self._take(options)
         self.panel = Panel(TrainingView(self.data, settings), name)
         self.button.observe(lambda _: self._chosen(), "value")
-        self.label.observe(lambda _: self._retry(), "value")
-        self.panel.show(box([self.button, self.label], "labkit-buttons"), self.report)
+        for control in self.menu, self.skip:
+            control.observe(lambda _: self._settled(), "value")
+        self.panel.show(box([self.button, self.menu, self.skip], "labkit-buttons"), self.report)
 
     def _ipython_display_(self) -> None:
         """The panel has been displayed already."""
 
     def _chosen(self) -> None:
-        for file in self.button.value:
-            earlier, self._file = self._file, None
-            if earlier and earlier[0] != file["name"] and self.label.value == self._label_used:
-                self.label.value = ""  # it named a column of the earlier file
-            self._file = file["name"], bytes(file["content"])
+        if self.button.value:
+            self._files = {file["name"]: bytes(file["content"]) for file in self.button.value}
+            self._source = None
             self.button.value = ()  # or choosing the same file again would change nothing
-            self._retry()
+            self._train({})
 
-    def _retry(self) -> None:
-        if self._file:
-            try:
-                self._take(*self._file)
-                self.panel.swap(TrainingView(self.data, self.settings))
-            except LabError as error:
-                self._refuse(error)
-            except Exception as error:  # nothing else would show it
-                self._refuse(LabError("panel.failed", error=repr(error)))
+    def _settled(self) -> None:
+        if not self._quiet:
+            self._train(self.menu.value | ({"skip_gaps": True} if self.skip.value else {}))
 
-    def _take(self, name: str, content: bytes) -> None:
-        """A file is saved only once it has been understood."""
-        label, path = self.label.value, place_for(name, content)
-        data = read(content, name, column(label))
-        layers_for(data, self.settings)  # which refuses a table too large to train on
-        data.name = path.name
-        self.data, self._label_used = data, label
+    def _train(self, options: Options) -> None:
+        if self._take(options):
+            self.panel.swap(TrainingView(self.data, self.settings))
+
+    def _take(self, options: Options) -> bool:
+        """Files are saved only once they have been understood."""
+        doubt = None
         try:
-            if not path.exists():
-                write_whole(path, content)
-            if _choices().get(self.name) != [path.name, label]:
-                write_whole(
-                    CHOICES, json.dumps(_choices() | {self.name: [path.name, label]}).encode()
-                )
-            news = inert(text("upload.upload_saved", file=path.name))
+            self._source = self._source or Source(self._files)
+            data = self._source.dataset(**options)
+            Training(data, self.settings)  # which refuses a table that cannot be trained on
+            self.report.value = f"{self._keep(data, options)}{STYLE}{data._repr_html_()}"
+            self.data = data
+            return True
         except LabError as error:
-            news = _in_red(text("upload.upload_not_saved", reason=error))
-        self.report.value = news + SPACING + self.data._repr_html_()
+            doubt = error if isinstance(error, DoubtError) else None
+            self._refuse(error)
+        except Exception as error:  # nothing else would show it
+            self._refuse(LabError("panel.failed", error=repr(error)))
+        finally:
+            self._offer(options, doubt)
+        return False
+
+    def _keep(self, data: Dataset, options: Options) -> str:
+        paths: dict[str, Path] = {}
+        try:
+            for name, content in self._files.items():
+                paths[name] = place_for(name, content, paths.values())
+                if not paths[name].exists():
+                    write_whole(paths[name], content)
+            data.name = listed(path.name for path in paths.values())
+            choice = [{name: path.name for name, path in paths.items()}, options]
+            if _choices().get(self.name) != choice:
+                write_whole(CHOICES, json.dumps(_choices() | {self.name: choice}).encode())
+        except LabError as error:
+            return error_html(text("upload.not_saved", reason=error))
+        return inert(text("upload.saved", file=data.name))
+
+    def _offer(self, options: Options, doubt: DoubtError | None) -> None:
+        """The menu of columns, the likely ones first, and if there are gaps, the box for them."""
+        has_gaps = bool(doubt and doubt.key == "reader.gaps")
+        asked = doubt.choices if doubt and not has_gaps else []
+        now, *likely = (
+            {key: value for key, value in each.items() if key != "skip_gaps"}
+            for each in [options, *asked]
+        )
+        offered = [*likely, *(self._source.menu() if self._source else []), now]
+        choices = {str(choice): choice for choice in offered if choice}.values()
+        first = text("upload.which_column" if asked else "upload.automatic")
+        self._quiet = True
+        self.menu.options = [(first, {}), *((_menu_text(choice), choice) for choice in choices)]
+        self.menu.value, self.skip.value = now, "skip_gaps" in options
+        self._quiet = False
+        self.menu.layout.display = None if choices else "none"
+        self.skip.layout.display = None if has_gaps or self.skip.value else "none"
 
     def _refuse(self, error: LabError) -> None:
-        self.report.value = _in_red(
-            text("upload.upload_refused", reason=error, data=self.data.name)
-        )
-
-
-def _in_red(words: str) -> str:
-    return f'<span class="labkit-error">{inert(words)}</span>'
+        words = text("upload.refused", reason=error, data=self.data.name)
+        self.report.value = f"{error_html(words)}{STYLE}"

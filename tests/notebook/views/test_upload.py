@@ -2,19 +2,18 @@
 
 import json
 from datetime import datetime
-from pathlib import Path
 
 import nbformat
 import pytest
 from browser import CHROMIUM, Lab, chromium, expect, until
+from data_files import INPUTS
 
 import labkit as lk
 from labkit.handout.folder import init
 from labkit.notebook.records.outputs import read_saved
-from labkit.notebook.views.upload import CHOICES, column
+from labkit.notebook.views.upload import CHOICES
 from lessons import build
 
-INPUTS = Path(__file__).parents[2] / "inputs"
 QUICK = lk.Settings(max_epochs=20)
 FRUIT = "长度,重量,水果\n" + "".join(
     f"{7 + k / 7:.2f},{150 + 3.3 * k:.1f},苹果\n{18 + k / 7:.2f},{120 + 3.3 * k:.1f},香蕉\n"
@@ -29,12 +28,19 @@ def folder(notebook):
     return notebook.parent
 
 
-def choose(upload, name, content):
-    content = content.encode() if isinstance(content, str) else content
-    file = {"name": name, "type": "", "size": len(content), "last_modified": datetime.now()}
-    upload.button.value = [file | {"content": memoryview(content)}]
+def choose(upload, name, content, *more):
+    def file(name, content):
+        content = content.encode() if isinstance(content, str) else content
+        facts = {"name": name, "type": "", "size": len(content), "last_modified": datetime.now()}
+        return facts | {"content": memoryview(content)}
+
+    upload.button.value = [file(*each) for each in [(name, content), *more]]
     upload.panel.wait()
     return upload
+
+
+def offered(upload):
+    return [label for label, _ in upload.menu.options]
 
 
 def network(upload):
@@ -56,34 +62,66 @@ def test_a_bad_file_names_its_line_and_changes_nothing(folder):
     assert not (folder / "typo.csv").exists() and lk.upload(QUICK).data.name == "fruit.csv"
 
 
-def test_a_class_column_is_asked_for_remembered_and_not_forced_on_the_next_file(folder):
+def test_a_class_column_is_chosen_from_a_menu_remembered_and_not_forced_on_the_next_file(folder):
     upload = choose(lk.upload(QUICK), "batches.csv", BATCHES)
-    assert "shift" in upload.report.value and network(upload) == "4-8-3"
-    upload.label.value = "grade"
+    assert offered(upload)[1:3] == ["Class column: shift", "Class column: grade"]
+    assert "label=" not in upload.report.value and network(upload) == "4-8-3"
+    upload.menu.label = "Class column: grade"
     assert network(upload) == "2-8-3"
     upload = lk.upload(QUICK)
-    assert network(upload) == "2-8-3"
-    assert network(choose(upload, "fruit.csv", FRUIT)) == "2-8-2" and not upload.label.value
+    assert (network(upload), upload.menu.label) == ("2-8-3", "Class column: grade")
+    assert network(choose(upload, "fruit.csv", FRUIT)) == "2-8-2" and upload.menu.index == 0
 
 
-def test_a_class_column_may_be_typed_before_the_file_is_chosen(folder):
-    upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
-    upload.label.value = "grade"
-    assert network(choose(upload, "batches.csv", BATCHES)) == "2-8-3"
+@pytest.mark.parametrize("typed", [" grade ", "label='grade'", "“grade”", "-1"])
+def test_a_choice_kept_by_the_first_release_is_found_again(folder, typed):
+    (folder / "batches.csv").write_text(BATCHES, encoding="utf-8")
+    CHOICES.parent.mkdir(exist_ok=True)
+    CHOICES.write_text(json.dumps({"own-data": ["batches.csv", typed]}), encoding="utf-8")
+    assert lk.upload(QUICK).data.classes == ("0", "1", "2")
+
+
+def test_a_column_of_values_is_fitted_with_the_settings_for_fitting(folder):
+    upload = choose(lk.upload(), "freight.csv", (INPUTS / "values-to-fit.csv").read_bytes())
+    assert offered(upload)[1] == "Fit the values of: freight"
+    upload.menu.index = 1
+    assert network(upload) == "3-8-1" and not upload.panel.error
+    run = upload.panel.result
+    assert (run.stop, run.settings.eta) == ("epsilon", lk.train(upload.data).settings.eta)
+    assert abs(run.output(run.data.X) - run.data.targets).max() < 300
+
+
+def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
+    upload = choose(lk.upload(QUICK), "gaps.csv", (INPUTS / "several-gaps.csv").read_bytes())
+    assert upload.report.value.count("is empty") == 4 and upload.skip.layout.display is None
+    upload.skip.value = True
+    assert len(upload.data) == len(lk.upload(QUICK).data) == 8
+    choose(upload, "fruit.csv", FRUIT)
+    assert (upload.skip.value, upload.skip.layout.display) == (False, "none")
+
+
+def test_several_files_are_classes_under_their_own_names_even_if_kept_under_others(folder):
+    (folder / "Men.txt").write_bytes(b"notes")
+    files = ("women.txt", "160 50.5\n162 52"), ("men.txt", "175 70\n180 80.5")
+    upload = choose(lk.upload(QUICK), *files[0], files[1])
+    assert upload.data.name == "women.txt, men (2).txt"
+    assert upload.data.classes == lk.upload(QUICK).data.classes == ("women", "men")
 
 
 @pytest.mark.parametrize(
-    ("typed", "label"),
+    ("name", "kept"),
     [
-        (" grade ", "grade"),
-        ("label='grade'", "grade"),
-        ("“等级”", "等级"),
-        ("-1", -1),
-        ("'0'", "0"),
+        ("CON.csv", "_CON.csv"),
+        ("ab:c?.csv", "ab_c_.csv"),
+        ("../up.csv", "up.csv"),
+        ("notes.", "notes"),
+        ("长" * 200 + ".csv", "长" * 60 + ".csv"),
     ],
+    ids=range(5),
 )
-def test_the_box_takes_a_column_as_the_messages_write_it(typed, label):
-    assert column(typed) == label
+def test_a_file_is_kept_under_a_name_that_windows_takes(folder, name, kept):
+    assert choose(lk.upload(QUICK), name, FRUIT).data.name == kept
+    assert (folder / kept).is_file() and lk.upload(QUICK).data.name == kept
 
 
 def test_an_upload_replaces_no_file_and_not_the_labs_table(folder):
@@ -144,10 +182,9 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
         expect(lab.cell("07-classify-new")).to_contain_text("['setosa']")
         pick(tmp_path / "large.mat").to_contain_text("is a MATLAB file")
         pick(INPUTS / "typo.csv").to_contain_text("not a plain number")
-        pick(tmp_path / "batches.csv").to_contain_text("label='shift', label='grade'")
-        box = lab.cell("07-upload").get_by_placeholder("optional")
-        box.fill("grade")
-        box.press("Enter")
+        pick(tmp_path / "batches.csv").to_contain_text("not clear which column")
+        menu = lab.cell("07-upload").get_by_role("combobox").first
+        menu.select_option(label="Class column: grade")
         expect(lab.cell("07-upload")).to_contain_text("beside this notebook as batches.csv")
         pick(INPUTS / "classes-side-by-side.xlsx").to_contain_text("stand side by side")
         pick(tmp_path / "水果 (新).csv").to_contain_text("All 12 training samples")

@@ -1,0 +1,66 @@
+"""Other data meets a network's training data: columns and classes are matched by their names."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labkit.datasets.origin import Column
+from labkit.datasets.wording import listed, short
+from labkit.messages import LabError
+
+
+def folded(word: str) -> str:
+    """Without what people write either way: case, width, spaces, and stops between words."""
+    return re.sub(r"[\s_。]|\.(?!\d)", "", normalize("NFKC", word).casefold())
+
+
+def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """Where each stands among the names. Spelling counts only if it tells two names apart."""
+    exact, taken = {name: j for j, name in enumerate(names)}, set(wanted)
+    loose = {folded(name): j for j, name in enumerate(names) if name not in taken}
+    return [exact.get(name, loose.get(folded(name))) for name in wanted]
+
+
+def numbered(count: int) -> list[str]:
+    """What features are called that have no names."""
+    return [f"x{k + 1}" for k in range(count)]
+
+
+def places(ours: Sequence[str], theirs: Sequence[str], whose: str) -> list[int]:
+    """Where each of our columns stands among theirs: by name, or if they share none, in order."""
+    found = [j for j in positions(ours, theirs) if j is not None]
+    if list(theirs) == numbered(len(theirs)) and not len(found) == len(ours) == len(theirs):
+        found = []  # those are no names of their own
+    found = found or list(range(len(theirs)))
+    if len(set(found)) != len(ours):
+        names = (short(name) or f"#{j + 1}" for j, name in enumerate(theirs))
+        needed = listed(map(short, ours))
+        raise LabError("data.other_columns", data=whose, found=listed(names), needed=needed)
+    return found
+
+
+def recoded(
+    X: NDArray[np.float64], theirs: Sequence[Column], ours: Sequence[Column], whose: str
+) -> NDArray[np.float64]:
+    """X with our features in place of theirs. A word that they lack is a feature of zeros."""
+    blocks = np.split(X, np.cumsum([len(column.features) for column in theirs])[:-1], axis=1)
+    found = places([c.name for c in ours], [c.name for c in theirs], whose)
+    coded = []
+    for column, j in zip(ours, found, strict=True):
+        if bool(column.words) != bool(theirs[j].words):
+            raise LabError("data.other_kind", data=whose, column=short(theirs[j].name))
+        words = renumbered(theirs[j].words, column.words, whose)
+        coded.append(blocks[j] @ np.eye(len(column.words))[words] if words else blocks[j])
+    return np.hstack(coded)
+
+
+def renumbered(theirs: Sequence[str], ours: Sequence[str], whose: str) -> list[int]:
+    """Our index for each of their classes, or for each word of a text feature."""
+    found = positions(theirs, ours)
+    if None in found:
+        word, known = short(theirs[found.index(None)]), listed(map(short, ours))
+        raise LabError("data.other_word", data=whose, word=word, known=known)
+    return [k for k in found if k is not None]
