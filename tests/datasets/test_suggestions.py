@@ -101,7 +101,7 @@ def test_no_message_that_suggests_code_is_missing_here():
         f"{topic}.{name}"
         for topic in ("data", "reader", "settings", "training")
         for name, entry in tomllib.loads(Path(catalogues()[topic]).read_text("utf-8")).items()
-        if re.search(r"\w[(=]", entry["en"])
+        if re.search(r"\w\(|[\w}]=", entry["en"])
     }
     assert suggesting == {*SLIPS, "reader.suggestions", "reader.matlab"}  # the last is MATLAB's
 
