@@ -197,6 +197,8 @@ class _Cleaner:
                 return self.inlines(content)
             case "Para" | "Plain" | "Strong" | "Emph", []:  # left by an unclosed tag
                 return []
+            case "Span", (_, content):
+                return content
             case "Table", _:
                 return fitted(item)
             case "Div", (_, blocks):

@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -21,6 +22,13 @@ def finished(finished_once, tmp_path):
     return (
         shutil.copytree(finished_once.parent, tmp_path / "张 三" / "实验 (1)") / finished_once.name
     )
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """A finished report in Chinese, as labkit 0.1.0 saved it. It needs no kernel."""
+    released = Path(__file__).parents[2] / "released" / "zh"
+    return shutil.copytree(released, tmp_path / "张 三" / "实验 (1)") / f"{REPORT}.ipynb"
 
 
 @pytest.fixture

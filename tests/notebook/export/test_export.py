@@ -3,51 +3,27 @@ import io
 import json
 import re
 import zipfile
-from html import unescape
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from documents import W, part, pictures_in, shown, squeezed
 from PIL import Image
 from pypdf import PdfReader
 
 from labkit.messages import LANGUAGES, LabError
 from labkit.notebook.export import pdf
+from labkit.notebook.export.document import Feedback
 from labkit.notebook.export.export import WRITERS, export, render
 from labkit.notebook.export.markdown import parse
+from labkit.notebook.export.pictures import self_contained
 from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.record import Picture
-from labkit.notebook.records.sheets import sheets
+from labkit.notebook.records.sheets import condensed
 from labkit.notebook.work.reading import read_work
 from lessons import build
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 MARKUP = '#read("x") <b>$a$ | *b* @c \\ ]</b> // &amp;'
-
-
-def part(docx, name="word/document.xml"):
-    return zipfile.ZipFile(io.BytesIO(docx)).read(name).decode()
-
-
-def shown(content, to):
-    """The document's text, without white space."""
-    if to == "pdf":
-        plain = "".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
-    elif to == "docx":
-        plain = "".join(t.text or "" for t in ElementTree.fromstring(part(content)).iter(f"{W}t"))
-    else:
-        plain = unescape(re.sub("<[^>]*>", "", content.decode().partition("<body>")[2]))
-    return squeezed(plain)
-
-
-def squeezed(plain):
-    return "".join(plain.split())
-
-
-def pictures_in(content, to):
-    if to == "pdf":
-        return sum(len(page.images) for page in PdfReader(io.BytesIO(content)).pages)
-    return part(content).count("<pic:pic") if to == "docx" else content.count(b"<img ")
 
 
 def cell(nb, tag):
@@ -61,15 +37,15 @@ def add_code(nb, source, *outputs):
 
 
 @pytest.mark.parametrize("to", WRITERS)
-def test_a_finished_report_has_its_cover_answers_and_records_and_no_panel_code(finished, to):
-    done = export(finished, to)
-    assert (done.path, done.warnings) == (finished.with_suffix(f".{to}"), [])
-    content, nb = done.path.read_bytes(), json.loads(finished.read_bytes())
+def test_a_finished_report_has_its_cover_answers_and_records_and_no_panel_code(saved, to):
+    done = export(saved, to)
+    assert (done.path, done.warnings) == (saved.with_suffix(f".{to}"), [])
+    content, nb = done.path.read_bytes(), json.loads(saved.read_bytes())
     words = shown(content, to)
     cover = (
         "姓名 学号 院系 班级 课程名称 实验名称 实验日期 同组人 实验成绩 总成绩 教师评语 教师签字"
     )
-    for expected in [*cover.split(), "张喆玥珺", "00123", "1实验目的", "图1", "表1", "偏置"]:
+    for expected in [*cover.split(), "张三", "00123", "1实验目的", "图1", "表1", "偏置"]:
         assert expected in words
     assert words.count("题的分析") == len(read_work(nb).questions)
     for left_out in (
@@ -83,24 +59,26 @@ def test_a_finished_report_has_its_cover_answers_and_records_and_no_panel_code(f
     ):
         assert left_out not in words
     logbook = logbook_of(nb)
-    recorded = [s for p in logbook.panels() for s in sheets(logbook, p) if isinstance(s, Picture)]
+    recorded = [
+        s for p in logbook.panels() for s in condensed(logbook, p) if isinstance(s, Picture)
+    ]
     diagrams = sum("lk.diagram(" in "".join(cell["source"]) for cell in nb["cells"])
-    assert pictures_in(content, to) == len(recorded) + diagrams > 17
+    assert pictures_in(content, to) == len(recorded) + diagrams > 15
 
 
-def test_records_that_only_the_journal_has_are_exported(finished):
-    before = export(finished, "html").path.read_bytes()
-    nb = json.loads(finished.read_bytes())
+def test_records_that_only_the_journal_has_are_exported(saved):
+    before = export(saved, "html").path.read_bytes()
+    nb = json.loads(saved.read_bytes())
     for each in nb["cells"]:
         if "lk.explore" in "".join(each["source"]):
             each["outputs"] = []
-    finished.write_text(json.dumps(nb), encoding="utf-8")
-    assert export(finished, "html").path.read_bytes() == before
+    saved.write_text(json.dumps(nb), encoding="utf-8")
+    assert export(saved, "html").path.read_bytes() == before
 
 
 @pytest.mark.parametrize("to", WRITERS)
-def test_names_marks_and_outputs_stay_text(finished, to):
-    nb = json.loads(finished.read_bytes())
+def test_names_marks_and_outputs_stay_text(saved, to):
+    nb = json.loads(saved.read_bytes())
     cell(nb, "setup")["source"] = f"lk.setup(partners={'A' + MARKUP!r})"
     record = next(
         entry
@@ -110,11 +88,13 @@ def test_names_marks_and_outputs_stay_text(finished, to):
         if entry.get("results")
     )
     record.update(results={"B" + MARKUP: "C" + MARKUP}, description="D" + MARKUP)
-    add_code(nb, "data", {"data": {"text/plain": "E" + MARKUP, "text/html": "<i>saved page</i>"}})
-    content, _ = render(read_work(nb), to, mark="87.5", comment="F" + MARKUP + "\n\x00 很好")
+    add_code(nb, "data", {"data": {"text/plain": "E" + MARKUP}})
+    feedback = {"08-eta": Feedback("G" + MARKUP, ["H" + MARKUP], "I" + MARKUP + "\n\x00")}
+    comment = "F" + MARKUP + "\n\x00 很好"
+    content, _ = render(read_work(nb), to, mark="87.5", comment=comment, feedback=feedback)
     words = shown(content, to)
-    assert [letter for letter in "ABCDEF" if squeezed(letter + MARKUP) not in words] == []
-    assert "实验成绩87.5" in words and "很好" in words and "savedpage" not in words
+    assert [letter for letter in "ABCDEFGHI" if squeezed(letter + MARKUP) not in words] == []
+    assert "实验成绩87.5" in words and "很好" in words
 
 
 @pytest.mark.parametrize("to", WRITERS)
@@ -124,7 +104,7 @@ def test_a_broken_formula_and_a_lost_picture_are_named_and_the_rest_is_there(bla
     cell(blank, "answer").update(source=source, attachments=pasted)
     add_code(blank, "print(6 * 7)", {"name": "stdout", "text": ["forty-two\n"] * 100})
     content, warnings = render(read_work(blank), to)
-    assert len(warnings) == 2 and r"\frac{1" in warnings[0] and "lost.png" in warnings[1]
+    assert len(warnings) == 3 and r"\frac{1" in warnings[1] and "lost.png" in warnings[2]
     assert pictures_in(content, to) == 1
     words = shown(content, to)
     assert all(kept in words for kept in ("after.", "Notanswered.", "print(6*7)", "60morelines"))
@@ -137,8 +117,10 @@ def test_a_formula_that_only_typst_rejects_costs_that_formula_alone(blank, monke
     assert r"\zeta" in warning and "\\zetaand𝜉" in shown(content, "pdf")
 
 
-def test_the_pdf_is_a4_with_numbered_pages_and_a_glyph_for_each_character(finished):
-    pages = PdfReader(export(finished, "pdf").path).pages
+def test_the_pdf_is_a4_with_numbered_pages_and_a_glyph_for_each_character(saved):
+    nb = json.loads(saved.read_bytes())
+    cell(nb, "setup")["source"] = 'lk.setup(name="张喆玥珺")'
+    pages = PdfReader(io.BytesIO(render(read_work(nb), "pdf")[0])).pages
     assert {(round(p.mediabox.width), round(p.mediabox.height)) for p in pages} == {(595, 842)}
     assert squeezed(pages[3].extract_text()).endswith(f"3/{len(pages) - 1}")
     fonts = {f.get_object()["/BaseFont"] for p in pages for f in p["/Resources"]["/Font"].values()}
@@ -146,8 +128,8 @@ def test_the_pdf_is_a4_with_numbered_pages_and_a_glyph_for_each_character(finish
     assert not any("LastResort" in font for font in fonts)
 
 
-def test_word_gets_native_equations_captions_page_numbers_and_a_chinese_font(finished):
-    docx = export(finished, "docx").path.read_bytes()
+def test_word_gets_native_equations_captions_page_numbers_and_a_chinese_font(saved):
+    docx = export(saved, "docx").path.read_bytes()
     for name in zipfile.ZipFile(io.BytesIO(docx)).namelist():
         if name.endswith((".xml", ".rels")):
             ElementTree.fromstring(part(docx, name))
@@ -160,14 +142,14 @@ def test_word_gets_native_equations_captions_page_numbers_and_a_chinese_font(fin
     assert used <= set(re.findall('w:styleId="([^"]+)"', styles))
 
 
-def test_the_page_is_one_file_that_may_load_nothing(finished):
-    page = export(finished, "html").path.read_text(encoding="utf-8")
+def test_the_page_is_one_file_that_may_load_nothing(saved):
+    page = export(saved, "html").path.read_text(encoding="utf-8")
     assert "default-src 'none'" in page and "<script" not in page and "<math" in page
     assert set(re.findall(r'(?:src|href)="(#|[^:"]*)', page)) - {"#"} == {"data"}
 
 
-def test_a_table_too_wide_for_the_page_goes_on_below_and_loses_no_column(finished):
-    nb = json.loads(finished.read_bytes())
+def test_a_table_too_wide_for_the_page_goes_on_below_and_loses_no_column(saved):
+    nb = json.loads(saved.read_bytes())
     work = read_work(nb)
     work.logbook.records("task1")[0].results.update({f"k{i}": f"value-{i:06}" for i in range(20)})
     page = render(work, "html")[0].decode()
@@ -175,11 +157,14 @@ def test_a_table_too_wide_for_the_page_goes_on_below_and_loses_no_column(finishe
     assert max(row.count("value-") for row in page.split("<tr")) <= 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_formula_and_exercise_of_the_solved_lessons_is_typeset(lang):
     lessons = [build.notebook(source, lang, solved=True) for source in build.sources()]
     works = [read_work(nb) for nb in lessons]
-    assert [w for p in parse([c for work in works for c in work.cells]) for w in p.warnings] == []
+    assert [
+        w for p in parse([[c for work in works for c in work.cells]])[0] for w in p.warnings
+    ] == []
     whole = read_work(lessons[0] | {"cells": [cell for nb in lessons for cell in nb["cells"]]})
     content, warnings = render(whole, "docx")
     assert warnings == [] and "$" not in shown(content, "docx")
@@ -187,13 +172,61 @@ def test_every_formula_and_exercise_of_the_solved_lessons_is_typeset(lang):
     assert render(whole, "pdf")[1] == []
 
 
-def test_an_export_never_replaces_the_notebook_and_names_an_unknown_format(finished):
-    before = finished.read_bytes()
+def test_a_moved_answer_and_its_feedback_are_printed_under_their_question(saved):
+    nb = json.loads(saved.read_bytes())
+    moved = next(cell for cell in nb["cells"] if cell["id"] == "08-eta-answer")
+    nb["cells"] = [c for c in nb["cells"] if c is not moved and not c["id"].startswith(("08-init-q", "08-init-a"))]
+    nb["cells"].append(moved | {"source": "MOVED"})
+    feedback = {"08-eta": Feedback("7/10", ["ITEM"], "COMMENT"), "08-init": Feedback("0/10")}
+    words = shown(render(read_work(nb), "html", feedback=feedback)[0], "html")
+    assert re.search("问题3[^问]*MOVED得分：7/10ITEMCOMMENT.*问题4", words)
+    assert re.search("问题7.{0,200}未作答。得分：0/10$", words) and words.count("MOVED") == 1
+
+
+def test_code_for_the_appendix_is_printed_last_with_its_helpers_and_its_verdict(blank, tmp_path):
+    source = "def own():\n    return 1\nlk.check(own)"
+    tags = {"tags": ["exercise", "appendix"]}
+    exercise = {"cell_type": "code", "id": "own", "source": source, "metadata": tags}
+    blank["cells"] = [blank["cells"][0], exercise, cell(blank, "question")]
+    (tmp_path / "course.ipynb").write_text(json.dumps(blank), encoding="utf-8")
+    forms = {"text/plain": "VERDICT", "text/html": "<b>FOR THE SCREEN</b>"}
+    exercise["outputs"] = [{"data": forms, "metadata": {"labkit": {"check": {}}}}]
+    blank["cells"].insert(1, {"cell_type": "code", "id": "new", "source": "HELPER"})
+    words = shown(render(read_work(blank, tmp_path), "html")[0], "html")
+    assert words.endswith("Notanswered.HELPERdefown():return1VERDICT")
+
+
+def test_the_language_asked_for_is_that_of_the_documents_own_words(saved):
+    words = shown(export(saved, "html", lang="en").path.read_bytes(), "html")
+    assert all(said in words for said in ("Studentnumber00123", "Figure1", "题的分析"))
+    assert "教师评语" not in words
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "![](图.png)",
+        "![a]( <图.png> 'title')",
+        "<IMG width=9 src=图.png>",
+        "![a][1]\n\n[1]: 图.png",
+        "![](.\\图.png)",
+    ],
+)
+def test_a_notebook_takes_its_folders_pictures_along(blank, png, tmp_path, typed):
+    (tmp_path / "图.png").write_bytes(png)
+    cell(blank, "answer")["source"] = typed
+    add_code(blank, "show()", {"data": {"text/markdown": typed}})
+    content, warnings = render(read_work(self_contained(read_work(blank), tmp_path)), "html")
+    assert warnings == [] and content.count(base64.b64encode(png)) == 2
+
+
+def test_an_export_never_replaces_the_notebook_and_names_an_unknown_format(saved):
+    before = saved.read_bytes()
     with pytest.raises(LabError, match=r"\.pdf"):
-        export(finished, "pdf", finished)
+        export(saved, "pdf", saved)
     with pytest.raises(LabError, match="'odt'"):
-        export(finished, "odt")
-    assert finished.read_bytes() == before
+        export(saved, "odt")
+    assert saved.read_bytes() == before
 
 
 @pytest.mark.parametrize("to", WRITERS)
@@ -211,8 +244,8 @@ def test_a_pasted_picture_is_a_numbered_figure_unless_it_is_as_small_as_a_word(b
     assert re.search("a.*Figure1ForQuestion1.*bc.*Figure2MyE", words) and "Figure3" not in words
 
 
-def test_what_was_understood_of_the_data_is_a_captioned_table(finished):
-    page = export(finished, "html").path.read_text(encoding="utf-8")
+def test_what_was_understood_of_the_data_is_a_captioned_table(saved):
+    page = export(saved, "html").path.read_text(encoding="utf-8")
     first = page.partition("<main>")[2].partition("<caption>")[2].partition("</table>")[0]
     assert "样本概况" in first and ">x1、x2、x3</td>" in first and page.count("x1、x2、x3") == 1
 

@@ -1,5 +1,6 @@
 import base64
 import io
+import random
 import re
 from html.parser import HTMLParser
 
@@ -67,7 +68,7 @@ def test_an_unclosed_fence_in_one_answer_does_not_swallow_the_next():
     assert to_html([answer("```\ncode"), answer("**next**")])[1] == "<p><strong>next</strong></p>"
 
 
-def test_html_in_an_answer_stays_text():
+def test_nothing_in_an_answer_can_run_or_load():
     tags = []
     parser = HTMLParser()
     parser.handle_starttag = lambda *tag: tags.append(tag)
@@ -78,15 +79,10 @@ def test_html_in_an_answer_stays_text():
     )
     parser.feed(page)
     assert {name for name, _ in tags} <= {
-        "p",
-        "pre",
-        "code",
-        "math",
-        "semantics",
-        "mtext",
-        "annotation",
+        *["p", "pre", "code", "math", "semantics", "mtext", "annotation"]
     }
-    assert "&lt;script&gt;alert(1)&lt;/script&gt;" in page
+    assert not any(name.startswith(("on", "src", "href")) for _, held in tags for name, _ in held)
+    assert "alert" not in page
 
 
 def test_the_tags_that_students_use_for_layout_work():
@@ -95,7 +91,33 @@ def test_the_tags_that_students_use_for_layout_work():
 
 
 def test_what_only_looks_like_a_tag_is_kept():
-    assert html("0<p and q>1, a<b>c") == "<p>0&lt;p and q&gt;1, a&lt;b&gt;c</p>"
+    assert html("0<p and q>1, a < b") == "<p>0&lt;p and q&gt;1, a &lt; b</p>"
+
+
+def test_an_html_table_and_a_mistyped_break_work_and_a_comment_stays_hidden():
+    page = html("a</br>b<!-- c -->\n<table><tr><td colspan=2>$x$<tr><td>d<td>e</table>")
+    assert page.startswith("<p>a<br />\nb</p>") and "&lt;" not in page and " c " not in page
+    assert re.search('<td colspan="2"><math.*<td>d</td>\\s*<td>e</td>', page, re.DOTALL)
+
+
+def test_a_picture_is_as_wide_as_its_tag_asks_but_never_wider_than_the_page(png):
+    sizes = {'width="100"': 100, "height=100px": 150, "width=50%": 302, "width=9000": 605}
+    sizes |= {'style="max-width:9px; width: 80px"': 80, 'width="wide"': 52}
+    source = "".join(f'<img src="attachment:a" {size}>' for size in sizes)
+    page = html(source, attachments={"a": {"image/png": base64.b64encode(png).decode()}})
+    assert list(map(int, re.findall(r'width="(\d+)"', page))) == list(sizes.values())
+
+
+def test_an_embedded_picture_does_not_count_towards_the_length_of_a_cell():
+    noise = Image.frombytes("L", (400, 400), random.Random(0).randbytes(160_000))
+    noise.save(picture := io.BytesIO(), "png")
+    encoded = base64.b64encode(picture.getvalue()).decode()
+    page = html(f"![](data:image/png;base64,{encoded}) after")
+    assert len(encoded) > LONGEST and encoded in page and "after" in page
+
+
+def test_a_table_too_large_to_lay_out_is_printed_as_typed():
+    assert html("<table><tr>" + "<td colspan=99>a" * 50 + "<tr><td>b" * 50).startswith("<pre>")
 
 
 def test_a_students_heading_is_no_section():
@@ -124,7 +146,9 @@ def test_no_other_file_is_pulled_in_and_each_is_named(png, tmp_path):
     (own / "half.png").write_bytes(png[:60])
     urls = ["../outside.png", "..%5Coutside.png", (tmp_path / "outside.png").as_uri(), "notes.png"]
     urls += [(tmp_path / "outside.png").as_posix(), "half.png", "gone.png", "attachment:gone.png"]
-    for url, prose in zip(urls, parse([[answer(f"![](<{u}>)") for u in urls]], own)[0], strict=True):
+    for url, prose in zip(
+        urls, parse([[answer(f"![](<{u}>)") for u in urls]], own)[0], strict=True
+    ):
         assert "Image" not in str(prose.blocks)
         assert url[:60] in prose.warnings[0]
 
@@ -138,7 +162,9 @@ def test_a_phones_photograph_is_turned_upright_and_made_smaller(tmp_path):
 
 
 def test_an_endless_or_endlessly_nested_answer_spares_the_others():
-    long, deep, plain = parse([[answer("a " * LONGEST), answer(">" * 5000 + " x"), answer("fine")]])[0]
+    long, deep, plain = parse(
+        [[answer("a " * LONGEST), answer(">" * 5000 + " x"), answer("fine")]]
+    )[0]
     assert "100,000" in long.warnings[0]
     assert [block["t"] for block in deep.blocks + plain.blocks] == ["CodeBlock", "Para"]
 

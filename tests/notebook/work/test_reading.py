@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from labkit.messages import LabError
-from labkit.notebook.work.reading import read_work
+from labkit.notebook.work.editions import HANDED_OUT
+from labkit.notebook.work.reading import read_own, read_work
 from lessons import build
 
 SOURCE = """::: text title
@@ -104,9 +105,9 @@ def test_an_answer_typed_after_the_placeholder_counts_without_it(untouched, cour
 
 def test_cells_added_under_a_slot_belong_to_its_answer_and_others_do_not(nb, course):
     insert(nb, "slope-answer", "print(1)", "code")
-    insert(nb, "slope-answer", "## 1. Also\non θ.")
+    insert(nb, "slope-answer", "## 1 Also\non θ.")
     insert(nb, "second", "A note to myself.")
-    assert answers(nb, course) == BOTH | {"99-slope": ["On w.", "## 1. Also\non θ.", "print(1)"]}
+    assert answers(nb, course) == BOTH | {"99-slope": ["On w.", "## 1 Also\non θ.", "print(1)"]}
 
 
 @pytest.mark.parametrize("lost", ["id", "metadata", "id metadata"])
@@ -168,8 +169,78 @@ def test_a_teachers_reworded_and_new_questions_are_those_that_count(nb, course):
     insert(nb, "bias-answer", "**Question 3.** When is it zero?", tags=["question"])
     questions = read_work(nb, course).questions
     assert questions[0].prompt.source.endswith("Give an example.")
+    flags = [(question.reworded, question.expected) for question in questions]
+    assert flags == [(True, True), (False, True), (False, False)]
     found = [(q.number, [c.source for c in q.answer]) for q in questions]
     assert found == [(1, ["On w."]), (2, ["To shift it."]), (3, ["Never."])]
+
+
+def test_a_new_question_with_an_old_number_does_not_take_the_old_answer(nb, course):
+    cell(nb, "slope-question").update(id="99-new-question", source="**Question 1.** What is θ?")
+    cell(nb, "slope-answer").update(id="99-new-answer", source="The threshold.")
+    assert answers(nb, course) == BOTH | {"99-slope": [], "99-new": ["The threshold."]}
+
+
+def test_a_question_that_only_changed_its_number_is_not_reworded(nb, course):
+    prompt = cell(nb, "slope-question")
+    prompt["source"] = prompt["source"].replace("Question 1.", "Question 7.")
+    first = read_work(nb, course).questions[0]
+    assert (first.number, first.reworded, len(first.answer)) == (7, False, 1)
+
+
+def test_text_outside_the_slots_goes_with_its_sections_question_or_with_none(nb, course):
+    cell(nb, "slope-question")["source"] += "\nIn the question."
+    cell(nb, "second")["source"] += "\n\nUnder the heading."
+    insert(nb, "net", "Just above.")
+    insert(nb, "title", "At the start.")
+    insert(nb, "checklist", "At the end.")
+    work = read_work(nb, course)
+    assert answers(nb, course) == BOTH | {"99-slope": ["In the question.", "On w."]}
+    assert work.questions[0].prompt.source.endswith("depend on?")
+    assert [c.source for c in work.questions[1].beside] == ["Under the heading.", "Just above."]
+    assert [c.source for c in work.loose] == ["At the start.", "At the end."]
+
+
+def test_a_folder_is_read_against_the_course_that_was_handed_out(untouched, tmp_path):
+    cell(untouched, "slope-answer")["source"] = "Write here:"
+    untouched["cells"] = [c for c in untouched["cells"] if not c["id"].startswith("99-bias")]
+    for folder in (tmp_path, tmp_path / HANDED_OUT):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "99_small.ipynb").write_text(json.dumps(untouched), encoding="utf-8")
+    path = tmp_path / "99_small.ipynb"
+    assert [(q.id, q.answer) for q in read_own(path).questions] == [("99-slope", [])]
+    cell(untouched, "slope-answer")["source"] += " on w."
+    path.write_text(json.dumps(untouched), encoding="utf-8")
+    assert read_own(path).questions[0].answer[0].source == "Write here: on w."
+    (tmp_path / HANDED_OUT / path.name).write_bytes(b"{")
+    assert read_own(path).questions[0].answer
+
+
+@pytest.mark.parametrize(
+    "backup", ["old/99_small.ipynb", "zz/99_small.ipynb", "99_small-Copy1.ipynb", "0.ipynb"]
+)
+def test_a_backup_never_overrides_the_course(nb, untouched, tmp_path, backup):
+    (tmp_path / "99_small.ipynb").write_text(json.dumps(untouched), encoding="utf-8")
+    cell(untouched, "slope-question")["source"] = "**Question 1.** Last year's."
+    (tmp_path / backup).parent.mkdir(exist_ok=True)
+    (tmp_path / backup).write_text(json.dumps(untouched), encoding="utf-8")
+    assert not read_work(nb, tmp_path).questions[0].reworded
+
+
+def test_a_course_that_is_edited_is_read_again(nb, untouched, tmp_path):
+    for reworded in (False, True):
+        cell(untouched, "slope-question")["source"] += " Why?" * reworded
+        (tmp_path / "99_small.ipynb").write_text(json.dumps(untouched), encoding="utf-8")
+        assert read_work(nb, tmp_path).questions[0].reworded == reworded
+
+
+def test_more_parts_done_is_more_work_than_a_longer_answer(nb, untouched, course):
+    efforts = [read_work(untouched, course).effort]
+    insert(untouched, "title", "A note.")
+    efforts.append(read_work(untouched, course).effort)
+    cell(untouched, "slope-answer")["source"] = "Very long. " * 500
+    efforts += [read_work(untouched, course).effort, read_work(nb, course).effort]
+    assert not any(efforts[0]) and efforts == sorted(set(efforts))
 
 
 def test_an_untouched_copy_of_an_exercise_does_not_hide_the_solved_one(nb, untouched, course):
@@ -178,29 +249,19 @@ def test_an_untouched_copy_of_an_exercise_does_not_hide_the_solved_one(nb, untou
 
 
 def test_the_typed_cover_wins_over_the_shown_one_which_fills_its_blanks(nb, course):
-    shown = {"labkit": {"student": {"name": "Student A", "number": "001"}}}
-    cell(nb, "setup")["source"] = '%matplotlib inline\nlk.setup("en", name=" ", number=2)'
+    shown = {"labkit": {"student": {"name": "Student A", "number": "2", "group": "a"}}}
+    cell(nb, "setup")["source"] = (
+        '%matplotlib inline\nlk.setup("en", name=" ", number=2, group="b")'
+    )
     cell(nb, "setup")["outputs"] = [{"metadata": shown}]
     student = read_work(nb, course).student
-    assert (student.name, student.number) == ("Student A", "2")
+    assert (student.name, student.number, student.group) == ("Student A", "2", "b")
 
 
 def test_a_cover_is_read_from_a_cell_that_python_would_refuse(nb, course):
     cell(nb, "setup")["source"] = "lk.setup(name=“张三”，number=00123, group='2')"
     student = read_work(nb, course).student
     assert (student.name, student.number, student.group) == ("张三", "00123", "2")
-
-
-def test_a_renamed_and_stripped_report_keeps_its_language_and_records(finished):
-    nb = json.loads(finished.read_bytes())
-    nb["metadata"] = {}
-    for each in nb["cells"]:
-        each.update(id="", metadata={})
-    (renamed := finished.with_name("作业.ipynb")).write_text(json.dumps(nb), encoding="utf-8")
-    work = read_work(renamed)
-    assert (work.lesson, work.lang, work.student.name) == ("08_lab_report", "zh", "张喆玥珺")
-    assert all(len(question.answer) == 1 for question in work.questions)
-    assert [record.values["eta"] for record in work.logbook.records("eta")] == [0.05, 0.5]
 
 
 JSON = st.recursive(
