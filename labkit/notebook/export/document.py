@@ -91,10 +91,10 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
     for question in work.questions:
         if not question.present and question.id in feedback:
             yield from _question(question, setter, feedback[question.id])
-    for cell in (cell for cell in work.cells if cell.appendix):
-        yield from setter.cell(
-            replace(cell, source=re.sub(r"\nlk\.check\(\w+\)$", "", cell.source))
-        )
+    if program := [cell for cell in work.cells if cell.appendix]:
+        sources = (re.sub(r"\s*\nlk\.check\(\w+\)$", "", cell.source) for cell in program)
+        outputs = [output for cell in program for output in cell.outputs]
+        yield from setter.cell(Cell("", "code", "\n\n".join(sources), outputs=outputs))
 
 
 def _question(question: Question, setter: Typesetter, given: Feedback | None) -> Iterator[Node]:
@@ -125,13 +125,15 @@ def _restyle(item: Node, numbers: Counter[str]) -> list[Node] | None:
     match item["t"], item.get("c"):
         case "Header", (level, _, title):  # the title is on the cover, so all move up a level
             return [node("Header", max(level - 1, 1), attributes(), title)]
-        case "Figure" | "Table", ((_, ("numbered",), _), (_, (title,)), *rest):
+        case "Figure" | "Table", ((_, ("numbered", *look), _), (_, (title,)), *rest):
             kind = item["t"].lower()
             numbers[kind] += 1
             name = text("export.figure") if kind == "figure" else text("export.table")
             number = node("Span", attributes(kind), words(str(numbers[kind])))
             lead = [node("Strong", [*words(name + "\u00a0"), number]), node("Str", "\u2002")]
             return [
-                node(item["t"], attributes(), [None, [node("Plain", lead + title["c"])]], *rest)
+                node(
+                    item["t"], attributes(*look), [None, [node("Plain", lead + title["c"])]], *rest
+                )
             ]
     return None

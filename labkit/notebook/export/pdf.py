@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from itertools import groupby
 from pathlib import Path
 
 from labkit.files import FONT_FAMILY
@@ -62,8 +63,17 @@ def _source(report: Document, root: Path, careful: bool) -> str:
                 ]
         return None
 
-    [body] = convert_each([document(walk(report.blocks, change))], "json", "typst")
+    [body] = convert_each([document(walk(_paired(report.blocks), change))], "json", "typst")
     return (TEMPLATES / "report.typ").read_text(encoding="utf-8") + "\n" + body
+
+
+def _paired(blocks: list[Node]) -> list[Node]:
+    """Narrow tables that follow each other, such as a network's weights, stand two abreast."""
+    paired: list[Node] = []
+    for narrow, group in groupby(blocks, lambda b: b["t"] == "Table" and "narrow" in b["c"][0][1]):
+        run = list(group)
+        paired += [node("Div", attributes("abreast"), run)] if narrow and run[1:] else run
+    return paired
 
 
 def _brace(tex: str) -> str:

@@ -9,7 +9,7 @@ from labkit.messages import text
 from labkit.notebook.export.pandoc import Node, attributes, caption, node, plain, words
 from labkit.notebook.records.record import Table
 
-PAGE_LETTERS = 112  # what fits across a page in a table's small type, padding included
+PAGE_LETTERS = 120  # what fits across a page in a table's small type, padding included
 Grid = list[list[list[Node]]]  # rows of cells, each a list of blocks; the first is the heading
 
 
@@ -22,7 +22,8 @@ def tables(table: Table) -> Iterator[Node]:
         if sum(needs) <= PAGE_LETTERS:
             break
     grid = [[[node("Plain", words(cell))] for cell in row] for row in [table.header, *rows]]
-    return _split(grid, needs, attributes("numbered"), caption(table.caption))
+    narrow = ["narrow"] * (sum(needs) < PAGE_LETTERS / 2)  # a PDF sets two of these side by side
+    return _split(grid, needs, attributes("numbered", *narrow), caption(table.caption))
 
 
 def fitted(table: Node) -> list[Node]:

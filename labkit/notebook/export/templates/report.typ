@@ -8,14 +8,14 @@
 #let serif = if chinese { (name: "Libertinus Serif", covers: "latin-in-cjk") } else { "Libertinus Serif" }
 
 #set document(title: cover.title, author: cover.author)
-#set page(paper: "a4", margin: (x: 2.5cm, top: 2.6cm, bottom: 2.4cm))
+#set page(paper: "a4", margin: (x: 2.1cm, top: 2.1cm, bottom: 1.9cm))
 #set text(
   font: (serif, cover.font, "DejaVu Sans"),
-  size: if chinese { 10.5pt } else { 11pt },
+  size: 10.5pt,
   lang: cover.lang,
   region: if chinese { "cn" },
 )
-#set par(justify: true, leading: if chinese { 0.9em } else { 0.68em }, spacing: 1.15em)
+#set par(justify: true, leading: if chinese { 0.72em } else { 0.58em }, spacing: 0.95em)
 #set smartquote(enabled: not chinese)
 #show math.equation: set text(font: ("New Computer Modern Math", cover.font))
 #show link: set text(fill: ink)
@@ -26,14 +26,14 @@
   body
 }
 #show strong: heavy
-#show heading: it => block(above: 1.7em, below: 0.95em, sticky: true, heavy(it.body))
-#show heading: set text(fill: ink, size: 11pt, hyphenate: false)
+#show heading: it => block(above: 1.25em, below: 0.75em, sticky: true, heavy(it.body))
+#show heading: set text(fill: ink, size: 10.5pt, hyphenate: false)
 #show heading: set par(justify: false)
-#show heading.where(level: 1): set text(size: 16pt)
-#show heading.where(level: 2): set text(size: 13pt)
+#show heading.where(level: 1): set text(size: 14.5pt)
+#show heading.where(level: 2): set text(size: 12pt)
 
-#show raw: set text(font: ("DejaVu Sans Mono", cover.font), size: 8.5pt)
-#show raw.where(block: true): set par(justify: false, leading: 0.6em)
+#show raw: set text(font: ("DejaVu Sans Mono", cover.font), size: 8pt)
+#show raw.where(block: true): set par(justify: false, leading: 0.55em)
 #show raw.where(block: true): block.with(width: 100%, fill: luma(246), inset: 8pt, radius: 2pt)
 #show quote.where(block: true): it => block(inset: (left: 10pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), it.body)
 #let horizontalrule = line(length: 100%, stroke: 0.4pt + faint)
@@ -42,7 +42,7 @@
 #let whole(body, ..look) = layout(room => block(
   width: 100%, breakable: measure(body, width: room.width).height > 9cm, ..look, body,
 ))
-#let part-question(body) = block(above: 1.3em, below: 0.9em, sticky: true, whole(
+#let part-question(body) = block(above: 1.1em, below: 0.8em, sticky: true, whole(
   body, inset: (x: 10pt, y: 7pt), fill: ink.lighten(93%), stroke: (left: 2pt + ink),
 ))
 #let unending(run) = run.text.clusters().join(sym.zws)
@@ -51,13 +51,16 @@
   body
 })
 #let part-label(body) = block(text(fill: faint, style: "italic", body))
-#let part-output(body) = block(above: 0.4em, stroke: (left: 1pt + luma(200)), {
-  show raw: it => block(inset: (x: 8pt, y: 3pt), {
+#let part-output(body) = block(spacing: 0.3em, stroke: (left: 1pt + luma(200)), {
+  show raw: it => block(inset: (x: 8pt, y: 2pt), {
     show regex("[!-~]{60,}"): unending
     it.text
   })
   body
 })
+#let part-abreast(body) = grid(
+  columns: (1fr, 1fr), gutter: 1.2em, align: bottom, ..body.children.filter(it => it.func() == figure),
+)
 #let red = rgb("#9a1b1b")
 #let part-feedback(body) = whole(inset: (x: 10pt, y: 7pt), stroke: 0.6pt + red, radius: 2pt, {
   set text(fill: red, size: 0.92em)
@@ -68,7 +71,7 @@
 // A formula wider than the page shrinks to fit, and an endless line of code breaks.
 #show math.equation.where(block: true): it => context {
   let width = measure(it).width
-  if width <= 15.3cm { it } else { align(center, scale(15.3cm / width * 100%, reflow: true, box(width: width, it))) }
+  if width <= 16cm { it } else { align(center, scale(16cm / width * 100%, reflow: true, box(width: width, it))) }
 }
 #show raw: it => {
   show regex("[!-~]{60,}"): unending
@@ -76,22 +79,22 @@
 }
 
 // Captions carry their own numbers, the same in every format.
-#set figure(numbering: none, gap: 0.8em)
-#show figure: set block(above: 1.4em, below: 1.4em)
-#show figure.caption: it => block(above: 0pt, below: 0pt, inset: (x: 1em), sticky: it.position == top, {
-  set text(size: 9pt)
-  set par(justify: false, leading: 0.65em)
+#set figure(numbering: none, gap: 0.55em)
+#show figure: set block(above: 1.05em, below: 1.05em)
+#show figure.caption: it => block(above: 0pt, below: 0pt, inset: (x: 0.4em), sticky: it.position == top, {
+  set text(size: 8.5pt)
+  set par(justify: false, leading: 0.52em)
   box(align(left, it.body))
 })
 #show figure.where(kind: table): set figure.caption(position: top)
 #show figure.where(kind: table): it => layout(room => {
-  set block(breakable: measure(it, width: room.width).height > 9cm)
+  set block(breakable: measure(it, width: room.width).height > 4cm)
   it
 })
-#set table(inset: (x: 4pt, y: 4.5pt), stroke: (_, y) => (bottom: 0.3pt + luma(190)), fill: (_, y) => if y == 0 { ink.lighten(93%) })
+#set table(inset: (x: 4pt, y: 3pt), stroke: (_, y) => (bottom: 0.3pt + luma(190)), fill: (_, y) => if y == 0 { ink.lighten(93%) })
 #set table.hline(stroke: 0.5pt + ink)
 #show table: it => block(above: 0pt, below: 0pt, stroke: (y: 0.9pt + ink), {
-  set text(size: 9pt, hyphenate: false)
+  set text(size: 8.5pt, hyphenate: false)
   show regex("[!-~]{20}"): run => run + sym.zws
   set par(justify: false, leading: 0.55em)
   it
@@ -130,8 +133,17 @@
   numbering: "1",
 )
 #counter(page).update(1)
-#show outline.entry.where(level: 1): it => block(above: 1.1em, strong(it))
-#context if query(heading).len() > 2 {
-  outline(title: cover.contents, depth: 3, indent: 1.4em)
-  if query(heading).len() > 12 { pagebreak() } else { v(1em) }
+// Short contents, in two columns above the first section.
+#show outline.entry.where(level: 1): strong
+#context {
+  let entries = query(heading.where(level: 1).or(heading.where(level: 2)))
+  if entries.len() > 2 {
+    let half = calc.ceil(entries.len() / 2)
+    let column(part) = outline(
+      title: none, indent: 1em, target: part.map(it => selector(it.location())).reduce(selector.or),
+    )
+    heading(outlined: false, bookmarked: false, level: 3, cover.contents)
+    set text(size: 9pt)
+    grid(columns: (1fr, 1fr), gutter: 2em, ..entries.chunks(half).map(column))
+  }
 }
