@@ -4,7 +4,7 @@ import copy
 import re
 import uuid
 from dataclasses import asdict
-from itertools import chain
+from itertools import chain, pairwise
 
 from labkit.handout.cleaning import first_words
 from labkit.handout.cover import with_fields
@@ -36,14 +36,16 @@ class _Merger:
         self.places = {name: [self.new["cells"][cell.index]] for name, cell in self.now.items()}
         self.top: list[Json] = []
         self.homeless: list[Json] = []  # work in parts that the course has dropped
+        self.moved: list[Json] = []  # what an earlier update put at the end, with its heading
         self.former: dict[str, list[Json]] = {}  # each dropped question, with its answer
 
     def notebook(self) -> Json:
         self._place_cells()
-        earlier = [*self.homeless, *chain.from_iterable(self.former.values())]
-        if earlier and EARLIER not in {cell.id for cell in self.work.cells}:
-            with speaking(self.work.lang):
-                earlier.insert(0, _markdown(text("handout.earlier_heading"), EARLIER))
+        # Answers come last, since whatever follows one is read as a part of it.
+        earlier = [*self.homeless, *self.moved[1:], *chain.from_iterable(self.former.values())]
+        with speaking(self.work.lang):
+            heading = [_markdown(text("handout.earlier_heading"), EARLIER)] if earlier else []
+        earlier = (self.moved[:1] or heading) + earlier
         cells = [*self.top, *chain.from_iterable(self.places.values()), *earlier]
         self._give_ids(cells)
         old, new = dig(self.work.notebook, "metadata"), dig(self.new, "metadata")
@@ -53,11 +55,14 @@ class _Merger:
     def _place_cells(self) -> None:
         work = self.work
         answers = {cell.index: q for q in work.questions for cell in q.answer}
+        pairs = pairwise(self.now.values())
+        under_answers = {cell.id for above, cell in pairs if above.role in (Role.ANSWER, Role.HINT)}
         below, seen, helpers = self.top, set(), list[Json]()
         for cell, saved in zip(work.cells, copy.deepcopy(work.notebook["cells"]), strict=True):
             if cell.id in self.now:
                 below = self.places[cell.id]
-                if cell.kind == "code":  # a helper must run before the code that followed it
+                # A helper must run before the code that followed it, and join no answer.
+                if cell.kind == "code" and cell.id not in under_answers:
                     below[:0], helpers = helpers, []
                 if cell.id not in seen:
                     self._carry(cell, saved)
@@ -65,7 +70,9 @@ class _Merger:
                     below.append(_own_part(cell, saved))
                 seen.add(cell.id)
                 continue
-            if cell.id in self.before:
+            if cell.id == EARLIER:
+                below = self.moved
+            elif cell.id in self.before:
                 below = self.homeless
                 if not cell.own:
                     continue

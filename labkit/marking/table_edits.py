@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from labkit.messages import text
-from labkit.notebook.records.record import MODES, SWEEP, Column, Record
+from labkit.notebook.records.record import MODES, SWEEP, VIEWS, Column, Record
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS
 from labkit.training.stop import Stop
 
+UNSEEN = "unseen"
+TABLES = (*VIEWS, "own_network", UNSEEN)  # the experiments whose columns are those of their runs
 STOPS = {
     Stop.EPSILON: "views.stop_epsilon",
     Stop.MAX_EPOCHS: "views.stop_max_epochs",
@@ -22,7 +24,7 @@ STOPS = {
     Stop.INTERRUPTED: "views.stop_interrupted",
 }
 YES_OR_NO = {True: "common.yes", False: "common.no"}
-ALWAYS_PRINTED = ("views.epochs", "views.final_error", "views.wrong")
+ALWAYS_PRINTED = ("views.epochs", "views.final_error", "views.wrong", "report.training_rate")
 
 Edit = tuple[str, str, str]  # a heading, the text under it, and what the run gives
 
@@ -70,7 +72,10 @@ def _results(record: Record, run: Run, counts: range) -> Iterator[Edit]:
         "views.final_error": (f"{run.error:.3g}", lambda said: _shows(said.text, run.error)),
         "views.wrong": (f"{run.wrong}/{n}", lambda said: _shows_count(said.text, counts, n)),
     }
-    if run.wrong is None:
+    if record.experiment == UNSEEN:  # the runs that each left a sample out are not saved
+        rate = {"report.training_rate": truths["views.wrong"]}
+        truths = {"views.network": truths["views.network"]} | rate
+    elif run.wrong is None:
         del truths["views.wrong"]
     mode = KNOBS["mode"].choices[run.settings.mode]
     for key, (true, fits) in truths.items():

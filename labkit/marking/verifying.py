@@ -16,7 +16,7 @@ from labkit.course.catalogue import panels
 from labkit.datasets.arrays import unpack
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.wording import short
-from labkit.marking.table_edits import edits
+from labkit.marking.table_edits import TABLES, edits
 from labkit.messages import LabError, speaking, text
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import FIRST_EPOCHS, VIEWS, Record
@@ -101,7 +101,7 @@ def _record(record: Record, dataset: Callable[[str], Dataset], deadline: float) 
             yield text("records.fact_target_scaling")
         yield from _start(run, unpack(saved["first_errors"], FIRST_EPOCHS + 1), record)
         with speaking(record.lang):
-            edited = list(edits(record, run, counts)) if record.experiment in VIEWS else []
+            edited = list(edits(record, run, counts)) if record.experiment in TABLES else []
         for heading, said, true in edited:
             yield text("grading.fact_text", heading=heading, said=short(said), found=true)
 

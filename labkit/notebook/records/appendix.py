@@ -99,7 +99,7 @@ def _fixed(value: float, decimals: int) -> str:
 
 def _scaling(caption: str, names: list[str], saved: Any) -> Table:
     rows = []
-    for name, mean, scale in zip(names, *map(unpack, saved), strict=True):
+    for name, mean, scale in zip(names, *(unpack(part).tolist() for part in saved), strict=True):
         # The mean of 2026.1, 2026.2, … needs more digits than its scale does.
         digits = min(7 + int(math.log10(max(abs(mean / scale), 1))), 17)
         rows.append([name, *(number(v, f".{digits}g") for v in (mean, scale))])

@@ -1,0 +1,205 @@
+"""Students get the teacher's changes, and nothing of the teacher's trial run."""
+
+import io
+import json
+import shutil
+import sys
+import zipfile
+from argparse import Namespace
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from labkit.cli import main
+from labkit.handout import commands
+from labkit.handout.course import packed
+from labkit.handout.folder import init
+from labkit.handout.packing import pack
+from labkit.messages import LabError
+from labkit.notebook.work.reading import read_own
+from labkit.notebook.work.required import missing, required_in
+
+RELEASED = Path(__file__).parents[1] / "released"
+LESSON = "02_hebb.ipynb"
+OWN_EXERCISE = "def twice(x):\n    ### BEGIN SOLUTION\n    return 'SECRET'\n    ### END SOLUTION"
+
+
+def everything(files):
+    return b"".join(name.encode() + content for name, content in files.items()).decode()
+
+
+def start(folder, course=None):
+    commands.open_folder(Namespace(folder=folder, lang=None, course=course))
+    return sorted(path.name[:2] for path in folder.glob("*.ipynb"))
+
+
+def test_a_finished_trial_run_packs_to_the_blank_course(tmp_path):
+    shutil.copytree(RELEASED / "zh", tmp_path, dirs_exist_ok=True)
+    shutil.copy(RELEASED / "en" / LESSON, tmp_path)
+    shutil.copy(RELEASED / "course" / "required.toml", tmp_path)
+    files = pack(tmp_path, run=False).files
+    for name in f"en/{LESSON}", "zh/08_lab_report.ipynb":
+        made = nbformat.reads(files[Path(name).name].decode(), 4)
+        nbformat.validate(made)
+        assert made.cells == nbformat.read(RELEASED / "course" / name, 4).cells
+    assert [
+        w for w in ("张三", "00123", "Student A", "student.json") if w in everything(files)
+    ] == []
+
+
+def test_no_answer_solution_or_other_file_of_the_teachers_is_packed(teacher, editing):
+    with editing(teacher / LESSON) as nb:
+        setup, exercise = nb.tagged("setup")[0], nb.tagged("exercise")[0]
+        setup.source = setup.source.replace('name=""', "name = 'SECRET'").replace('""', "123456")
+        first, second = nb.tagged("answer")[:2]
+        first.source += " SECRET"
+        nb.add(nb.add(first, "# SECRET"), "print('SECRET')", code=True)
+        second.source = "![SECRET](attachment:a.png)"
+        second.attachments = {"a.png": {"image/png": "SECRET"}}
+        exercise.source = exercise.source.replace("raise NotImplementedError", "return 'SECRET'")
+        nb.add(exercise, exercise.source, code=True)
+        nb.add(exercise, OWN_EXERCISE, "exercise", code=True)
+        nb.add(nb.cells[0], "SECRET", "solution")
+        nb.add(nb.cells[0], "See ![](pictures/my%20net.png), 数据在mine.csv中。")
+        nb.nb.metadata["authors"] = ["SECRET"]
+    shutil.copy(teacher / LESSON, teacher / "02_hebb-Copy1.ipynb")
+    (teacher / "pictures").mkdir()
+    for name in ("answers.md", "02_hebb.pdf", "ine.csv", ".labkit/last-student.json"):
+        (teacher / name).write_bytes(b"SECRET")
+    for name in ("mine.csv", "pictures/my net.png"):
+        (teacher / name).write_bytes(b"1")
+    made = pack(teacher, run=False)
+    assert "SECRET" not in everything(made.files) and "123456" not in everything(made.files)
+    assert {"mine.csv", "pictures/my net.png", "table1.csv"} < set(made.course)
+    assert "def twice" in everything(made.course) and "answers.md" in made.notes[-1]
+
+
+def test_the_students_checklist_and_start_follow_the_adapted_course(
+    teacher, editing, hand_out, tmp_path
+):
+    with editing(teacher / LESSON) as nb:
+        del nb.cells[(gone := nb.cells.index(nb.tagged("question")[0])) : gone + 2]
+        first, second, *_ = slots = nb.tagged("answer")
+        first.source = "（请在此作答）"
+        second.source, second.metadata.tags = "| η | E |\n|-|-|\n| | |", ["answer", "template"]
+        nb.add(nb.add(slots[-1], "**Question 12.** Why?", "question"), "*Say why.*", "answer")
+    with zipfile.ZipFile(hand_out()) as archive:
+        archive.extractall(tmp_path / "unzipped")
+    for folder, course in (
+        (tmp_path / "unzipped" / teacher.name, None),
+        (tmp_path / "new", hand_out()),
+    ):
+        assert start(folder, course) == ["00", "02"]
+        work = read_own(folder / LESSON)
+        assert [q.number for q in work.questions] == [*range(2, len(slots) + 2), 12]
+        assert not work.loose and not any(q.answer for q in work.questions)
+        assert "（请在此作答）" in [cell.source for cell in work.original]
+        assert (
+            sum("uestion" in line for line in missing(work, required_in(folder))) == len(slots) + 1
+        )
+    (folder / LESSON).unlink()
+    assert start(folder) == ["00", "02"] and read_own(folder / LESSON).questions[-1].number == 12
+
+
+def test_a_deleted_lesson_comes_back_with_init_but_not_with_start(teacher, capsys):
+    assert start(teacher) == ["00", "02"] and "labkit init" in capsys.readouterr().out
+    assert init(teacher, "en") == 7
+
+
+def test_start_offers_a_corrected_course(teacher, editing, hand_out, tmp_path, monkeypatch):
+    start(student := tmp_path / "student", hand_out())
+    with editing(teacher / LESSON) as nb:
+        nb.cells[0].source += " CORRECTED"
+    for keys, arrived in ("n\n", False), ("\n", True):
+        monkeypatch.setattr(sys, "stdin", terminal := io.StringIO(keys))
+        terminal.isatty = lambda: True
+        start(student, hand_out())
+        assert (b"CORRECTED" in (student / LESSON).read_bytes()) == arrived
+
+
+def test_a_copy_under_a_new_number_is_the_teachers_own_lesson(teacher):
+    shutil.copy(teacher / LESSON, teacher / "09_mine.ipynb")
+    mine = pack(teacher, run=False).course["09_mine.ipynb"]
+    assert (
+        json.loads(mine)["metadata"]["labkit"]["lesson"] == "09_mine"
+        and LESSON.encode() not in mine
+    )
+
+
+def test_every_fault_is_named_at_once(teacher, editing):
+    with (teacher / "required.toml").open("a", encoding="utf-8") as file:
+        file.write("[notebooks.05_backprop]\n")
+    with editing(teacher / LESSON) as nb:
+        nb.cells.remove(nb.tagged("answer")[0])
+        nb.cells.remove(nb.tagged("question")[2])
+        next(c for c in nb.cells if 'demo("hebb_own"' in c.source).source = 'lk.demo("hebb_memory")'
+    with pytest.raises(LabError) as refusal:
+        pack(teacher, run=False)
+    named = ("05_backprop", "'hebb_own'", "'hebb_memory'", "no place for its answer", "no question")
+    assert [words for words in named if words not in str(refusal.value)] == []
+
+
+def test_a_name_or_a_solution_that_cannot_be_taken_out_is_refused(teacher, editing):
+    with editing(teacher / LESSON) as nb:
+        nb.add(nb.cells[0], "def twice(x):\n    return 2 * x", "exercise", code=True)
+    with pytest.raises(LabError, match="BEGIN SOLUTION"):
+        pack(teacher, run=False)
+    with editing(teacher / LESSON) as nb:
+        del nb.cells[1]
+        nb.tagged("setup")[0].source = 'lk.setup("en", "Teacher A")'
+    with pytest.raises(LabError, match="still gives a name"):
+        pack(teacher, run=False)
+
+
+def test_the_notebooks_are_run_as_a_student_will_get_them(teacher, editing, capsys):
+    (teacher / "00_welcome.ipynb").unlink()
+    solved = nbformat.read(RELEASED / "en" / LESSON, 4)
+    solution = next(cell.source for cell in solved.cells if cell.id == "02-hebb_update")
+    with editing(teacher / LESSON) as nb:
+        exercise, panel = nb.tagged("exercise")[0], next(c for c in nb.cells if "_own" in c.source)
+        exercise.source = f"# raise NotImplementedError\n{solution}"
+        nb.cells[:] = [nb.tagged("setup")[0], panel, exercise]
+        nb.add(exercise, "open('un' + 'named.csv')", code=True)
+    (teacher / "unnamed.csv").touch()
+    assert main(["pack", str(teacher)]) == 1
+    said = capsys.readouterr().err
+    assert "FileNotFoundError" in said and "hebb_update passes" in said
+    assert not teacher.with_suffix(".zip").exists()
+
+
+@pytest.mark.slow
+def test_the_whole_course_passes_its_own_check(tmp_path):
+    init(tmp_path / "course", "zh")
+    assert main(["pack", str(tmp_path / "course")]) == 0
+    files = {path.name: path.read_bytes() for path in tmp_path.glob("course/[!.]*")}
+    assert packed(tmp_path / "course.zip").keys() == files.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("c/.labkit/course/../../a.txt", "cannot be saved"),
+        ("c/.labkit/course//a", "cannot be saved"),
+    ],
+)
+def test_a_zip_writes_nothing_outside_the_folder(hand_out, tmp_path, name, words):
+    with zipfile.ZipFile(path := hand_out(), "a") as archive:
+        archive.writestr(name, "")
+    with pytest.raises(LabError, match=words):
+        init(tmp_path / "student", "en", path)
+    assert not (tmp_path / "student").exists()
+
+
+def test_what_is_no_packed_course_is_named(teacher, hand_out, tmp_path):
+    by_hand = Path(shutil.make_archive(tmp_path / "by hand", "zip", teacher))
+    for path, words in (
+        (teacher, "not a packed"),
+        (by_hand, "not a packed"),
+        (tmp_path / "x", "no "),
+    ):
+        with pytest.raises(LabError, match=words):
+            packed(path)
+    by_hand.write_bytes(hand_out().read_bytes()[:-200])
+    with pytest.raises(LabError, match="cannot be read as a zip"):
+        packed(by_hand)
