@@ -3,15 +3,14 @@
 import ipywidgets as widgets
 import nbformat
 
-from labkit.notebook.page import session
+from labkit.notebook.page import displays, session
 from labkit.notebook.panels.worker import WORKER
 from labkit.notebook.records import journal
 
 
 def restart(notebook=""):
     """Forget what a kernel would, once its panels have come to rest."""
-    for widget in session.desk.shown.values():
-        session.close(widget)
+    displays.close_all()
     for task in list(WORKER._turns):
         WORKER.wait(task)
     vars(session.desk).update(vars(session.Desk(file_name=str(notebook))))
@@ -20,7 +19,7 @@ def restart(notebook=""):
 def save(path):
     """As the server does, for a page whose outputs are out of date."""
     content = nbformat.read(path, 4)
-    journal.complete(content, path)
+    journal.complete(content, path, borrow=False)
     nbformat.write(nbformat.from_dict(content), path)
 
 
@@ -39,13 +38,5 @@ def press(panel, label, wait=True):
         panel.wait()
 
 
-def positions(widget):
-    """The two ends of a slider, and every choice of anything else."""
-    if isinstance(widget, widgets.Checkbox):
-        return [True, False]
-    if hasattr(widget, "options"):
-        values = [value for _, value in widget.options]
-        return [values[0], values[-1]] if isinstance(widget, widgets.SelectionSlider) else values
-    low, high = widget.min, widget.max
-    pair = isinstance(widget.value, tuple)
-    return [(low, high), (low, low), (high, high)] if pair else [low, high]
+def type_in(panel, knob, typed):
+    panel.controls.each[knob].number.value = typed

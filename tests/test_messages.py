@@ -16,7 +16,7 @@ CATALOGUE = {
 SOURCE = "".join(
     file.read_text(encoding="utf-8")
     for folder in (PACKAGE, PACKAGE.parent / "lessons")
-    for file in folder.rglob("*.py")
+    for file in [*folder.rglob("*.py"), *folder.rglob("*.html")]
 )
 TOPICS = "|".join({key.partition(".")[0] for key in CATALOGUE})
 

@@ -15,6 +15,7 @@ LANGUAGES = ("en", "zh")
 
 _default = "en"
 _override: ContextVar[str | None] = ContextVar("language", default=None)
+_noted: ContextVar[dict[str, str] | None] = ContextVar("noted", default=None)
 
 
 class LabError(Exception):
@@ -57,10 +58,27 @@ def speaking(lang: str) -> Iterator[None]:
         _override.reset(token)
 
 
+@contextmanager
+def noting_keys() -> Iterator[dict[str, str]]:
+    """Collect each text that this thread makes meanwhile, as words → key.
+
+    What filled its placeholders follows the key: "views.mode_column settings.batch views.epochs".
+    """
+    noted: dict[str, str] = {}
+    token = _noted.set(noted)
+    try:
+        yield noted
+    finally:
+        _noted.reset(token)
+
+
 def text(key: str, /, **values: object) -> str:
     """The entry in the current language, with its {placeholders} filled in. It is plain text."""
     topic, name = key.split(".")
-    return _entries(topic)[name][language()].format(**values)
+    words = _entries(topic)[name][language()].format(**values)
+    if (noted := _noted.get()) is not None:
+        noted[words] = " ".join([key, *(noted.get(str(v), str(v)) for v in values.values())])
+    return words
 
 
 @cache

@@ -9,12 +9,14 @@ from IPython.display import display
 
 from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError, text
-from labkit.notebook.page import session
+from labkit.notebook.ipynb import dig
+from labkit.notebook.markup import caption_html
+from labkit.notebook.page import link, session
+from labkit.notebook.page.widgets import frame
 from labkit.notebook.panels.canvas import DRAWING, for_keeping, new_figure, pixels
 from labkit.notebook.panels.experiment import Experiment
-from labkit.notebook.panels.panel import Panel, frame
+from labkit.notebook.panels.panel import Panel
 from labkit.notebook.panels.shelf import Shelf
-from labkit.notebook.records.outputs import caption_html
 from labkit.notebook.records.sheets import APPENDIX
 from labkit.notebook.views.modes import ModesView
 from labkit.notebook.views.sweep import SweepView
@@ -84,8 +86,7 @@ def show_diagram(module: ModuleType) -> None:
 def final_weights() -> None:
     """The weights of the latest record of each panel made with `appendix=True`."""
     shelf = Shelf(APPENDIX)
-    session.show_widget(frame(shelf.widget), APPENDIX)
-    shelf.attach()
+    shelf.display(frame(shelf.widget))
 
 
 def _own(settings: Settings) -> Settings:
@@ -94,8 +95,8 @@ def _own(settings: Settings) -> Settings:
 
 
 def show_panel(experiment: Experiment, name: str, appendix: bool = False) -> Panel:
-    request = session.kernel().get_parent() if session.kernel() else {}
-    name = str(name) or request.get("metadata", {}).get("cellId") or f"panel-{next(_unnamed)}"
+    cell = dig(link.request(), "metadata", "cellId", kind=str)
+    name = str(name) or cell or f"panel-{next(_unnamed)}"
     return Panel(experiment, name, appendix).show()
 
 

@@ -1,20 +1,23 @@
 """The last cell of every notebook: what is still missing, and the button that hands in."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import ipywidgets as widgets
-from IPython.display import DisplayHandle
 
 from labkit.messages import LabError, text
-from labkit.notebook.page import saving, session
-from labkit.notebook.panels.controls import box, button
-from labkit.notebook.panels.panel import frame
-from labkit.notebook.records.outputs import inert
+from labkit.notebook.ipynb import Json
+from labkit.notebook.markup import error_html, inert, list_html
+from labkit.notebook.page import link, session
+from labkit.notebook.page.displays import Display
+from labkit.notebook.page.widgets import box, button, frame, make
+from labkit.notebook.records.outputs import html_output
 from labkit.notebook.work.reading import read_own
-from labkit.notebook.work.required import missing, required_in
+from labkit.notebook.work.required import missing, optional_left, required_in
 
+NAME = "checklist"
 PLAIN_LINES = 6  # of the list that is saved with the notebook; the live one has them all
 
 
@@ -24,79 +27,98 @@ def checklist() -> "Checklist":
 
 
 class Checklist:
+    """The kernel sees only the file, so each button has the page save first."""
+
     def __init__(self) -> None:
-        self.list, self.notice = widgets.HTML(), widgets.HTML()
-        self.check = button(text("handin.check"), partial(self._after_saving, self._check))
-        hand_in = partial(self._after_saving, self._hand_in)
-        self.hand_in = button(text("handin.hand_in"), hand_in, button_style="primary")
-        buttons = box([self.check, self.hand_in], "labkit-buttons")
-        session.show_widget(frame(self.list, buttons, self.notice), "checklist")
-        self._plain = DisplayHandle()
-        if session.kernel():
-            self._plain.display({"text/plain": ""}, raw=True)
-        self._attempt(self._check)
-        saving.save_notebook(self._catch_up)
+        self.list, self.notice = (
+            make(widgets.HTML, "labkit-list"),
+            make(widgets.HTML, "labkit-list"),
+        )
+        self.check = button(text("handin.check"), self._click_check)
+        self.hand_in = button(text("handin.hand_in"), self._click_hand_in, button_style="primary")
+        self._plain = ""
+        self._asked_to_save = False
+        self._busy = threading.Lock()
+        whole = frame(self.list, box([self.check, self.hand_in], "labkit-buttons"), self.notice)
+        self._display: Display | None = None
+        self._attempt(self._list_missing)
+        self._display = Display(NAME, whole, self._outputs)
+        link.save(link.sender(), partial(self._once_saved, self._list_missing))
 
     def _ipython_display_(self) -> None:
         """It has displayed itself already."""
 
-    def _catch_up(self, saved: bool) -> None:
-        """The kernel sees only the file, which lacked whatever was typed since the last save."""
-        if saved:
+    def _outputs(self) -> list[Json]:
+        return [html_output(NAME, self._plain)]
+
+    def _click_check(self) -> None:
+        if link.sender() in link.tabs:
+            self.notice.value = inert(text("handin.saving"))
+            link.save(link.sender(), partial(self._once_saved, self._check))
+        else:
             self._attempt(self._check)
+            self.notice.value += inert(text("handin.as_last_saved"))
 
-    def _after_saving(self, action: Callable[[Path | None], str]) -> None:
-        def then(saved: bool) -> None:
-            self.notice.value = self._attempt(action) if saved else _error(text("handin.not_saved"))
-            self.check.disabled = self.hand_in.disabled = False
+    def _click_hand_in(self) -> None:
+        if link.sender() in link.tabs:
+            self.notice.value = inert(text("handin.saving"))
+            link.save(link.sender(), partial(self._once_saved, self._pack), everything=True)
+        elif self._asked_to_save:
+            self._asked_to_save = False
+            self._attempt(self._pack)
+        else:
+            self._asked_to_save = True
+            self.notice.value = f"<b>{inert(text('handin.save_by_hand'))}</b>"
 
-        self.check.disabled = self.hand_in.disabled = True
-        self.notice.value = inert(text("handin.saving"))
-        saving.save_notebook(then, everything=action == self._hand_in)
+    def _once_saved(self, action: Callable[[Path], str], error: str) -> None:
+        """On a thread of its own, so that the sliders go on working."""
+        if error:
+            self.notice.value = error_html(text("handin.not_saved", reason=error))
+        else:
+            threading.Thread(target=self._attempt, args=[action], daemon=True).start()
 
-    def _attempt(self, action: Callable[[Path | None], str]) -> str:
-        try:
-            return action(session.notebook_path())
-        except Exception as failure:  # nothing else would show it
-            said = isinstance(failure, LabError)
-            message = str(failure) if said else text("handin.failed", error=repr(failure))
-            self.notice.value = _error(message)
-            return self.notice.value
+    def _attempt(self, action: Callable[[Path], str]) -> None:
+        with self._busy:
+            try:
+                if (path := session.notebook_path()) and path.is_file():
+                    self.notice.value = action(path)
+                else:
+                    self.list.value = self._plain = list_html(text("handin.no_file"), [])
+            except Exception as failure:  # nothing else would show it
+                said = isinstance(failure, LabError)
+                message = str(failure) if said else text("handin.failed", error=repr(failure))
+                self.notice.value = error_html(message)
 
-    def _check(self, path: Path | None) -> str:
-        lines, heading = [], text("handin.no_file")
-        if path and path.is_file():
-            required = required_in(path.parent)
-            lines = [*filter(None, [required.problem]), *missing(read_own(path), required)]
-            heading = text("handin.to_do", count=len(lines)) if lines else text("handin.complete")
-        self.list.value = _listed(heading, lines)
+    def _list_missing(self, path: Path) -> str:
+        work, required = read_own(path), required_in(path.parent)
+        lines = [*filter(None, [required.problem]), *missing(work, required)]
+        heading = text("handin.to_do", count=len(lines)) if lines else text("handin.complete")
+        optional = optional_left(work, required)
+        extra = list_html(text("handin.optional"), optional) if optional else ""
+        self.list.value = list_html(heading, lines) + extra
         if (more := len(lines) - PLAIN_LINES) > 1:
             lines[PLAIN_LINES:] = [text("handin.more", count=more)]
-        if session.kernel():
-            html = f'<div class="labkit-saved">{_listed(heading, lines)}</div>'
-            plain = "\n- ".join([heading, *lines])
-            self._plain.update({"text/html": html, "text/plain": plain}, raw=True)
+        self._plain = list_html(heading, lines)
+        if self._display:
+            self._display.publish()
         return ""
 
-    def _hand_in(self, path: Path | None) -> str:
-        from labkit.notebook.submit import submit  # the export tools are slow to load
+    def _check(self, path: Path) -> str:
+        from labkit.notebook.export.document import unshown  # the export tools are slow to load
 
-        self._check(path)
+        self._list_missing(path)
+        warnings = unshown(read_own(path), path.parent)
+        return list_html(text("handin.unshown"), warnings) if warnings else ""
+
+    def _pack(self, path: Path) -> str:
+        from labkit.notebook.submit import submit
+
         self.notice.value = inert(text("handin.packing"))
-        done = submit(path.parent if path else Path())
+        self._list_missing(path)
+        done = submit(path)
         written = text("handin.written", name=done.path.name, folder=done.path.parent.resolve())
-        elsewhere = [line for line in done.missing if not (path and line.startswith(path.name))]
-        notice = _listed(written, done.warnings)
+        notice = list_html(written, [*done.chosen, *done.warnings])
         if done.missing:
-            notice += _listed(text("handin.unfinished", count=len(done.missing)), elsewhere)
+            elsewhere = [line for line in done.missing if not line.startswith(path.name)]
+            notice += list_html(text("handin.unfinished", count=len(done.missing)), elsewhere)
         return notice
-
-
-def _listed(heading: str, lines: list[str]) -> str:
-    items = "".join(f"<li>{inert(line)}</li>" for line in lines)
-    scrolling = 'style="max-height:16em;overflow-y:auto;margin:4px 0"'
-    return f"<div><b>{inert(heading)}</b></div>" + (items and f"<ul {scrolling}>{items}</ul>")
-
-
-def _error(message: str) -> str:
-    return f'<span class="labkit-error">{inert(message)}</span>'

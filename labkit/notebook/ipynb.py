@@ -82,6 +82,12 @@ def code_of(cell: Json) -> str:
     return whole_text(cell.get("source")) if cell.get("cell_type") == "code" else ""
 
 
+def uses_labkit(nb: Json) -> bool:
+    """The plugin has the same rule."""
+    imports = (re.search(r"\b(import|from) +labkit\b", code_of(cell)) for cell in nb["cells"])
+    return "labkit" in dig(nb, "metadata") or any(imports)
+
+
 @lru_cache(1024)
 def calls(source: str) -> list[tuple[str, Json]]:
     """Each call of labkit with its literal arguments. Positional ones have the keys "0", "1"…"""

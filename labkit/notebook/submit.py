@@ -1,137 +1,154 @@
-"""`labkit submit`: check a student's folder, and pack it as <number>-<name>.zip."""
+"""`labkit submit` and Hand in: check one student's work, and pack it as <number>-<name>.zip."""
 
-import copy
 import io
 import json
-import re
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from labkit.files import write_whole
+from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, speaking, text
-from labkit.notebook.export import pictures
 from labkit.notebook.export.export import render
-from labkit.notebook.records.outputs import joined, mark
+from labkit.notebook.export.pictures import self_contained
+from labkit.notebook.ipynb import mark, outputs_of
 from labkit.notebook.records.student import Student
-from labkit.notebook.work.cells import dig
 from labkit.notebook.work.reading import Work, read_own
 from labkit.notebook.work.required import Required, missing, required_in
 
 OTHER = "other"  # the zip's folder for second copies, and for files that are no lesson
 
-# What leads up to a picture's address, and the address.
-_PICTURE = re.compile(
-    r"""(!\[[^\]\n]*\]\(<|<img\s[^<>]*?src=["'])([^"'<>\n]+)
-      | (!\[[^\]\n]*\]\()((?:[^\s()]|\([^\s()]*\))+)""",
-    re.VERBOSE,
-)
+Works = dict[Path, Work]
+Ask = Callable[[Works], Path]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Submitted:
     path: Path
-    missing: list[str]
-    warnings: list[str]
+    chosen: list[str] = field(default_factory=list)  # which copy of each required notebook counts
+    missing: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def submit(folder: Path) -> Submitted:
-    """Pack every required notebook with its PDF, and any other that holds work, finished or not."""
-    paths = [path for path in sorted(folder.glob("*.ipynb")) if not path.name.startswith(".")]
-    if not paths:
-        raise LabError("handin.no_notebooks", folder=folder)
+def refuse_to_guess(rivals: Works) -> Path:
+    listed = text("common.comma").join(describe(path, work) for path, work in rivals.items())
+    raise LabError("handin.in_doubt", copies=listed, example=next(iter(rivals)))
+
+
+def describe(path: Path, work: Work) -> str:
+    counts = {"answers": sum(bool(q.answer) for q in work.questions)}
+    counts["records"] = len(work.logbook.records())
+    return text("handin.copy", file=path.name, who=work.student.label or "?", **counts)
+
+
+def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
+    """Pack every required notebook with its PDF, and any other that holds work, finished or not.
+
+    `place` is the notebook that counts, or a folder in which to find it. Only the notebooks of
+    that notebook's student are packed. `ask` chooses where the folder leaves it in doubt.
+    """
+    folder = place.parent if place.is_file() else place
     required = required_in(folder)
-    works: dict[Path, Work] = {}
-    files: dict[str, bytes] = {}
-    warnings = []
-    for path in paths:
-        try:
-            works[path] = read_own(path)
-        except LabError as error:
-            warnings.append(str(error))
+    works, damaged = _read_all(folder, place)
+    first = folder / place.name if place.is_file() else _main_notebook(works, required, ask)
+    with speaking(works[first].lang):
+        student = works[first].student
+        done = Submitted(folder / file_name(student), warnings=list(damaged.values()))
+        done.warnings += filter(None, [required.problem])
+        files: dict[str, bytes] = {}
+        for path in damaged:
             with suppress(OSError):  # a teacher may still rescue something from it
                 files[f"{OTHER}/{path.name}"] = path.read_bytes()
-    if not works:
-        raise LabError("handin.none_readable", reason=warnings[0])
 
-    ranked = sorted(works, key=lambda path: _rank(works[path], path, required), reverse=True)
-    chosen: dict[str, Path] = {}
-    lacking = []
-    warnings += filter(None, [required.problem])
-    with speaking(works[ranked[0]].lang):
-        for path in ranked:
+        chosen: dict[str, Path] = {}
+        for path in dict.fromkeys([first, *_fullest_first(works, required)]):
             work = works[path]
-            if not (_effort(work) or not work.lesson or work.lesson in required.notebooks):
-                continue
-            if work.lesson and chosen.setdefault(work.lesson, path) == path:
-                files[f"{work.lesson}.ipynb"] = _self_contained(work, folder)
-            elif _effort(work) or not work.lesson:
-                files[f"{OTHER}/{path.name}"] = _self_contained(work, folder)
+            begun = any(work.effort) or not work.lesson
+            if not work.student.may_become(student):
+                done.warnings += [text("handin.not_yours", copy=describe(path, work))] * begun
+            elif (begun or work.lesson in required.needs) and work.lesson not in ("", *chosen):
+                chosen[work.lesson] = path
+                files[f"{work.lesson}.ipynb"] = _packed(work, folder)
+            elif begun:
+                files[f"{OTHER}/{path.name}"] = _packed(work, folder)
                 if work.lesson:
-                    first = chosen[work.lesson].name
-                    warnings.append(text("handin.second_copy", second=path.name, first=first))
+                    names = {"second": path.name, "first": chosen[work.lesson].name}
+                    done.warnings.append(text("handin.second_copy", **names))
 
-        for lesson in required.notebooks:
-            if lesson not in chosen:
-                lacking.append(text("handin.no_notebook", lesson=lesson))
-                continue
-            name, work = chosen[lesson].name, works[chosen[lesson]]
-            lacking += [f"{name} · {line}" for line in missing(work, required)]
-            try:
-                files[f"{lesson}.pdf"], said = render(work, "pdf", folder)
-            except LabError as error:  # the notebook alone is a complete submission
-                said = [str(error)]
-            warnings += [f"{name} · {line}" for line in said]
-
-        students = (works[path].student for path in ranked)
-        target = folder / file_name(max(students, key=lambda s: bool(s.number) + bool(s.name)))
+        for lesson in required.needs:
+            if counted := chosen.get(lesson):
+                files |= _report(counted, works[counted], required, done)
+            else:
+                done.missing.append(text("handin.no_notebook", lesson=lesson))
         with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in sorted(files.items()):
                 archive.writestr(name, content)
-        write_whole(target, buffer.getvalue())
-    return Submitted(target, lacking, warnings)
+        write_whole(done.path, buffer.getvalue())
+    return done
 
 
 def file_name(student: Student) -> str:
-    """Without what Windows forbids. A dot in the number could make a reserved name, as in CON.1."""
-
-    def safe(part: str) -> str:
-        return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", " ".join(part.split()))[:36].strip(". ")
-
-    number = safe(student.number.replace(".", "_")) or text("handin.blank_number")
-    return f"{number}-{safe(student.name) or text('handin.blank_name')}.zip"
+    """A dot in the number could make a name that Windows reserves, as in CON.1."""
+    number = safe_name(student.number.replace(".", "_"), 36) or text("handin.blank_number")
+    return f"{number}-{safe_name(student.name, 36) or text('handin.blank_name')}.zip"
 
 
-def _effort(work: Work) -> int:
-    answers = sum(bool(question.answer) for question in work.questions)
-    code = sum(exercise.edited for exercise in work.exercises)
-    added = any(cell.role == "added" and cell.source.strip() for cell in work.cells)
-    return len(work.logbook.records()) + answers + code + added
+def _read_all(folder: Path, wanted: Path) -> tuple[Works, dict[Path, str]]:
+    """The notebooks that can be read, and why each of the others cannot."""
+    works, damaged = {}, {}
+    for path in sorted({*folder.glob("[!.]*.ipynb"), *filter(Path.is_file, [wanted])}):
+        try:
+            works[path] = read_own(path)
+        except LabError as error:
+            if path == wanted:
+                raise
+            damaged[path] = str(error)
+    if not works and damaged:
+        raise LabError("handin.none_readable", reason=next(iter(damaged.values())))
+    if not works:
+        raise LabError("handin.no_notebooks", folder=folder)
+    return works, damaged
 
 
-def _rank(work: Work, path: Path, required: Required) -> tuple[bool, bool, int, int, float]:
-    """Of two copies, the one nearer to finished counts; then the fuller, and then the newer."""
-    needed, effort = work.lesson in required.notebooks, _effort(work)
-    return effort > 0, needed, -len(missing(work, required)), effort, path.stat().st_mtime
+def _fullest_first(works: Works, required: Required) -> list[Path]:
+    def rank(path: Path) -> tuple[object, ...]:
+        work = works[path]
+        needed = work.lesson in required.needs
+        return any(work.effort), needed, work.effort, work.student.signed, path.stat().st_mtime
+
+    return sorted(works, key=rank, reverse=True)
 
 
-def _self_contained(work: Work, folder: Path) -> bytes:
+def _main_notebook(works: Works, required: Required, ask: Ask) -> Path:
+    """The fullest, unless another student's work is here too, or its student has a newer copy."""
+    fullest, *rest = _fullest_first(works, required)
+    best, rivals = works[fullest], {fullest: works[fullest]}
+    for path in rest:
+        work = works[path]
+        newer = work.lesson == best.lesson and path.stat().st_mtime > fullest.stat().st_mtime
+        stranger = not any(work.student.may_become(other.student) for other in rivals.values())
+        if any(work.effort) and work.student.signed and (newer or stranger):
+            rivals[path] = work
+    return ask(rivals) if len(rivals) > 1 else fullest
+
+
+def _report(path: Path, work: Work, required: Required, done: Submitted) -> dict[str, bytes]:
+    """The PDF of a required notebook. What there is to say of it goes into `done`."""
+    done.chosen.append(text("handin.chosen", copy=describe(path, work)))
+    done.missing += [f"{path.name} · {line}" for line in missing(work, required)]
+    files = {}
+    try:
+        files[f"{work.lesson}.pdf"], said = render(work, "pdf", path.parent)
+    except LabError as error:  # the notebook alone is a complete submission
+        said = [str(error)]
+    done.warnings += [f"{path.name} · {line}" for line in said]
+    return files
+
+
+def _packed(work: Work, folder: Path) -> bytes:
     """The notebook with the pictures from its folder pasted in, and no out-of-date checklist."""
-    nb = copy.deepcopy(work.notebook)
-    for cell, saved in zip(work.cells, nb["cells"], strict=True):
-        if cell.role == "checklist" and cell.outputs:
-            saved["outputs"] = [output for output in cell.outputs if "entries" in mark(output)]
-        if saved.get("cell_type") != "markdown":
-            continue
-        for number, found in enumerate(dict.fromkeys(_PICTURE.findall(cell.source))):
-            start, url = filter(None, found)
-            if ":" not in url and (image := pictures.image(pictures.find(url, {}, folder))):
-                kind, encoded = pictures.unpacked(image)
-                name = f"file-{number}.{kind}"
-                saved["attachments"] = dig(saved, "attachments") | {
-                    name: {f"image/{kind}": encoded}
-                }
-                source = joined(saved["source"])
-                saved["source"] = source.replace(start + url, f"{start}attachment:{name}")
+    nb = self_contained(work, folder)
+    for cell in filter(outputs_of, nb["cells"]):
+        cell["outputs"] = [o for o in cell["outputs"] if mark(o).get("panel") != "checklist"]
     return json.dumps(nb, ensure_ascii=False, indent=1).encode(errors="backslashreplace")

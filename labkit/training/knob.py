@@ -36,7 +36,8 @@ class Knob:
     def show(self, value: Any) -> str:
         """The value as a table or a legend prints it."""
         if self.drawn:  # how many parts, and a mark that tells two drawings apart
-            return f"{len(value)} (#{zlib.crc32(json.dumps(value).encode()) % 16**4:04x})"
+            floats = json.loads(json.dumps(value), parse_int=float)  # the page saves 1.0 as 1
+            return f"{len(value)} (#{zlib.crc32(json.dumps(floats).encode()) % 16**4:04x})"
         if self.choices:
             return text(self.choices[value])
         if isinstance(value, bool):

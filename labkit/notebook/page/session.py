@@ -1,22 +1,30 @@
-"""The notebook that this kernel serves: its file, its student, its logbook and its widgets."""
+"""The notebook that this kernel serves: its file, its student and its logbook."""
 
 import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-import ipywidgets as widgets
 from IPython import get_ipython
-from IPython.display import display
 
-from labkit.messages import LabError
+from labkit.files import delete
+from labkit.messages import LabError, text
+from labkit.notebook.ipynb import Json, dig
+from labkit.notebook.page import displays, link
 from labkit.notebook.records import journal
 from labkit.notebook.records.entries import Entry
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.student import Student, seed_of
+from labkit.notebook.records.outputs import logbook_of
+from labkit.notebook.records.record import Record
+from labkit.notebook.records.student import (
+    Student,
+    last_run_by,
+    remember,
+    remembered,
+    seed_of,
+    student_of,
+)
 
 
 @dataclass
@@ -24,10 +32,11 @@ class Desk:
     student: Student = field(default_factory=Student)
     file_name: str = ""  # from `setup`, for programs that do not tell the kernel
     logbook: Logbook = field(default_factory=Logbook)
+    removed: list[Record] = field(default_factory=list)  # what Undo can bring back
     read_from: tuple[Path, int] | None = None
+    cover: Student = field(default_factory=Student)  # as that file had it
+    about: Json = field(default_factory=dict)  # that file's `metadata.labkit`
     trouble: str = ""  # why the journal could not be written
-    save_checks: int = 0
-    shown: dict[str, widgets.Widget] = field(default_factory=dict)
 
 
 desk = Desk()
@@ -39,81 +48,114 @@ def student_seed() -> int:
     return seed_of(desk.student.number)
 
 
-def kernel() -> Any:
-    return getattr(get_ipython(), "kernel", None)
-
-
 def notebook_path() -> Path | None:
-    if kernel():
+    if link.kernel():
         told = get_ipython().user_ns.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME", "")
         if told.endswith(".ipynb"):
             return Path(told)
     return Path(desk.file_name) if desk.file_name else None
 
 
-def modified(path: Path) -> int:
-    return path.stat().st_mtime_ns if path.exists() else 0
+@link.on("*")
+def _follow_path(message: Json) -> None:
+    """Jupyter sets this variable once, and the notebook may have been renamed since."""
+    os.environ["JPY_SESSION_NAME"] = message["path"]
+
+
+@link.on("hello")
+def _greet(message: Json) -> None:
+    """Another student's notebook may have taken this file's place while the kernel ran on."""
+    logbook()
+    theirs = student_of(message["notebook"])
+    if desk.student.may_become(theirs):
+        displays.wake(link.sender())
 
 
 def logbook() -> Logbook:
     """With whatever the notebook's file and journal have gained since the last look."""
     path = notebook_path()
     with _writing:
-        if path and desk.read_from != (path, modified(path)):
-            desk.read_from = path, modified(path)
-            desk.logbook.problems.clear()
-            desk.logbook.merge(journal.gather(path, journal.saved(path), desk.student))
-            _to_journal(
-                lambda: journal.catch_up(journal.folder_of(path, desk.student), desk.logbook)
-            )
+        if path and desk.read_from != (now := (path, journal.stamp(path))):
+            desk.read_from = now
+            _take_in(path, journal.saved(path))
     return desk.logbook
+
+
+def _take_in(path: Path, nb: Json) -> None:
+    if nb["cells"]:
+        before, desk.cover = desk.cover, student_of(nb).who
+        desk.about = dig(nb, "metadata", "labkit")
+        if before != desk.cover and not desk.student.may_become(desk.cover):
+            _hand_over(desk.cover)
+    desk.logbook.problems.clear()
+    owner = journal.owner(path, nb)
+    desk.logbook.merge(logbook_of(nb))
+    if owner.may_become(_author()):
+        desk.logbook.merge(journal.gather(path, nb, owner))
+    desk.logbook.merge(journal.gather(path, nb, _author()))
+    _to_journal(path, lambda folder: journal.catch_up(folder, desk.logbook))
+
+
+def _author() -> Student:
+    """Before the setup cell has run, only the file says whose work this is."""
+    return desk.student if desk.student.signed else desk.cover
+
+
+def _hand_over(student: Student) -> None:
+    """The last student's work stays in their own journal."""
+    displays.close_all()
+    desk.student, desk.logbook, desk.removed = student, Logbook(), []
+
+
+def sign(given: Student) -> list[str]:
+    """Say whose work this is. Returns what they must be told of anybody else's name or records."""
+    if not (path := notebook_path()):
+        desk.student = given
+        return []
+    with _writing:
+        logbook()
+        nb = journal.saved(path)
+        earlier = last_run_by(nb) if last_run_by(nb).signed else desk.student
+        student = given.filled_from(journal.owner(path, nb))
+        student = student.filled_from(journal.lender(path, nb))
+        if not desk.student.may_become(student):
+            _hand_over(student)
+        desk.student = student
+        _take_in(path, nb)
+        if student.signed:
+            _to_journal(path, lambda _: _put_name_on(path, nb))
+
+    news = []
+    if student.who != given.who:
+        news.append(text("cover.borrowed"))
+    if not student.signed and remembered(path.parent).signed:
+        news.append(text("cover.shared_folder"))
+    if not earlier.may_become(student) and (count := len(logbook_of(nb).records())):
+        news.append(text("cover.others_records", count=count, other=earlier.label))
+    return news
+
+
+def _put_name_on(path: Path, nb: Json) -> None:
+    journal.put_signature(path, nb, desk.student)
+    remember(path.parent, desk.student)
+    unsigned = journal.folder_of(path, Student())
+    if not desk.trouble and not desk.logbook.is_behind(journal.read(unsigned)):
+        delete(unsigned)  # or the next blank notebook of this name would find these records
 
 
 def keep(entry: Entry) -> None:
     """If the journal cannot be written, the entry stays in memory and `desk.trouble` says why."""
     with _writing:
         desk.logbook.add(entry)
-        if path := notebook_path():
-            behind = bool(desk.trouble)
-            _to_journal(
-                lambda: (
-                    journal.catch_up(journal.folder_of(path, desk.student), desk.logbook)
-                    if behind
-                    else journal.write(journal.folder_of(path, desk.student), entry)
-                )
-            )
+        if (path := notebook_path()) and desk.trouble:
+            _to_journal(path, lambda folder: journal.catch_up(folder, desk.logbook))
+        elif path:
+            _to_journal(path, lambda folder: journal.write(folder, entry))
 
 
-def _to_journal(write: Callable[[], None]) -> None:
+def _to_journal(path: Path, write: Callable[[Path], None]) -> None:
     try:
-        write()
+        write(journal.folder_of(path, _author()))
         desk.trouble = ""
     except LabError as error:
         desk.trouble = str(error)
-
-
-def show_widget(widget: widgets.Widget, key: str) -> None:
-    """Display it in place of the last widget of that key, so that re-running leaks none."""
-    if key in desk.shown:
-        close(desk.shown[key])
-    desk.shown[key] = widget
-    if kernel():
-        commands()
-        bundle = widget._repr_mimebundle_() | {"text/plain": ""}
-        display(bundle, raw=True, metadata={"labkit": {"live": os.getpid(), "panel": key}})
-
-
-def close(widget: widgets.Widget) -> None:
-    """`Widget.close` leaves the children, the layout and the style open."""
-    parts = [getattr(widget, name, None) for name in ("layout", "style")]
-    widget.close()
-    for part in filter(None, [*getattr(widget, "children", ()), *parts]):
-        close(part)
-
-
-@cache
-def commands() -> Any:
-    """JupyterLab's own, which the kernel can ask it to run."""
-    from ipylab.commands import CommandRegistry
-
-    return CommandRegistry()

@@ -16,7 +16,9 @@ from matplotlib.text import Text
 from PIL import Image
 
 from labkit.files import FONT_FAMILY, font_file
+from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.strokes import Area
 
 DPI = 150  # sharp on the 125% and 150% screens of most laptops
 FRAMES_KEPT = 3
@@ -84,12 +86,19 @@ def keep_text_plain(artist: Any) -> None:
         label.set_parse_math(False)
 
 
+def _stamp(figure: Figure) -> Text:
+    border = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": COLOURS[1], "alpha": 0.9}
+    looks: Any = {"size": 13, "color": COLOURS[1], "ha": "center", "va": "center", "bbox": border}
+    return Text(0.5, 0.5, text("panel.stamp"), figure=figure, transform=figure.transFigure, **looks)
+
+
 class Canvas:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
+        self.areas: list[Area] = []  # of the last picture
         self._frames: dict[Hashable, tuple[Any, Any, Any]] = {}
 
-    def paint(self, values: Values, result: Any) -> Image.Image:
+    def paint(self, values: Values, result: Any, stopped: bool = False) -> Image.Image:
         with DRAWING:
             figure, axes, background = self._frame(values, result)
             figure.canvas.restore_region(background)
@@ -107,6 +116,9 @@ class Canvas:
                     keep_text_plain(artist)
                     figure.draw_artist(artist)
                     artist.remove()
+            if stopped:
+                figure.draw_artist(_stamp(figure))
+            self.areas = [Area.of(figure.axes[i], i) for i in self.experiment.touchable]
             return pixels(figure).convert("RGB")
 
     def _frame(self, values: Values, result: Any) -> tuple[Any, Any, Any]:

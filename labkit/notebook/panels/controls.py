@@ -1,27 +1,25 @@
-"""The widgets for an experiment's knobs, and the values that they stand for."""
+"""The controls of an experiment's knobs, and the values that they stand for."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.messages import text
-from labkit.notebook.page import session
+from labkit.messages import LabError, text
+from labkit.notebook.ipynb import Json
+from labkit.notebook.page.widgets import box, button, make
 from labkit.notebook.panels.experiment import END, Values
-from labkit.notebook.panels.sliders import fitted, tidy, widget_for
+from labkit.notebook.panels.sliders import Choice, Slider
 from labkit.training.knob import Knob
 
 
-def button(label: str, action: Callable[[], object], **looks: Any) -> widgets.Button:
-    made = widgets.Button(description=label, **looks)
-    made.on_click(lambda _: action())
-    return made
-
-
-def box(children: Sequence[widgets.Widget], css_class: str) -> widgets.Box:
-    return widgets.Box(list(children)).add_class(css_class)
+def frozen(value: Any) -> Any:
+    """With tuples for JSON's lists and for arrays, so that values can be compared."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
 
 
 class Controls:
@@ -31,22 +29,28 @@ class Controls:
         self.knobs = {knob.name: knob for knob in knobs}
         self.defaults = {knob.name: knob.default for knob in knobs}
         self.values: dict[str, Any] = self.defaults
-        self.widgets: dict[str, Any] = {}
-        self.widget = box([], "labkit-controls")
-        self._shapes: dict[str, Knob] = {}
         self._changed = changed
-        self._mine: dict[str, int] = {}  # knob → the thread that is setting its widget
-        for knob in knobs:
-            self._show(knob, 0 if knob.name == "step" else knob.default)
-        self.stepper = [self._stepper(pace)] if "step" in self.knobs else []
+        self._stepping = (
+            threading.RLock()
+        )  # the worker moves the step's slider, and so does the page
+        self.each = {knob.name: self._control(knob) for knob in knobs if not knob.drawn}
+        others = [control.widget for name, control in self.each.items() if name != "step"]
+        self.widgets = [box(others, "labkit-controls")]
+        if "step" in self.knobs:
+            self.widgets.append(self._stepper(pace))
+
+    @property
+    def refusal(self) -> LabError | None:
+        """Why something that stands typed in a box is not legal."""
+        return next(filter(None, (control.refusal for control in self.each.values())), None)
 
     def set(self, changes: Values) -> None:
-        changes = {k: tuple(v) if isinstance(v, list) else v for k, v in changes.items()}
+        changes = {name: frozen(value) for name, value in changes.items()}
         for name, value in changes.items():
             if name == "step":  # `fit_steps` moves its slider, once the result is known
-                self._play.playing = False
-            else:
-                self._show(self.knobs[name], value)
+                self.pause()
+            elif name in self.each:
+                self.each[name].show(value)
         self.values = {**self.values, **changes}
         self._changed()
 
@@ -56,51 +60,59 @@ class Controls:
         offered = (k for k in knobs if not k.choices or saved[k.name] in list(k.choices))
         return {knob.name: saved[knob.name] for knob in offered}
 
-    def fit_steps(self, step: int, last: int) -> None:
-        with self._setting("step") as slider:
-            slider.max = self._play.max = last
-            slider.value = step
-            if not self._play.playing:
-                self._play.value = step
+    def catch_up(self, touched: Json) -> None:
+        """Take what the page shows. It holds back a slider's messages, but not a click."""
+        for name, shown in touched.items():
+            if isinstance(control := self.each.get(name), Slider):
+                if isinstance(shown, str):
+                    control.number.value = shown
+                    continue
+                if name == "step":
+                    self.pause()
+                    self._moved(name, min(shown[0], control.handle.max))
+                control.handle.value = tuple(shown) if len(shown) > 1 else shown[0]
 
-    def _show(self, knob: Knob, value: Any) -> None:
-        shape = fitted(knob, value)
-        if shape == self._shapes.get(knob.name):
-            with self._setting(knob.name) as widget:
-                widget.value = value
-            return
-        # A new widget, since the browser does not follow every change to a slider's range.
-        old, new = self.widgets.get(knob.name), widget_for(shape, value)
-        new.observe(lambda change: self._moved(knob, change.new), "value")
-        self.widgets[knob.name], self._shapes[knob.name] = new, shape
-        self.widget.children = [widget for name, widget in self.widgets.items() if name != "step"]
-        if old:
-            session.close(old)
+    def pause(self) -> None:
+        if "step" in self.knobs:
+            self._play.playing = False
 
-    @contextmanager
-    def _setting(self, name: str) -> Iterator[Any]:
-        self._mine[name] = threading.get_ident()
-        try:
-            yield self.widgets[name]
-        finally:
-            self._mine.pop(name, None)
+    def fit_steps(self, values: Values, step: int, last: int) -> None:
+        """Show the step that was drawn for `values`, unless the student has moved on."""
+        slider: Any = self.each["step"]
+        with self._stepping:
+            if values is self.values:
+                slider.stops = range(last + 1)
+                slider.show(step)
+                self._play.max = last
+                if not self._play.playing:
+                    self._play.value = step
 
-    def _moved(self, knob: Knob, value: Any) -> None:
-        if self._mine.get(knob.name) != threading.get_ident():
-            if knob.name == "step" and 0 < value == self.widgets["step"].max:
+    def _control(self, knob: Knob) -> Slider | Choice:
+        if knob.name == "step":
+            knob = replace(knob, default=0, high=0, limits=(0, END))
+        kind = Choice if knob.choices or isinstance(knob.default, bool) else Slider
+        return kind(knob, partial(self._moved, knob.name))
+
+    def _moved(self, name: str, value: Any) -> None:
+        with self._stepping:
+            if name == "step" and 0 < self._play.max <= value:
                 value = END
-            exact = knob.choices or knob.stops or knob.log
-            self.values = {**self.values, knob.name: value if exact else tidy(value)}
-            self._changed()
+            self.values = {**self.values, name: value}
+        self._changed()
 
     def _stepper(self, pace: int) -> widgets.Box:
-        slider = self.widgets["step"]
-        self._play = widgets.Play(interval=pace, show_repeat=False)
-        self._play.observe(lambda change: self._moved(self.knobs["step"], change.new), "value")
+        self._play = make(widgets.Play, interval=pace, show_repeat=False, max=0)
+        slider = self.each["step"]
+
+        def played(change: Any) -> None:
+            # A step that was on its way when Play was paused does not count. Its ■ goes to 0.
+            if change.new != slider.value and (self._play.playing or change.new == 0):
+                self._moved("step", change.new)
 
         def go(by: int) -> None:
-            self.set({"step": max(0, min(self.values["step"], slider.max) + by)})
+            self.set({"step": max(0, min(self.values["step"], self._play.max) + by)})
 
-        back = button(text("panel.back"), lambda: go(-1))
-        forward = button(text("panel.forward"), lambda: go(1))
-        return box([self._play, back, forward, slider], "labkit-stepper")
+        self._play.observe(played, "value")
+        back = button(text("panel.back"), partial(go, -1), "labkit-repeats")
+        forward = button(text("panel.forward"), partial(go, 1), "labkit-repeats")
+        return box([self._play, back, forward, slider.widget], "labkit-stepper")

@@ -13,6 +13,7 @@ from labkit.messages import text
 from labkit.notebook.records.record import Curve, Table
 from labkit.training.knob import Knob
 from labkit.training.run import Run
+from labkit.training.settings import KNOBS
 
 Values = Mapping[str, Any]  # knob name → value
 
@@ -21,7 +22,7 @@ Values = Mapping[str, Any]  # knob name → value
 STEP = Knob("step", "panel.step", 0, view_only=True)
 END = 10**9
 # The panel moves this knob to the student's own seeds.
-SEED = Knob("seed", "settings.seed", 0, high=99)
+SEED = KNOBS["seed"]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """The computation of one set of values, which can be paused between its slices."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
+from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.training.trainer import ready
 
 SLICE = 0.008  # seconds
 
@@ -15,7 +16,16 @@ class Job:
         self.result: Any = None
         self.slices = 0
         self.done = False
-        self._results: Any = None
+        self.held = False  # by the Stop button; clearing this lets it go on where it was
+        self._results: Iterator[Any] | None = None
+
+    @property
+    def stopped(self) -> bool:
+        return self.held and not self.done and self.slices > 0
+
+    @property
+    def working(self) -> bool:
+        return not (self.done or self.stopped)
 
     def serves(self, experiment: Experiment, values: Values) -> bool:
         return experiment is self.experiment and all(
@@ -23,19 +33,27 @@ class Job:
             for knob in experiment.knobs
         )
 
-    def advance(self) -> None:
-        """Work for a slice."""
-        deadline = time.perf_counter() + SLICE
-        first = self.result is None  # show it before the wait for the compiled loop
+    def advance(self, seconds: float = SLICE) -> None:
+        """Work for a slice, and at least until there is something to show."""
+        deadline = time.perf_counter() + seconds
         try:
             self._results = self._results or iter(self.experiment.compute(self.values))
-            while not self.done:
+            while self.working:
                 self.result = next(self._results)
                 self.slices += 1
-                if time.perf_counter() > deadline or (first and not ready()):
+                if time.perf_counter() >= deadline:
                     return
         except StopIteration:
             self.done = True
+
+    def words(self, values: Values) -> str:
+        """Only a finished result is described. Any other says how far it has got."""
+        if self.done:
+            return self.experiment.describe(values, self.result)
+        how_far = self.experiment.progress(values, self.result)
+        if self.stopped:
+            return text("panel.stopped_at", how_far=how_far) if how_far else text("panel.stopped")
+        return how_far or text("panel.working")
 
     def settled(self, values: Values) -> Values:
         """The values, with the step brought within this result's steps."""

@@ -7,34 +7,55 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from itertools import count
 from typing import Any
+from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
+import numpy as np
 
 from labkit.messages import LabError, text
-from labkit.notebook.page import session
+from labkit.notebook.ipynb import Json
+from labkit.notebook.markup import error_html, inert
+from labkit.notebook.page import link, session
+from labkit.notebook.page.widgets import box, button, close, frame, make, reveal, set_class
 from labkit.notebook.panels import recording
 from labkit.notebook.panels.canvas import Canvas, for_screen
-from labkit.notebook.panels.controls import Controls, box, button
+from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.panels.job import Job
+from labkit.notebook.panels.job import SLICE, Job
 from labkit.notebook.panels.record_bar import RecordBar
+from labkit.notebook.panels.strokes import Gesture, hint_html
 from labkit.notebook.panels.worker import WORKER
-from labkit.notebook.records.outputs import inert
 from labkit.notebook.records.record import Record
 from labkit.training.knob import Knob
 
-# The browser holds back a slider's messages but not a click, which can overtake the last of them.
-STILL = 0.3  # seconds without a change, after which none is on its way
+STILL = 0.3  # seconds after a move until the sliders go into the journal, which is slow to write
 BREATH = 0.03  # seconds in which the browser has the cores, to show the first picture of a move
 REDRAW = 0.12  # seconds between pictures of a growing result
+REDRAW_UNSEEN = 2  # the same, while no tab has it on screen
+
+_panels: WeakValueDictionary[int, "Panel"] = WeakValueDictionary()  # by the id that the page sees
+_ids = count(1)
 
 
-def frame(*children: widgets.Widget) -> widgets.VBox:
-    css = Path(__file__).with_name("panel.css").read_text(encoding="utf-8")
-    style = widgets.HTML(f"<style>{css}</style>", layout={"display": "none"})
-    return widgets.VBox([style, *children]).add_class("labkit-panel")
+@link.on("touched")
+def _touched(message: Json) -> None:
+    if panel := _panels.get(message["panel"]):
+        panel.controls.catch_up(message["knobs"])
+
+
+@link.on("stroke")
+def _stroked(message: Json) -> None:
+    if panel := _panels.get(message["panel"]):
+        places, reach = np.array(message["places"]), np.array(message["reach"])
+        panel.stroke(places, reach, message["begins"], message["done"])
+
+
+@link.on("watching")
+def _watching(message: Json) -> None:
+    seen = [panel for number, panel in _panels.items() if number in message["panels"]]
+    WORKER.favour([panel._work for panel in seen])
 
 
 def _own_seed(knob: Knob) -> Knob:
@@ -43,6 +64,8 @@ def _own_seed(knob: Knob) -> Knob:
 
 
 class Panel:
+    """An experiment on the page. From code, use `set`, `result` and `record`."""
+
     def __init__(self, experiment: Experiment, name: str, appendix: bool = False) -> None:
         self.name, self.appendix = name, appendix
         self.error = ""
@@ -50,34 +73,39 @@ class Panel:
         self._job: Job | None = None
         self._drawn: tuple[Any, ...] = ()
         self._drawn_at = self._moved_at = 0.0
-        self._clicked: Values | None = None  # Record was pressed while the sliders moved
-        self._to_record: deque[tuple[Job, Values]] = deque()
+        self._to_record: deque[tuple[Job, Values, str]] = deque()  # with the tab that asked
         self._chores: deque[Callable[[], None]] = deque()
         self._kept: Values | None = None
+        self._gesture: Gesture | None = None
 
-        self.picture = widgets.Image(format="jpeg").add_class("labkit-picture")
-        self.status = widgets.HTML().add_class("labkit-status")
+        self.picture = make(widgets.Image, "labkit-picture", format="jpeg")
+        self.status = make(widgets.HTML, "labkit-status")
+        self._hint = make(widgets.HTML)
         self._bar = RecordBar(name, self._later, self._load)
         self.shelf, self.notice = self._bar.shelf, self._bar.notice
         self._stop = button(text("panel.stop"), self.stop, disabled=True)
+        self._finish = button(
+            text("panel.finish"), self.finish, "labkit-hidden", button_style="warning"
+        )
         buttons = [
             button(text("panel.record"), self._click_record, button_style="primary"),
-            button(text("panel.reset"), lambda: self.set(**self.controls.defaults)),
-            *(self._stop, *self._bar.widgets),
+            button(text("panel.reset"), lambda: self._restart(self.controls.defaults)),
+            *(self._stop, self._finish, *self._bar.widgets),
         ]
-        self._top = widgets.VBox()
+        self._top = make(widgets.VBox)
         self.widget = frame(
-            *(self._top, self.picture, self.status),
-            *(box(buttons, "labkit-buttons"), self.shelf.widget),
+            *(self._top, self.picture, self._hint, self.status),
+            *(box(buttons, "labkit-buttons"), self.shelf.needs, self.shelf.widget),
         )
+        _panels[number := next(_ids)] = self
+        self.widget.add_class(f"labkit-id-{number}")
         self._install(experiment)
 
     def show(self, *above: widgets.Widget) -> "Panel":
         """Display it in the running cell, with its first picture. The rest follows by itself."""
         WORKER.wait(self._work, until=lambda: bool(self._drawn or self._failure))
         self.widget.children = (*above, *self.widget.children)
-        session.show_widget(self.widget, self.name)
-        self.shelf.attach()
+        self.shelf.display(self.widget)
         self._later(self._bar.catch_up)
         if self._failure:
             raise self._failure
@@ -88,6 +116,7 @@ class Panel:
         self._later(partial(self._install, experiment))
 
     def set(self, **values: Any) -> None:
+        """Move sliders, as in `panel.set(eta=0.5)`."""
         for name in values.keys() - self.controls.knobs.keys():
             raise LabError("panel.unknown_knob", name=name, known=", ".join(self.controls.knobs))
         self.controls.set(values)
@@ -99,20 +128,32 @@ class Panel:
     @property
     def result(self) -> Any:
         """The finished result for the sliders as they stand."""
-        WORKER.wait(self._work, until=lambda: self._finished(self.controls.values))
+        WORKER.wait(self._work, until=lambda: self._at_rest(self.controls.values))
         return self._job and self._job.result
 
     def record(self) -> None:
         """Press Record, and wait for it."""
-        self._moved_at = 0
         self._click_record()
         self.wait()
 
     def stop(self) -> None:
-        """End the work, and keep what it has."""
-        for job in filter(None, [self._job, *(job for job, _ in list(self._to_record))]):
-            job.done = job.result is not None
-        WORKER.wake(self._work)
+        """Halt the work where it is."""
+        self._later(partial(self._hold, self.controls.values, True))
+
+    def finish(self) -> None:
+        """Let work that was stopped go on to its end."""
+        self._later(partial(self._hold, self.controls.values, False))
+
+    def stroke(self, places: Any, reach: Any, begins: bool, done: bool) -> None:
+        """Follow the pointer. Its places and its reach are shares of the picture's size."""
+        if begins:
+            self._gesture = Gesture.at(self._canvas.areas, places[0], reach, self.controls.values)
+        if gesture := self._gesture:
+            try:
+                changes = self.experiment.touch(gesture.values, gesture.extend(places, done))
+                self.controls.set(changes)
+            except Exception as failure:  # nothing else would show it
+                self._show_failure(failure)
 
     def _ipython_display_(self) -> None:
         """`show` has displayed it already."""
@@ -121,18 +162,19 @@ class Panel:
         knobs = [_own_seed(knob) for knob in experiment.knobs]
         controls = Controls(knobs, experiment.pace, self._moved)
         presets = [
-            button(text(label), partial(self.set, **controls.defaults | dict(changes)))
+            button(text(label), partial(self._restart, controls.defaults | dict(changes)))
             for label, changes in experiment.presets.items()
         ]
-        row = [widgets.Label(text("panel.presets")), *presets] if presets else []
+        label = [make(widgets.Label, value=text("panel.presets"))] if presets else []
         old = self._top.children
-        self._top.children = [box(row, "labkit-buttons"), controls.widget, *controls.stepper]
+        self._top.children = [box(label + presets, "labkit-buttons"), *controls.widgets]
         for widget in old:
-            session.close(widget)
+            close(widget)
+        self.picture.tabbable = True if experiment.touchable else None
+        set_class(self.picture, "labkit-touchable", bool(experiment.touchable))
         saved = recording.saved_sliders(self.name, controls.defaults)
         self.experiment, self._canvas, self.controls = experiment, Canvas(experiment), controls
         controls.set(controls.defaults | controls.usable(saved))
-        self._moved_at = 0
 
     def _moved(self) -> None:
         self._moved_at = time.monotonic()
@@ -142,97 +184,119 @@ class Panel:
         self._chores.append(chore)
         WORKER.wake(self._work)
 
+    def _restart(self, values: Values) -> None:
+        self.controls.set(values)
+        self.finish()
+
     def _click_record(self) -> None:
+        if refusal := self.controls.refusal:
+            self.notice.value = error_html(text("panel.not_recorded", reason=refusal))
+            return
+        self.controls.pause()
         self.notice.value = inert(text("panel.recording"))
-        earlier, self._clicked = self._clicked, None
-        if earlier is not None:
-            self._later(partial(self._queue_record, earlier))
-        if time.monotonic() < self._moved_at + STILL:
-            self._clicked = self.controls.values
-            WORKER.wake(self._work)
-        else:
-            self._later(partial(self._queue_record, self.controls.values))
+        self._later(partial(self._queue_record, self.controls.values, link.sender()))
 
     # Everything below runs on the worker thread.
 
     def _work(self) -> float | None:
+        if not hasattr(self, "controls"):  # it is still being made
+            return SLICE
         try:
             while self._chores:
                 self._chores.popleft()()
             values, closed = self.controls.values, self.widget.comm is None
-            unrest = self._moved_at + STILL - time.monotonic()
-            if unrest <= 0 and self._clicked is not None:
-                self._clicked = None
-                self._queue_record(values)
             if self._to_record:
                 self._go_on_recording()
             moved = not self._drawn or self._drawn[0] != values
             if not closed:
                 self._follow(values, moved)
-            if unrest <= 0 and values is not self._kept:
+            unrest = self._moved_at + STILL - time.monotonic()
+            if unrest <= 0 and values is not self._kept and not closed:
                 self._kept = values
                 recording.keep_sliders(self.name, self.controls.defaults, values)
-            busy = self._to_record or not (closed or self._finished(values))
+            busy = self._to_record or not (closed or self._at_rest(values))
             return BREATH * moved if busy else unrest if unrest > 0 else None
         except Exception as failure:  # nothing else would show it
-            self._failure = failure
-            said = isinstance(failure, LabError)
-            self.error = str(failure) if said else text("panel.failed", error=repr(failure))
-            self.status.value = f'<span class="labkit-error">{inert(self.error)}</span>'
+            self._show_failure(failure)
             self.notice.value, self._stop.disabled = "", True
-            self._job, self._clicked, self._drawn = None, None, ()
+            self._job, self._drawn = None, ()
             return 0 if self._chores or self._to_record else None
 
-    def _finished(self, values: Values) -> bool:
+    def _show_failure(self, failure: Exception) -> None:
+        self._failure = failure
+        said = isinstance(failure, LabError)
+        self.error = str(failure) if said else text("panel.failed", error=repr(failure))
+        self.status.value = error_html(self.error)
+
+    def _at_rest(self, values: Values) -> bool:
         job = self._job
-        return bool(job and job.done and job.serves(self.experiment, values))
+        return bool(job and not job.working and job.serves(self.experiment, values))
 
     def _job_for(self, values: Values) -> Job:
-        if self._job and self._job.serves(self.experiment, values):
-            return self._job
-        return Job(self.experiment, values)
+        """Work that is under way for these values is not begun again."""
+        jobs = [self._job, *(job for job, *_ in self._to_record)]
+        job = next((j for j in jobs if j and j.serves(self.experiment, values)), None)
+        job = job or Job(self.experiment, values)
+        if values is self.controls.values:
+            self._job = job
+        return job
+
+    def _hold(self, values: Values, held: bool) -> None:
+        for job in [self._job_for(values), *(job for job, *_ in self._to_record)]:
+            job.held = held
 
     def _follow(self, values: Values, moved: bool) -> None:
         job = self._job = self._job_for(values)
-        job.advance()
-        if self._drawn == (values, id(job), job.slices, job.done):
-            return
-        if not (moved or job.done or time.monotonic() > self._drawn_at + REDRAW):
-            return
+        job.advance(SLICE if self._drawn else 0)  # the first picture does not wait for numba
+        refusal = self.controls.refusal
+        state = (values, job, job.slices, job.stopped, job.done, refusal)
+        pause = REDRAW if WORKER.is_favoured(self._work) else REDRAW_UNSEEN
+        if self._drawn == state or (
+            job.working and not moved and time.monotonic() < self._drawn_at + pause
+        ):
+            return self._offer_buttons(job)
         shown = job.settled(values)
-        if self._drawn[:3] != (values, id(job), job.slices):
-            self.picture.value = for_screen(self._canvas.paint(shown, job.result))
-        if "step" in values and values is self.controls.values:
-            self.controls.fit_steps(shown["step"], job.last_step)
-        say = self.experiment.describe if job.done else self.experiment.progress
-        lines = (inert(line) for line in self.experiment.working(shown, job.result))
+        if self._drawn[:4] != state[:4]:
+            self.picture.value = for_screen(self._canvas.paint(shown, job.result, job.stopped))
+        if "step" in values:
+            self.controls.fit_steps(values, shown["step"], job.last_step)
+        hint = self.experiment.hint
+        self._hint.value = hint and hint_html(hint, self._canvas.areas)
+        self.error, self._failure = str(refusal or ""), None
+        self.status.value = error_html(self.error) or self._status(job, shown)
+        self._offer_buttons(job)
+        self._drawn, self._drawn_at = state, time.monotonic()
+
+    def _status(self, job: Job, values: Values) -> str:
+        if job.stopped:
+            return f"<b>{inert(job.words(values))}</b> {inert(text('panel.how_to_finish'))}"
+        lines = (inert(line) for line in self.experiment.working(values, job.result))
         working = re.sub(r"_\{(.*?)\}", r"<sub>\1</sub>", "<br>".join(lines))
         working = f'<div class="labkit-working">{working}</div>' if working else ""
-        self.status.value = working + inert(say(shown, job.result))
-        self._stop.disabled = job.done
-        self.error, self._failure = "", None
-        self._drawn, self._drawn_at = (values, id(job), job.slices, job.done), time.monotonic()
+        return working + inert(job.words(values))
 
-    def _queue_record(self, values: Values) -> None:
-        job = self._job_for(values)
-        if values is self.controls.values:
-            self._job = job
-        self._to_record.append((job, values))
+    def _offer_buttons(self, job: Job) -> None:
+        self._stop.disabled = not (job.working or self._to_record)
+        reveal(self._finish, job.stopped)
+
+    def _queue_record(self, values: Values, tab: str) -> None:
+        self._to_record.append((self._job_for(values), values, tab))
 
     def _go_on_recording(self) -> None:
         """A record's job is finished even if the sliders have moved on, or the cell was re-run."""
-        job, values = self._to_record.popleft()
+        job, values, tab = self._to_record.popleft()
         job.advance()
-        if not job.done:
-            return self._to_record.appendleft((job, values))
+        if job.working:
+            return self._to_record.appendleft((job, values, tab))
         presets = job.experiment.presets.items()
         preset = next((k for k, v in presets if self.controls.defaults | dict(v) == values), "")
         canvas = self._canvas if job.experiment is self.experiment else Canvas(job.experiment)
-        made = recording.record(
-            self.name, job, values, canvas, preset=preset, appendix=self.appendix
-        )
-        self._bar.changed(text("panel.recorded", number=made.number))
+        made = recording.record(self.name, job, values, canvas, preset, self.appendix)
+        news = "panel.recorded_stopped" if made.stopped else "panel.recorded"
+        self._bar.changed(text(news, number=made.name), tab)
 
     def _load(self, record: Record) -> bool:
-        self.controls.set(self.controls.usable(record.values))
-        return self.experiment.shown(self.controls.values | record.values) == record.shown
+        """Whether the sliders now give that record's settings in full."""
+        usable = self.controls.usable(record.values)
+        self._restart(self.controls.defaults | usable)
+        return recording.has_settings(record, self.experiment, self.controls.values)

@@ -1,14 +1,15 @@
 """Loading, removing and restoring a panel's records, and the line that says what happened."""
 
 from collections.abc import Callable
+from functools import partial
 
 import ipywidgets as widgets
 
 from labkit.messages import text
-from labkit.notebook.page import saving, session
+from labkit.notebook.markup import error_html, inert
+from labkit.notebook.page import link, session
+from labkit.notebook.page.widgets import box, button, make, reveal
 from labkit.notebook.panels import recording, shelf
-from labkit.notebook.panels.controls import box, button
-from labkit.notebook.records.outputs import inert
 from labkit.notebook.records.record import Record
 
 Chore = Callable[[], None]
@@ -21,55 +22,66 @@ class RecordBar:
     def __init__(
         self, panel: str, later: Callable[[Chore], None], load: Callable[[Record], bool]
     ) -> None:
-        self.panel, self._into_sliders = panel, load
-        self.shelf, self.notice = shelf.Shelf(panel), widgets.HTML()
-        self._removed: Record | None = None
-        load_it = button(text("panel.load"), lambda: later(self._load))
-        remove_it = button(text("panel.remove"), lambda: later(self._remove))
-        self._tools = box([self.shelf.menu, load_it, remove_it], "labkit-buttons")
-        self._undo = button(text("panel.undo"), lambda: later(self._put_back))
-        self._tools.layout.display = self._undo.layout.display = "none"
-        self.shelf.menu.observe(lambda _: self._show_tools(), "value")
+        self.panel, self._later, self._into_sliders = panel, later, load
+        self.shelf, self.notice = shelf.Shelf(panel), make(widgets.HTML)
+        load_it = button(text("panel.load"), self._click_load)
+        remove_it = button(text("panel.remove"), self._click_remove)
+        self._tools = box([self.shelf.menu, load_it, remove_it], "labkit-buttons", "labkit-hidden")
+        put_back = lambda: later(partial(self._put_back, link.sender()))  # noqa: E731
+        self._undo = button(text("panel.undo"), put_back, "labkit-hidden")
+        self.shelf.menu.observe(lambda change: reveal(self._tools, bool(change.new)), "value")
         self.widgets = (self._tools, self._undo, self.notice)
 
-    def changed(self, news: str) -> None:
+    def changed(self, news: str, tab: str) -> None:
+        """Show the records as they now are, and have the tab that changed them save."""
+
+        def answered(error: str) -> None:
+            if error:
+                self._tell(news, text("panel.not_saved", reason=error))
+
         recording.update_overlay(self.panel)
         shelf.refresh(self.panel)
-        self._tell(news)
-        saving.save_records()
+        unsaved = tab and not link.tabs
+        self._tell(f"{news} {text('panel.save_by_hand')}" if unsaved else news)
+        link.save(tab, answered)
 
     def catch_up(self) -> None:
         """Records from another copy of the notebook may have joined these."""
         if recording.update_overlay(self.panel):
             shelf.refresh(self.panel)
-        self._tell("")
+        self.shelf.show_needs()
+        if not self.notice.value:
+            self._tell("")
 
-    def _tell(self, news: str) -> None:
-        trouble = session.desk.trouble and text("panel.no_journal", trouble=session.desk.trouble)
-        warning = inert(" ".join([trouble, *session.desk.logbook.problems[:2]]).strip())
-        self.notice.value = inert(news) + (
-            warning and f' <span class="labkit-error">{warning}</span>'
-        )
+    def _tell(self, news: str, warning: str = "") -> None:
+        desk = session.desk
+        trouble = desk.trouble and text("panel.no_journal", trouble=desk.trouble)
+        warnings = " ".join(filter(None, [warning, trouble, *desk.logbook.problems[:2]]))
+        reveal(self._undo, any(record.panel == self.panel for record in desk.removed))
+        self.notice.value = f"{inert(news)} {error_html(warnings)}".strip()
 
-    def _chosen(self) -> Record:
-        return next(r for r in session.logbook().records() if r.id == self.shelf.menu.value)
+    def _chosen(self) -> Record | None:
+        records = session.desk.logbook.records(self.panel)
+        return next((record for record in records if record.id == self.shelf.menu.value), None)
 
-    def _load(self) -> None:
-        record = self._chosen()
-        key = "panel.loaded" if self._into_sliders(record) else "panel.loaded_in_part"
-        self._tell(text(key, number=record.number))
+    def _click_load(self) -> None:
+        """At once, so that a Record pressed next finds the loaded values."""
+        if record := self._chosen():
+            key = "panel.loaded" if self._into_sliders(record) else "panel.loaded_in_part"
+            self._tell(text(key, number=record.name))
 
-    def _remove(self) -> None:
-        self._removed = self._chosen()
-        recording.remove(self._removed)
-        self.changed(text("panel.removed", number=self._removed.number))
-        self._undo.layout.display = None
+    def _click_remove(self) -> None:
+        if record := self._chosen():
+            self._later(partial(self._remove, record, link.sender()))
 
-    def _put_back(self) -> None:
-        if self._removed:
-            recording.put_back(self._removed)
-            self.changed(text("panel.recorded", number=self._removed.number))
-        self._removed, self._undo.layout.display = None, "none"
+    def _remove(self, record: Record, tab: str) -> None:
+        if record in session.logbook().records(self.panel):
+            recording.remove(record)
+            session.desk.removed.append(record)
+            self.changed(text("panel.removed", number=record.name), tab)
 
-    def _show_tools(self) -> None:
-        self._tools.layout.display = None if self.shelf.menu.value else "none"
+    def _put_back(self, tab: str) -> None:
+        for record in [r for r in session.desk.removed if r.panel == self.panel][-1:]:
+            session.desk.removed.remove(record)
+            recording.put_back(record)
+            self.changed(text("panel.restored", number=record.name), tab)

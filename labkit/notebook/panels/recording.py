@@ -8,7 +8,7 @@ from typing import Any
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import bundled_by_digest
-from labkit.messages import language, text
+from labkit.messages import language, noting_keys, speaking, text
 from labkit.notebook.page.session import desk, keep, logbook
 from labkit.notebook.panels.canvas import (
     DRAWING,
@@ -18,9 +18,9 @@ from labkit.notebook.panels.canvas import (
     new_figure,
     pixels,
 )
-from labkit.notebook.panels.experiment import Values
+from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
-from labkit.notebook.records.entries import from_json, to_json
+from labkit.notebook.records.entries import Entry, from_json, to_json
 from labkit.notebook.records.record import Note, Record, save_run
 from labkit.notebook.records.sheets import labels
 from labkit.notebook.views import plots
@@ -29,35 +29,54 @@ DATA_KEPT = 25_000  # numbers: about 200 kB
 CURVES_SHOWN = 12
 
 
-def record(panel: str, job: Job, values: Values, canvas: Canvas, **flags: Any) -> Record:
+def record(
+    panel: str, job: Job, values: Values, canvas: Canvas, preset: str = "", appendix: bool = False
+) -> Record:
+    """Work that was stopped keeps its settings, its picture and how far it got, but no result."""
     experiment, result, values = job.experiment, job.result, job.settled(values)
-    runs = experiment.runs(result)
-    description = experiment.describe(values, result)
-    for data in {run.data.digest: run.data for run in runs}.values():
-        if not _keep_data(panel, data):
-            description += " " + text("panel.data_not_kept", limit=DATA_KEPT)
+    with noting_keys() as keys:
+        shown = experiment.shown(values)
+        results = {} if job.stopped else experiment.results(values, result)
     made = Record(
         id=uuid.uuid4().hex,
-        time=time.time(),
+        time=_later_than(*logbook().records()[-1:]),
         panel=panel,
         number=logbook().next_number(panel),
         title=experiment.heading(),
         experiment=experiment.key,
         values=dict(values),
-        shown=experiment.shown(values),
-        results=experiment.results(values, result),
-        description=description,
-        figure=for_keeping(canvas.paint(values, result)),
+        shown=shown,
+        results=results,
+        keys=keys,
+        description=job.words(values),
+        figure=for_keeping(canvas.paint(values, result, job.stopped)),
         lang=language(),
-        working=list(experiment.working(values, result)),
-        curve=experiment.curve(values, result),
-        details=experiment.details(values, result),
-        runs=[save_run(run) for run in runs],
-        **flags,
+        preset=preset,
+        stopped=job.stopped,
     )
+    if not job.stopped:
+        runs = experiment.runs(result)
+        kept = [_keep_data(panel, data) for data in {r.data.digest: r.data for r in runs}.values()]
+        warning = "" if all(kept) else " " + text("panel.data_not_kept", limit=DATA_KEPT)
+        made = replace(
+            made,
+            description=made.description + warning,
+            appendix=appendix,
+            working=list(experiment.working(values, result)),
+            curve=experiment.curve(values, result),
+            details=experiment.details(values, result),
+            runs=[save_run(run) for run in runs],
+        )
     # What cannot be read back must fail now, in the student's sight.
     keep(from_json(_as_saved(to_json(made))))
     return made
+
+
+def has_settings(record: Record, experiment: Experiment, values: Values) -> bool:
+    """Whether these values give the record's settings, as far as both name them."""
+    with speaking(record.lang):
+        shown = experiment.shown(values)
+    return all(shown.get(heading, was) == was for heading, was in record.shown.items())
 
 
 def _as_saved(value: Any) -> Any:
@@ -108,7 +127,7 @@ def update_overlay(panel: str) -> bool:
     return True
 
 
-def _later_than(old: Note | None) -> float:
+def _later_than(old: Entry | None = None) -> float:
     """Now, unless the last computer's clock was ahead of this one's."""
     return max(time.time(), old.time + 0.001 if old else 0)
 
@@ -116,7 +135,7 @@ def _later_than(old: Note | None) -> float:
 def _overlay(records: list[Record]) -> str:
     curves = [record.curve for record in records if record.curve]
     with DRAWING:
-        figure = new_figure((9.2, 2.8))
+        figure = new_figure((9.2, 2.0 if len(curves) <= 8 else 2.8))
         ax = figure.subplots()
         for k, (curve, label) in enumerate(zip(curves, labels(records), strict=True)):
             ax.plot(curve.x, curve.y, label=plots.short(label, 56), **plots.line(k))

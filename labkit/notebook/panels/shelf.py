@@ -1,46 +1,60 @@
 """A panel's records on screen, and in its cell's outputs."""
 
-import uuid
+from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
 
 from labkit.messages import text
+from labkit.notebook.ipynb import Json, dig
+from labkit.notebook.markup import caption_html, inert, table_html
 from labkit.notebook.page import session
-from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import Json, caption_html, inert, panel_outputs, table_html
+from labkit.notebook.page.displays import Display
+from labkit.notebook.page.widgets import make
+from labkit.notebook.records.outputs import panel_outputs
 from labkit.notebook.records.record import Table
 from labkit.notebook.records.sheets import APPENDIX, sheets
+from labkit.notebook.work.required import panel_lines
 
-_shelves: dict[str, "Shelf"] = {}
+_shelves: WeakValueDictionary[str, "Shelf"] = WeakValueDictionary()
 
 
 def refresh(panel: str) -> None:
-    for name in (panel, APPENDIX):
-        if name in _shelves:
-            _shelves[name].refresh()
+    """After a change to a panel's records, on which another panel's needs may rest."""
+    for shelf in [shelf for shelf in _shelves.values() if shelf.widget.comm]:
+        if shelf.panel in (panel, APPENDIX):
+            shelf.refresh()
+        shelf.show_needs()
 
 
 class Shelf:
-    """Only a widget still follows the kernel after a page reload, and only plain outputs are
-    saved. So the records are both, and panel.css hides the outputs while the widget shows."""
-
     def __init__(self, panel: str) -> None:
         self.panel = panel
-        self.widget = widgets.HTML().add_class("labkit-shelf").add_class("jp-RenderedHTMLCommon")
-        self.menu = widgets.Dropdown()
-        self._cell: Json | None = None
-        self._slots: list[str] = []
+        self.widget = make(widgets.HTML, "labkit-shelf", "jp-RenderedHTMLCommon")
+        self.needs = make(widgets.HTML, "labkit-needs")
+        self.menu = make(widgets.Dropdown)
+        self._display: Display | None = None
 
-    def attach(self) -> None:
-        """Take the running cell as the place for the plain outputs."""
+    def display(self, whole: widgets.Widget) -> None:
+        """Show the widget that holds this shelf in the running cell."""
         _shelves[self.panel] = self
-        self._cell = session.kernel().get_parent() if session.kernel() else None
         self.refresh()
+        self._display = Display(self.panel, whole, self._outputs)
+
+    def _outputs(self) -> list[Json]:
+        return panel_outputs(session.desk.logbook, self.panel)
+
+    def show_needs(self) -> None:
+        """What the teacher asks of this panel, and its records still lack."""
+        path, about = session.notebook_path(), session.desk.about
+        if path and (lesson := dig(about, "lesson", kind=str)):
+            edition = dig(about, "edition", kind=int) or 1
+            lines = panel_lines(path.parent, lesson, session.desk.logbook, self.panel, edition)
+            self.needs.value = "".join(f"<div>{inert(line)}</div>" for line in lines)
 
     def refresh(self) -> None:
         logbook = session.logbook()
         records = logbook.records(self.panel)
-        self.menu.options = [(text("records.one", number=r.number), r.id) for r in records]
+        self.menu.options = [(text("records.one", number=r.name), r.id) for r in records]
         self.menu.value = records[-1].id if records else None
         parts, folded = [], False
         for sheet in sheets(logbook, self.panel):
@@ -57,19 +71,5 @@ class Shelf:
                 parts.append(image + caption_html(sheet.caption))
         empty = caption_html(text("panel.no_weights")) if self.panel == APPENDIX else ""
         self.widget.value = "".join(parts) + "</details>" * folded or empty
-        self.publish()
-
-    def publish(self) -> None:
-        if self._cell is None:
-            return
-        kernel = session.kernel()
-        outputs = panel_outputs(session.desk.logbook, self.panel)
-        blank = panel_outputs(Logbook(), self.panel)  # an output cannot be taken away
-        for i, output in enumerate(outputs + blank * (len(self._slots) - len(outputs))):
-            kind = "update_display_data" if i < len(self._slots) else "display_data"
-            if i == len(self._slots):
-                self._slots.append(uuid.uuid4().hex)
-            content = {key: output[key] for key in ("data", "metadata")}
-            content["transient"] = {"display_id": self._slots[i]}
-            # `display` would send it to whichever cell or click the kernel saw last.
-            kernel.session.send(kernel.iopub_socket, kind, content, parent=self._cell)
+        if self._display:
+            self._display.publish()

@@ -1,64 +1,159 @@
-"""The widget for one knob.
+"""A knob's control. A number gets a slider, and beside it a box that holds its exact value."""
 
-The browser moves a value that is off a slider's range or grid onto it, and sends that back as if
-the student had chosen it. So a slider is always made to fit its value.
-"""
-
-from dataclasses import replace
+import math
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
 import ipywidgets as widgets
 
-from labkit.messages import text
+from labkit.messages import LabError, text
+from labkit.notebook.page.widgets import box, make, set_class
 from labkit.training.knob import Knob
 
 ROUND_VALUES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # in each decade of a log slider
-DECIMALS = 6
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 
 
-def fitted(knob: Knob, value: Any) -> Knob:
-    """The knob with a range and a grid on which the value lies."""
-    if knob.choices or isinstance(value, bool) or knob.name == "step":
-        return knob
+def stops_of(knob: Knob, value: Any) -> Sequence[Any]:
+    """The values at which the slider's handle can rest."""
     if knob.name == "seed":
-        return replace(knob, low=value - value % 100, high=value - value % 100 + 99)
+        return range(value - value % 100, value - value % 100 + 100)
     if knob.log:
         ladder = (float(f"{d}e{power}") for power in range(-6, 6) for d in ROUND_VALUES)
-        knob = replace(knob, stops=tuple(v for v in ladder if knob.low <= v <= knob.high))
-    if knob.stops:
-        return replace(knob, stops=tuple(sorted({*knob.stops, knob.default, value})))
-    ends = value if isinstance(value, tuple) else (value,)
-    step = knob.step
-    if any(tidy((end - knob.low) / step) % 1 for end in ends):
-        finest = max(map(_decimals, (*ends, knob.low, step)))
-        step = 10**-finest
-    return replace(knob, low=min(knob.low, *ends), high=max(knob.high, *ends), step=step)
-
-
-def tidy(value: Any) -> Any:
-    """0.3 for the browser's 0.30000000000000004, and never −0."""
-    if isinstance(value, tuple):
-        return tuple(map(tidy, value))
-    return round(value, DECIMALS) + 0.0 if isinstance(value, float) else value
-
-
-def _decimals(number: float) -> int:
-    return max(0, -int(Decimal(str(tidy(number))).normalize().as_tuple().exponent))
-
-
-def widget_for(knob: Knob, value: Any) -> widgets.Widget:
-    given = {"value": value, "description": text(knob.label)}
-    span = {"min": knob.low, "max": knob.high, "step": knob.step}
-    if options := [(knob.show(option), option) for option in knob.choices or knob.stops]:
-        switch = len(options) == 2 and sum(len(label.encode()) for label, _ in options) <= 20
-        menu = widgets.ToggleButtons if switch else widgets.Dropdown
-        made = (menu if knob.choices else widgets.SelectionSlider)(options=options, **given)
-    elif isinstance(knob.default, bool):
-        made = widgets.Checkbox(indent=False, **given)
-    elif isinstance(knob.default, int) and isinstance(knob.step, int):
-        made = widgets.IntSlider(**span, **given)
+        grid: Any = (v for v in ladder if knob.low <= v <= knob.high)
     else:
-        kind = widgets.FloatRangeSlider if isinstance(value, tuple) else widgets.FloatSlider
-        made = kind(readout_format=f".{max(1, _decimals(knob.step))}f", **span, **given)
-    return made.add_class(f"labkit-knob-{knob.name}")
+        steps = range(round((knob.high - knob.low) / knob.step) + 1)
+        grid = knob.stops or (round(knob.low + k * knob.step, 9) + 0 for k in steps)
+    kind = int if _is_whole(knob) else float
+    return sorted({kind(stop) for stop in (*grid, *_ends(knob.default))})
+
+
+def _ends(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _is_whole(knob: Knob) -> bool:
+    return not knob.log and all(isinstance(v, int) for v in (knob.default, knob.step, *knob.stops))
+
+
+def written(value: Any) -> str:
+    """With every digit, and in a form that `read` takes back."""
+    plain = (format(Decimal(str(end)).normalize(), "f") for end in _ends(value))
+    return ", ".join(p if len(p) < 20 else str(float(p)) for p in plain)
+
+
+def read(knob: Knob, typed: str) -> Any:
+    """The value that a student typed, exactly, or a LabError that says why it is not legal."""
+    plain = unicodedata.normalize("NFKC", typed).translate(str.maketrans("−–。", "--.")).lower()
+    pair, whole = isinstance(knob.default, tuple), _is_whole(knob)
+    if whole and re.fullmatch(r"\s*\d{1,3}(,\d{3})+\s*", plain):
+        plain = plain.replace(",", "")
+    form = rf"[(\[]?\s*({NUMBER})[\s,;~、]+({NUMBER})\s*[)\]]?" if pair else f"({NUMBER})"
+    about = {"knob": text(knob.label), "typed": typed[:40], "example": written(knob.default)}
+    if not (found := re.fullmatch(form, plain.strip())) or len(plain) > 60:
+        raise LabError("panel.not_a_pair" if pair else "panel.not_a_number", **about)
+    ends: list[Any] = [float(part) for part in found.groups()]
+    if whole and ends[0].is_integer():
+        ends = [int(Decimal(found[1]))]
+    value = tuple(ends) if pair else ends[0]
+    if knob.check:
+        knob.check(knob.name, value)
+    else:
+        stops = stops_of(knob, 0)
+        low, high = knob.limits or (stops[0], stops[-1])
+        if not all(low <= end <= high and math.isfinite(end) for end in ends):
+            raise LabError("panel.out_of_range", low=written(low), high=written(high), **about)
+    if whole and not isinstance(value, int):
+        raise LabError("panel.not_whole", **about)
+    return value
+
+
+class Slider:
+    """The handle rests at the stop nearest to the value, so the page never rounds the value."""
+
+    def __init__(self, knob: Knob, changed: Callable[[Any], None]) -> None:
+        self.knob, self.value, self._changed = knob, knob.default, changed
+        self.stops = stops_of(knob, knob.default)
+        self.refusal: LabError | None = None  # of what stands in the box
+        pair = isinstance(knob.default, tuple)
+        self.handle = make(
+            widgets.IntRangeSlider if pair else widgets.IntSlider,
+            description=text(knob.label),
+            value=self._place(),
+            max=len(self.stops) - 1,
+            readout=False,
+        )
+        self.number = make(widgets.Text, value=written(self.value), continuous_update=False)
+        self.widget = box([self.handle, self.number], "labkit-knob", f"labkit-knob-{knob.name}")
+        self.handle.observe(lambda change: self._dragged(change.new), "value")
+        self.number.observe(lambda change: self._typed(change.new), "value")
+
+    def show(self, value: Any) -> None:
+        self.value = value
+        if self.knob.name == "seed":
+            self.stops = stops_of(self.knob, value)
+        self.handle.max = max(self.handle.max, len(self.stops) - 1)
+        self.handle.value = self._place()
+        self.handle.max = len(self.stops) - 1
+        self.number.value = written(value)
+
+    def _place(self) -> Any:
+        def nearest(end: float) -> int:
+            above = min(bisect_left(self.stops, end), len(self.stops) - 1)
+            return min(max(above - 1, 0), above, key=lambda i: abs(self.stops[i] - end))
+
+        places = tuple(sorted(map(nearest, _ends(self.value))))
+        return places if isinstance(self.knob.default, tuple) else places[0]
+
+    def _dragged(self, place: Any) -> None:
+        if place != (was := self._place()):
+            # Of two handles, the one that has not moved keeps its exact value.
+            moves = zip(_ends(place), _ends(was), _ends(self.value), strict=True)
+            ends = sorted(end if new == old else self.stops[new] for new, old, end in moves)
+            self._take(tuple(ends) if isinstance(place, tuple) else ends[0])
+
+    def _typed(self, typed: str) -> None:
+        was, self.refusal = self.refusal, None
+        try:
+            if typed != written(self.value):
+                self._take(read(self.knob, typed))
+        except LabError as error:
+            self.refusal = error
+        set_class(self.number, "labkit-refused", bool(self.refusal))
+        if was or self.refusal:
+            self._changed(self.value)
+
+    def _take(self, value: Any) -> None:
+        self.show(value)
+        self._changed(value)
+
+
+class Choice:
+    """A switch, a menu or a checkbox."""
+
+    refusal = None
+
+    def __init__(self, knob: Knob, changed: Callable[[Any], None]) -> None:
+        self.value = knob.default
+        given = {"value": knob.default, "description": text(knob.label)}
+        classes = "labkit-knob", f"labkit-knob-{knob.name}"
+        if options := [(knob.show(option), option) for option in knob.choices]:
+            switch = len(options) == 2 and sum(len(label.encode()) for label, _ in options) <= 20
+            kind = widgets.ToggleButtons if switch else widgets.Dropdown
+            self.widget = make(kind, *classes, options=options, **given)
+        else:
+            self.widget = make(widgets.Checkbox, *classes, indent=False, **given)
+
+        def chosen(change: Any) -> None:
+            if change.new != self.value:
+                self.value = change.new
+                changed(change.new)
+
+        self.widget.observe(chosen, "value")
+
+    def show(self, value: Any) -> None:
+        self.value = self.widget.value = value

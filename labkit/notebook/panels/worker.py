@@ -2,11 +2,13 @@
 
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 
 # A task does one slice. It returns the seconds to wait before the next, or None when it is done.
 Task = Callable[[], float | None]
+FAVOUR = 20  # times as much of the worker's time goes to a panel that is on screen
 
 
 @dataclass
@@ -20,15 +22,25 @@ class Worker:
 
     def __init__(self) -> None:
         self._turns: dict[Task, _Turn] = {}
+        self._favoured: list[weakref.WeakMethod] | None = None  # None until a page has said
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="labkit", daemon=True)
 
-    def wake(self, task: Task, after: float = 0) -> None:
+    def wake(self, task: Task) -> None:
         with self._changed:
-            self._turns[task] = _Turn(due=time.monotonic() + after)
+            self._turns[task] = _Turn()
             if not self._thread.is_alive():
                 self._thread.start()
             self._changed.notify_all()
+
+    def favour(self, tasks: list[Task]) -> None:
+        with self._changed:
+            self._favoured = [weakref.WeakMethod(task) for task in tasks]
+            for task in self._turns.keys() & tasks:
+                self._turns[task].used = 0
+
+    def is_favoured(self, task: Task) -> bool:
+        return self._favoured is None or any(task == each() for each in self._favoured)
 
     def wait(self, task: Task, until: Callable[[], bool] = lambda: False) -> None:
         with self._changed:
@@ -47,10 +59,12 @@ class Worker:
     def _work(self) -> None:
         while True:
             task, turn = self._next()
-            start = time.monotonic()
+            start = time.perf_counter()
             pause = task()
             with self._changed:
-                turn.used += time.monotonic() - start
+                turn.used += (time.perf_counter() - start) / (
+                    FAVOUR if self.is_favoured(task) else 1
+                )
                 turn.due = time.monotonic() + (pause or 0)
                 if pause is None and self._turns[task] is turn:  # not woken meanwhile
                     del self._turns[task]

@@ -1,6 +1,7 @@
 """A logbook as plain notebook outputs: tables and PNGs to read, with the entries as metadata."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from labkit.notebook.ipynb import (  # noqa: F401
     Json,
     calls,
     code_of,
+    dig,
     joined,
     mark,
     outputs_of,
@@ -19,7 +21,7 @@ from labkit.notebook.ipynb import (  # noqa: F401
 from labkit.notebook.ipynb import read_notebook as read_saved  # noqa: F401
 from labkit.notebook.markup import (
     caption_html,
-    inert,  # noqa: F401
+    inert,
     table_html,
 )
 from labkit.notebook.records.entries import to_json
@@ -29,6 +31,7 @@ from labkit.notebook.records.sheets import APPENDIX, sheets
 
 SPARE_CELL = "labkit-records"  # holds the records whose own cell is gone
 FIGURE_WIDTH = 920
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def records(path: str | Path) -> list[Record]:
@@ -50,16 +53,33 @@ def logbook_of(notebook: Json) -> Logbook:
     return logbook
 
 
+def _output(panel: str, data: Json, entries: list[Json], **metadata: Any) -> Json:
+    metadata["labkit"] = {"panel": panel, "entries": entries}
+    return {"output_type": "display_data", "data": data, "metadata": metadata}
+
+
+def html_output(panel: str, content: str, entries: Sequence[Json] = ()) -> Json:
+    return _output(panel, {"text/html": f'<div class="labkit-saved">{content}</div>'}, [*entries])
+
+
+def live_output(panel: str, view: Json) -> Json:
+    """A widget, with the line that shows in its place wherever it cannot."""
+    line = f'<p class="labkit-asleep"><em>{inert(text("page.wake"))}</em></p>'
+    data = {WIDGET: view, "text/html": line, "text/plain": ""}
+    metadata = {"labkit": {"panel": panel, "live": True}}
+    return {"output_type": "display_data", "data": data, "metadata": metadata}
+
+
+def put_to_sleep(notebook: Json) -> None:
+    """A saved widget would read "model not found" once its kernel is gone."""
+    for output in (output for cell in notebook["cells"] for output in outputs_of(cell)):
+        if "live" in mark(output):
+            dig(output, "data").pop(WIDGET, None)
+
+
 def panel_outputs(logbook: Logbook, panel: str) -> list[Json]:
     """Each figure is stored once, as an image, with the rest of its entry beside it."""
-
-    def output(data: Json, entries: list[Json], **metadata: Any) -> Json:
-        metadata["labkit"] = {"panel": panel, "entries": entries}
-        return {"output_type": "display_data", "data": data, "metadata": metadata}
-
-    def html(content: str, entries: list[Json]) -> Json:
-        return output({"text/html": f'<div class="labkit-saved">{content}</div>'}, entries)
-
+    output, html = partial(_output, panel), partial(html_output, panel)
     notes = [to_json(note) for note in logbook.notes(panel) if note.kind != "overlay"]
     outputs = [html("", notes)]
     for sheet in sheets(logbook, panel):
@@ -106,8 +126,7 @@ def write_into(notebook: Json, logbook: Logbook) -> None:
             for index, panels in homes.items()
         }
         if logbook.unread:
-            carrier = panel_outputs(Logbook(), SPARE_CELL)[0]
-            mark(carrier)["entries"] = logbook.unread
+            carrier = html_output(SPARE_CELL, "", logbook.unread)
             spare = next(_homes(cells, SPARE_CELL), len(cells))
             new.setdefault(spare, []).append(carrier)
         if len(cells) in new:

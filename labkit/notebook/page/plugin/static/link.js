@@ -1,0 +1,76 @@
+// The page's end of its talk with link.py.
+const COMM_ID = "labkit";
+const LOST = ["restarting", "autorestarting", "dead"];
+
+export class Link {
+  onKernelLost = () => {};
+  #handlers = {};
+  #comm = null;
+
+  constructor(context, root) {
+    Object.assign(this, { context, root, session: context.sessionContext });
+  }
+
+  get kernel() {
+    return this.session.session?.kernel;
+  }
+
+  get path() {
+    return `${this.root}/${this.context.localPath}`;
+  }
+
+  on(kind, handler) {
+    (this.#handlers[kind] ??= []).push(handler);
+  }
+
+  start() {
+    this.session.iopubMessage.connect((_, { header, content }) => {
+      if (header.msg_type !== "comm_msg" || content.comm_id !== COMM_ID) return;
+      const { kind, tab } = content.data;
+      const mine = tab === this.kernel?.clientId || (kind === "outputs" && !tab);
+      if (mine) this.#handlers[kind]?.forEach((handler) => handler(content.data));
+    });
+    const lost = () => {
+      this.#comm = null;
+      this.onKernelLost();
+    };
+    this.session.statusChanged.connect((_, status) => LOST.includes(status) && lost());
+    this.session.kernelChanged.connect(() => (lost(), this.hello()));
+    this.session.connectionStatusChanged.connect((_, now) => now === "connected" && this.hello());
+    this.context.pathChanged.connect(() => this.hello());
+    this.hello();
+  }
+
+  // Tell the kernel which file this is, and ask it for the panels that are live.
+  async hello() {
+    const { kernel } = this;
+    if (kernel?.connectionStatus !== "connected") return;
+    // The kernel may not have imported labkit yet, so the path goes where labkit will look for it.
+    const code = `__import__("os").environ["JPY_SESSION_NAME"] = ${JSON.stringify(this.path)}`;
+    kernel.requestExecute({ code, silent: true, store_history: false, stop_on_error: false });
+    await kernel.info;
+    if (kernel !== this.kernel) return;
+    const comm = this.#channel();
+    if (kernel.supportsSubshells && comm.commsOverSubshells !== "disabled") {
+      await comm.subshellStarted; // or the message would wait for the running cell
+    }
+    const code_cells = [...this.context.model.cells].filter((cell) => cell.type === "code");
+    const setups = code_cells.filter((cell) => cell.sharedModel.getSource().includes("setup("));
+    this.send("hello", { notebook: { cells: setups.map((cell) => cell.toJSON()) } });
+  }
+
+  // Resolves when the kernel has dealt with the message, or has gone.
+  async send(kind, content) {
+    if (!this.kernel) return;
+    const sent = this.#channel().send({ kind, path: this.path, ...content });
+    await sent.done.catch(() => {});
+  }
+
+  // Under the widgets' target it shares their subshell, so its messages keep in order with theirs.
+  #channel() {
+    if (!this.#comm || this.#comm.isDisposed) {
+      this.#comm = this.kernel.createComm("jupyter.widget", COMM_ID);
+    }
+    return this.#comm;
+  }
+}

@@ -1,0 +1,69 @@
+// The page's side of labkit: only what the kernel cannot do. See docs/developing.md.
+import { openAnswersOnClick } from "./answers.js";
+import { followControls } from "./controls.js";
+import { Link } from "./link.js";
+import { offerToRun, Outputs } from "./outputs.js";
+import { Saver } from "./saving.js";
+import { followStrokes } from "./strokes.js";
+
+const config = JSON.parse(document.getElementById("jupyter-config-data").textContent).labkit;
+const documents = new Map(); // a notebook's context → what all its views share
+
+// The same rule as `uses_labkit` in Python.
+function usesLabkit(model) {
+  const imports = (cell) =>
+    cell.type === "code" && /\b(import|from) +labkit\b/.test(cell.sharedModel.getSource());
+  return Boolean(model.getMetadata("labkit")) || [...model.cells].some(imports);
+}
+
+function adopt(app, context) {
+  const link = new Link(context, config.root);
+  const saver = new Saver(context, app.serviceManager, () => link.hello());
+  const outputs = new Outputs(context.model, (change) => saver.quietly(change));
+  link.onKernelLost = () => outputs.sleep([]);
+  link.on("outputs", (message) => outputs.place(message));
+  link.on("save", async ({ number, everything }) => {
+    const others = [...documents.values()].map((other) => other.saver);
+    const savers = new Set([saver, ...others.filter((other) => everything && other.edited)]);
+    const saves = Promise.all([...savers].map((each) => each.context.save()));
+    const error = await saves.then(() => "", (failure) => String(failure.message || failure));
+    link.send("saved", { number, error });
+  });
+  outputs.sleep([]);
+  link.start();
+  context.disposed.connect(() => documents.delete(context));
+  return { link, saver };
+}
+
+function serve(app, panel) {
+  const { context } = panel;
+  if (!documents.has(context)) documents.set(context, adopt(app, context));
+  const { link } = documents.get(context);
+  const words = () => config.words[context.model.getMetadata("labkit")?.lang] ?? config.words.en;
+  followControls(panel, link, config.uploadLimit, words);
+  followStrokes(panel.node, link);
+  openAnswersOnClick(panel.content, Object.values(config.words).map((each) => each.placeholder));
+  offerToRun(app, panel, words);
+}
+
+export default {
+  id: "labkit:plugin",
+  autoStart: true,
+  activate(app) {
+    if (!config) return; // the server's extension is switched off
+    app.docRegistry.addWidgetExtension("Notebook", {
+      createNew(panel, context) {
+        // A new notebook becomes labkit's when its student types the import.
+        const look = () => {
+          if (panel.isDisposed || !usesLabkit(context.model)) return;
+          context.model.contentChanged.disconnect(look);
+          serve(app, panel);
+        };
+        context.ready.then(() => {
+          context.model.contentChanged.connect(look);
+          look();
+        });
+      },
+    });
+  },
+};
