@@ -47,6 +47,7 @@ def _network(record: Record, data: Dataset | None) -> Iterator[Table]:
     network = text("records.network", network=notation(layers), mode=mode, number=record.name)
     features = _numbered("i", layers[0], data.features if data else ())
     classes = data.classes if data else ()
+    outputs = [text("records.class", name=name) for name in classes]
 
     if settings.standardize:
         yield _scaling(text("records.input_scaling", network=network), features, saved["scaling"])
@@ -63,7 +64,7 @@ def _network(record: Record, data: Dataset | None) -> Iterator[Table]:
             "records.weights", network=network, layer=layer, formula=formula, source=text(source)
         )
         caption += _decision(classes, settings) if last else ""
-        units = _numbered("j", w.shape[1], classes if last else ())
+        units = _numbered("j", w.shape[1], outputs if last else ())
         for first in range(0, len(units), COLUMNS):
             part = slice(first, first + COLUMNS)
             lines = zip([text("records.bias"), *rows], w[:, part], strict=True)

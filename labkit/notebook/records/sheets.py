@@ -7,7 +7,7 @@ from dataclasses import replace
 from labkit.messages import text
 from labkit.notebook.records.appendix import appendix, listed_records
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import MODES, SINGLE, SWEEP, Column, Picture, Record, Table
+from labkit.notebook.records.record import SINGLE, SWEEP, Column, Picture, Record, Table
 
 APPENDIX = "final_weights"  # the panel name of the report's appendix
 SYMBOLS = {  # which stand for these headings in the captions of the report
@@ -64,7 +64,7 @@ def _worth_a_figure(records: list[Record], overlaid: bool) -> list[Record]:
     if len(data_sets) > 1 or any(map(_is_drawn, records)):
         return records  # only a figure shows what each was made on
     latest = ([record for record in records if record.finished] or records)[-1]
-    if latest.experiment in (SWEEP, MODES):
+    if latest.experiment == SWEEP:
         return [latest]
     if not overlaid:
         return records

@@ -71,7 +71,7 @@ def test_the_appendix_names_the_class_of_each_output():
     iris = lk.load("iris")
     run = lk.train(iris, lk.Settings(max_epochs=30))
     tables = appendix(logbook(run))
-    names = [re.search(r"\((.*)\)", heading)[1] for heading in tables[-1].header[1:]]
+    names = [re.search(r"\(class (.*)\)", heading)[1] for heading in tables[-1].header[1:]]
     assert [names[j] for j in by_hand(tables, iris.X).argmax(axis=1)] == run.classify(iris.X)
 
     pair = iris.only(2, 0)
