@@ -11,11 +11,11 @@
 #set page(paper: "a4", margin: (x: 2.1cm, top: 2.1cm, bottom: 1.9cm))
 #set text(
   font: (serif, cover.font, "DejaVu Sans"),
-  size: 10.5pt,
+  size: if chinese { 10pt } else { 10.5pt },
   lang: cover.lang,
   region: if chinese { "cn" },
 )
-#set par(justify: true, leading: if chinese { 0.72em } else { 0.58em }, spacing: 0.95em)
+#set par(justify: true, leading: if chinese { 0.8em } else { 0.58em }, spacing: 1.05em)
 #set smartquote(enabled: not chinese)
 #show math.equation: set text(font: ("New Computer Modern Math", cover.font))
 #show link: set text(fill: ink)
@@ -59,7 +59,7 @@
   body
 })
 #let part-abreast(body) = grid(
-  columns: (1fr, 1fr), gutter: 1.2em, align: bottom, ..body.children.filter(it => it.func() == figure),
+  columns: (1fr, 1fr), gutter: 1.2em, align: top, ..body.children.filter(it => it.func() == figure),
 )
 #let red = rgb("#9a1b1b")
 #let part-feedback(body) = whole(inset: (x: 10pt, y: 7pt), stroke: 0.6pt + red, radius: 2pt, {
@@ -87,10 +87,10 @@
   box(align(left, it.body))
 })
 #show figure.where(kind: table): set figure.caption(position: top)
-#show figure.where(kind: table): it => layout(room => {
-  set block(breakable: measure(it, width: room.width).height > 4cm)
+#show figure.where(kind: table): it => block(breakable: true, above: 1.35em, below: 1.05em, layout(room => {
+  set block(breakable: measure(it, width: room.width).height > 5cm)
   it
-})
+}))
 #set table(inset: (x: 4pt, y: 3pt), stroke: (_, y) => (bottom: 0.3pt + luma(190)), fill: (_, y) => if y == 0 { ink.lighten(93%) })
 #set table.hline(stroke: 0.5pt + ink)
 #show table: it => block(above: 0pt, below: 0pt, stroke: (y: 0.9pt + ink), {
