@@ -13,7 +13,7 @@ from labkit.notebook.export.typesetting import Typesetter, label, part
 from labkit.notebook.ipynb import calls
 from labkit.notebook.records.outputs import places
 from labkit.notebook.records.sheets import condensed
-from labkit.notebook.work.cells import Cell, Role, panel_names
+from labkit.notebook.work.cells import EARLIER, Cell, Role, panel_names
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Work
 
@@ -67,6 +67,7 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
     asked = {question.index: question for question in work.questions}
     answers = {cell.index for question in work.questions for cell in question.answer}
     strays = {cell.index for cell in work.loose + [c for q in work.questions for c in q.beside]}
+    lesson = [cell for cell in work.cells if cell.role == Role.LESSON and cell.id != EARLIER]
 
     def records(index: int) -> Iterator[Node]:
         for panel in homes.get(index, []):
@@ -87,14 +88,19 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
         elif cell.index in strays and cell.own:
             yield from setter.cell(cell.own)
         yield from records(cell.index)
+        if cell is (lesson or work.cells)[-1]:
+            yield from setter.cell(_program([each for each in work.cells if each.appendix]))
     yield from records(len(work.cells))
     for question in work.questions:
         if not question.present and question.id in feedback:
             yield from _question(question, setter, feedback[question.id])
-    if program := [cell for cell in work.cells if cell.appendix]:
-        sources = (re.sub(r"\s*\nlk\.check\(\w+\)$", "", cell.source) for cell in program)
-        outputs = [output for cell in program for output in cell.outputs]
-        yield from setter.cell(Cell("", "code", "\n\n".join(sources), outputs=outputs))
+
+
+def _program(cells: list[Cell]) -> Cell:
+    """One listing, without the lines that call the checks, and then all the outputs."""
+    sources = (re.sub(r"\nlk\.check\(\w+\)$", "", cell.source).rstrip() for cell in cells)
+    outputs = [output for cell in cells for output in cell.outputs]
+    return Cell("", "code", "\n\n".join(sources), outputs=outputs)
 
 
 def _question(question: Question, setter: Typesetter, given: Feedback | None) -> Iterator[Node]:

@@ -24,8 +24,8 @@ from labkit.notebook.export.typst import scratch
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _FOOTER_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.footer+xml"
 _A4 = (
-    '<w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1440" w:right="1417" w:bottom="1440"'
-    ' w:left="1417" w:header="720" w:footer="720" w:gutter="0"/>'
+    '<w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1191" w:right="1191" w:bottom="1191"'
+    ' w:left="1191" w:header="567" w:footer="567" w:gutter="0"/>'
 )
 
 

@@ -9,6 +9,7 @@ from labkit.notebook import ipynb
 from labkit.notebook.ipynb import Json, calls, dig, whole_text
 from labkit.notebook.records.outputs import SPARE_CELL
 
+EARLIER = "labkit-earlier-work"  # the heading over work that an update left without a place
 LABEL = re.compile(r"^\s*\*\*(?:Question|问题)\s*(\d{1,6})[^*\n]{0,20}(?:\*\*)?")
 FUNCTION = re.compile(r"^def\s+(\w+)\s*\(", re.MULTILINE)
 # Only a heading numbered as the course numbers them opens a section.
@@ -102,6 +103,9 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
             )
         elif cell.id == SPARE_CELL:
             cell = replace(cell, role=Role.GUIDE, typed=cell.source.partition("\n")[2].strip())
+        elif cell.id == EARLIER:  # a heading and one paragraph
+            heading, *paragraphs = cell.source.split("\n\n")
+            cell = replace(cell, section=heading.strip("# "), typed="\n\n".join(paragraphs[1:]))
         elif course:
             # A teacher may have tagged a new question or exercise. All else is the student's.
             tagged = cell.role in (Role.QUESTION, Role.ANSWER, Role.EXERCISE)

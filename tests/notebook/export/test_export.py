@@ -186,14 +186,16 @@ def test_a_moved_answer_and_its_feedback_are_printed_under_their_question(saved)
 def test_code_for_the_appendix_is_printed_last_with_its_helpers_and_its_verdict(blank, tmp_path):
     source = "def own():\n    return 1\nlk.check(own)"
     tags = {"tags": ["exercise", "appendix"]}
+    heading = {"cell_type": "markdown", "id": "last", "source": "## Appendix", "metadata": {}}
     exercise = {"cell_type": "code", "id": "own", "source": source, "metadata": tags}
-    blank["cells"] = [blank["cells"][0], exercise, cell(blank, "question")]
+    blank["cells"] = [blank["cells"][0], exercise, cell(blank, "question"), heading]
     (tmp_path / "course.ipynb").write_text(json.dumps(blank), encoding="utf-8")
     forms = {"text/plain": "VERDICT", "text/html": "<b>FOR THE SCREEN</b>"}
     exercise["outputs"] = [{"data": forms, "metadata": {"labkit": {"check": {}}}}]
     blank["cells"].insert(1, {"cell_type": "code", "id": "new", "source": "HELPER"})
+    blank["cells"].append({"cell_type": "markdown", "id": "later", "source": "NOTE"})
     words = shown(render(read_work(blank, tmp_path), "html")[0], "html")
-    assert words.endswith("Notanswered.HELPERdefown():return1VERDICT")
+    assert words.endswith("Notanswered.AppendixHELPERdefown():return1VERDICTNOTE")
 
 
 def test_the_language_asked_for_is_that_of_the_documents_own_words(saved):

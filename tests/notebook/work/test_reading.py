@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from labkit.messages import LabError
+from labkit.notebook.work.cells import EARLIER
 from labkit.notebook.work.editions import HANDED_OUT
 from labkit.notebook.work.reading import read_own, read_work
 from lessons import build
@@ -199,6 +200,13 @@ def test_text_outside_the_slots_goes_with_its_sections_question_or_with_none(nb,
     assert work.questions[0].prompt.source.endswith("depend on?")
     assert [c.source for c in work.questions[1].beside] == ["Under the heading.", "Just above."]
     assert [c.source for c in work.loose] == ["At the start.", "At the end."]
+
+
+def test_the_heading_that_an_update_adds_is_no_part_of_the_last_answer(nb, course):
+    heading = {"cell_type": "markdown", "id": EARLIER, "source": "## Before\n\nWhy.\n\nMine."}
+    nb["cells"][-1] = heading
+    assert answers(nb, course) == BOTH
+    assert [(c.section, c.source) for c in read_work(nb, course).loose] == [("Before", "Mine.")]
 
 
 def test_a_folder_is_read_against_the_course_that_was_handed_out(untouched, tmp_path):

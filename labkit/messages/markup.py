@@ -1,0 +1,21 @@
+"""Plain text as HTML for JupyterLab. Whatever the text holds, it stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+
+
+def inert(words: str) -> str:
+    """MathJax would take what lies between two `$`."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(words))
+
+
+def html_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
+    """With no `header`, it is a list of facts, and its cells are set to the left."""
+    look = "" if header else ' style="text-align:left"'
+
+    def line(cells: Sequence[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}{look}>{inert(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    head = f"<thead>{line(header, 'th')}</thead>" if header else ""
+    return f"<table>{head}<tbody>{''.join(line(row, 'td') for row in rows)}</tbody></table>"
