@@ -43,6 +43,11 @@ def test_the_model_answers_weights_fire_exactly_on_and_above_the_asked_line():
     assert list(output > 0) == [point["x2"] >= point["x1"] + 1 for point in POINTS]
 
 
+def test_an_arrow_twice_as_long_halves_the_lines_distance_from_the_origin():
+    assert Trial("neuron_line", w1=-1, w2=1, theta=1).words.endswith("origin is 0.71.")
+    assert Trial("neuron_line", w1=-2, w2=2, theta=1).words.endswith("origin is 0.35.")
+
+
 def test_the_distances_in_the_words_are_those_of_a_3_4_5_triangle():
     words = Trial("neuron_line", w1=0.3, w2=0.4, theta=1, x1=-1.5, x2=-2).words
     assert "rests" in words and "distance of 4.5 from the line" in words
@@ -73,10 +78,10 @@ def test_the_slopes_agree_with_finite_differences(name, f):
         assert Trial("activations", net=net).result[name] == pytest.approx(expected, abs=1e-9)
 
 
-def test_a_saturated_logistic_learns_38_times_more_slowly():
-    _, slope = Trial("activations", "lesson01.saturation").result["logistic"]
-    assert round(slope, 4) == 0.0066
-    assert round(0.25 / slope) == 38
+def test_the_neuron_that_is_less_wrong_is_corrected_19_times_faster():
+    (mild, steep), (bad, flat) = (Trial("activations", net=n).result["logistic"] for n in (0, 5))
+    assert (mild * steep, round(bad, 3), round(bad * flat, 4)) == (0.125, 0.993, 0.0066)
+    assert round(mild * steep / (bad * flat)) == 19
 
 
 def test_the_working_never_rounds_a_saturated_output_to_its_limit():

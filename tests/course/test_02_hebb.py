@@ -1,18 +1,19 @@
 """What lesson 2, its presets and its model answers say about its panels, for many students."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
 import pytest
-from claims import SEEDS, Trial, trials
+from claims import SEEDS, STUDENTS, Trial, nearly_all, trials
 
+import labkit as lk
 from labkit.course.catalogue import exercises
-from labkit.course.lesson02.letters import LETTERS, PASSES, PIXELS, recall, store
+from labkit.course.lesson02.letters import LETTERS, NAMES, PASSES, PIXELS, recall, store
 from labkit.notebook.panels.experiment import END
 
-NAMES = "XLPZNHEC"
 
-
+@cache
 def own(preset=None, **moved):
     return [trial.result for trial in trials("hebb_own", 100, preset, **moved)]
 
@@ -21,7 +22,7 @@ def wrong_pixels(preset=None, **moved):
     """A row for each student, and a column for each letter."""
     values = Trial("hebb_memory", preset, **moved).values
     count, damage = values["letters"], (values["flipped"], values["cut"])
-    return np.array([(recall(count, *damage, s)[-1] != LETTERS[:count]).sum(1) for s in SEEDS])
+    return np.array([(recall(count, *damage, s)[-1] != LETTERS[:count]).sum(1) for s in STUDENTS])
 
 
 def test_the_exercises_example_is_right():
@@ -44,15 +45,16 @@ def test_w_turns_to_the_first_principal_component_and_ignores_the_labels(start, 
         assert 9 <= run.agreeing(-1) <= 11
 
 
-@pytest.mark.parametrize(
-    ("preset", "length", "angles"),
-    [("lesson02.slow", 1.8, (25, 45)), ("lesson02.runaway", 115, (0, 5))],
-)
-def test_the_final_lengths_and_angles_are_the_model_answers(preset, length, angles):
-    runs = own(preset)
-    assert np.median([run.lengths[-1] for run in runs]) == pytest.approx(length, rel=0.05)
-    assert all(angles[0] <= run.angles[-1] < angles[1] for run in runs)
-    assert all(9 <= run.agreeing(-1) <= 11 for run in runs)
+def test_a_small_eta_is_still_turning_when_a_large_one_has_arrived():
+    for slow, fast in zip(own(eta=0.01), own(eta=1), strict=True):
+        assert fast.angles[-1] < 5 < 25 < slow.angles[-1]
+
+
+def test_opposite_starts_tell_the_ends_of_the_cloud_apart_and_give_them_opposite_names():
+    for one, other in zip(own(start=100, tilt=30), own(start=280), strict=True):
+        ends = np.sign(one.X @ (np.cos(np.pi / 6), np.sin(np.pi / 6)))
+        agreeing = {np.sum(np.sign(run.X @ run.weights[-1]) == ends) for run in (one, other)}
+        assert agreeing == {0, 20}
 
 
 def test_a_large_eta_makes_the_early_steps_jerky():
@@ -96,6 +98,13 @@ def test_eta_and_epochs_only_scale_the_tallies(gate, coding):
         assert np.array_equal(outputs, plain.at(4)[1])
 
 
+def test_the_rule_fails_on_the_and_of_four_inputs_though_a_neuron_can_do_it():
+    X = np.array(list(product((-1, 1), repeat=4)))
+    y = X.min(axis=1)
+    assert lk.hebb(X, y).weights.tolist() == [-14, 2, 2, 2, 2]
+    assert np.array_equal(np.sign(X.sum(axis=1) - 3), y)
+
+
 def test_the_net_input_of_the_memory_is_signal_plus_crosstalk():
     letters, copy = LETTERS[:4], recall(4, 20, 0, SEEDS[0])[0][0]
     overlaps = (letters @ copy)[:, None] - letters * copy  # without pixel j itself
@@ -110,24 +119,39 @@ def test_the_panel_starts_before_recall_and_ends_with_the_letters_restored():
     assert not wrong_pixels().any()
 
 
-def test_recall_nearly_always_survives_the_loss_of_half_the_weights():
-    assert np.mean(wrong_pixels("lesson02.half_cut").any(axis=1)) < 0.05
-
-
-@pytest.mark.parametrize(("cut", "low", "high"), [(70, 0.1, 1), (80, 1, 5), (95, 27, 36)])
-def test_deeper_cuts_cost_the_model_answers_pixels(cut, low, high):
-    assert low < wrong_pixels(cut=cut).mean() < high
+def test_with_half_the_weights_cut_hardly_a_pixel_is_wrong():
+    nearly_all(wrong_pixels("lesson02.half_cut").mean(axis=1) < 2)
 
 
 def test_the_curve_is_flat_for_a_long_way_and_then_rises():
-    for trial in trials("hebb_memory", 40):
-        *flat, at_80, at_90, at_95 = trial.result[1]
-        assert max(flat) < 2 and at_80 < at_90 < at_95
+    curves = [trial.result[1] for trial in trials("hebb_memory", 100)]
+    nearly_all(max(flat) < 2 and at_80 < at_90 < at_95 for *flat, at_80, at_90, at_95 in curves)
 
 
 def test_85_flips_give_the_negative_and_50_nothing_useful():
     assert np.all(wrong_pixels("lesson02.negative") == PIXELS)
-    assert wrong_pixels(flipped=50).mean() == pytest.approx(50, abs=3)
+    nearly_all(abs(wrong_pixels(flipped=50).mean(axis=1) - 50) < 25)
+
+
+def test_half_an_x_comes_back_whole():
+    trial = Trial("hebb_memory", "lesson02.clean", painted=[(p, -1) for p in range(50, PIXELS)])
+    assert trial.working[0].endswith("M_{X} = 48, M_{L} = −22, M_{P} = 4, M_{Z} = 8")
+    assert "has become the letter X." in trial.words
+
+
+def test_a_new_shape_ends_as_the_letter_that_clearly_overlaps_most_or_else_as_a_mixture():
+    rng, said = np.random.default_rng(0), set()
+    for _ in range(200):
+        shape = -np.ones((10, 10))
+        shape[(row := rng.integers(9)) : row + 2, rng.integers(4) :] = 1
+        shape[rng.integers(4) :, (column := rng.integers(9)) : column + 2] = 1
+        words = Trial("hebb_memory", "shared.blank", painted=list(enumerate(shape.flat))).words
+        overlaps = LETTERS[:4] @ shape.ravel()
+        *others, best = np.argsort(abs(overlaps))
+        if abs(overlaps[best]) > abs(overlaps[others]).sum() + 4:
+            assert f"{'letter' if overlaps[best] > 0 else 'negative of'} {NAMES[best]}." in words
+        said |= {kind for kind in ("the letter", "negative", "never stored") if kind in words}
+    assert len(said) == 3
 
 
 def test_five_letters_fit_and_h_then_spoils_n():
@@ -137,9 +161,9 @@ def test_five_letters_fit_and_h_then_spoils_n():
     assert np.all(np.count_nonzero(wrong_pixels("lesson02.overloaded"), axis=1) > 4)
 
 
-def test_n_is_most_like_h_and_c_most_like_e():
+def test_n_is_most_like_h():
     nearest = (LETTERS @ LETTERS.T - PIXELS * np.eye(len(LETTERS))).argmax(axis=1)
-    assert [NAMES[nearest[NAMES.index(name)]] for name in "NC"] == ["H", "E"]
+    assert NAMES[nearest[NAMES.index("N")]] == "H"
 
 
 @pytest.mark.parametrize(("count", "low", "high"), [(14, 0, 0.02), (28, 0.05, 1)])

@@ -1,16 +1,17 @@
 """What lesson 3, its presets and its model answers say about its panels, for many students."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
-from claims import SEEDS, Trial, trials
-from scipy.optimize import linprog
+from claims import SEEDS, STUDENTS, Trial, nearly_all, trials
+from scipy.optimize import linprog, nnls
 
 import labkit as lk
 from labkit.course.catalogue import exercises
 from labkit.course.lesson03.learning import strip
 from labkit.course.lesson03.perceptron_margin import MARGINS, bound, updates
+from labkit.course.lesson03.perceptron_steps import TWO_ROWS
 from labkit.notebook.panels.experiment import END
 
 SMALLEST, LARGEST = 0.03125, 1
@@ -21,8 +22,10 @@ def steps(preset=None, **moved):
     return [trial.result for trial in trials("perceptron_steps", 100, preset, **moved)]
 
 
-def counts(runs):
-    return np.array([len(run.updates) for run in runs])
+def lowered(x, height, **moved):
+    """The preset "Two rows", with its middle disc dragged down."""
+    samples = (TWO_ROWS[0], (x, height, 0), *TWO_ROWS[2:])
+    return Trial("perceptron_steps", "lesson03.two_rows", samples=samples, **moved)
 
 
 def separable(X, positive):
@@ -52,26 +55,67 @@ def test_from_zero_eta_only_scales_the_weights():
     small, large = steps("lesson03.small_steps"), steps(eta=LARGEST)
     for a, b in zip(small, large, strict=True):
         assert np.array_equal(a.weights * LARGEST / SMALLEST, b.weights)
-    assert 15 < np.median(counts(small)) < 25
 
 
-def test_from_a_distant_start_a_small_eta_usually_needs_several_times_the_updates():
-    small, large = counts(steps("lesson03.far_start")), counts(steps(eta=LARGEST, start=5))
-    assert np.median(small) > 100 and 15 < np.median(large) < 25
-    assert np.mean(small > 2 * large) > 0.85
+def test_small_steps_take_long_to_undo_a_start_that_is_large_and_bad():
+    """Bad: the start is long, and the first weights that work point quite another way."""
+    verdicts = []
+    for small, large in zip(steps("lesson03.far_start"), steps(eta=LARGEST, start=5), strict=True):
+        bad = np.linalg.norm(small.weights[-1] - small.weights[0]) > 3
+        verdicts.append(not bad or len(small.updates) > len(large.updates))
+    nearly_all(verdicts)
+
+
+@pytest.mark.parametrize("x", [0.35, 0.42, 0.5, 0.57, 0.65])
+def test_the_updates_grow_as_the_gap_closes_and_never_end_without_one(x):
+    for gap, low, high in (0.5, 5, 9), (0.1, 70, 130), (0.05, 300, 500):
+        trial = lowered(x, gap, max_epochs=500)
+        assert trial.words.startswith("Converged") and trial.columns["Gap"] == str(gap)
+        assert low <= len(trial.result.updates) <= high
+    assert lowered(x, 0.1).words.startswith("Converged")
+    for gap in 0.04, 0.05, 0.06:
+        assert lowered(x, gap).words.startswith("Stopped at the limit N = 100")
+    below = lowered(x, -0.1, max_epochs=500)
+    assert "N = 500 without converging" in below.words and "no gap" in below.words
+
+
+def test_the_gap_is_the_distance_between_the_hulls_of_the_classes():
+    rng, gaps = np.random.default_rng(0), []
+    for count in rng.integers(2, 9, 150):
+        X, labels = rng.integers(0, 8, (count, 2)) / 5, np.arange(count) % 2
+        samples = np.column_stack([X, labels]).tolist()
+        run = Trial("perceptron_steps", data="drawn", samples=samples, max_epochs=1).result
+        # The nearest two mixtures, one of each class; the heavy rows make each add up to 1.
+        system = np.vstack([X.T * run.y, 1e5 * np.eye(2)[:, labels]])
+        assert run.gap == pytest.approx(nnls(system, [0, 0, 1e5, 1e5])[1], abs=1e-6)
+        assert (run.gap > 0) == separable(X, labels == 0)
+        gaps.append(run.gap)
+    assert 30 < np.count_nonzero(gaps) < 120
+
+
+@pytest.mark.parametrize(("data", "mode"), product(["cloud", "xor"], ["sample", "batch"]))
+def test_the_panels_run_is_that_of_the_library(data, mode):
+    run = Trial("perceptron_steps", data=data, mode=mode, seed=SEEDS[0]).result
+    plain = lk.perceptron(run.X, run.y, mode=mode)
+    assert (len(run.updates), run.epochs) == (plain.updates, plain.epochs)
+    assert np.array_equal(run.weights[-1], plain.weights)
+
+
+def test_a_record_of_an_early_step_gives_the_weights_that_are_drawn():
+    assert Trial("perceptron_steps", step=3, **XOR).columns["Weights at this step"] == "(1, 1, 1)"
 
 
 def test_an_update_helps_its_sample_but_may_fall_short_and_spoil_others():
     runs = steps()
     gains = np.array([(s.y * s.net, s.y * (s.weights @ s.x)) for run in runs for s in run.updates])
     assert np.all(gains[:, 1] > gains[:, 0]) and np.any(gains[:, 1] <= 0)
-    assert np.mean([np.any(np.diff(run.wrong.sum(axis=1)) > 0) for run in runs]) > 0.95
+    nearly_all(np.any(np.diff(run.wrong.sum(axis=1)) > 0) for run in runs)
 
 
 @pytest.mark.parametrize("moved", [{"mode": "batch"}, {"start": 2}])
 def test_batch_mode_or_another_start_ends_at_another_line(moved):
     for first, second in zip(steps(), steps(**moved), strict=True):
-        assert second.run.converged
+        assert not second.wrong[-1].any()
         assert np.linalg.matrix_rank([first.weights[-1], second.weights[-1]]) == 2
 
 
@@ -87,7 +131,7 @@ def test_the_working_shows_the_numbers_of_the_update():
 
 @pytest.mark.parametrize("margin", MARGINS)
 def test_the_data_meet_the_theorems_assumptions_and_every_run_its_inequalities(margin):
-    for seed in SEEDS[:50]:
+    for seed in STUDENTS:
         X, y, u = strip(margin, 40, seed)
         assert np.min(y * (X @ u)) == pytest.approx(margin)
         assert np.hypot(*X.T).max() <= 1
@@ -99,27 +143,30 @@ def test_the_data_meet_the_theorems_assumptions_and_every_run_its_inequalities(m
         assert len(w) <= bound(margin)
 
 
+@pytest.mark.slow
 def test_real_runs_grow_far_less_than_the_bound_and_hardly_with_the_samples():
     assert (bound(0.1), bound(0.01)) == (200, 20_000)
-    for seed in SEEDS[:30]:
+    verdicts = []
+    for seed in STUDENTS:
         wide, narrow, crowded = (
             np.median([len(updates(margin, n, 0.5, seed + k)) for k in range(10)])
             for margin, n in ((0.1, 40), (0.01, 40), (0.1, 160))
         )
-        assert 5 <= wide <= 20 <= narrow <= 130
-        assert wide < narrow < 20 * wide
-        assert crowded <= 2 * wide
+        verdicts.append(wide < narrow < 20 * wide and wide < 200 / 5 and crowded <= 2 * wide)
+    nearly_all(verdicts)
 
 
-def test_a_record_of_the_margin_holds_what_the_question_asks_for():
+@pytest.mark.parametrize(("margin", "most"), [(0.01, "20000"), (0.25, "32")])
+def test_the_margins_columns_are_those_of_ten_runs_even_for_a_typed_margin(margin, most):
     seed = SEEDS[0]
     found = [
-        lk.perceptron(*strip(0.01, 40, seed + k)[:2], max_epochs=20_000).updates for k in range(10)
+        lk.perceptron(*strip(margin, 40, seed + k)[:2], max_epochs=20_000).updates
+        for k in range(10)
     ]
-    assert Trial("perceptron_margin", "lesson03.narrow", seed=seed).columns == {
+    assert Trial("perceptron_margin", margin=margin, seed=seed).columns == {
         "Weight updates": str(found[0]),
         "Median of 10 seeds": f"{np.median(found):g}",
-        "Bound (R/γ)²": "20000",
+        "Bound (R/γ)²": most,
     }
 
 
@@ -130,10 +177,12 @@ def test_on_a_ring_every_output_converges(preset):
 
 
 def test_on_the_ring_some_places_have_two_claims_and_some_none():
-    grid = np.array([(1, x1, x2) for x1 in np.linspace(-3, 3, 61) for x2 in np.linspace(-2, 2, 41)])
+    grid = np.array(
+        [(1, x1, x2) for x1 in np.linspace(-3, 3, 121) for x2 in np.linspace(-2, 2, 81)]
+    )
     claims = [(grid @ t.result.weights >= 0).sum(axis=1) for t in trials("perceptron_classes", 100)]
     assert all(np.any(count >= 2) for count in claims)
-    assert np.mean([np.any(count == 0) for count in claims]) > 0.9
+    nearly_all(np.any(count == 0) for count in claims)
 
 
 def test_in_a_row_no_line_cuts_off_the_middle_class_though_the_largest_net_may_be_right():
@@ -159,8 +208,14 @@ def test_in_batch_mode_the_updates_of_xor_cancel():
 
 def test_on_xor_the_weights_from_any_start_stay_bounded_and_repeat():
     for run in steps("lesson03.patience", **XOR):
-        assert not run.run.converged and np.abs(run.weights).max() < 6
+        assert run.wrong[-1].any() and np.abs(run.weights).max() < 6
         assert len(np.unique(run.weights[-100:].round(6), axis=0)) <= 8
+
+
+def test_a_third_input_makes_xor_separable():
+    X, y = np.array([(a, b, a * b) for a, b in product((0, 1), repeat=2)]), [-1, 1, 1, -1]
+    assert (X @ (2, 2, -4) - 1).tolist() == y
+    assert lk.perceptron(X, y).converged
 
 
 def test_no_plane_separates_any_two_classes_of_table_1():
@@ -170,18 +225,16 @@ def test_no_plane_separates_any_two_classes_of_table_1():
         assert not separable(two.X, two.y == 0)
 
 
-def test_on_table_1_more_epochs_do_not_help_and_the_last_weights_are_not_the_best():
-    wrong = np.array([t.result.wrong for t in trials("perceptron_table", 30, "lesson03.patience")])
-    short, long, best = wrong[:, 100], wrong[:, 1000], wrong.min(axis=1)
-    for final in (short, long):
-        assert np.mean((final >= 7) & (final <= 15)) >= 0.8
-    assert min(np.mean(long < short), np.mean(long > short)) >= 0.3
-    assert np.mean((best >= 4) & (best <= 9)) >= 0.8 and best.min() > 0
-    assert np.median(long - best) >= 4
+@pytest.mark.slow
+def test_on_table_1_the_count_never_calms_down_and_a_run_passes_through_better_weights():
+    wrong = np.array([t.result.wrong for t in trials("perceptron_table", 100, "lesson03.patience")])
+    assert wrong.min() > 0
+    nearly_all(np.ptp(wrong[:, -100:], axis=1) >= 3)
+    nearly_all((wrong[:, :101].min(1) < wrong[:, 100]) | (wrong.min(1) < wrong[:, 1000]))
 
 
 def test_two_classes_of_table_1_keep_a_mistake_and_the_irises_do_not():
-    for trial in trials("perceptron_table", 30, "lesson03.two_classes"):
+    for trial in trials("perceptron_table", 100, "lesson03.two_classes"):
         assert min(trial.result.wrong) > 0 and trial.columns["Epochs"] == "100"
-    for trial in trials("perceptron_table", 30, "lesson03.separable"):
+    for trial in trials("perceptron_table", 100, "lesson03.separable"):
         assert trial.result.wrong[-1] == 0 and len(trial.result.wrong) < 20

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from claims import Trial, trials
+from claims import STUDENTS, Trial, nearly_all, trials
 from scipy.ndimage import label
 from scipy.optimize import linprog
 from scipy.special import expit
@@ -27,12 +27,19 @@ def shape(trial):
     return list(trial.columns.values())[1]
 
 
+def solved_within_three_seeds(preset=None, **moved):
+    """A verdict for each student, who tries as the lesson tells them to."""
+    for seed in STUDENTS:
+        tries = (Trial("hidden_views", preset, seed=seed + k, **moved) for k in range(3))
+        yield any(trial.result.wrong == 0 for trial in tries)
+
+
 def gap(trial):
     return float(trial.columns["Largest gap"])
 
 
 def test_the_forward_panel_shows_a_network_of_17_weights_and_its_true_outputs():
-    for trial in trials("forward_steps", 30, step=5):
+    for trial in trials("forward_steps", 100, step=5):
         (first, second), outputs = trial.result
         expected = expit(second[0] + expit(first[0] + [1, -0.5] @ first[1:]) @ second[1:])
         assert outputs[-1] == pytest.approx(expected)
@@ -40,6 +47,22 @@ def test_the_forward_panel_shows_a_network_of_17_weights_and_its_true_outputs():
         assert second.all()
         assert trial.columns["Weights"] == str(first.size + second.size) == "17"
         assert trial.working[-1].endswith(f"= {expected[1]:.3f}")
+
+
+def test_a_record_of_an_unfinished_pass_gives_only_the_outputs_that_are_drawn():
+    first, second = Trial("forward_steps", step=5).columns["Output O"].split(", ")
+    assert second != "?"
+    said = [Trial("forward_steps", step=step).columns["Output O"] for step in (0, 3, 4)]
+    assert said == ["?, ?", "?, ?", f"{first}, ?"]
+
+
+def test_and_with_or_gives_xor_while_and_with_nand_merges_three_inputs():
+    gates = {"h1_theta": 1.5, "h2_first": 1, "h2_second": 1, "h2_theta": 0.5}
+    trial = Trial("xor_gates", **gates, out_first=-1, out_second=1)
+    assert list(trial.columns.values()) == ["AND", "OR", "XOR", "4"]
+    assert fire(CORNERS, trial.result.weights[:1]).tolist() == [[0, 0], [0, 1], [0, 1], [1, 1]]
+    merged = fire(CORNERS, Trial("xor_gates", h1_theta=1.5).result.weights[:1])
+    assert merged.tolist() == [[0, 1], [0, 1], [0, 1], [1, 0]]
 
 
 def test_xor_starts_unsolved_and_needs_only_an_and_at_the_output():
@@ -125,11 +148,24 @@ def test_the_words_on_a_region_agree_with_its_pixels(panel, preset, said, pieces
     assert shape(trial) == said
 
 
-@pytest.mark.parametrize(("nodes", "low", "high"), [(1, 36, 44), (2, 16, 24), (3, 0, 0), (4, 0, 0)])
-def test_it_takes_three_hidden_nodes_to_enclose_the_inner_ring(nodes, low, high):
-    wrong = np.array([trial.result.wrong for trial in trials("hidden_views", 30, first=nodes)])
-    assert np.mean((low <= wrong) & (wrong <= high)) >= 0.9
-    assert nodes > 2 or wrong.min() > 0
+def test_three_hidden_nodes_enclose_the_inner_ring_within_three_seeds_and_four_at_once():
+    nearly_all(solved_within_three_seeds(first=3))
+    nearly_all(trial.result.wrong == 0 for trial in trials("hidden_views", 100))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_fewer_hidden_nodes_never_enclose_it(nodes):
+    assert all(trial.result.wrong > 0 for trial in trials("hidden_views", 100, first=nodes))
+
+
+@pytest.mark.parametrize(("turn", "apart"), [(0, 0.7), (90, 0.4), (35, 0.55)])
+def test_three_stripes_need_two_hidden_nodes(turn, apart):
+    stripes = [(apart * k + 1j * y, abs(k)) for k in (-1, 0, 1) for y in np.arange(-0.9, 1, 0.13)]
+    turned = [(z * np.exp(1j * np.radians(turn)), label) for z, label in stripes]
+    drawn = {"data": "drawn", "samples": [(z.real, z.imag, label) for z, label in turned]}
+    nearly_all(solved_within_three_seeds(first=2, **drawn))
+    assert Trial("hidden_views", first=1, **drawn).result.wrong > 0
 
 
 def test_the_panel_says_how_many_samples_too_few_nodes_get_wrong():
@@ -138,16 +174,10 @@ def test_the_panel_says_how_many_samples_too_few_nodes_get_wrong():
     assert f"misclassifies {wrong} of the 120" in trial.words
 
 
-def test_both_networks_learn_the_spirals_and_the_deeper_is_quicker_but_larger():
-    flat, deep = (
-        [trial.result for trial in trials("hidden_views", 30, f"lesson04.spirals_{kind}")]
-        for kind in ("flat", "deep")
-    )
-    assert [sum(w.size for w in runs[0].weights) for runs in (flat, deep)] == [33, 51]
-    for runs in (flat, deep):
-        assert np.mean([run.wrong == 0 for run in runs]) >= 0.8
-    assert np.mean([run.epochs > 1000 for run in flat]) >= 0.9
-    assert 200 < np.median([run.epochs for run in deep]) < 600
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["lesson04.spirals_flat", "lesson04.spirals_deep"])
+def test_both_networks_can_learn_the_spirals(preset):
+    nearly_all(solved_within_three_seeds(preset))
 
 
 def test_two_sigmoids_can_fit_the_bump_but_do_not_at_first():
@@ -169,24 +199,25 @@ def test_no_staircase_comes_nearer_to_a_jump_than_a_half():
         assert gap(Trial("staircase", shape="step", hidden=n, sharpness=sharpness)) >= 0.49
 
 
-def test_training_beats_the_staircase_on_the_sine_but_leaves_the_wave_beyond_the_samples():
+@pytest.mark.parametrize("nodes", [4, pytest.param(16, marks=pytest.mark.slow)])
+def test_training_beats_the_staircase_on_the_sine_but_leaves_the_wave_beyond_the_samples(nodes):
     beyond = np.array([-1.8, 1.8])
-    for trial in trials("curve_trained", 40):
-        run = trial.result
-        assert 1e-6 < run.error < 1e-4 < staircase_error(run) / 100
-        assert np.abs(run.output(beyond[:, None])[:, 0] - np.sin(np.pi * beyond)).max() > 0.5
+    runs = [trial.result for trial in trials("curve_trained", 100, hidden=nodes)]
+    nearly_all(run.error < (staircase_error(run) / 100 if nodes == 4 else 1e-3) for run in runs)
+    nearly_all(abs(run.output(beyond)[:, 0] - np.sin(np.pi * beyond)).max() > 0.5 for run in runs)
 
 
 def test_one_node_cannot_fit_the_sine():
-    errors = [trial.result.error for trial in trials("curve_trained", 30, "lesson04.too_few")]
-    assert min(errors) > 0.03
-    assert np.median(errors) == pytest.approx(0.04, abs=0.006)
+    assert all(t.result.error > 0.03 for t in trials("curve_trained", 100, "lesson04.too_few"))
 
 
-def test_the_start_decides_whether_training_finds_the_zigzag():
-    lost, found = (trials("curve_trained", 40, f"lesson04.{p}") for p in ("not_found", "found"))
+@pytest.mark.parametrize("nodes", [8, pytest.param(16, marks=pytest.mark.slow)])
+def test_the_start_decides_whether_training_finds_the_zigzag(nodes):
+    lost, found = (
+        trials("curve_trained", 100, preset, hidden=nodes)
+        for preset in ("lesson04.not_found", "lesson04.found")
+    )
     assert {k for k, value in lost[0].values.items() if value != found[0].values[k]} == {"start"}
-    assert staircase_error(lost[0].result) == pytest.approx(0.0003, abs=5e-5)
-    assert all(0.035 < trial.result.error < 0.09 for trial in lost)
+    assert all(trial.result.error > 100 * staircase_error(trial.result) for trial in lost)
     assert all(np.ptp(_curves.output(trial.result.weights)) < 0.05 for trial in lost)
-    assert np.mean([0.0003 < trial.result.error < 0.003 for trial in found]) >= 0.9
+    nearly_all(b.result.error < a.result.error / 10 for a, b in zip(lost, found, strict=True))

@@ -21,6 +21,7 @@ EXERCISES = [
             Mistake("shared.not_summed", lambda x, w: w * [1, *x]),
         ],
         edge_cases=[(np.array([2.0, 1]), np.array([-1, 1, 1.5]))],  # the lesson's example
+        may_change=(0,),
         errors=UNEQUAL_LENGTHS,
     ),
     Exercise(
@@ -36,6 +37,7 @@ EXERCISES = [
         ],
         edge_cases=[(np.array([-2.0, 0.0, 2.0]),), (np.array([-40.0, 40.0]),)],
         tolerance=1e-4,  # a sigmoid that clips its net input at ±10 is right too
+        may_change=(0,),
         errors={"Python scalars|truth value": "lesson01.whole_array"},
     ),
 ]

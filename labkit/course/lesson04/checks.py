@@ -53,6 +53,7 @@ EXERCISES = [
         # With layers of one size, a transposed matrix gives a wrong answer and no exception.
         edge_cases=[_network(np.random.default_rng(4), [2] * depth) for depth in (3, 4)],
         tolerance=1e-4,  # a sigmoid that clips its net input at ±10 is right too
+        may_change=(0, 1),
         errors={BAD_SHAPES: "lesson04.shapes"},
     )
 ]

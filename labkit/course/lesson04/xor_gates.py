@@ -79,6 +79,7 @@ class Demo(Experiment):
 
     def results(self, values: Values, result: Cells) -> dict[str, str]:
         _, H, output = threshold_pass(TABLE.X, result.weights)
-        gates = zip((*HIDDEN, "O"), map(_gate, (*H.T, *output.T)), strict=True)
+        headings = text("lesson04.node_3"), text("lesson04.node_4"), "O"
+        gates = zip(headings, map(_gate, (*H.T, *output.T)), strict=True)
         right = str(np.sum(output[:, 0] == TABLE.y))
         return dict(gates) | {text("shared.rows_right"): right}

@@ -8,10 +8,8 @@ from matplotlib.path import Path
 
 from labkit.core.neuron import Array
 from labkit.messages.numbers import number
-from labkit.notebook.views.network import links, nodes, places
+from labkit.notebook.views.network import links, places
 from labkit.notebook.views.plots import write
-
-__all__ = ["nodes", "places"]
 
 Link = tuple[int, int, int]  # the weight matrix, its row and its column
 PLATE = Path([(-1, -0.42), (1, -0.42), (1, 0.42), (-1, 0.42), (-1, -0.42)])  # under a number

@@ -1,9 +1,10 @@
-"""The checks of lessons 01 to 03, on solutions as students write them."""
+"""The checks of lessons 01 to 04, on solutions as students write them."""
 
 import math
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from labkit.course.judging import judge
 from labkit.messages import text
@@ -13,7 +14,14 @@ ARGUMENTS = {
     "sigmoid": "nets",
     "hebb_update": "w, x, y, eta",
     "perceptron_update": "w, x, y, eta",
+    "forward": "X, weights",
 }
+FORWARD_BY_LOOPS = """rows = []
+for x in X:
+ for W in weights:
+  x = [f(W[0, j] + sum(W[i + 1, j] * x[i] for i in range(len(x)))) for j in range(W.shape[1])]
+ rows.append(x)
+return rows"""
 HEBB = "x = np.append(1, x)\nif {missing}: y = {output}\nreturn {result}"
 PERCEPTRON = "x = np.append(1, x)\nif {test}: return {result}\nreturn w"
 
@@ -26,8 +34,12 @@ def perceptron(test="y * (w @ x) <= 0", result="w + 2 * eta * y * x"):
     return "perceptron_update", PERCEPTRON.format(test=test, result=result)
 
 
+def layers(step, result="O", matrices="weights"):
+    return "forward", f"O = X\nfor W in {matrices}:\n O = {step}\nreturn {result}"
+
+
 def verdict(name, body):
-    cell = {"np": np, "math": math}
+    cell = {"np": np, "math": math, "expit": expit, "f": expit}
     exec(f"def {name}({ARGUMENTS[name]}):\n " + body.replace("\n", "\n "), cell)
     return judge(cell[name])
 
@@ -45,6 +57,36 @@ def verdict(name, body):
         ("sigmoid", "return (1 + np.tanh(nets / 2)) / 2"),
         ("sigmoid", "return 1 / (1 + np.exp(-np.clip(nets, -30, 30)))"),
         ("sigmoid", "return np.exp(-np.logaddexp(0, -nets))"),
+        ("sigmoid", "return 1 / (1 + np.exp(-np.clip(nets, -10, 10)))"),
+        ("sigmoid", "return 1 / (1 + np.exp(-nets.clip(-500, 500)))"),
+        ("sigmoid", "return np.clip(1 / (1 + np.exp(-nets)), 1e-7, 1 - 1e-7)"),
+        ("sigmoid", "return 1 / (1 + np.exp(-nets) + 1e-8)"),
+        ("sigmoid", "e = np.exp(-abs(nets))\nreturn np.where(nets >= 0, 1, e) / (1 + e)"),
+        ("sigmoid", "return expit(nets).astype(np.float32)"),
+        ("sigmoid", "return tuple(map(expit, nets))"),
+        ("sigmoid", "for i, net in enumerate(nets): nets[i] = expit(net)\nreturn nets"),
+        ("net", "return np.array([1, *x]) @ w"),
+        ("net", "x *= w[1:]\nreturn w[0] + x.sum()"),
+        ("net", "x = [1] + list(x)\nreturn math.fsum(a * b for a, b in zip(x, w))"),
+        hebb(result="np.add(w, eta * y * x, out=w)"),
+        (
+            "hebb_update",
+            "if y is None: y = -1 if w[0] + w[1:] @ x < 0 else 1\nw[0] += eta * y\n"
+            "for i, value in enumerate(x): w[i + 1] += eta * y * value\nreturn w",
+        ),
+        ("perceptron_update", "x = np.r_[1, x]\nif y * w @ x <= 0: w += 2 * eta * y * x\nreturn w"),
+        layers("f(np.clip(O @ W[1:] + W[0], -10, 10))"),
+        layers("f(O @ W[1:] + W[0])", "O.tolist()"),
+        ("forward", "while weights:\n W = weights.pop(0)\n X = f(X @ W[1:] + W[0])\nreturn X"),
+        layers("f(O @ W[1:] + W[0])"),
+        layers("f(np.hstack([np.ones((len(O), 1)), O]) @ W)"),
+        layers("f(W.T @ np.insert(O, 0, 1, axis=1).T).T"),
+        layers("0.5 + 0.5 * np.tanh((O.dot(W[1:]) + W[:1]) / 2)"),
+        ("forward", FORWARD_BY_LOOPS),
+        (
+            "forward",
+            "W, *rest = weights\nO = f(X @ W[1:] + W[0])\nreturn forward(O, rest) if rest else O",
+        ),
         hebb(),
         hebb(output="np.where(w @ x < 0, -1, 1)"),
         hebb(missing="y == None", output="np.sign(w @ x) or 1"),
@@ -105,6 +147,22 @@ def test_a_right_solution_passes(name, body):
         (*perceptron(test="True"), "lesson03.always"),
         (*perceptron(test="y * (w @ x) > 0"), "lesson03.when_right"),
         (*perceptron(result="2 * eta * y * x"), "shared.change_only"),
+        (*hebb(result="np.subtract(w, eta * y * x, out=w)"), "shared.wrong_sign"),
+        (*layers("f(O @ W[1:])"), "lesson04.no_bias"),
+        (*layers("f(O @ W[1:] - W[0])"), "lesson04.bias_sign"),
+        (*layers("f(np.c_[O, np.ones(len(O))] @ W)"), "lesson04.bias_last"),
+        (*layers("f(O @ W[1:].T + W[0])"), "lesson04.transposed"),
+        (*layers("1 / (1 + np.exp(O @ W[1:] + W[0]))"), "lesson04.exp_sign"),
+        (*layers("1 / (1 + np.exp(-O @ W[1:] + W[0]))"), "lesson04.bias_sign"),
+        (*layers("O @ W[1:] + W[0]"), "lesson04.no_f"),
+        (*layers("O @ W[1:] + W[0]", "f(O)"), "lesson04.f_once"),
+        (
+            *layers("(O @ W[1:] + W[0]) if W is weights[-1] else f(O @ W[1:] + W[0])"),
+            "lesson04.no_last_f",
+        ),
+        (*layers("f(X @ W[1:] + W[0])"), "lesson04.not_chained"),
+        ("forward", "for W in weights:\n return f(X @ W[1:] + W[0])", "lesson04.first_only"),
+        (*layers("f(O @ W[1:] + W[0])", matrices="weights[0], weights[1]"), "lesson04.two_only"),
     ],
 )
 def test_a_wrong_solution_is_told_its_mistake_with_an_example(name, body, mistake):
@@ -112,7 +170,7 @@ def test_a_wrong_solution_is_told_its_mistake_with_an_example(name, body, mistak
     assert found.status == "failed"
     advice, example = found.message.split("\n")
     assert advice == text(mistake)
-    assert example.startswith(f"For {name}([")
+    assert example.startswith(f"For {name}(")
 
 
 @pytest.mark.parametrize(
@@ -128,6 +186,7 @@ def test_a_wrong_solution_is_told_its_mistake_with_an_example(name, body, mistak
         (*hebb(missing="False"), "lesson02.no_target"),
         ("perceptron_update", "return w + 2 * eta * y * x * (y * w @ x <= 0)", "shared.lengths"),
         (*perceptron(test="y * w * x <= 0"), "shared.not_summed"),
+        (*layers("f(O @ W)"), "lesson04.shapes"),
     ],
 )
 def test_a_solution_that_raises_is_told_the_likely_cause_and_the_line(name, body, mistake):
@@ -140,7 +199,9 @@ def test_a_solution_that_raises_is_told_the_likely_cause_and_the_line(name, body
     ("name", "body", "words"),
     [
         ("net", "return w[0] + w[1] * x[0] + w[2] * x[1]", "For net("),
-        (*hebb(result="np.add(w, eta * y * x, out=w)"), "changed its argument number 1"),
+        ("sigmoid", "return f(np.clip(nets, -5, 5))", "For sigmoid("),
+        ("sigmoid", "return 1 / (1 + 2.7 ** -nets)", "For sigmoid("),
+        (*layers("f(O @ W[1:] + W[0])", "O[0]"), "should have shape"),
         (*hebb(result="(w + eta * y * x)[1:]"), "should have shape (3,)"),
         ("perceptron_update", perceptron()[1].removesuffix("return w"), "returned nothing"),
     ],
