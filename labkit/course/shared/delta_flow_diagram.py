@@ -36,10 +36,10 @@ def draw(figure: Figure) -> None:
     for node in AFTER:
         _arrow(right, node, UNIT, COLOURS[1])
         _arrow(right, (node[0] + 1.3, node[1]), node, COLOURS[1])
-    right.text(6.05, 0, "$O_k - y_k$", size=11, **CENTRED)
+    right.text(6.05, 0, "$O_l - y_l$", size=11, **CENTRED)
     _formulas(
         right,
-        r"$\delta_j = f'(\mathrm{net}_j)\,\sum_k w_{jk}\,\delta_k$",
+        r"$\delta_j = f'(\mathrm{net}_j)\,\sum_l w_{jl}\,\delta_l$",
         r"$\partial E_p/\partial w_{ij} = \delta_j\,O_i$",
     )
 
@@ -51,10 +51,10 @@ def _units(ax: Axes, title: str, symbol: str, colour: str) -> None:
     for centre in [*BEFORE, UNIT, *AFTER]:
         fill = tint(colour, 0.4 if centre == UNIT else 0.12)
         ax.add_patch(Circle(centre, 0.36, facecolor=fill, edgecolor=INK))
-    for centre, index in [(BEFORE[0], "i"), (UNIT, "j"), (AFTER[0], "k")]:
+    for centre, index in [(BEFORE[0], "i"), (UNIT, "j"), (AFTER[0], "l")]:
         ax.text(*centre, f"${symbol}_{index}$", size=12, **CENTRED)
     ax.text(1.25, 0.9, "$w_{ij}$", size=12, **CENTRED)
-    ax.text(3.1, 0.9, "$w_{jk}$", size=12, **CENTRED)
+    ax.text(3.1, 0.9, "$w_{jl}$", size=12, **CENTRED)
 
 
 def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], colour: str) -> None:

@@ -29,7 +29,7 @@ def draw(figure: Figure) -> None:
     for left, right in pairwise([INPUTS, HIDDEN, OUTPUTS]):
         for start, end in product(left, right):
             ax.annotate("", end, start, arrowprops=arrow | thin)
-    for start, end, name in [(INPUTS[0], HIDDEN[0], "ij"), (HIDDEN[0], OUTPUTS[0], "jk")]:
+    for start, end, name in [(INPUTS[0], HIDDEN[0], "ij"), (HIDDEN[0], OUTPUTS[0], "jl")]:
         ax.annotate("", end, start, arrowprops=arrow | bold)
         middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2 + 0.15
         ax.text(*middle, f"$w_{{{name}}}$", color=COLOURS[1], size=12, ha="center", va="bottom")
@@ -37,7 +37,7 @@ def draw(figure: Figure) -> None:
     layers = [
         (INPUTS, GREY, "i", "shared.input_layer", "shared.input_role"),
         (HIDDEN, COLOURS[0], "j", "shared.hidden_layer", "shared.hidden_role"),
-        (OUTPUTS, COLOURS[2], "k", "shared.output_layer", "shared.output_role"),
+        (OUTPUTS, COLOURS[2], "l", "shared.output_layer", "shared.output_role"),
     ]
     for nodes, colour, index, name, role in layers:
         for centre in nodes:
@@ -50,6 +50,6 @@ def draw(figure: Figure) -> None:
     for i, (x, y) in enumerate(INPUTS, 1):
         inwards = {"arrowstyle": "-|>", "color": INK, "shrinkB": 14}
         ax.annotate(f"$x_{i}$", (x, y), (x - 1.3, y), arrowprops=inwards, **outside)
-    for k, (x, y) in enumerate(OUTPUTS, 1):
+    for node, (x, y) in enumerate(OUTPUTS, 1 + len(INPUTS) + len(HIDDEN)):
         outwards = {"arrowstyle": "<|-", "color": INK, "shrinkB": 14}
-        ax.annotate(f"$O_{k}$", (x, y), (x + 1.3, y), arrowprops=outwards, **outside)
+        ax.annotate(f"$O_{{{node}}}$", (x, y), (x + 1.3, y), arrowprops=outwards, **outside)

@@ -1,4 +1,4 @@
-"""The checks of lessons 04 and 05, on solutions as students write them."""
+"""The checks of lesson 05, on solutions as students write them."""
 
 import numpy as np
 import pytest
@@ -8,26 +8,15 @@ from labkit.course.judging import judge
 from labkit.messages import text
 
 SIGNATURES = {
-    "forward": "X, weights",
     "output_delta": "o, y",
     "hidden_delta": "o, w_next, delta_next",
     "weight_change": "o_in, delta, previous, eta, alpha",
 }
-FORWARD_BY_LOOPS = """rows = []
-for x in X:
- for W in weights:
-  x = [f(W[0, j] + sum(W[i + 1, j] * x[i] for i in range(len(x)))) for j in range(W.shape[1])]
- rows.append(x)
-return rows"""
 CHANGE_BY_LOOPS = """change = {}
 for i in range(len(o_in)):
  for j in range(len(delta)):
   change[i, j] = -eta * delta[j] * o_in[i] + alpha * previous[i, j]
 return change"""
-
-
-def layers(step, result="O", matrices="weights"):
-    return "forward", f"O = X\nfor W in {matrices}:\n O = {step}\nreturn {result}"
 
 
 def output(formula):
@@ -50,15 +39,6 @@ def judged(name, body):
 
 
 RIGHT = [
-    layers("f(O @ W[1:] + W[0])"),
-    layers("f(np.hstack([np.ones((len(O), 1)), O]) @ W)"),
-    layers("f(W.T @ np.insert(O, 0, 1, axis=1).T).T"),
-    layers("0.5 + 0.5 * np.tanh((O.dot(W[1:]) + W[:1]) / 2)"),
-    ("forward", FORWARD_BY_LOOPS),
-    (
-        "forward",
-        "W, *rest = weights\nO = f(X @ W[1:] + W[0])\nreturn forward(O, rest) if rest else O",
-    ),
     output("-(y - o) * (o - o**2)"),
     output("[(a - b) * a * (1 - a) for a, b in zip(o, y)]"),
     output("np.diag(o * (1 - o)) @ (o - y)"),
@@ -70,22 +50,6 @@ RIGHT = [
     ("weight_change", CHANGE_BY_LOOPS.format("np.zeros_like(previous)")),
 ]
 NAMED = [
-    (*layers("f(O @ W)"), "lesson04.shapes"),
-    (*layers("f(O @ W[1:])"), "lesson04.no_bias"),
-    (*layers("f(O @ W[1:] - W[0])"), "lesson04.bias_sign"),
-    (*layers("f(np.c_[O, np.ones(len(O))] @ W)"), "lesson04.bias_last"),
-    (*layers("f(O @ W[1:].T + W[0])"), "lesson04.transposed"),
-    (*layers("1 / (1 + np.exp(O @ W[1:] + W[0]))"), "lesson04.exp_sign"),
-    (*layers("1 / (1 + np.exp(-O @ W[1:] + W[0]))"), "lesson04.bias_sign"),
-    (*layers("O @ W[1:] + W[0]"), "lesson04.no_f"),
-    (*layers("O @ W[1:] + W[0]", "f(O)"), "lesson04.f_once"),
-    (
-        *layers("(O @ W[1:] + W[0]) if W is weights[-1] else f(O @ W[1:] + W[0])"),
-        "lesson04.no_last_f",
-    ),
-    (*layers("f(X @ W[1:] + W[0])"), "lesson04.not_chained"),
-    ("forward", "for W in weights:\n return f(X @ W[1:] + W[0])", "lesson04.first_only"),
-    (*layers("f(O @ W[1:] + W[0])", matrices="weights[0], weights[1]"), "lesson04.two_only"),
     (*output("(y - o) * o * (1 - o)"), "lesson05.delta_sign"),
     (*output("o - y"), "lesson05.no_slope"),
     (*output("y - o"), "lesson05.sign_and_slope"),
@@ -134,8 +98,6 @@ def test_every_mistake_that_a_check_knows_is_tried_above():
 @pytest.mark.parametrize(
     ("name", "body", "words"),
     [
-        (*layers("f(O @ W[1:] + W[0])", "O[0]"), "should have shape"),
-        (*layers("f(O @ W[1:] + W[0])", "weights.clear() or O"), "changed its argument number 2"),
         (*output("sum((o - y) * o * (1 - o))"), "should have shape"),
         ("output_delta", "s = o * (1 - o)\no -= y\nreturn o * s", "changed its argument number 1"),
         ("weight_change", CHANGE_BY_LOOPS.format("previous"), "changed its argument number 3"),
