@@ -19,7 +19,12 @@ LINEAR = 15  # ten times the rows, with room for noise
 def rows() -> Iterator[tuple[str, str, str, bool]]:
     """Work, measured, target, met."""
     target = f"at most {LINEAR}×"
-    for kind, write in ("CSV", _csv), ("xlsx", _xlsx):
+    for kind, write in (
+        ("CSV", _csv),
+        ("CSV with gaps", _with_gaps),
+        ("LIBSVM", _libsvm),
+        ("xlsx", _xlsx),
+    ):
         small, large = write(SMALL), write(LARGE)
         work = f"Reading {kind}, {LARGE:,} rows against {SMALL:,}"
         a, b = _seconds(small), _seconds(large)
@@ -42,6 +47,15 @@ def _csv(count: int) -> bytes:
     return "".join(",".join(map(str, row)) + "\n" for row in _table(count)).encode()
 
 
+def _with_gaps(count: int) -> bytes:
+    return _csv(count).replace("丙".encode(), b"?")
+
+
+def _libsvm(count: int) -> bytes:
+    pairs = (" ".join(f"{k}:{x}" for k, x in enumerate(row[:-1], 1)) for row in _table(count)[1:])
+    return "".join(f"{i % 3} {line}\n" for i, line in enumerate(pairs)).encode()
+
+
 def _xlsx(count: int) -> bytes:
     book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet()
@@ -56,14 +70,14 @@ def _seconds(content: bytes, refused: bool = False) -> float:
     for _ in range(3):
         start = time.perf_counter()
         with suppress(*[LabError] * refused):
-            Source({"table": content}).dataset()
+            Source({"table": content}).dataset(skip_gaps=True)
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def _megabytes(content: bytes) -> float:
     tracemalloc.start()
-    Source({"table": content}).dataset()
+    Source({"table": content}).dataset(skip_gaps=True)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak / 1e6

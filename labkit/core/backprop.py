@@ -41,7 +41,7 @@ def sample_errors(o: Array, y: Array) -> Array:
 
 
 def error(o: Array, y: Array, reduce: str = "sum") -> float:
-    """(BP-2) E = Σ_p E_p, or with reduce = "mean", (1/n) Σ_p E_p"""
+    """(BP-2) E = Σ_p E_p, or with reduce = "mean", (1/P) Σ_p E_p"""
     errors = sample_errors(o, y)
     return float(np.mean(errors) if reduce == "mean" else np.sum(errors))
 
@@ -52,7 +52,7 @@ def output_delta(o: Array, y: Array, slope: Array) -> Array:
 
 
 def hidden_delta(slope: Array, w_next: Array, delta_next: Array) -> Array:
-    """(BP-4) δ_j = f′(net_j) · Σ_k w_jk · δ_k"""
+    """(BP-4) δ_j = f′(net_j) · Σ_l w_jl · δ_l"""
     return slope * dot(delta_next, w_next[1:].T)  # no error flows back to the bias
 
 
@@ -70,7 +70,7 @@ def deltas(
 def gradient(
     X: Array, y: Array, weights: Weights, activations: Activations, reduce: str = "sum"
 ) -> Weights:
-    """∂E/∂w_ij = Σ_p δ_j · O_i for each layer, divided by n if E is a mean."""
+    """∂E/∂w_ij = Σ_p δ_j · O_i for each layer, divided by P if E is a mean."""
     X, y = np.atleast_2d(X, y)
     outputs = forward(X, weights, activations)
     found = deltas(outputs, y, weights, activations)

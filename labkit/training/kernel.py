@@ -135,13 +135,12 @@ def sample_epoch(s: State, order: Array, eta: float, alpha: float) -> None:
             for j in range(nodes):
                 d = delta[here + j] * slope(out[here + j], kind)  # (BP-3), (BP-4)
                 row = at + j * fan_in
-                if k > 0:  # pass δ back before these weights change
-                    for i in range(fan_in):
+                for i in range(fan_in):
+                    if k > 0:  # pass δ back before this weight changes
                         delta[below + i] = fma(W[row + i], d, delta[below + i])
-                for i in range(fan_in):  # (BP-5), (BP-6)
-                    change = fma(-eta * d, out[below + i], alpha * dW[row + i])
+                    change = fma(-eta * d, out[below + i], alpha * dW[row + i])  # (BP-5)
                     dW[row + i] = change
-                    W[row + i] += change
+                    W[row + i] += change  # (BP-6)
 
 
 @inlined()

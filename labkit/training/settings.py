@@ -169,7 +169,7 @@ class Settings:
         # With no hidden layer to bound them, each input adds to the length of a step.
         eta = FITTING_ETA if self.hidden else FITTING_ETA / len(data.features)
         fitting = {"output_activation": "linear", "standardize_targets": True, "eta": eta}
-        suited = fitting | self._chosen()
+        suited: dict[str, Any] = fitting | self._chosen()
         return Settings(**suited) if suited["output_activation"] == "linear" else self
 
     def to_json(self) -> dict[str, Any]:

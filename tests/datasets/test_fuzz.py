@@ -120,6 +120,7 @@ jumbles = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(
     st.binary() | jumbles | damaged([s for s in SAMPLES if not s.startswith(b"PK")]),
@@ -135,6 +136,7 @@ def test_any_bytes_load_or_give_a_lab_error(tmp_path_factory, content, label):
         assert read(b"a,b,class\na,1,0\nb,2,1\na,3,1", "own").read_rows(path).shape[1] == 3
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(damaged([write([[1.5, "p"], [2.5, "q"], [3.5, "q"]]) for write in (xlsx, xls)]))
 def test_a_damaged_workbook_loads_or_gives_a_lab_error(content):

@@ -29,6 +29,7 @@ def with_stray_cell(column, row):
     return with_sheet(lambda xml: [xml.replace(b"</sheetData>", stray)])
 
 
+@pytest.mark.slow
 def test_200_000_rows_load_and_one_more_is_refused():
     content = b"1.5,p\n2.5,q\n" * 100_000
     assert len(read(content, "own.csv")) == 200_000

@@ -21,7 +21,7 @@ from labkit.training.settings import HANDOUT, KNOBS, Settings
 from labkit.training.trainer import train, warm_up
 
 TABLE = load("table1")
-SHORT = Settings(max_epochs=3, epsilon=0, eta=0.02)
+SHORT = Settings(max_epochs=3, epsilon=0, eta=0.02, output_activation="logistic")
 
 
 def assert_paths_agree(data, settings):
@@ -158,6 +158,26 @@ print(train(xor(), settings).error == train(xor(), settings, compiled=False).err
     assert said.endswith("True\n")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"], ids=["index", "code"])
+def test_a_damaged_cache_is_rebuilt_and_then_used(tmp_path, suffix):
+    warm_up()
+    package = tmp_path / "labkit"
+    shutil.copytree(Path(labkit.__file__).parent, package)  # with the cache, and the files' times
+    env = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
+    code = """
+from labkit.training.kernel import run_epochs
+print(warm_up().__name__, train(xor()).stop, len(run_epochs.stats.cache_hits))
+"""
+    if not any(package.rglob(f"*.{suffix}")):  # this install keeps its cache elsewhere
+        python(START + code, cwd=tmp_path, env=env)
+    for file in package.rglob(f"*.{suffix}"):
+        file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    said = [python(START + code, cwd=tmp_path, env=env).strip() for _ in range(2)]
+    assert said == ["CompiledLoop epsilon 0", "CompiledLoop epsilon 1"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_an_install_that_cannot_be_written_to_still_compiles(tmp_path, home_is_writable):
     # A file where each cache folder should be stops even root, whom permissions would not.

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from labkit.datasets.matching import numbered
 from labkit.datasets.reader import formats
@@ -134,7 +135,8 @@ def _decode(content: bytes, file: str) -> tuple[str, str]:
     if not matches or "\0" in (decoded := str(best := min(matches, key=doubt))):
         raise LabError("reader.not_text", file=file)
     # Joined files and text copied from the web hold marks that nobody can see to remove.
-    return decoded.replace("\ufeff", "").replace("\u200b", "").strip("\x1a"), best.encoding
+    visible = decoded.replace("\ufeff", "").replace("\u200b", "").strip("\x1a")
+    return normalize("NFC", visible), best.encoding
 
 
 def _from_text(content: bytes, file: str) -> Grid:
@@ -144,8 +146,8 @@ def _from_text(content: bytes, file: str) -> Grid:
         raise too_large(file)
     formats.refuse_code(whole, file)
     lines = whole.split("\n")
-    if samples := formats.libsvm_samples(lines, file):
-        return _from_libsvm(samples, file)
+    if formats.is_libsvm(lines):
+        return _from_libsvm(lines, file)
     lines = formats.from_arff(lines, file) or lines
     delimiter = _delimiter([line[:1000] for line in islice(filter(str.strip, lines), HEAD)])
     widths = [
@@ -159,8 +161,11 @@ def _from_text(content: bytes, file: str) -> Grid:
     return Grid(file, rows, delimiter, decimal_comma=commas, encoding=encoding)
 
 
-def _from_libsvm(samples: dict[int, tuple[str, dict[int, str]]], file: str) -> Grid:
+def _from_libsvm(lines: list[str], file: str) -> Grid:
     """A feature that a line does not name is 0."""
+    if sum(line.count(":") for line in lines) > MAX_CELLS:
+        raise too_large(file)
+    samples = formats.libsvm_samples(lines, file)
     used = {k for _, values in samples.values() for k in values}
     keys = range(min(1, *used), max(used) + 1)
     if len(keys) >= MAX_COLUMNS or len(keys) * len(samples) > MAX_CELLS:

@@ -103,13 +103,14 @@ class Columns:
         kept = [i for i in range(len(self.lines)) if i not in gone]
         if not kept:
             raise LabError("reader.only_gaps", file=self.grid.file)
-        lines, files, *cells = (
-            [column[i] for i in kept] if column else []
-            for column in (self.lines, self.files, *self.cells)
-        )
+
+        def part(column: Sequence[Any]) -> list[Any]:
+            return [column[i] for i in kept] if column else []
+
+        cells: list[Sequence[str]] = list(map(part, self.cells))
         place = "{file}:{line}" if self.files else "{line}"
         told = [place.format(**self.place(i, 0)) for i in sorted(gone)]
-        return replace(self, cells=cells, lines=lines, files=files), told
+        return replace(self, cells=cells, lines=part(self.lines), files=part(self.files)), told
 
     def words(self, j: int) -> tuple[str, ...]:
         """The different words of a column of words; nothing for a column of numbers."""
@@ -151,7 +152,7 @@ class Columns:
                 raise self.error("reader.not_a_number", int(i), j)
             return self.numbers(j)
         seen = list(dict.fromkeys(self.cells[j]))
-        index = dict(zip(seen, positions(seen, words), strict=True))
+        index: dict[str, Any] = dict(zip(seen, positions(seen, words), strict=True))
         for word in (word for word in seen if index[word] is None):
             known = listed(map(short, words))
             raise self.error("reader.new_word", self.cells[j].index(word), j, known=known)

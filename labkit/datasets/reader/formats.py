@@ -1,4 +1,4 @@
-"""Text that other programs write, made into lines of a plain table. Each line keeps its number."""
+"""Text that other programs write, on its way to a plain table. Each line keeps its number."""
 
 import re
 
@@ -6,7 +6,8 @@ from labkit.messages import LabError
 
 _CODE = re.compile(r"(?m)^[ \t]*\w+[ \t]*=[ \t]*(np\.array\()?\[[\s\[.]{0,99}[-\d]")
 _ATTRIBUTE = re.compile(r"(?i)\s*@attribute\s+('[^']*'|\"[^\"]*\"|[^\s{]+)")
-_LIBSVM = re.compile(r"\s*[-+]?[\d.]+(\s+\d{1,9}:[-+\d.eE]+)*\s*")
+_LIBSVM_START = re.compile(r"[-+]?[\d.]+\s+\d+:[-+\d.eE]+(\s+\d+:|$)")
+_PAIR = re.compile(r"(\d{1,9}):(.+)")
 
 
 def refuse_code(whole: str, file: str) -> None:
@@ -27,18 +28,19 @@ def from_arff(lines: list[str], file: str) -> list[str] | None:
     return [*[""] * start, *quoted]
 
 
+def is_libsvm(lines: list[str]) -> bool:
+    """Do most lines at the top read like `-1 1:66 2:164`?"""
+    head = [bare for line in lines[:20] if (bare := line[:1000].partition("#")[0].strip())]
+    return 2 * sum(bool(_LIBSVM_START.match(line)) for line in head) > len(head)
+
+
 def libsvm_samples(lines: list[str], file: str) -> dict[int, tuple[str, dict[int, str]]]:
-    """By line, the label and the numbered features of `-1 1:66 2:164`. Nothing for other text."""
-    bare = (line.partition("#")[0] for line in lines)
-    head = [line.partition("#")[0] for line in lines[:20]]
-    pairs = [line for line in head if ":" in line and _LIBSVM.fullmatch(line)]
-    if 2 * len(pairs) <= sum(map(bool, map(str.strip, head))):
-        return {}
+    """By line, the label and the numbered features."""
     samples = {}
-    for number, line in enumerate(bare, 1):
-        if line.strip():
-            label, *cells = line.split()
-            if not _LIBSVM.fullmatch(line):
+    for number, line in enumerate(lines, 1):
+        if cells := line.partition("#")[0].split():
+            pairs = list(map(_PAIR.fullmatch, cells[1:]))
+            if not all(pairs):
                 raise LabError("reader.bad_libsvm", file=file, line=number)
-            samples[number] = label, {int(k): v for k, v in (cell.split(":") for cell in cells)}
+            samples[number] = cells[0], {int(pair[1]): pair[2] for pair in pairs if pair}
     return samples

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -32,8 +33,8 @@ def find_columns(grid: Grid, known: Sequence[Column] | None = None) -> Columns:
     if known is None:
         start += _is_header_of_numbers(grid, first, below)
     else:  # nobody is shown how new rows were read, so there is no guessing
-        names = {column.name for column in known}
-        start += bool(below) and names <= {*first} and any(map(grid.is_number, names))
+        wanted = {column.name for column in known}
+        start += bool(below) and wanted <= {*first} and any(map(grid.is_number, wanted))
     above, body = grid.rows[:start], grid.rows[start:]
     width = usual_width(body)
     header_line, header = _header(grid, above, body, width)
@@ -49,14 +50,14 @@ def find_columns(grid: Grid, known: Sequence[Column] | None = None) -> Columns:
 def without_aside(grid: Grid) -> Grid:
     """Beyond an empty column, what fills far fewer rows than the table is a note beside it."""
     longest = max((cells for _, cells in grid.rows), key=len, default=[])
-    for j in (j for j in range(2, len(longest)) if not longest[j]):
-        if any(cell for _, cells in grid.rows for cell in cells[j : j + 1]):
-            continue
-        beside = sum(len(cells) > j for _, cells in grid.rows)
-        if beside < 0.8 * sum(any(cells[j - 1 : j]) for _, cells in grid.rows):
+    if all(longest[2:]):
+        return grid
+    filled = Counter(j for _, cells in grid.rows for j, cell in enumerate(cells) if cell)
+    widths = sorted(len(cells) for _, cells in grid.rows)
+    for j in range(2, len(longest)):
+        if j not in filled and len(widths) - bisect(widths, j) < 0.8 * filled[j - 1]:
             rows = filled_rows(((line, cells[:j]) for line, cells in grid.rows), grid.file)
-            first = min(k for _, cells in grid.rows for k in range(j, len(cells)) if cells[k])
-            return replace(grid, rows=rows, aside=grid.left + first + 1)
+            return replace(grid, rows=rows, aside=grid.left + 1 + min(k for k in filled if k > j))
     return grid
 
 

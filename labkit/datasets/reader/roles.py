@@ -90,14 +90,16 @@ def merge_one_hot(table: Columns) -> Columns:
 
 
 def is_idle(table: Columns, j: int) -> bool:
+    """Empty, or an identifier. A column headed as the classes is needed, whatever it holds."""
+    if CLASS_NAME.fullmatch(table.header[j]) or (table.files and j == table.places[-1]):
+        return False
     return not any(table.cells[j]) or is_identifier(table, j)
 
 
 def is_identifier(table: Columns, j: int) -> bool:
     """Row numbers; numbers headed "ID", or first and the only ones with no heading; or names."""
     cells, values, name = table.cells[j], table.numbers(j), table.header[j]
-    is_class = CLASS_NAME.fullmatch(name) or (table.files and j == table.places[-1])
-    if is_class or (values % 1 > 0).any():
+    if (values % 1 > 0).any():
         return False
     varied = len(cells) > 2 and len(set(cells)) > 0.8 * len(cells)
     if ID_NAME.fullmatch(name):

@@ -48,7 +48,7 @@ class Source:
             return []
         table, merged = self.table, roles.merge_one_hot(self.table)
         places = sorted({*table.places[:MENU_ENDS], *table.places[-MENU_ENDS:]})
-        places = [j for j in places if not roles.is_identifier(table, j)]
+        places = [j for j in places if any(table.cells[j])]
         return [
             *([{"label": merged.header[-1]}] if merged.one_hot else []),
             *({"label": table.name(j)} for j in places if not roles.holds_values(table, j)),

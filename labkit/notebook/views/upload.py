@@ -19,7 +19,7 @@ from labkit.datasets.wording import listed, short
 from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
 from labkit.notebook.markup import error_html, inert
-from labkit.notebook.panels.controls import box
+from labkit.notebook.page.widgets import box
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.records.student import FOLDER
 from labkit.notebook.views.training import TrainingView

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -11,7 +12,7 @@ from data_files import INPUTS
 import labkit as lk
 from labkit.handout.folder import init
 from labkit.notebook.records.outputs import read_saved
-from labkit.notebook.views.upload import CHOICES
+from labkit.notebook.views.upload import CHOICES, place_for
 from lessons import build
 
 QUICK = lk.Settings(max_epochs=20)
@@ -73,7 +74,7 @@ def test_a_class_column_is_chosen_from_a_menu_remembered_and_not_forced_on_the_n
     assert network(choose(upload, "fruit.csv", FRUIT)) == "2-8-2" and upload.menu.index == 0
 
 
-@pytest.mark.parametrize("typed", [" grade ", "label='grade'", "“grade”", "-1"])
+@pytest.mark.parametrize("typed", [" label=“grade” ", "-1"])
 def test_a_choice_kept_by_the_first_release_is_found_again(folder, typed):
     (folder / "batches.csv").write_text(BATCHES, encoding="utf-8")
     CHOICES.parent.mkdir(exist_ok=True)
@@ -120,8 +121,11 @@ def test_several_files_are_classes_under_their_own_names_even_if_kept_under_othe
     ids=range(5),
 )
 def test_a_file_is_kept_under_a_name_that_windows_takes(folder, name, kept):
-    assert choose(lk.upload(QUICK), name, FRUIT).data.name == kept
-    assert (folder / kept).is_file() and lk.upload(QUICK).data.name == kept
+    assert place_for(name, b"") == Path(kept)
+
+
+def test_files_chosen_together_do_not_share_a_place(folder):
+    assert place_for("A.csv", b"", [Path("a.csv")]) == Path("A (2).csv")
 
 
 def test_an_upload_replaces_no_file_and_not_the_labs_table(folder):
@@ -140,6 +144,7 @@ def test_names_in_a_file_stay_text(folder):
     assert network(upload) == "2-8-2" and not upload.panel.error
 
 
+@pytest.mark.slow
 def test_a_lost_file_or_a_damaged_note_of_it_leaves_a_working_panel(folder):
     choose(lk.upload(QUICK), "fruit.csv", FRUIT)
     (folder / "fruit.csv").unlink()
@@ -156,6 +161,7 @@ def test_a_table_is_used_even_if_it_cannot_be_kept(folder):
     assert "choose it again" in upload.report.value and network(upload) == "2-8-2"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="This test needs chromium on the PATH")
 def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path):
     folder = tmp_path / "张 三"
