@@ -68,7 +68,9 @@ def test_a_sample_is_moved_added_or_removed_and_the_others_stay():
     assert moved == {"data": "drawn", "samples": (*rows[:3], (0.5, 0.75, 0)), "step": END}
     assert touched(Trial(**gate, pen=1), (0.5, 0.5))["samples"] == (*rows, (0.5, 0.5, 1))
     assert touched(Trial(**gate, pen=ERASER), (-0.5, 0), (1.5, 0))["samples"] == rows[1::2]
-    assert "samples" not in touched(Trial(**gate, pen=ERASER), (0.5, 0.5))
+    unchanged = {"data": "and", "samples": (), "step": END}
+    assert touched(Trial(**gate, pen=ERASER), (0.5, 0.5)) == unchanged
+    assert touched(Trial(**gate), (1, 1), (0.5, 0.5), (1, 1)) == unchanged
 
 
 def test_a_pen_lays_samples_evenly_and_a_longer_stroke_only_adds_to_them():
@@ -82,7 +84,7 @@ def test_a_pen_lays_samples_evenly_and_a_longer_stroke_only_adds_to_them():
 def test_a_full_page_takes_no_more_and_says_so(name, most):
     samples = tuple((k / 1000, k % 2, k % 2) for k in range(most))
     trial = Trial(name, data="drawn", samples=samples, max_epochs=1)
-    assert "samples" not in touched(trial, (-0.5, -0.5))
+    assert touched(trial, (-0.5, -0.5))["samples"] == samples
     assert trial.words.endswith(text("shared.full", most=most))
 
 
@@ -146,7 +148,5 @@ def test_a_record_of_version_0_1_0_loads_over_a_drawing_and_gives_its_results_ag
     panel.record()
     new = session.logbook().records(old.panel)[-1]
     assert list(new.results.values()) == list(old.results.values())
-    keys = [
-        [record.keys.get(heading, heading) for heading in record.results] for record in (old, new)
-    ]
+    keys = [[r.keys.get(heading, heading) for heading in r.results] for r in (old, new)]
     assert keys[0] == keys[1]

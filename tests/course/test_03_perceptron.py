@@ -93,7 +93,8 @@ def test_the_gap_is_the_distance_between_the_hulls_of_the_classes():
     assert 30 < np.count_nonzero(gaps) < 120
 
 
-@pytest.mark.parametrize(("data", "mode"), product(["cloud", "xor"], ["sample", "batch"]))
+@pytest.mark.parametrize("data", ["cloud", "xor"])
+@pytest.mark.parametrize("mode", ["sample", "batch"])
 def test_the_panels_run_is_that_of_the_library(data, mode):
     run = Trial("perceptron_steps", data=data, mode=mode, seed=SEEDS[0]).result
     plain = lk.perceptron(run.X, run.y, mode=mode)
@@ -159,10 +160,8 @@ def test_real_runs_grow_far_less_than_the_bound_and_hardly_with_the_samples():
 @pytest.mark.parametrize(("margin", "most"), [(0.01, "20000"), (0.25, "32")])
 def test_the_margins_columns_are_those_of_ten_runs_even_for_a_typed_margin(margin, most):
     seed = SEEDS[0]
-    found = [
-        lk.perceptron(*strip(margin, 40, seed + k)[:2], max_epochs=20_000).updates
-        for k in range(10)
-    ]
+    sets = [strip(margin, 40, seed + k) for k in range(10)]
+    found = [lk.perceptron(X, y, max_epochs=20_000).updates for X, y, _ in sets]
     assert Trial("perceptron_margin", margin=margin, seed=seed).columns == {
         "Weight updates": str(found[0]),
         "Median of 10 seeds": f"{np.median(found):g}",
@@ -177,9 +176,7 @@ def test_on_a_ring_every_output_converges(preset):
 
 
 def test_on_the_ring_some_places_have_two_claims_and_some_none():
-    grid = np.array(
-        [(1, x1, x2) for x1 in np.linspace(-3, 3, 121) for x2 in np.linspace(-2, 2, 81)]
-    )
+    grid = np.array(list(product([1], np.linspace(-3, 3, 121), np.linspace(-2, 2, 81))))
     claims = [(grid @ t.result.weights >= 0).sum(axis=1) for t in trials("perceptron_classes", 100)]
     assert all(np.any(count >= 2) for count in claims)
     nearly_all(np.any(count == 0) for count in claims)
@@ -225,14 +222,29 @@ def test_no_plane_separates_any_two_classes_of_table_1():
         assert not separable(two.X, two.y == 0)
 
 
-@pytest.mark.slow
+def counts_on_table_1(seeds, epochs):
+    """Every student's run at once, which is far quicker than the panel's one by one."""
+    table = lk.load("table1")
+    X, Y = np.c_[np.ones(30), table.X], 2 * np.eye(3)[table.y] - 1
+    orders = np.array([np.random.default_rng(seed).permutation(30) for seed in seeds])
+    w, counts = np.zeros((len(seeds), 4, 3)), []
+    for _ in range(epochs + 1):
+        counts.append(np.sum((X @ w).argmax(axis=2) != table.y, axis=1))
+        for x, y in zip(X[orders.T, :, None], Y[orders.T, None], strict=True):
+            w = w + x * y * (y * (x * w).sum(axis=1, keepdims=True) <= 0)
+    return np.transpose(counts)
+
+
 def test_on_table_1_the_count_never_calms_down_and_a_run_passes_through_better_weights():
-    wrong = np.array([t.result.wrong for t in trials("perceptron_table", 100, "lesson03.patience")])
+    wrong = counts_on_table_1(STUDENTS, 1000)
+    panel = [trial.result.wrong for trial in trials("perceptron_table", 3, "lesson03.patience")]
+    assert panel == wrong[:3].tolist()
     assert wrong.min() > 0
     nearly_all(np.ptp(wrong[:, -100:], axis=1) >= 3)
     nearly_all((wrong[:, :101].min(1) < wrong[:, 100]) | (wrong.min(1) < wrong[:, 1000]))
 
 
+@pytest.mark.slow
 def test_two_classes_of_table_1_keep_a_mistake_and_the_irises_do_not():
     for trial in trials("perceptron_table", 100, "lesson03.two_classes"):
         assert min(trial.result.wrong) > 0 and trial.columns["Epochs"] == "100"

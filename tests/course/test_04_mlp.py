@@ -211,7 +211,8 @@ def test_one_node_cannot_fit_the_sine():
     assert all(t.result.error > 0.03 for t in trials("curve_trained", 100, "lesson04.too_few"))
 
 
-@pytest.mark.parametrize("nodes", [8, pytest.param(16, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("nodes", [8, 16])
+@pytest.mark.slow
 def test_the_start_decides_whether_training_finds_the_zigzag(nodes):
     lost, found = (
         trials("curve_trained", 100, preset, hidden=nodes)

@@ -113,12 +113,13 @@ class Demo(Drawing):
         elif held is None:
             rows = np.vstack([rows, [*stroke.points[-1], pen]])[:MOST_SAMPLES]
         else:
-            rows = rows.copy()
-            rows[held, :2] = np.clip(rows[held, :2] + stroke.points[-1] - stroke.points[0], *WINDOW)
-        return {**sketch.changed_to(rows), "step": END}
+            rows, moved = rows.copy(), stroke.points[-1] - stroke.points[0]
+            rows[held, :2] = np.clip(rows[held, :2] + moved, *WINDOW)
+        return {**sketch.changed_to(rows, values), "step": END}
 
     def compute(self, values: Values) -> Iterator[Result]:
-        sketch, updates, epoch = _sketch(values), [], 0
+        sketch, epoch = _sketch(values), 0
+        updates: list[PerceptronStep] = []
         start = learning.random_start((3,), values["start"], values["seed"])
         rule = values["eta"], values["mode"], 0 if sketch.lack else values["max_epochs"]
 

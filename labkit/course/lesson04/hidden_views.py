@@ -72,9 +72,9 @@ class Demo(Drawing, TrainingView):
     def touch(self, values: Values, stroke: Stroke) -> Values:
         sketch, pen = _sketch(values), values["pen"]
         if pen == ERASER:
-            return sketch.changed_to(sketch.erased(stroke))
+            return sketch.changed_to(sketch.erased(stroke), values)
         laid = np.insert(drawing.trail(stroke, SPACING), 2, pen, axis=1)
-        return sketch.changed_to(np.vstack([sketch.rows, laid])[:MOST_SAMPLES])
+        return sketch.changed_to(np.vstack([sketch.rows, laid])[:MOST_SAMPLES], values)
 
     def compute(self, values: Values) -> Iterator[Any]:
         sketch = _sketch(values)

@@ -64,10 +64,12 @@ class Sketch:
     def erased(self, stroke: Stroke) -> Array:
         return self.rows[~swept(stroke, self.X, stroke.reach.max())]
 
-    def changed_to(self, rows: Array) -> Values:
+    def changed_to(self, rows: Array, values: Values) -> Values:
         """The knobs that hold those rows, in hundredths so that a worked step stays short."""
+        if np.array_equal(rows, self.rows):
+            return {"data": values["data"], "samples": values["samples"]}
         samples = tuple((round(a, 2) + 0, round(b, 2) + 0, int(c)) for a, b, c in rows.tolist())
-        return {} if np.array_equal(rows, self.rows) else {"data": DRAWN, "samples": samples}
+        return {"data": DRAWN, "samples": samples}
 
 
 class Drawing(Experiment):
