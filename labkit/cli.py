@@ -26,8 +26,10 @@ def _parser() -> ArgumentParser:
         added.set_defaults(run=run)
         return added
 
-    command("start", text("cli.start"), _start).add_argument(
-        "folder", metavar="DIR", type=Path, nargs="?"
+    opening = command("start", text("cli.start"), _start)
+    opening.add_argument("folder", metavar="DIR", type=Path, nargs="?")
+    opening.add_argument(
+        "--course", metavar="ZIP", type=Path, default=inside.course(), help=text("handout.course")
     )
     report = command("report", text("cli.report"), _report)
     report.add_argument("notebook", metavar="NOTEBOOK", type=Path)
@@ -36,9 +38,10 @@ def _parser() -> ArgumentParser:
     command("submit", text("cli.submit"), _submit).add_argument(
         "folder", metavar="DIR|NOTEBOOK", type=Path, nargs="?"
     )
-    handout.declare(command)
+    handout.declare(command, start.closed)
     portable = command("portable", text("cli.portable"), _portable)
     portable.add_argument("-o", "--output", metavar="ZIP", type=Path, default="labkit.zip")
+    portable.add_argument("--course", metavar="DIR|ZIP", type=Path, help=text("cli.own_course"))
     portable.add_argument("--channel", default="conda-forge", help=text("cli.channel"))
     marking.declare(command)
     return parser
@@ -52,15 +55,23 @@ def _start(args: Namespace) -> None:
         if not (free or args.jupyter_options):
             start.reopen(args.folder)
             return
-        handout.fill(args)
+        handout.open_folder(args)
         print(text("cli.opening", path=args.folder, owner=start.owner(args.folder)), flush=True)
         start.launch(args.folder, language(), args.jupyter_options)
 
 
 def _portable(args: Namespace) -> None:
+    from labkit.handout.course import packed
+    from labkit.handout.packing import Packed, pack
     from labkit.portable.building import build
 
-    print(build(args.output, {}, args.lang, args.channel))
+    files = {}
+    if source := args.course or inside.course():
+        ready = source.is_file() or not args.course
+        course = Packed(packed(source), []) if ready else pack(source)
+        files = course.files
+        print(*course.notes, sep="\n")
+    print(build(args.output, files, args.lang, args.channel))
 
 
 def _report(args: Namespace) -> None:
@@ -68,7 +79,7 @@ def _report(args: Namespace) -> None:
 
 
 def _submit(args: Namespace) -> None:
-    place = args.folder or (Path() if any(Path().glob("*.ipynb")) else start.choose_folder())
+    place = args.folder or start.current_folder()
     set_language(args.lang or language_of(place.parent if place.is_file() else place) or language())
     notebook.submit(place)
 

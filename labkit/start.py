@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_runtime_dir
 
 from labkit.files import read_whole, write_whole, writing
-from labkit.handout.folder import WELCOME
-from labkit.messages import text
+from labkit.messages import LabError, text
 from labkit.notebook.records import journal
 from labkit.notebook.records.student import remembered
 from labkit.portable import inside
@@ -57,6 +57,11 @@ def choose_folder() -> Path:
     return answers[answer]
 
 
+def current_folder() -> Path:
+    """Where a command that was given no folder works."""
+    return Path() if any(Path().glob("*.ipynb")) else choose_folder()
+
+
 def _note(folder: Path, suffix: str) -> Path:
     name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:16]
     return Path(jupyter_runtime_dir(), f"labkit-{name}{suffix}")
@@ -75,6 +80,16 @@ def claim(folder: Path) -> Iterator[bool]:
         yield lock.is_locked
     finally:
         lock.release()
+
+
+@contextmanager
+def closed(folder: Path | None) -> Iterator[Path]:
+    """Keep JupyterLab out of the folder: an open page would save over what is changed there."""
+    folder = folder or current_folder()
+    with claim(folder) as free:
+        if not free:
+            raise LabError("cli.close_first", path=folder.resolve())
+        yield folder
 
 
 def is_open(folder: Path) -> bool:
@@ -111,9 +126,10 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
         file = own / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         if not file.exists() or file.read_bytes() != json.dumps(values).encode():
             write_whole(file, json.dumps(values).encode())
+    first = min((path.name for path in folder.glob("[0-9][0-9]_*.ipynb")), default="")
     chosen: dict[str, object] = {
         "ServerApp.root_dir": folder.resolve(),
-        "LabApp.default_url": f"/lab/tree/{WELCOME}",
+        "LabApp.default_url": f"/lab/tree/{quote(first)}",
         "LabApp.user_settings_dir": own / "settings",
         "LabApp.workspaces_dir": own / "workspaces",
         "LabApp.extension_manager": "readonly",  # the default one goes online

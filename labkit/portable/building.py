@@ -57,7 +57,7 @@ def _pack(pack: zipfile.ZipFile, program: Path, course: dict[str, bytes], lang: 
             pack.write(file, f"app/{name}")
     for name, content in course.items():
         pack.writestr(f"app/{inside.COURSE}/{name}", content)
-    for name in ("README.txt", "Teacher.bat", "Start.bat"):  # last, so it is there when all is
+    for name in ("README.txt", "Commands.bat", "Start.bat"):  # last, so it is there when all is
         pack.writestr(name, _launcher(name, lang))
 
 

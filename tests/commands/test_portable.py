@@ -3,12 +3,15 @@
 import os
 import tempfile
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from labkit import start
 from labkit.cli import main
 from labkit.files import write_whole
+from labkit.handout import packing
 from labkit.messages import LabError
 from labkit.portable import building, inside
 
@@ -48,8 +51,25 @@ def test_a_portable_folder_packs_itself_with_a_new_course(program, tmp_path):
     with zipfile.ZipFile(tmp_path / "out.zip") as archive:
         names, launcher = archive.namelist(), archive.read("Start.bat")
     inner = {f"app/{name}" for name in [*KEPT, "course/00_欢迎.ipynb"]}
-    assert set(names) == {*inner, "README.txt", "Teacher.bat", "Start.bat"}
+    assert set(names) == {*inner, "README.txt", "Commands.bat", "Start.bat"}
     assert names[-1] == "Start.bat" and b"start --lang zh %*\r\n" in launcher
+
+
+def test_a_student_gets_the_course_that_the_teacher_packed(program, tmp_path, monkeypatch):
+    mine = tmp_path / "mine"
+    main(["init", str(mine), "--lang", "zh"])
+    for notebook in mine.glob("0[0-7]*.ipynb"):
+        notebook.unlink()
+    (mine / "marks.xlsx").write_bytes(b"private")
+    monkeypatch.setattr(packing, "pack", partial(packing.pack, run=False))
+    assert main(["portable", "--course", str(mine), "-o", str(tmp_path / "out.zip")]) == 0
+    with zipfile.ZipFile(tmp_path / "out.zip") as archive:
+        archive.extractall(tmp_path / "unzipped")
+    assert not list(tmp_path.glob("unzipped/**/*.xlsx"))
+    monkeypatch.setattr(inside, "PROGRAM", tmp_path / "unzipped" / "app")
+    monkeypatch.setattr(start, "launch", lambda *_: None)
+    assert main(["start", str(tmp_path / "work")]) == 0
+    assert [path.name for path in tmp_path.glob("work/*.ipynb")] == ["08_lab_report.ipynb"]
 
 
 def test_a_failed_build_leaves_the_old_zip_and_no_draft(tmp_path, monkeypatch):
@@ -60,7 +80,7 @@ def test_a_failed_build_leaves_the_old_zip_and_no_draft(tmp_path, monkeypatch):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
-@pytest.mark.parametrize("launcher", ["Start.bat", "Teacher.bat", "labkit.bat"])
+@pytest.mark.parametrize("launcher", ["Start.bat", "Commands.bat", "labkit.bat"])
 def test_a_launcher_is_ascii_until_it_changes_the_code_page(launcher):
     assert (building.LAUNCHERS / launcher).read_bytes().partition(b"chcp 65001")[0].isascii()
 

@@ -47,7 +47,7 @@ def test_init_fills_in_what_is_missing_and_never_overwrites_work(tmp_path):
         (folder / name).write_bytes(b"mine")
     (folder / "01_neuron.ipynb").unlink()
     main(["init", str(folder), "--lang", "zh"])
-    assert [file.read_bytes() for file in folder.iterdir()].count(b"mine") == 3
+    assert [file.read_bytes() for file in folder.glob("[!.]*")].count(b"mine") == 3
     for untouched in ("01_neuron.ipynb", "02_hebb.ipynb"):
         assert "神经元" in (folder / untouched).read_text(encoding="utf-8")
 
@@ -88,6 +88,12 @@ def test_a_second_start_shows_the_first_ones_page_without_asking(
     assert opened == ["http://localhost:8890/lab?token=abc"] * 2 and not launched
     main(["start", str(folder)])  # the first has ended, and left its notes behind
     assert len(launched) == 1
+
+
+def test_a_folder_that_is_open_is_not_updated(tmp_path, capsys):
+    with start.claim(tmp_path):
+        assert main(["update", str(tmp_path), "--lang", "en"]) == 1
+    assert "is open in JupyterLab" in capsys.readouterr().err
 
 
 def test_work_started_from_a_usb_stick_stays_on_it(home, launched, monkeypatch):

@@ -35,11 +35,16 @@ def test_the_wheel_has_the_notebooks_the_data_and_the_server_extension(unpacked,
     )
     assert len(list(tmp_path.glob("work/*.ipynb"))) == 9
     assert list(unpacked.glob("*.data/data/etc/jupyter/jupyter_server_config.d/labkit.json"))
+    (plugin,) = unpacked.glob("*.data/data/share/jupyter/labextensions/labkit")
+    assert (plugin / "package.json").exists() and (plugin / "static/entry.js").exists()
+    assert (unpacked / "labkit/portable/launchers/Start.bat").exists()
 
 
 def test_the_wheel_holds_no_solution_and_no_model_answer(unpacked):
     everything = b"".join(file.read_bytes() for file in unpacked.rglob("*") if file.is_file())
-    assert b"BEGIN SOLUTION" not in everything
+    notebooks = (file for file in unpacked.rglob("_notebooks/**/*") if file.is_file())
+    assert {b"BEGIN SOLUTION" in file.read_bytes() for file in notebooks} == {False}
+    assert not list(unpacked.rglob("[0-9][0-9]_*.md"))
     blocks = [block for source in build.sources() for block in build.blocks(source)]
     models = [block.body("zh", "model") for block in blocks if block.kind == "question"]
     lines = [max(model.replace("\\", "\n").split("\n"), key=len) for model in models]

@@ -56,7 +56,19 @@ class Windows:
 
     def path(self, path):
         """As Windows writes it."""
-        return "C:\\" + "\\".join(path.relative_to(self.drive).parts)
+        drive, *parts = path.relative_to(self.drive.parent).parts
+        return "\\".join([f"{drive[-1].upper()}:", *parts])
+
+    def plug_in_a_stick(self):
+        """An empty drive E:, which Windows calls removable."""
+        stick, link = self.drive.with_name("drive_e"), self.drive.with_name("dosdevices") / "e:"
+        shutil.rmtree(stick, ignore_errors=True)
+        stick.mkdir()
+        link.unlink(missing_ok=True)
+        link.symlink_to(stick)
+        self.run("reg", "add", r"HKLM\Software\Wine\Drives", "/v", "e:", "/d", "floppy", "/f")
+        self.switch_off()
+        return stick
 
     def unzip(self, archive, folder):
         shutil.rmtree(folder, ignore_errors=True)

@@ -12,6 +12,6 @@ exit /b
 :zipped
 chcp 65001 >nul
 echo Unzip first: right-click the zip, choose Extract All, and open the new folder.
-echo 请先解压：右键单击压缩包，选择“全部解压缩”，再双击新文件夹里的 Teacher.bat
+echo 请先解压：右键单击压缩包，选择“全部解压缩”，再双击新文件夹里的 Commands.bat
 pause
 exit /b 1
