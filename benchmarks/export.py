@@ -4,20 +4,18 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
-from student import finish
+from student import COMPLETE, finish
 
+from labkit.notebook.export.export import render
+from labkit.notebook.export.fragments import work_html
 from labkit.notebook.work.reading import read_work
 
 SECONDS = 5
-# With one record of each other panel, these make a report of 30.
-MOVES = {
-    "eta": [{"eta": eta} for eta in (0.01, 0.03, 0.1, 0.3, 1)],
-    "alpha": [{"alpha": alpha} for alpha in (0, 0.3, 0.5, 0.7, 0.9)],
-    "hidden": [{"hidden": nodes} for nodes in (1, 2, 3, 4, 6, 8, 12)],
-}
+CLASS, BATCH = 300, 20
 
 
 def command(*arguments: str | Path) -> float:
@@ -34,12 +32,18 @@ def command(*arguments: str | Path) -> float:
 
 def rows() -> Iterator[tuple[str, str, str, bool]]:
     with tempfile.TemporaryDirectory() as folder:
-        notebook = finish(folder, "zh", "张三", "0001", moves=MOVES)
-        records = len(read_work(notebook).logbook.records())
+        notebook = finish(folder, "zh", "张三", "0001", solved=True, moves=COMPLETE)
+        work = read_work(notebook)
+        records = len(work.logbook.records())
         jobs = {
             f"report --to {to}": ["report", notebook, "--to", to] for to in ("pdf", "docx", "html")
         }
         for name, arguments in (jobs | {"submit": ["submit", folder]}).items():
             took = command(*arguments)
-            work = f"`labkit {name}`, a report with {records} records"
-            yield work, f"{took:.1f} s", f"under {SECONDS} s", took < SECONDS
+            job = f"`labkit {name}`, a report with {records} records"
+            yield job, f"{took:.1f} s", f"under {SECONDS} s", took < SECONDS
+        pdf = min(timeit.repeat(lambda: render(work, "pdf"), number=1, repeat=3))
+        pages = timeit.timeit(lambda: work_html([work] * BATCH), number=CLASS // BATCH)
+        share = pages / CLASS / pdf
+        job = f"A student's answers as HTML, in a class of {CLASS}, against one PDF"
+        yield job, f"{share:.2f}×", "under 0.1×", share < 0.1
