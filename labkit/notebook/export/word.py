@@ -23,6 +23,9 @@ from labkit.notebook.export.typst import scratch
 
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _FOOTER_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.footer+xml"
+_BRACKETS = re.compile(  # (…) before ^ or _
+    r"(?<!\\left)\((?:[^(){}&\\]|\\[a-zA-Z]|\{[^(){}]*\})*(?<!\\right)\)(?=[\^_])"
+)
 _A4 = (
     '<w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1191" w:right="1191" w:bottom="1191"'
     ' w:left="1191" w:header="567" w:footer="567" w:gutter="0"/>'
@@ -48,6 +51,8 @@ def _restyle(item: Node) -> list[Node] | None:
             field = f'<w:fldSimple w:instr="SEQ {label} \\* ARABIC">'
             bold = f"<w:r><w:rPr><w:b/></w:rPr><w:t>{number['c']}</w:t></w:r>"
             return [node("RawInline", "openxml", f"{field}{bold}</w:fldSimple>")]
+        case "Math", (kind, tex):  # LibreOffice drops all that follows a power of a lone ")"
+            return [node("Math", kind, _BRACKETS.sub(r"{\g<0>}", tex))]
         case "BulletList", list(items):
             return [node("BulletList", _in_body_type(items))]
         case "OrderedList", (numbering, items):

@@ -92,7 +92,8 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
     for cell, original in zip(cells, _originals(cells, course), strict=True):
         if original:
             typed = compare(cell.source, original.source)[1]
-            typed = _COVER_LINE.sub("", typed).strip() if original.role == Role.SETUP else typed
+            if original.role == Role.SETUP:  # to fill in the cover is not to write
+                typed = _COVER_LINE.sub("", typed).strip().lstrip(")）\n")
             cell = replace(
                 original,
                 source=cell.source,
@@ -151,23 +152,27 @@ def _originals(cells: list[Cell], course: list[Cell]) -> list[Cell | None]:
         c.source.strip(): by_id[c.id] for c in cells if c.role == Role.QUESTION and c.id in by_id
     }
     found = [by_id.get(cell.id) or by_text.get(cell.source.strip()) for cell in cells]
+    unknown = [i for i, cell in enumerate(cells) if not found[i] and cell.role != Role.ANSWER]
     for original in known:
-        again = original.role in (Role.SETUP, Role.CHECKLIST)  # any cell that calls it is one
-        if again or not any(each is original for each in found):
-            free = [i for i, cell in enumerate(cells) if not found[i] and cell.role != Role.ANSWER]
-            for i in [i for i in free if _edited(original, cells[i])][: None if again else 1]:
-                found[i] = original
+        lost = not any(each is original for each in found)
+        for i in (i for i in unknown if not found[i]):
+            if _extended(original, cells[i]) or (lost and _edited(original, cells[i])):
+                found[i], lost = original, False
     return found
+
+
+def _extended(original: Cell, cell: Cell) -> bool:
+    """Is this the original or a copy of it, with more in it?"""
+    if original.role in (Role.SETUP, Role.CHECKLIST):
+        return original.role in dict(calls(cell.source))
+    asked = wording(original.source) if original.role == Role.QUESTION else ""
+    return bool(asked) and wording(cell.source[: 2 * len(original.source)]).startswith(asked)
 
 
 def _edited(original: Cell, cell: Cell) -> bool:
     """Is this the original, with its id lost and its text changed?"""
     if original.role == Role.EXERCISE:
         return bool(set(FUNCTION.findall(original.source)[:1]) & set(FUNCTION.findall(cell.source)))
-    if original.role in (Role.SETUP, Role.CHECKLIST):
-        return original.role in dict(calls(cell.source))
     ours, theirs = wording(original.source)[:400], wording(cell.source[:2000])[:400]
-    if original.role == Role.QUESTION and ours and theirs.startswith(ours):
-        return True
     likeness = SequenceMatcher(None, ours, theirs, autojunk=False)
     return likeness.quick_ratio() > 0.85 and likeness.ratio() > 0.85

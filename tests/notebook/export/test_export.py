@@ -175,7 +175,11 @@ def test_every_formula_and_exercise_of_the_solved_lessons_is_typeset(lang):
 def test_a_moved_answer_and_its_feedback_are_printed_under_their_question(saved):
     nb = json.loads(saved.read_bytes())
     moved = next(cell for cell in nb["cells"] if cell["id"] == "08-eta-answer")
-    nb["cells"] = [c for c in nb["cells"] if c is not moved and not c["id"].startswith(("08-init-q", "08-init-a"))]
+    nb["cells"] = [
+        c
+        for c in nb["cells"]
+        if c is not moved and not c["id"].startswith(("08-init-q", "08-init-a"))
+    ]
     nb["cells"].append(moved | {"source": "MOVED"})
     feedback = {"08-eta": Feedback("7/10", ["ITEM"], "COMMENT"), "08-init": Feedback("0/10")}
     words = shown(render(read_work(nb), "html", feedback=feedback)[0], "html")
@@ -280,6 +284,12 @@ def extent(formula):
 )
 def test_two_ways_to_type_a_formula_take_the_same_room(typed, plain):
     assert extent(typed) == pytest.approx(extent(plain), abs=0.3) != [0, 0]
+
+
+def test_in_word_a_power_stands_on_its_whole_bracket():
+    nb = {"cells": [{"cell_type": "markdown", "source": r"$(y_{j} - \eta)^2 \left(a\right)^3$"}]}
+    bases = re.findall("<m:sSup><m:e>(.*?)</m:e><m:sup>", part(render(read_work(nb), "docx")[0]))
+    assert len(bases) == 2 and "η" in bases[0] and ">a<" in bases[1]
 
 
 def test_in_word_a_table_stays_on_one_page_and_a_list_is_not_set_like_it():

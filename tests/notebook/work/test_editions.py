@@ -58,6 +58,13 @@ def test_an_old_report_keeps_its_questions_under_a_course_with_others(tmp_path, 
     assert len(work.logbook.records("eta")) == 3 and work.loose == []
 
 
+def test_the_reports_questions_keep_their_ids():
+    """Marks are stored by these. A question that changes its meaning takes a new one."""
+    names = "error-and-rate step-size stopping starting-weights capacity batch-steps unseen"
+    questions = read_work(course_notebooks()[REPORT, "en"]).questions
+    assert [q.id for q in questions] == [f"08-{name}" for name in [*names.split(), "findings"]]
+
+
 def test_todays_notebooks_say_their_edition_and_have_the_same_ids_in_both_languages():
     notebooks = course_notebooks()
     for (lesson, _), nb in notebooks.items():

@@ -202,6 +202,16 @@ def test_text_outside_the_slots_goes_with_its_sections_question_or_with_none(nb,
     assert [c.source for c in work.loose] == ["At the start.", "At the end."]
 
 
+def test_an_answer_under_a_copy_of_its_question_is_found_anywhere(nb, course):
+    insert(nb, "checklist", cell(nb, "slope-question")["source"] + "\n\nAnd on θ.")
+    assert answers(nb, course) == BOTH | {"99-slope": ["On w.", "And on θ."]}
+
+
+def test_a_cover_typed_over_several_lines_is_no_loose_text(nb, course):
+    cell(nb, "setup")["source"] = 'lk.setup(\n    name="Student A",\n    number="007",\n)'
+    assert read_work(nb, course).loose == []
+
+
 def test_the_heading_that_an_update_adds_is_no_part_of_the_last_answer(nb, course):
     heading = {"cell_type": "markdown", "id": EARLIER, "source": "## Before\n\nWhy.\n\nMine."}
     nb["cells"][-1] = heading
