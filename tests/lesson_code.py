@@ -20,7 +20,8 @@ class Lesson:
         quiet = {name: getattr(lk, name) for name in ("Settings", "HANDOUT", "load", "split")}
         quiet |= dict.fromkeys(["explore", "explore_sweep", "explore_modes"], self._note)
         quiet |= {"train": lk.train, "check": lambda _: None, "student_seed": lambda: seed}
-        self.names = {"np": np, "lk": SimpleNamespace(**quiet, demo=lambda *_, **__: None)}
+        quiet |= dict.fromkeys(["demo", "samples"], lambda *_, **__: None)
+        self.names = {"np": np, "lk": SimpleNamespace(**quiet)}
         self.sweep = cache(self._sweep)
         for cell in cells:
             exec(self.sources[cell], self.names)

@@ -125,7 +125,7 @@ def test_a_lesson_has_an_exercise_hints_three_marked_questions_and_a_checklist(s
     assert tagged(notebook, "checklist") == notebook.cells[-1:]
 
 
-@every_lesson
+@every_source
 @every_language
 @pytest.mark.parametrize(("solved", "status"), [(False, "undone"), (True, "passed")])
 def test_an_exercise_is_undone_as_given_and_passes_once_solved(source, lang, solved, status):
@@ -164,6 +164,35 @@ def test_only_the_solved_edition_has_the_solution_and_the_answer(small):
     assert given["09-why-question"] == "**Question 1.** Why?"
 
 
+def optional_ids(source):
+    return [cell.id[3:] for cell in tagged(build.notebook(source, "en"), "optional")]
+
+
+def test_an_optional_section_ends_at_the_next_heading_of_its_level(small):
+    sections = ["one\n## 1 A", "two optional\n## 2 B", "deep\n### 2.1 C", "words\nD", "three\n## 3"]
+    small.write_text("".join(f"::: text {each}\n" for each in sections), encoding="utf-8")
+    assert optional_ids(small) == ["two", "deep", "words"]
+    assert cells(small)["09-two"] == "## 2 B (optional)"
+    assert cells(small, "zh")["09-two"] == "## 2 B（选学）"
+
+
+def test_an_optional_title_covers_all_but_the_setup_and_the_checklist(small):
+    small.write_text("::: text title optional\n# Title\n" + SOURCE, encoding="utf-8")
+    assert {name[3:] for name in cells(small)} - set(optional_ids(small)) == {"setup", "checklist"}
+
+
+def test_one_optional_question_or_exercise_says_so_itself(small):
+    source = re.sub("(::: (question|exercise) .*)", r"\1 optional", SOURCE)
+    small.write_text(source, encoding="utf-8")
+    assert optional_ids(small) == ["net", "why-question", "why-answer"]
+    assert cells(small)["09-why-question"] == "**Question 1.** *(Optional)* Why?"
+    assert cells(small)["09-net"].startswith("# Optional\ndef net")
+
+
+def test_a_notebook_names_its_edition(small):
+    assert build.notebook(small, "zh").metadata.labkit.edition == 2
+
+
 def test_hints_fold_away(small):
     given = cells(small)
     assert re.fullmatch(r"<details>\n<summary>Hint.*\n\nAdd.\n\n</details>", given["09-first"])
@@ -190,6 +219,7 @@ def test_a_source_saved_as_gbk_is_told_to_be_utf8(small):
         ("::: text intro", "::: txet intro", "1: cannot read"),
         ("::: text intro", "::: text 引言", "1: cannot read"),
         ("::: hint first", "::: hint first guide", "19: only text and code"),
+        ("::: hint first", "::: hint first appendix", "19: only an exercise"),
         ("::: hint second", "::: hint first", "22: the id 'first' is taken by 09_small.md:19"),
         ("::: hint second", "::: hint why-answer", "25: the id 'why' is taken"),
         ("@zh\n你好", "@cn\n你好", "4: '@cn' is no marker"),

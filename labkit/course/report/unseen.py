@@ -51,7 +51,7 @@ class Unseen(SettingsView):
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         run, validation = result
         self.picture.draw(axes[0], run.output(self.data.X), self.data.y)
-        if validation and getattr(validation, "outputs", None) is not None:
+        if validation and validation.outputs is not None:
             self.picture.draw(axes[1], validation.outputs, self.data.y)
 
     def progress(self, values: Values, result: Result) -> str:

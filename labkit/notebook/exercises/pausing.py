@@ -4,18 +4,18 @@ The code has a thread of its own, where a trace function looks at a flag before 
 Library code is never paused, since it may hold a lock.
 """
 
+import dis
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterable
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 LIBRARIES = {*sys.stdlib_module_names, "labkit"}
-GRACE = 0.2  # seconds in which cancelled code may tidy up
 
 
 class Place(NamedTuple):
@@ -26,6 +26,15 @@ class Place(NamedTuple):
 class Cancelled(BaseException):
     """Not an Exception, so that `except Exception` in the student's loop does not catch it."""
 
+    def __init__(self) -> None:
+        self.thread = threading.current_thread()
+
+    def __del__(self) -> None:
+        """A bare `except:` has swallowed it. Raising it ended the tracing, so this is the last
+        chance to halt that loop: its thread sleeps for good."""
+        if threading.current_thread() is self.thread and _is_students(sys._getframe(1)):
+            threading.Event().wait()
+
 
 class PausableCall:
     """`call` runs only during `advance`. Afterwards there is a `result` or an `error`."""
@@ -34,7 +43,7 @@ class PausableCall:
         self.result: Any = None
         self.error: BaseException | None = None
         self._allowed, self._ended = threading.Event(), threading.Event()
-        self._paused, self._cancelled_at = True, 0.0
+        self._paused, self._cancelled = True, False
         self._thread = threading.Thread(target=self._run, args=(call,), daemon=True)
 
     def __enter__(self) -> "PausableCall":
@@ -42,7 +51,7 @@ class PausableCall:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cancelled_at = time.monotonic()
+        self._cancelled = True
         self._allowed.set()
 
     def advance(self, seconds: float) -> bool:
@@ -68,25 +77,28 @@ class PausableCall:
         except BaseException as error:  # it belongs to whoever is waiting
             self.error = error
         finally:
-            sys.setprofile(None)
             sys.settrace(None)
             self._ended.set()
 
     def _on_call(self, frame: FrameType, *_: object) -> Any:
-        return self._on_line if _is_students(frame) else None
+        if not _is_students(frame):
+            return None
+        frame.f_trace_opcodes = _spins(frame.f_code)
+        return self._on_line
 
     def _on_line(self, *_: object) -> Any:
         if self._paused:
             self._allowed.wait()
-            if self._cancelled_at:
-                sys.setprofile(self._after_cancelling)  # an exception from here ends the tracing
+            if self._cancelled:
                 raise Cancelled
         return self._on_line
 
-    def _after_cancelling(self, frame: FrameType, *_: object) -> None:
-        """A bare `except:` can swallow Cancelled. Such a loop is put to sleep for good."""
-        if _is_students(frame) and time.monotonic() > self._cancelled_at + GRACE:
-            threading.Event().wait()
+
+@lru_cache(256)
+def _spins(code: CodeType) -> bool:
+    """`while True: pass` is one instruction that jumps to itself, and never starts a line."""
+    steps = dis.get_instructions(code)
+    return any(step.opcode in dis.hasjrel and step.argval == step.offset for step in steps)
 
 
 def raised_at(error: BaseException) -> Place | None:

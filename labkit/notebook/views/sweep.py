@@ -126,7 +126,7 @@ class SweepView(SettingsView):
 
     def describe(self, values: Values, result: Sweep) -> str:
         seeds = {"first": result.seeds[0], "last": result.seeds[-1]}
-        words = [text("views.sweep_done", finished=result.finished, total=result.total, **seeds)]
+        words = [text("views.sweep_done", total=result.total, **seeds)]
         if self._has_goal(result):
             counts = (f"{group.reached}/{len(group.runs)}" for group in result.groups)
             words.append(text("views.sweep_reached", counts=text("common.comma").join(counts)))
