@@ -56,7 +56,7 @@ def measure(report: Path, count: int) -> tuple[float, int]:
                 peak = max(peak, *(process.memory_info().rss for process in family))
             time.sleep(0.1)
         took = time.perf_counter() - start
-        assert len(Book(output / NAME, (output / NAME).read_bytes()).papers) == count
+        assert len(Book(output / NAME, (output / NAME).read_bytes()).works) == count
     return took, peak
 
 

@@ -1,1 +1,1 @@
-"""The teacher's side: the gradebook, the marking pages and the marked reports."""
+"""The teacher's side: whose work each file is, the marking page, the gradebook and the PDFs."""

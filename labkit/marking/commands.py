@@ -4,20 +4,55 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from labkit.messages import text
+from labkit.messages import language, set_language, text
+
+FORGETTABLE = ("course", "roster", "answers", "edition")
 
 
 def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentParser]) -> None:
-    grade = command("grade", text("cli.grade"), _grade)
-    grade.add_argument("submissions", metavar="SUBMISSIONS", type=Path)
-    grade.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
-    grade.add_argument("--roster", metavar="FILE", type=Path, help=text("cli.roster"))
-    grade.add_argument("--course", metavar="DIR", type=Path, help=text("cli.course"))
-    grade.add_argument("--run-code", action="store_true", help=text("cli.run_code"))
+    add = command("grade", text("grading.help_grade"), _grade).add_argument
+    add("submissions", metavar="SUBMISSIONS", type=Path, nargs="?")
+    add("-o", "--output", metavar="DIR", type=Path, required=True)
+    add("--roster", metavar="FILE", type=Path, help=text("grading.help_roster"))
+    add("--course", metavar="DIR", type=Path, help=text("grading.help_course"))
+    add("--answers", metavar="DIR", type=Path, help=text("grading.help_answers"))
+    add("--edition", type=int, choices=(1, 2), help=text("grading.help_edition"))
+    add("--forget", action="append", choices=FORGETTABLE, help=text("grading.help_forget"))
+    add("--run-code", action="store_true", help=text("grading.help_run_code"))
+
+    add = command("mark", text("grading.help_mark"), _mark).add_argument
+    add("output", metavar="DIR", type=Path)
+    add("--no-browser", action="store_true", help=text("grading.help_no_browser"))
+
+    add = command("fill", text("grading.help_fill"), _fill).add_argument
+    add("output", metavar="DIR", type=Path)
+    add("sheet", metavar="SHEET", type=Path)
+    add("--column", metavar="HEADING", default="", help=text("grading.help_column"))
+
+
+def _speak_as_before(args: Namespace) -> None:
+    from labkit.marking.ledger import remembered
+
+    set_language(args.lang or remembered(args.output).get("lang") or language())
 
 
 def _grade(args: Namespace) -> None:
     from labkit.marking.grade import grade
 
-    options = {"roster": args.roster, "course": args.course, "run_code": args.run_code}
-    print(*grade(args.submissions, args.output, **options), sep="\n")
+    _speak_as_before(args)
+    options = {name: getattr(args, name) for name in (*FORGETTABLE, "run_code")}
+    print(*grade(args.submissions, args.output, forget=args.forget or (), **options), sep="\n")
+
+
+def _mark(args: Namespace) -> None:
+    from labkit.marking.page.server import serve
+
+    _speak_as_before(args)
+    serve(args.output, open_browser=not args.no_browser)
+
+
+def _fill(args: Namespace) -> None:
+    from labkit.marking.filling import fill
+
+    _speak_as_before(args)
+    print(*fill(args.output, args.sheet, args.column), sep="\n")

@@ -1,64 +1,99 @@
 """What the class was set: the required notebooks as handed out, their weights and their data."""
 
-from contextlib import chdir
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.loading import load
+from labkit.datasets.loading import table1
 from labkit.files import bundled
-from labkit.messages import LANGUAGES, language, text
-from labkit.notebook.work.reading import Question, Work, course_copies, read_work
+from labkit.handout.course import is_adapted
+from labkit.marking.names import fingerprint
+from labkit.messages import LANGUAGES, LabError, language, text
+from labkit.notebook.work.editions import course_notebooks, handed_out, notebooks_in
+from labkit.notebook.work.questions import Question
+from labkit.notebook.work.reading import Work, read_work
 from labkit.notebook.work.required import DEFAULT, Required, read_required
+
+FULL = 10  # marks for each written answer
 
 
 @dataclass(frozen=True)
 class Course:
-    folder: Path | None
+    folder: Path | None  # of its notebooks
     required: Required
     lessons: dict[str, Work]  # each required notebook, untouched
     table: Dataset
+    stamp: str  # changes with anything that a notebook's summary depends on
 
-    @property
+    @cached_property
     def questions(self) -> dict[str, Question]:
-        return {q.id: q for work in self.lessons.values() for q in work.questions}
+        """By their columns in the gradebook."""
+        works = self.lessons.values()
+        return {f"q:{q.id}": q for work in works for q in self.required.questions(work)}
+
+    @cached_property
+    def lesson_of(self) -> dict[str, str]:
+        """A question's column → its lesson."""
+        return {f"q:{q.id}": name for name, work in self.lessons.items() for q in work.questions}
 
     def title(self, question: Question) -> str:
         """Each notebook numbers its questions from 1."""
         number = text("grading.question", number=question.number)
         return f"{number} · {question.id}" if len(self.lessons) > 1 else number
 
-    @property
+    @cached_property
     def panels(self) -> list[tuple[str, str, int]]:
         """Each required panel, as its lesson, its name and the least number of records."""
         notebooks = self.required.notebooks.items()
         return [(lesson, p, n) for lesson, counts in notebooks for p, n in counts.items() if n]
 
-    @property
+    @cached_property
     def exercises(self) -> list[tuple[str, str]]:
-        return [(lesson, e.name) for lesson, work in self.lessons.items() for e in work.exercises]
+        works = self.lessons.items()
+        return [(lesson, e.name) for lesson, work in works for e in self.required.exercises(work)]
 
-    @property
+    @cached_property
     def shares(self) -> dict[str, float]:
         """The weight of each part that there is work for."""
         work = {"experiments": self.panels, "exercises": self.exercises, "answers": self.questions}
         return {part: weight for part, weight in self.required.weights.items() if work[part]}
 
+    @cached_property
+    def automatic(self) -> list[str]:
+        return [part for part in self.shares if part != "answers"]
 
-def read_course(folder: Path | None, output: Path) -> Course:
-    course_copies.cache_clear()  # the teacher may have edited the folder since the last look
+    @cached_property
+    def ranges(self) -> dict[str, int]:
+        """Each column that holds a mark → the most that it may be."""
+        whole = dict.fromkeys([*self.automatic, "penalty", "total"], 100)
+        return dict.fromkeys(self.questions, FULL) | whole
+
+
+def read_course(folder: Path | None, output: Path, edition: int | None) -> Course:
+    """The notebooks in `folder` come before labkit's own of that `edition`, or the latest."""
     files = (place / DEFAULT.name for place in (folder, output) if place)
-    required = read_required(next(filter(Path.is_file, files), DEFAULT), folder)
-    installed, copies = course_copies(), course_copies(folder)
+    path, table = next(filter(Path.is_file, files), DEFAULT), table1(folder or bundled("data"))
+    if folder and not (
+        notebooks_in(folder) or path.parent == folder or any(folder.glob("table1.*"))
+    ):
+        raise LabError("grading.empty_course", path=folder)
+    if folder and is_adapted(folder):  # what students got lacks the teacher's trial answers
+        folder = handed_out(folder)
+    own = notebooks_in(folder) if folder else {}
+    required = read_required(path, folder)
+    copies = course_notebooks(None, edition) | {k: course_notebooks(folder)[k] for k in own}
 
     def untouched(lesson: str) -> Work:
         """The teacher's own copy, even if it is not in their language."""
-        keys = [(lesson, lang) for lang in (language(), *LANGUAGES) if (lesson, lang) in copies]
-        _, lang = next((key for key in keys if copies[key] != installed.get(key)), keys[0])
-        empty = {"cells": [], "metadata": {"labkit": {"lesson": lesson, "lang": lang}}}
-        return read_work(empty, folder)
+        keys = [(lesson, lang) for lang in (language(), *LANGUAGES)]
+        key = next(key for known in (own, copies) for key in keys if key in known)
+        return read_work(copies[key], folder)
 
-    with chdir(folder or bundled("data")):  # where `load` looks for a teacher's table
-        table = load("table1")
-    lessons = {lesson: untouched(lesson) for lesson in required.notebooks}
-    return Course(folder, required, lessons, table)
+    if path == DEFAULT:
+        required = required.for_edition(untouched(next(iter(required.needs))).edition)
+    lessons = {lesson: untouched(lesson) for lesson in required.needs}
+    stamp = fingerprint(
+        (required.needs, [copies[k] for k in copies if k[0] in lessons], table.digest)
+    )
+    return Course(folder, required, lessons, table, stamp)

@@ -1,121 +1,207 @@
-"""`labkit grade`: a class's submissions become a gradebook, marking pages and marked reports."""
+"""Bringing an output folder up to date, for `labkit grade` and for the marking page alike."""
 
-import tempfile
+import re
+import uuid
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-from tqdm import tqdm
+from typing import Any
 
 from labkit.datasets.wording import listed, short
-from labkit.marking import gradebook, reports
-from labkit.marking.course import read_course
-from labkit.marking.hands import Problem, sort_out
-from labkit.marking.inbox import items
-from labkit.marking.intake import read_all
-from labkit.marking.marks import marked
-from labkit.marking.pages import INDEX, write_pages
-from labkit.marking.pieces import Pieces
+from labkit.files import delete
+from labkit.marking import register, reports
+from labkit.marking.course import Course, read_course
+from labkit.marking.following import adopt, take_decisions
+from labkit.marking.gradebook import Gradebook
+from labkit.marking.intake import STORE, Intake
+from labkit.marking.ledger import Ledger, alone, remembered
+from labkit.marking.marks import Result
+from labkit.marking.names import key_of
+from labkit.marking.ownership import Notebook, assign
 from labkit.marking.roster import read_roster
-from labkit.marking.sharing import compare
-from labkit.marking.workbook import open_books, retire
-from labkit.messages import LabError, text
+from labkit.marking.similarity import compare
+from labkit.marking.submissions import Kind, Problem, Submission, gather
+from labkit.marking.summary import about
+from labkit.marking.workbook import Book, open_books, retire
+from labkit.messages import LabError, language, text
+from labkit.training.progress import progress_bar
 
-T = TypeVar("T")
-STORE = ".labkit-grading"  # the marked notebooks, and the verdicts of --run-code
+PATHS = ("submissions", "course", "roster", "answers")
+
+
+@dataclass
+class State:
+    """The class, as of the latest update."""
+
+    course: Course
+    students: list[Submission]
+    nobody: Submission  # the files that are no student's
+    results: dict[str, Result]  # by the student's key
+    problems: list[Problem]
+    taken: Collection[str]  # the tokens of the typed cells that the page has taken over
+    saved: Path | None  # the gradebook, or its copy; None if it is open and was left alone
+    lines: list[str]
 
 
 def grade(
-    submissions: Path,
+    submissions: Path | None,
     output: Path,
     roster: Path | None = None,
     course: Path | None = None,
     run_code: bool = False,
+    answers: Path | None = None,
+    edition: int | None = None,
+    forget: Collection[str] = (),
 ) -> list[str]:
-    """Returns the lines to print. `course` is the folder that the teacher handed out."""
-    submissions, output = submissions.resolve(), output.resolve()
-    course = course and course.resolve()
-    for path in (submissions, course):
-        if path and not (path.is_dir() or (path is submissions and path.is_file())):
-            raise LabError("grading.no_such_path", path=path)
-    if output == submissions:
-        raise LabError("grading.output_is_input", path=output)
-    if course and submissions.is_relative_to(course):
-        raise LabError("grading.inside_course", submissions=submissions, course=course)
-    names, passed_over = read_roster(roster) if roster else ({}, [])
-    given = read_course(course, output)
-    open_books(output)  # a gradebook that cannot be read should say so now, not minutes later
-    skip = [p.resolve() for p in (output, course, roster) if p and p.resolve() != submissions]
-    skip = [path for path in skip if path.is_relative_to(submissions)]
-    store, pages = output / STORE, output / gradebook.PAGES
+    """Returns the lines to print. What is not given is as `output` remembers it."""
+    paths = zip(PATHS, (submissions, course, roster, answers), strict=True)
+    given: dict[str, Any] = {name: str(path.resolve()) for name, path in paths if path}
+    given |= {"edition": edition} if edition else {}
+    state = update(output, dict.fromkeys(forget) | given, run_code, release=True)
+    return [*state.lines, text("grading.next", path=output)]
 
+
+def update(
+    output: Path, given: dict[str, Any] | None = None, run_code: bool = False, release: bool = False
+) -> State:
+    """Read what is new, and write the gradebook. Only `release` makes PDFs."""
+    output = output.resolve()
+    paths = _checked(output, remembered(output) | (given or {}))
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            pieces = Pieces(Path(scratch), pages, given)
-            count = sum(1 for _ in items(submissions, skip))
-            if not count:
-                raise LabError("grading.nothing", path=submissions)
-            files = _progress(items(submissions, skip), "reading", count)
-            papers, others = read_all(files, given, pieces, store, run_code)
-            book, sides, locked = open_books(output)  # again, for what was saved meanwhile
-            earlier = gradebook.students_in(book)
-            hands, problems = sort_out(papers, others, given, names, earlier)
-            problems += [Problem("roster", "", line) for line in passed_over]
-            lines = compare(hands, given)
-            lines += gradebook.fill(book, sides, hands, problems, given)
-            saved = book.save(locked)
-            write_pages(pages, hands, problems, given, pieces)
+        (output / STORE).mkdir(parents=True, exist_ok=True)
+        with alone(output / STORE):
+            return _update(output, paths, given or {}, run_code, release)
     except OSError as error:
         path = error.filename or output
         raise LabError("common.cannot_write", path=path, reason=error.strerror) from error
 
-    for side in sides:
-        retire(side.path, output)
-    if saved != book.path:
+
+def _checked(output: Path, settings: dict[str, Any]) -> dict[str, Path]:
+    paths = {name: Path(settings[name]) for name in PATHS if settings.get(name)}
+    if "submissions" not in paths:
+        raise LabError("grading.not_graded", path=output)
+    for name, path in paths.items():
+        if not (path.is_dir() if name == "course" else path.exists()):
+            stale = remembered(output).get(name) == str(path)
+            raise LabError("grading.moved_path" if stale else "grading.no_such_path", path=path)
+    submissions, course = paths["submissions"], paths.get("course")
+    if output == submissions:
+        raise LabError("grading.output_is_input", path=output)
+    if course and submissions.is_relative_to(course):
+        raise LabError("grading.inside_course", submissions=submissions, course=course)
+    return paths
+
+
+def _update(
+    output: Path, paths: dict[str, Path], given: dict[str, Any], run_code: bool, release: bool
+) -> State:
+    ledger, source = Ledger(output), paths["submissions"]
+    roster, passed_over = read_roster(paths["roster"]) if "roster" in paths else ({}, [])
+    book, sides, locked = open_books(output)  # if it cannot be read, say so before the long part
+    settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": book.memory.get("edition")}
+    settings |= ledger["setting"]
+    foreign = bool(book.works) and book.memory.get("ledger") != settings["id"]
+    if foreign and "ledger" not in book.memory:  # of format 1
+        settings["edition"] = 1
+    settings |= given | {"lang": language()}
+    course = read_course(paths.get("course"), output, settings["edition"])
+    lines = list(_setting_lines(ledger["setting"], settings))
+
+    intake = Intake(output / STORE, course)
+    others = (path for path in (output, *paths.values()) if path != source)
+    items = intake.read(source, [path for path in others if path.is_relative_to(source)])
+    required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
+    for digest in progress_bar(text("grading.progress_running"), required):
+        intake.judge(digest, run_code)
+    if book.is_outdated():
+        book, sides, locked = open_books(output)
+
+    with ledger.step():
+        for each in (book, *sides):
+            if each.memory.get("ledger") != settings["id"]:
+                adopt(each, ledger)
+            take_decisions(each, ledger)
+        files = register.identify(items, intake, ledger)
+        assign(files, roster, ledger)
+        files += register.vanished(files, intake, ledger)
+        students, nobody = gather(files, course, roster, ledger)
+        if foreign and not given.keys() & {"course", "edition"}:
+            _check_same_course(book, students, course)
+        lines += register.enter(files, students, ledger)
+        for name, value in settings.items():
+            ledger.set("setting", name, value)
+    lines += compare(students, course)
+
+    book.memory |= {"ledger": settings["id"], "edition": settings["edition"]}
+    gradebook = Gradebook(book, course, ledger)
+    owners = {f.id: key_of(f.owner.number) for f in files if isinstance(f, Notebook)}
+    gradebook.update(students, owners, sides)
+    problems = [problem for student in (*students, nobody) for problem in student.problems]
+    problems += [Problem(Kind.ROSTER, "", line) for line in passed_over] + gradebook.problems
+    gradebook.list_problems(problems)
+    saved, lines = book.save(locked, quietly=not release), lines + gradebook.lines
+    taken = book.memory.get("taken", {})
+    state = State(course, students, nobody, gradebook.results, problems, taken, saved, lines)
+
+    with suppress(LabError):  # what is in use goes next time
+        intake.tidy({file.item.digest for file in files})
+        if foreign and (output / "pages" / "index.html").exists():
+            delete(output / "pages")  # format 1 had them on disk
+        for side in sides if saved else ():
+            retire(side.path, output)
+    if saved and saved != book.path:
         lines.append(text("grading.locked", file=book.path.name, other=saved.name))
-    handed_in = [hand for hand in hands if hand.papers]
-    facts = sum(bool(hand.facts) for hand in handed_in)
-    lines.append(text("grading.summary", count=len(handed_in), facts=facts))
-    if kinds := Counter(problem.kind for problem in problems):
-        counts = (f"{text(f'grading.kind_{kind}')} × {n}" for kind, n in kinds.items())
-        lines.append(text("grading.problem_count", kinds=listed(counts)))
-    if any(paper.verdicts and not paper.ran for h in handed_in for paper in h.papers.values()):
-        lines.append(text("grading.self_reported"))
-    if unknown := {q for paper in papers for q in paper.answers} - given.questions.keys():
-        lines.append(text("grading.unknown_questions", ids=listed(map(short, sorted(unknown)), 6)))
-    lines += [
-        text("grading.wrote_book", path=saved),
-        text("grading.wrote_pages", path=pages / INDEX),
-    ]
+    lines += _summary_lines(state)
     if locked and not book.content:  # the marks are in a file that could not even be read
-        return lines
-
-    done, held = marked(book, given)
-    progress = partial(_progress, what="writing")
-    made, failures = reports.write_reports(done, given, output, store, progress)
-    if done:
-        folder = output / reports.FOLDER
-        lines.append(text("grading.wrote_reports", count=len(done), made=made, path=folder))
-    if held:
-        lines.append(text("grading.held", count=len(held), numbers=listed(held, 8)))
-    current = {digest for papers in book.papers.values() for digest in papers.values()}
-    for path in store.glob("*.notebook"):
-        if path.stem not in current and saved == book.path:
-            with suppress(OSError):
-                path.unlink()
-    return lines + failures
+        for result in state.results.values():
+            result.holds.append(text("grading.book_shut", file=book.path.name))
+    else:
+        marked = reports.marked(students, state.results, course, ledger)
+        lines += reports.write_reports(marked, course, output, release)
+    return state
 
 
-def _progress(things: Iterable[T], what: str, total: int | None = None) -> Iterable[T]:
-    return tqdm(
-        things,
-        desc=text(f"grading.progress_{what}"),
-        total=total,
-        delay=1,
-        leave=False,
-        ascii=True,
-        bar_format="{desc} {n:,}/{total:,} |{bar:30}| {elapsed} + {remaining}",
-    )
+def _check_same_course(book: Book, students: list[Submission], course: Course) -> None:
+    """A gradebook alone does not say what its course was. Its marks must not change by a guess."""
+    for student in students:
+        ours = book.marks.ours.get(student.key, {})
+        if book.works.get(student.key) == {k: work.id for k, work in student.works.items()}:
+            weights = [float(w) for w in re.findall(r"([\d.]+)\*SUM", ours.get("total") or "")]
+            same = weights == [weight for weight in course.shares.values() if weight]
+            same = same and all(column in book.marks.headings for column in course.questions)
+            if not (same and student.automatic(course).items() <= ours.items()):
+                raise LabError("grading.which_course", path=book.path)
+
+
+def _setting_lines(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    for name in (*PATHS[1:], "edition"):
+        old, new = (settings.get(name) or "–" for settings in (before, now))
+        if before and old != new:
+            yield about(text(f"grading.setting_{name}"), f"{old} → {new}")
+        elif now.get(name):
+            yield about(text(f"grading.setting_{name}"), new)
+
+
+def _summary_lines(state: State) -> Iterator[str]:
+    handed_in = [student for student in state.students if student.works]
+    summaries = [work.summary for student in handed_in for work in student.works.values()]
+    facts = sum(bool(student.facts) for student in handed_in)
+    yield text("grading.summary", count=len(handed_in), facts=facts)
+    if kinds := Counter(problem.kind for problem in state.problems):
+        counts = (f"{kind.words} × {n}" for kind, n in kinds.items())
+        yield text("grading.problem_count", kinds=listed(counts))
+    if kinds[Kind.DOUBT]:
+        yield text("grading.to_settle")
+    if kinds[Kind.EDITION]:
+        yield text("grading.editions")
+    if state.course.exercises and any(s.verdicts and not s.ran for s in summaries):
+        yield text("grading.self_reported")
+    answered = {f"q:{q}" for s in summaries if not s.other_edition for q in s.answers}
+    if unknown := sorted(answered - state.course.lesson_of.keys()):
+        yield text("grading.unknown_questions", ids=listed((short(q[2:]) for q in unknown), 6))
+    results = (state.results[student.key] for student in handed_in)
+    if held := [result.number for result in results if result.is_begun and result.final is None]:
+        yield text("grading.held", count=len(held), numbers=listed(held, 8))
+    yield text("grading.wrote_book", path=state.saved)

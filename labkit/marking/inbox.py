@@ -7,10 +7,10 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import IO
 
+from labkit.marking.names import HAN
 from labkit.messages import text
 from labkit.notebook.export.pandoc import printable
 
@@ -31,36 +31,43 @@ class Item:
     """A notebook with its content, a file that cannot be read, or some other file."""
 
     parts: Parts  # the names of the folders and zips that lead to it, and its own
-    times: tuple[tuple[int, ...], ...] = ()  # its own date, then those of the zips around it
+    packed: str = ""  # its date in its zip. That of a file on disk says only when it was fetched.
     content: bytes | None = field(default=None, repr=False)
     problem: str = ""
+    digest: str = ""  # of a notebook that has been read
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
 
     def inner(self, name: str, time: tuple[int, ...]) -> "Item":
-        return Item((*self.parts, *printable(name).split("/")), (time, *self.times))
+        packed = "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*time)
+        return Item((*self.parts, *printable(name).split("/")), packed)
 
     def refused(self, key: str, **values: object) -> "Item":
-        return Item(self.parts, self.times, problem=text(key, **values))
+        return Item(self.parts, problem=text(key, **values))
 
 
-def items(source: Path, skip: Collection[Path] = ()) -> Iterator[Item]:
-    """One at a time, so that the size of the class does not matter."""
+def files_in(source: Path, skip: Collection[Path] = ()) -> dict[Path, Parts]:
+    """The files on disk, each with the names that lead to it."""
     root = source if source.is_dir() else source.parent
-    for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
-        item = Item(tuple(map(printable, path.relative_to(root).parts)))
-        if any(map(_JUNK.fullmatch, item.parts)) or any(map(path.is_relative_to, skip)):
-            continue
-        try:
-            if path.is_file():
-                status = path.stat()
-                item = Item(item.parts, (datetime.fromtimestamp(status.st_mtime).timetuple()[:6],))
-                with path.open("rb") as file:
-                    yield from _open(item, file, status.st_size, [SPARE + GROWTH * status.st_size])
-        except _BROKEN as error:
-            yield item.refused("grading.cannot_read", reason=error)
+    return {
+        path: parts
+        for path in (sorted(source.rglob("*")) if source.is_dir() else [source])
+        for parts in [tuple(map(printable, path.relative_to(root).parts))]
+        if not any(map(_JUNK.fullmatch, parts)) and not any(map(path.is_relative_to, skip))
+        if path.is_file()
+    }
+
+
+def items(path: Path, parts: Parts) -> Iterator[Item]:
+    """What one file holds, an item at a time, so that the size of the class does not matter."""
+    try:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            yield from _open(Item(parts), file, size, [SPARE + GROWTH * size])
+    except _BROKEN as error:
+        yield Item(parts).refused("grading.cannot_read", reason=error)
 
 
 def is_read(name: str) -> bool:
@@ -81,7 +88,7 @@ def _open(item: Item, file: IO[bytes], size: int, budgets: list[int]) -> Iterato
     elif size > MAX_NOTEBOOK:
         yield item.refused("grading.too_large", most=MAX_NOTEBOOK // MB)
     else:
-        yield Item(item.parts, item.times, file.read())
+        yield Item(item.parts, item.packed, file.read())
 
 
 def _unzip(outer: Item, archive: zipfile.ZipFile, budgets: list[int]) -> Iterator[Item]:
@@ -125,7 +132,12 @@ def _unzip(outer: Item, archive: zipfile.ZipFile, budgets: list[int]) -> Iterato
 def _name(member: zipfile.ZipInfo) -> str:
     """Without its UTF-8 flag, zipfile takes a name for cp437. Windows wrote GBK, a Mac UTF-8."""
     name = member.orig_filename
-    for encoding in () if member.flag_bits & 0x800 else ("gb18030", "utf-8"):
-        with suppress(UnicodeError):
-            name = member.orig_filename.encode("cp437").decode(encoding)
+    if not member.flag_bits & 0x800:
+        raw = name.encode("cp437")
+        # Common characters in GBK can be valid UTF-8 too, which gives stray letters: 学习 as ѧϰ.
+        meant = re.search(f"[{HAN}]|[A-Za-z][À-ɏ]|[À-ɏ][A-Za-z]", raw.decode(errors="ignore"))
+        for encoding in ("utf-8", "gb18030") if meant else ("gb2312", "utf-8", "gb18030"):
+            with suppress(UnicodeError):
+                name = raw.decode(encoding)
+                break
     return name.replace("\\", "/").removeprefix("./")

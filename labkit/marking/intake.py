@@ -1,61 +1,140 @@
-"""Reading the class's notebooks, a few at a time. One bad file never stops the others."""
+"""Reading the class's files, a few at a time, and only those that are new since the last run.
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+One bad file never stops the others.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from labkit.datasets.wording import short
-from labkit.files import write_whole
+from labkit.files import delete, write_whole
 from labkit.marking.course import Course
-from labkit.marking.inbox import MB, Item
-from labkit.marking.paper import Paper, judge_code, open_work, read_paper
-from labkit.marking.pieces import Pieces
-from labkit.messages import LabError
+from labkit.marking.inbox import MB, Item, Parts, files_in, items
+from labkit.marking.names import fingerprint
+from labkit.marking.summary import Summary, open_work, summarise
+from labkit.messages import LabError, language, text
+from labkit.notebook.work.reading import Work
+from labkit.notebook.work.status import Status
+from labkit.training.progress import progress_bar
 
+STORE = ".labkit-grading"
 BATCH_BYTES, BATCH_FILES = 16 * MB, 20
-_NOBODYS_FAULT = ("common.cannot_write", "grading.run_no_start")
+_NOBODYS_FAULT = ("common.cannot_write", "files.in_use")
 
 
-def read_all(
-    files: Iterable[Item], course: Course, pieces: Pieces, store: Path, run_code: bool
-) -> tuple[list[Paper], list[Item]]:
-    """The notebooks that could be read, and the other files. `store` keeps those to mark."""
-    papers: list[Paper] = []
-    others: list[Item] = []
-    for batch in _batches(files, 1 if run_code else BATCH_FILES):
-        opened = []
-        for item in batch:
-            if item.content is None:
-                others.append(item)
-                continue
-            with _or_set_aside(item, others):
-                opened.append((item, item.content, open_work(item.content, course)))
-        pieces.prepare(work for *_, work in opened if work.lesson in course.lessons)
-        for item, content, work in opened:
-            with _or_set_aside(item, others):
-                paper = read_paper(item, work, course)
-                if paper.lesson in course.lessons:
-                    judge_code(paper, work, store, run_code)
-                    pieces.add(paper, work)
-                    if not (copy := store / f"{paper.digest}.notebook").exists():
-                        write_whole(copy, content)
-                papers.append(paper)
-    return papers, others
+class Intake:
+    """For each notebook, `store` holds DIGEST.notebook, .summary, .html and perhaps .verdicts."""
+
+    def __init__(self, store: Path, course: Course) -> None:
+        self.store, self.course = store, course
+        program = [path.stat().st_mtime for path in sorted(Path(__file__).parent.glob("*.py"))]
+        self.stamp = fingerprint((course.stamp, language(), program))
+        self.summaries: dict[str, Summary] = {}
+
+    def read(self, source: Path, skip: Collection[Path]) -> list[Item]:
+        """Everything that was handed in, without its content."""
+        known, paths = self._load("listing") or {}, files_in(source, skip)
+        if not paths:
+            raise LabError("grading.nothing", path=source)
+        found: dict[str, list[Item]] = {}
+        new: list[tuple[str, Path, Parts]] = []
+        for path, parts in paths.items():
+            status = path.stat()
+            key = fingerprint((parts, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            found[key] = [Item(tuple(names), *rest) for names, *rest in known.get(key, [])]
+            again = len(found[key]) == 1 and found[key][0].problem  # it may have been locked
+            if again or not found[key] or not all(self._recall(i.digest) for i in found[key]):
+                found[key] = []
+                new.append((key, path, parts))
+        count = sum(1 for _, path, parts in new for _ in items(path, parts))
+        unread = ((key, item) for key, path, parts in new for item in items(path, parts))
+        for batch in _batches(progress_bar(text("grading.progress_reading"), unread, count)):
+            for (key, _), item in zip(batch, self._take([i for _, i in batch]), strict=True):
+                found[key].append(item)
+        if new:
+            self._save("listing", {k: [[*vars(i).values()] for i in v] for k, v in found.items()})
+        return [item for own in found.values() for item in own]
+
+    def stored(self, digest: str) -> Summary | None:
+        """That of a notebook which was read before, whether or not it is still among the files."""
+        if not self._recall(digest) and (path := self.store / f"{digest}.notebook").exists():
+            self._take([Item((), content=path.read_bytes())])
+        return self.summaries.get(digest)
+
+    def judge(self, digest: str, run_code: bool) -> None:
+        """The verdicts are kept, so that a later run without --run-code gives the same marks."""
+        summary, path = self.summaries[digest], self.store / f"{digest}.verdicts"
+        if run_code and summary.verdicts:
+            from labkit.marking.running import run_exercises
+
+            work = open_work(path.with_suffix(".notebook").read_bytes(), self.course)
+            write_whole(path, json.dumps(run_exercises(work)).encode())
+        with suppress(OSError, ValueError):
+            verdicts = json.loads(path.read_bytes())
+            for name, (status, _) in verdicts.items():
+                if summary.verdicts.get(name, [""])[0] == Status.PASSED != status:
+                    summary.facts.append(text("grading.fact_verdict", name=name))
+            summary.verdicts, summary.ran = summary.verdicts | verdicts, True
+
+    def tidy(self, wanted: Collection[str]) -> None:
+        for path in self.store.glob("*.summary"):
+            for suffix in (".notebook", ".html", ".summary") * (path.stem not in wanted):
+                delete(path.with_suffix(suffix))
+
+    def _take(self, batch: list[Item]) -> list[Item]:
+        """The answers of a batch are converted together, since pandoc is slow to start."""
+        from labkit.notebook.export.fragments import work_html
+
+        works: dict[str, Work] = {}
+        summaries: dict[str, Summary] = {}
+        for index, item in enumerate(batch):
+            if item.content is not None:
+                digest = fingerprint(item.content)
+                batch[index] = replace(item, content=None, digest=digest)
+                with _or_set_aside(batch, index):
+                    if not self._recall(digest):
+                        work = open_work(item.content, self.course)
+                        summaries[digest] = summarise(work, self.course)
+                        if work.lesson in self.course.lessons:
+                            works[digest] = work
+                            write_whole(self.store / f"{digest}.notebook", item.content)
+        for digest, html in zip(works, work_html([*works.values()]) if works else [], strict=True):
+            write_whole(self.store / f"{digest}.html", json.dumps(html).encode())
+        for digest, summary in summaries.items():
+            self._save(f"{digest}.summary", vars(summary))
+        self.summaries |= summaries
+        return batch
+
+    def _recall(self, digest: str) -> bool:
+        """Is there nothing left to find out about it?"""
+        if digest and digest not in self.summaries and (saved := self._load(f"{digest}.summary")):
+            self.summaries[digest] = Summary(**saved)
+        return not digest or digest in self.summaries
+
+    def _save(self, name: str, value: object) -> None:
+        write_whole(self.store / name, json.dumps({self.stamp: value}).encode())
+
+    def _load(self, name: str) -> Any:
+        with suppress(OSError, ValueError):
+            return json.loads((self.store / name).read_bytes()).get(self.stamp)
 
 
-def _batches(files: Iterable[Item], most: int) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    for item in files:
-        batch.append(item)
-        if len(batch) == most or sum(len(file.content or b"") for file in batch) > BATCH_BYTES:
+def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[list[tuple[str, Item]]]:
+    batch: list[tuple[str, Item]] = []
+    for pair in unread:
+        batch.append(pair)
+        if len(batch) == BATCH_FILES or sum(len(i.content or b"") for _, i in batch) > BATCH_BYTES:
             yield batch
             batch = []
     yield batch
 
 
 @contextmanager
-def _or_set_aside(item: Item, others: list[Item]) -> Iterator[None]:
+def _or_set_aside(batch: list[Item], index: int) -> Iterator[None]:
     try:
         yield
     except OSError:  # the teacher's disk, not the student's file
@@ -64,4 +143,4 @@ def _or_set_aside(item: Item, others: list[Item]) -> Iterator[None]:
         if isinstance(error, LabError) and error.key in _NOBODYS_FAULT:
             raise
         reason = str(error) if isinstance(error, LabError) else short(repr(error), 120)
-        others.append(replace(item, content=None, problem=reason))
+        batch[index] = replace(batch[index], digest="", problem=reason)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from openpyxl.cell.cell import Cell
 
-from labkit.marking.table import ID
+from labkit.marking.sheet import ID
 from labkit.marking.workbook import Book, Place, moved, said
 
 
@@ -19,12 +19,6 @@ def merge(book: Book, side: Book) -> Iterator[tuple[Place, Cell, str]]:
     theirs, mine = said(cells), said(book.typed())
     base = book.memory["merged"].get(side.memory["id"], side.memory["base"])
     book.memory["merged"][side.memory["id"]] = theirs
-    for row in side.papers.keys() - book.papers.keys():  # late work that has since gone
-        book.papers[row] = side.papers[row]
-        for column in side.marks.ours[row].keys() & book.marks.columns.keys() - {ID, "total"}:
-            if row in side.marks.rows and column in side.marks.columns:
-                _cell(book, ("marks", row, column), side)
-                book.marks.write(row, column, side.marks.ours[row][column])
     for name in sorted(theirs.keys() | base.keys()):
         place: Place = tuple(json.loads(name))
         new, old, own = theirs.get(name), base.get(name), mine.get(name)

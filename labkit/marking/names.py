@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 
+HAN = "\u3400-\u9fff"
 _NUMBER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,2}[0-9]{3,}[A-Za-z0-9]*")
 
 
@@ -15,6 +16,17 @@ def folded(words: str) -> str:
 def letters(words: str) -> str:
     """Without case, width, spaces or punctuation."""
     return re.sub(r"[\W_]", "", folded(words))
+
+
+def words_of(name: str) -> set[str]:
+    """Runs of Chinese characters, and words in other scripts."""
+    return set(re.findall(rf"[{HAN}]+|[^\W\d_{HAN}]+", folded(name)))
+
+
+def same_name(one: str, other: str) -> bool:
+    """The family name may come first or last, and a middle name may be left out."""
+    fewer, more = sorted(map(words_of, (one, other)), key=len)
+    return sorted(letters(one)) == sorted(letters(other)) or (len(fewer) > 1 and fewer < more)
 
 
 def key_of(number: str) -> str:

@@ -1,60 +1,120 @@
-"""The marked reports: each student's PDF, with the mark and the comment on its cover."""
+"""The marked reports: each student's PDF with its marks and remarks, and one zip of them all."""
 
 import json
-from collections.abc import Callable, Iterable
+import zipfile
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from labkit.files import write_whole
-from labkit.marking.course import Course
-from labkit.marking.marks import Marked
+from labkit.files import delete, move, safe_name, write_whole
+from labkit.marking.course import FULL, Course
+from labkit.marking.intake import STORE
+from labkit.marking.labels import MOODLE
+from labkit.marking.ledger import Ledger
+from labkit.marking.marks import Result, shown
 from labkit.marking.names import fingerprint
-from labkit.marking.paper import open_work
+from labkit.marking.rubric import given, rubric_of
+from labkit.marking.submissions import Submission
+from labkit.marking.summary import open_work
 from labkit.marking.workbook import retire
-from labkit.messages import text
+from labkit.messages import LabError, text
+from labkit.notebook.export.document import Feedback
 from labkit.notebook.export.export import render
-from labkit.notebook.records.student import Student
-from labkit.notebook.submit import file_name
+from labkit.training.progress import progress_bar
 
-FOLDER = "marked"
+FOLDER, PACKED = "marked", "marked.zip"
+
+
+@dataclass(frozen=True)
+class Report:
+    digest: str
+    number: str
+    name: str
+    mark: str
+    comment: str
+    feedback: dict[str, Feedback]
+    folder: str  # in the zip. Moodle returns a file to the student whose folder it is in.
+
+
+def marked(
+    students: list[Submission], results: Mapping[str, Result], course: Course, ledger: Ledger
+) -> dict[str, Report]:
+    """The reports that may go out, by their files' names."""
+    reports: dict[str, Report] = {}
+    taken = set()
+    for student in (student for student in students if results[student.key].final is not None):
+        values = results[student.key].values
+        penalty = values["penalty"] and text("grading.penalty", points=shown(values["penalty"]))
+        cover = shown(values["total"]), "\n".join(filter(None, [shown(values["comment"]), penalty]))
+        for lesson, work in student.works.items():
+            stem = safe_name(f"{student.number}-{student.name}".strip("-"))
+            stem += f"-{lesson}" * (len(course.lessons) > 1)
+            stem += f"-{work.id[:6]}" * (stem.casefold() in taken)
+            taken.add(stem.casefold())
+            feedback = {
+                question.id: _feedback(f"{work.id} {column}", values[column], ledger)
+                for column, question in course.questions.items()
+                if course.lesson_of[column] == lesson and values[column] is not None
+            }
+            own = work.item.parts[len(work.parcel) - 1 : -1]
+            folder = next((f"{part}/" for part in own if MOODLE.fullmatch(part)), "")
+            who = student.number, student.name
+            reports[f"{stem}.pdf"] = Report(work.item.digest, *who, *cover, feedback, folder)
+    return reports
+
+
+def _feedback(cell: str, points: float, ledger: Ledger) -> Feedback:
+    """The items show their points only where the mark came from them."""
+    mark, rubric = given(ledger, cell), rubric_of(ledger, cell.partition(" ")[2])
+    adds_up = replace(mark, direct=None).points(rubric) == points
+    items = [
+        f"{item.signed}  {item.words}" if adds_up and item.points is not None else item.words
+        for item in mark.ticked(rubric)
+    ]
+    return Feedback(f"{shown(points)} / {FULL}", items, mark.comment)
 
 
 def write_reports(
-    rows: list[Marked],
-    course: Course,
-    output: Path,
-    store: Path,
-    progress: Callable[[list[str]], Iterable[str]],
-) -> tuple[int, list[str]]:
-    """How many were made now, and what went wrong. `store` holds the notebooks by digest."""
-    wanted: dict[str, tuple[str, str, str]] = {}
-    taken = set()
-    for row in rows:
-        for lesson, digest in row.papers.items():
-            stem = file_name(Student(row.name, row.number)).removesuffix(".zip")
-            stem += f"-{lesson}" * (len(course.lessons) > 1)
-            stem += f"-{digest[:6]}" * (stem.casefold() in taken)
-            taken.add(stem.casefold())
-            wanted[f"{stem}.pdf"] = digest, row.mark, row.comment
-
-    folder, ledger = output / FOLDER, store / "reports.json"
+    reports: dict[str, Report], course: Course, output: Path, make: bool
+) -> Iterator[str]:
+    """Withdraw each PDF whose mark is outdated and, with `make`, write those that are due."""
+    folder, index = output / FOLDER, output / STORE / "reports.json"
+    stamps = {name: fingerprint(report) for name, report in reports.items()}
     made: dict[str, str] = {}
     with suppress(OSError, ValueError):
-        made = json.loads(ledger.read_bytes())
-    for name, stamp in made.items():
-        if stamp != fingerprint(wanted.get(name)):
-            retire(folder / name, output)  # so that no outdated mark is handed back
+        made = json.loads(index.read_bytes())
     made = {name: stamp for name, stamp in made.items() if (folder / name).exists()}
-    due = [name for name in wanted if made.get(name) != fingerprint(wanted[name])]
-    failures = []
-    for name in progress(due):
-        digest, mark, comment = wanted[name]
+    if made != stamps:
+        delete(output / PACKED)
+    for name in [name for name in made if made[name] != stamps.get(name)]:
         try:
-            work = open_work((store / f"{digest}.notebook").read_bytes(), course)
-            write_whole(folder / name, render(work, "pdf", mark=mark, comment=comment)[0])
+            retire(folder / name, output)
+            del made[name]
+        except LabError as error:
+            yield text("grading.outdated", file=name, reason=error)
+    due = [name for name in reports if name not in made] if make else []
+    for name in progress_bar(text("grading.progress_writing"), due):
+        try:
+            write_whole(folder / name, _pdf(reports[name], course, output))
         except Exception as error:  # one student's file never stops the class
-            failures.append(text("grading.no_report", file=name, reason=error))
+            yield text("grading.no_report", file=name, reason=error)
             continue
-        made[name] = fingerprint(wanted[name])
-        write_whole(ledger, json.dumps(made).encode())
-    return len(due) - len(failures), failures
+        made[name] = stamps[name]
+        write_whole(index, json.dumps(made).encode())
+    if make and (ready := [name for name in reports if made.get(name) == stamps[name]]):
+        if not (output / PACKED).exists():
+            with zipfile.ZipFile(draft := output / STORE / PACKED, "w") as archive:
+                for name in ready:
+                    archive.write(folder / name, reports[name].folder + name)
+            move(draft, output / PACKED)
+        counts = {"count": len(ready), "made": len(made.keys() & due)}
+        yield text("grading.wrote_reports", path=folder, packed=PACKED, **counts)
+
+
+def _pdf(report: Report, course: Course, output: Path) -> bytes:
+    """Its cover names the student whom the work was given to."""
+    work = open_work((output / STORE / f"{report.digest}.notebook").read_bytes(), course)
+    student = replace(work.student, number=report.number, name=report.name)
+    work = replace(work, student=student)
+    return render(work, "pdf", None, report.mark, report.comment, report.feedback)[0]

@@ -1,6 +1,7 @@
 """--run-code: a notebook's exercises, tried in a process and a folder of their own.
 
 The limits stop accidents. They do not stop an attacker: the code has all the teacher's rights.
+The process is watched from outside, with no signals or rlimits, so the limits hold on Windows too.
 """
 
 import json
@@ -17,6 +18,7 @@ import psutil
 from labkit.course.catalogue import exercises
 from labkit.messages import LabError, language, text
 from labkit.notebook.work.reading import Work
+from labkit.notebook.work.status import Status
 
 SECONDS = 20  # for each exercise
 START_SECONDS = 120
@@ -45,7 +47,7 @@ def run_exercises(work: Work) -> Verdicts:
             others = []
         elif len(ends) < len(own):
             culprit = list(own)[len(ends)]
-            verdicts[culprit] = ["failed", trouble]
+            verdicts[culprit] = [Status.FAILED, trouble]
             del own[culprit]
     return verdicts
 
@@ -54,7 +56,7 @@ def _watch(folder: Path, count: int) -> tuple[list[list[str]], str]:
     """What each step reported and, if there are fewer than `count`, why."""
     with (folder / "output.txt").open("wb") as output:
         child = psutil.Popen(
-            [sys.executable, "-P", "-m", "labkit.marking.trying"],
+            [sys.executable, "-P", Path(__file__).with_name("exercise_process.py")],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -68,9 +70,10 @@ def _watch(folder: Path, count: int) -> tuple[list[list[str]], str]:
         while len(steps) < count and not trouble:
             time.sleep(0.02)
             ended, memory, written = child.poll() is not None, 0, spent
-            with suppress(psutil.Error, OSError):  # processes and files come and go
-                family.update(child.children(recursive=True))
+            with suppress(OSError):  # files come and go, and so do processes
                 written = sum(file.stat().st_size for file in folder.rglob("*"))
+            with suppress(psutil.Error):
+                family.update(child.children(recursive=True))
                 memory = sum(p.memory_info().rss for p in family if p.is_running())
             if step := _step(folder / f"step-{len(steps)}.json"):
                 steps.append(step)
@@ -90,6 +93,8 @@ def _watch(folder: Path, count: int) -> tuple[list[list[str]], str]:
             with suppress(psutil.Error):
                 process.kill()
         child.wait()
+        if sys.platform == "win32":  # which keeps the folder locked until all have ended
+            psutil.wait_procs(family, timeout=5)
     return steps, trouble
 
 
@@ -97,6 +102,6 @@ def _step(path: Path) -> list[str]:
     """Empty until the file is whole."""
     with suppress(OSError, ValueError):
         match json.loads(path.read_bytes()):
-            case ["ready" | "passed" | "failed" | "undone" as status, str(message)]:
+            case [str(status), str(message)] if status in list(Status):
                 return [status, message[:500]]
     return []

@@ -20,12 +20,12 @@ import openpyxl
 from openpyxl.cell.cell import Cell
 from openpyxl.formula.translate import Translator, TranslatorError
 
-from labkit.files import write_whole
+from labkit.files import move, write_whole
 from labkit.marking.names import fingerprint
-from labkit.marking.table import Table, filled, put_text
+from labkit.marking.sheet import SharedSheet, filled, put_text
 from labkit.messages import LabError, text
 
-FORMAT = 1
+FORMAT = 2  # 1 had no ledger beside it
 NAME = "gradebook.xlsx"
 MEMORY = "labkit"  # a hidden sheet
 BACKUPS = "backups"
@@ -49,7 +49,7 @@ class Book:
             if self.memory["problems"].get("title") not in self.book:
                 self.memory["problems"] = {}
             self.tables = {
-                name: Table(self.book, self.memory[name], text(f"grading.sheet_{name}"))
+                name: SharedSheet(self.book, self.memory[name], text(f"grading.sheet_{name}"))
                 for name in ("marks", "problems")
             }
         except LabError:
@@ -57,7 +57,7 @@ class Book:
         except Exception as error:  # openpyxl passes on whatever a damaged part happens to raise
             raise LabError("grading.bad_book", path=path, reason=repr(error)[:80]) from error
         self.marks = self.tables["marks"]
-        self.papers: dict[str, dict[str, str]] = self.memory["papers"]  # row → lesson → digest
+        self.works: dict[str, dict[str, str]] = self.memory["papers"]  # row → lesson → file id
         self._as_read, self._typed_as_read = self._state(), said(self.typed())
         self.results = self._results()
 
@@ -72,6 +72,12 @@ class Book:
         values = _load(self.content, data_only=True) if formulas else {}
         return {p: values[c.parent.title][c.coordinate].value for p, c in formulas.items()}
 
+    def is_outdated(self) -> bool:
+        """Has the teacher saved or opened it since it was read?"""
+        with suppress(OSError):
+            return is_open(self.path) or self.path.read_bytes() != self.content
+        return True
+
     def typed(self) -> dict[Place, Cell]:
         found = {(name, r, c): cell for name, t in self.tables.items() for r, c, cell in t.typed()}
         ours = [MEMORY, *(table.sheet.title for table in self.tables.values())]
@@ -84,16 +90,24 @@ class Book:
         cell = self.marks.cell(row, column)
         return self.results.get(("marks", row, column)) if cell.data_type == "f" else cell.value
 
-    def save(self, locked: bool) -> Path:
-        """Where it now is: beside the file, if that is locked and there is anything new."""
+    def save(self, locked: bool, quietly: bool) -> Path | None:
+        """Where it now is: beside the file, if that is locked and there is anything new.
+
+        The page saves often, and `quietly`: it writes nothing beside a locked file, and backs up
+        only a version in which the teacher has typed something.
+        """
         if self._state() == self._as_read:
             return self.path
+        typed = fingerprint(self._typed_as_read)
+        unchanged, self.memory["typed"] = self.memory.get("typed") == typed, typed
         if not locked:
-            if self.content:
+            if self.content and not (quietly and unchanged):
                 write_whole(_backup(self.path, self.path.parent), self.content)
             with suppress(LabError):  # on Windows, that is how an open file shows
                 write_whole(self.path, self._bytes())
                 return self.path
+        if quietly:
+            return None
         self.memory |= {"id": uuid.uuid4().hex, "base": self._typed_as_read}
         names = (self.path.with_stem(f"{self.path.stem}-new-{n}") for n in count(1))
         path = next(path for path in names if not path.exists())
@@ -139,7 +153,7 @@ class Book:
 def open_books(folder: Path) -> tuple[Book, list[Book], bool]:
     """The gradebook, the copies written beside it, newest first, and whether it is locked."""
     path = folder / NAME
-    locked = _is_open(path)
+    locked = is_open(path)
     try:
         book = Book(path, path.read_bytes() if path.exists() else None)
     except PermissionError:  # Excel and OneDrive together shut out even readers
@@ -155,11 +169,12 @@ def open_books(folder: Path) -> tuple[Book, list[Book], bool]:
 
 
 def retire(path: Path, output: Path) -> None:
-    """Move a file among the backups, unless a program has it open."""
-    with suppress(OSError):
-        if not _is_open(path):
-            (output / BACKUPS).mkdir(exist_ok=True)
-            path.rename(_backup(path, output))
+    """Move a file among the backups."""
+    if path.exists():
+        if is_open(path):
+            raise LabError("files.in_use", path=path)
+        (output / BACKUPS).mkdir(exist_ok=True)
+        move(path, _backup(path, output))
 
 
 def _backup(path: Path, output: Path) -> Path:
@@ -167,7 +182,7 @@ def _backup(path: Path, output: Path) -> Path:
     return output / BACKUPS / f"{path.stem}-{stamp}{path.suffix}"
 
 
-def _is_open(path: Path) -> bool:
+def is_open(path: Path) -> bool:
     """By the marker that Excel, WPS or LibreOffice keeps beside an open file."""
     return any(path.with_name(m).exists() for m in (f"~${path.name}", f".~lock.{path.name}#"))
 
@@ -182,7 +197,7 @@ def _load(content: bytes, data_only: bool = False) -> Any:
 
 def _recall(book: openpyxl.Workbook, path: Path) -> dict[str, Any]:
     _, version, *pieces = (cell.value for cell in filled(book[MEMORY]))
-    if str(version) != str(FORMAT):
+    if str(version) not in ("1", str(FORMAT)):
         raise LabError("grading.newer_book", path=path, found=version, known=FORMAT)
     return json.loads(zlib.decompress(base64.b64decode("".join(map(str, pieces)))))
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import uuid
 import zipfile
 from contextlib import chdir, contextmanager
 from functools import cache
@@ -14,8 +15,14 @@ from student import REPORT, finish, save
 import labkit as lk
 from labkit import messages
 from labkit.handout.folder import init
-from labkit.marking.grade import grade
-from labkit.notebook.page import session
+from labkit.marking import reports
+from labkit.marking.grade import grade, update
+from labkit.marking.page import desk
+from labkit.marking.page.actions import act
+from labkit.marking.page.desk import Desk
+from labkit.marking.page.views import handle, render
+from labkit.notebook.export import fragments
+from labkit.notebook.page import displays, session
 from labkit.notebook.submit import submit
 
 
@@ -35,8 +42,7 @@ def seated(folder, lang, name, number, **cover):
         yield notebook
         save(notebook, path)
     finally:
-        for widget in session.desk.shown.values():
-            session.close(widget)
+        displays.close_all()
         vars(session.desk).update(before)
         messages.set_language("en")
 
@@ -56,12 +62,15 @@ def handed_in(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def report(tmp_path_factory):
-    """Makes a report with one of the 16 experiments recorded, and the first question answered."""
+    """Makes a report with one of the 31 records, and an answer to the question that it is for.
+
+    Reports of one student and `take` have the very same record.
+    """
 
     @cache
-    def made(name, number, answer, partners, preset, table):
+    def made(name, number, preset, table, take):
         folder = tmp_path_factory.mktemp("student")
-        with seated(folder, "en", name, number, partners=partners) as notebook:
+        with seated(folder, "en", name, number):
             if table:
                 (folder / "table1.csv").write_text(table, encoding="utf-8")
             with chdir(folder):
@@ -70,15 +79,42 @@ def report(tmp_path_factory):
             panel = lk.explore(data, settings, ["eta", "seed"], "eta")
             panel.record()
             panel.stop()
-            next(c for c in notebook.cells if c.id == "08-eta-answer").source = answer
         return (folder / f"{REPORT}.ipynb").read_bytes()
 
-    def make(
-        name="Student A", number="0001", answer="It falls.", partners="", preset=False, table=""
-    ):
-        return json.loads(made(name, number, answer, partners, preset, table))
+    def make(name="Student A", number="0001", answer="It falls.", preset=False, table="", take=1):
+        work = json.loads(made(name, number, preset, table, take))
+        next(c for c in work["cells"] if c["id"] == "08-step-size-answer")["source"] = answer
+        return work
 
     return make
+
+
+@pytest.fixture(scope="session")
+def signed(report):
+    """Makes a copy of Student A's report under another cover, which is quick."""
+
+    def make(name, number, answer=None, partners="", work=None):
+        work = work or report(answer=answer or f"The answer of {name}.")
+        setup = next(cell for cell in work["cells"] if cell["id"] == "08-setup")
+        setup["source"] = f"lk.setup(name={name!r}, number={number!r}, partners={partners!r})"
+        setup["outputs"] = []
+        return work
+
+    return make
+
+
+@pytest.fixture
+def pdfs(monkeypatch):
+    """The number, mark and comment of each cover, for tests that need no pandoc and no real PDF."""
+    made = []
+
+    def render(work, to, folder, mark, comment, feedback):
+        made.append((work.student.number, mark, comment))
+        return repr((work.student.name, mark, feedback)).encode(), []
+
+    monkeypatch.setattr(reports, "render", render)
+    monkeypatch.setattr(fragments, "work_html", lambda works: [*map(fragments._as_typed, works)])
+    return made
 
 
 def as_bytes(content):
@@ -114,6 +150,14 @@ class Office:
     def grade(self, **options):
         return "\n".join(grade(self.inbox, self.out, **options))
 
+    def roster(self, *lines):
+        path = self.inbox.with_name("roster.csv")
+        path.write_text("\n".join(["学号,姓名", *lines]), encoding="utf-8")
+        return path
+
+    def page(self):
+        return Page(self.out)
+
     def table(self, sheet=0, path=None):
         header, *rows = (
             openpyxl.load_workbook(path or self.book, data_only=True).worksheets[sheet].values
@@ -148,7 +192,45 @@ class Office:
                     cell(number, heading.value.split("\n")[-1]).value = mark
             cell(number, "Comment").value = comment
 
+    def released(self):
+        return sorted(path.name for path in self.out.glob("marked/*"))
+
+
+class Page:
+    """The marking page, without a server or a browser."""
+
+    def __init__(self, output):
+        self.desk = Desk(output, update(output))
+
+    def update(self):
+        self.desk.take(update(self.desk.output))
+
+    def who(self, number):
+        return handle(self.desk.students[number.lstrip("0")])
+
+    def do(self, action, number="0001", column="q:08-step-size", **form):
+        form = {"place": "here", "request": uuid.uuid4().hex, "column": column} | form
+        return act(self.desk, form | {"do": action, "who": self.who(number)})
+
+    def decide(self, action, path, value=""):
+        [file] = [id for id, (_, file) in self.desk.files.items() if file.path == path]
+        form = {"do": action, "file": file, "value": value, "place": "settle", "request": ""}
+        act(self.desk, form)
+        self.update()
+
+    def mark_all(self, number, mark):
+        for column in self.desk.course.questions:
+            self.do("direct", number, column, value=str(mark))
+
+    def value(self, number="0001", column="q:08-step-size"):
+        return self.desk.value(self.desk.students[number.lstrip("0")], column)
+
+    def show(self, view="question", number="0001", column="q:08-step-size", **query):
+        query = {"who": self.who(number), "column": column} | query
+        return render(self.desk, view, query).decode()
+
 
 @pytest.fixture
-def office(tmp_path):
+def office(tmp_path, monkeypatch):
+    monkeypatch.setattr(desk, "BUILDER", tmp_path / "none")  # as when labkit is installed
     return Office(tmp_path)

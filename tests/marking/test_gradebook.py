@@ -7,24 +7,11 @@ from pathlib import Path
 import nbformat
 import openpyxl
 import pytest
-from pypdf import PdfReader
 
 from labkit.handout.folder import init
-from labkit.marking import reports
+from labkit.marking import intake
+from labkit.marking.grade import grade, update
 from labkit.messages import LabError, speaking
-
-
-@pytest.fixture
-def pdfs(monkeypatch):
-    """The marks and comments that go onto covers, for tests that need no real PDF."""
-    made = []
-
-    def render(work, to, mark, comment):
-        made.append((work.student.number, mark, comment))
-        return b"%PDF", []
-
-    monkeypatch.setattr(reports, "render", render)
-    return made
 
 
 @pytest.fixture
@@ -39,7 +26,7 @@ def late(office, report):
     office.put("c.ipynb", report("=1+1", "202612345678901234"))
 
 
-def test_numbers_stay_text_and_nothing_of_a_students_is_a_formula(office, report):
+def test_numbers_stay_text_and_nothing_of_a_students_is_a_formula(office, report, pdfs):
     late(office, report)
     office.put("=cmd.ipynb", report())
     office.put("=SUM(1).docx", b"")
@@ -51,18 +38,6 @@ def test_numbers_stay_text_and_nothing_of_a_students_is_a_formula(office, report
     assert [c.value[:9] for c in cells if c.data_type == "f"] == ["=IF(COUNT"] * 2
 
 
-def test_a_filled_in_row_gets_its_pdf_with_the_mark_and_the_comment(office, handed_in, report):
-    office.put(handed_in.name, handed_in.read_bytes())
-    office.put("a.ipynb", report())
-    office.grade()
-    office.mark("00123", 8.5, "分析透彻 #1 $x$")
-    office.grade()
-    [pdf] = office.out.glob("marked/*")
-    cover = "".join(PdfReader(pdf).pages[0].extract_text().split())
-    assert pdf.name == "00123-张三.pdf" and "92.5" in cover and "分析透彻#1$x$" in cover
-    assert office.rows()["00123"]["Total"] == (100 + 85) / 2
-
-
 def test_a_pdf_is_made_again_only_when_its_mark_changes(graded, pdfs):
     graded.mark("0001", 8, "Good")
     graded.grade()
@@ -71,7 +46,7 @@ def test_a_pdf_is_made_again_only_when_its_mark_changes(graded, pdfs):
     assert graded.book.read_bytes() == saved
     graded.mark("0001", 9, "Good")
     graded.grade()
-    assert pdfs == [("0001", "43.1", "Good"), ("0001", "48.1", "Good")]
+    assert pdfs == [("0001", "33.3", "Good"), ("0001", "37.3", "Good")]
 
 
 @pytest.mark.parametrize("mark", [None, 85, "good"])
@@ -79,7 +54,7 @@ def test_a_missing_or_impossible_mark_withdraws_the_pdf(graded, mark):
     graded.mark("0001", 8)
     graded.grade()
     with graded.editing() as (_, cell):
-        cell("0001", "08-eta").value = mark
+        cell("0001", "08-step-size").value = mark
     assert "No marked report yet for 0001" in graded.grade()
     assert not list(graded.out.glob("marked/*")) and list(graded.out.glob("backups/0001*.pdf"))
     assert len(graded.problems()) == (mark is not None)
@@ -117,7 +92,7 @@ def test_sorting_extra_columns_sheets_and_formulas_all_survive(graded, report, p
     ]
     assert [row[4] for row in rows[1:4]] == ["Attendance", 3, "=C3*2"]
     assert (rows[4][2], book["Mine"]["B2"].value) == ("=AVERAGE(C2:C3)", "notes")
-    assert pdfs == [("0002", "优", ""), ("0001", "65", "Good")]
+    assert pdfs == [("0001", "52", "Good"), ("0002", "优", "")]
 
 
 def test_a_student_whose_file_has_vanished_keeps_their_marks_and_gets_their_pdf(graded, pdfs):
@@ -125,8 +100,10 @@ def test_a_student_whose_file_has_vanished_keeps_their_marks_and_gets_their_pdf(
     (graded.inbox / "a.ipynb").unlink()
     graded.grade()
     row = graded.rows()["0001"]
-    assert (row["Experiments"], row["08-eta"]) == (6.2, 8) and "no longer" in row["Submission"]
-    assert pdfs == [("0001", "43.1", "Good")]
+    assert (row["Experiments"], row["08-step-size"]) == (3.2, 8) and "no longer" in row[
+        "Submission"
+    ]
+    assert pdfs == [("0001", "33.3", "Good")]
 
 
 def test_newer_work_keeps_the_marks_but_waits_for_a_recheck(graded, report, pdfs):
@@ -137,38 +114,40 @@ def test_newer_work_keeps_the_marks_but_waits_for_a_recheck(graded, report, pdfs
     graded.grade()
     rows = graded.rows()
     assert "changed after it was marked" in rows["0001"]["Recheck"]
-    assert (rows["0001"]["08-eta"], rows["0002"]["Recheck"], pdfs) == (8, None, [])
+    assert (rows["0001"]["08-step-size"], rows["0002"]["Recheck"], pdfs) == (8, None, [])
     with graded.editing() as (_, cell):
         cell("0001", "Recheck").value = None
     graded.grade()
-    assert pdfs == [("0001", "43.1", "")]
+    assert pdfs == [("0001", "33.3", "")]
 
 
 def test_marks_follow_their_questions_when_the_list_changes(graded, tmp_path, pdfs):
     graded.mark("0001", 8)
     with graded.editing() as (_, cell):
-        cell("0001", "08-eta").value = 1
+        cell("0001", "08-step-size").value = 1
     init(tmp_path / "course", "zh")
     path = tmp_path / "course" / "08_lab_report.ipynb"
-    changed = path.read_text(encoding="utf-8").replace('"08-eta-question"', '"08-new-question"')
-    path.write_text(changed.replace('"08-eta-answer"', '"08-new-answer"'), encoding="utf-8")
+    changed = path.read_text(encoding="utf-8").replace(
+        '"08-step-size-question"', '"08-new-question"'
+    )
+    path.write_text(changed.replace('"08-step-size-answer"', '"08-new-answer"'), encoding="utf-8")
     graded.grade(course=path.parent)
     row = graded.rows()["0001"]
-    assert [row["08-eta"], row["08-alpha"], row["08-new"]] == [1, 8, None]
+    assert [row["08-step-size"], row["08-stopping"], row["08-new"]] == [1, 8, None]
     assert not row["Total"] and not pdfs
     with graded.editing() as (_, cell):
         cell("0001", "08-new").value = 8
     graded.grade(course=path.parent)
-    assert pdfs == [("0001", "43.1", "")]
+    assert pdfs == [("0001", "33.3", "")]
 
 
 def test_a_renamed_column_is_kept_and_pointed_out(graded):
     graded.mark("0001", 8, "Good")
     with graded.editing() as (book, cell):
         book.active.cell(1, cell("0001", "Comment").column).value = "Remarks"
-        book.active.cell(1, cell("0001", "08-eta").column).value += "\nrate"
+        book.active.cell(1, cell("0001", "08-step-size").column).value += "\nrate"
     assert graded.grade().count("was not found") == 1
-    assert graded.rows()["0001"]["Remarks"] == "Good" and graded.rows()["0001"]["Total"] == 43.1
+    assert graded.rows()["0001"]["Remarks"] == "Good" and graded.rows()["0001"]["Total"] == 33.3
 
 
 def test_a_mended_problem_leaves_the_list_unless_the_teacher_wrote_beside_it(graded):
@@ -221,7 +200,7 @@ def test_what_is_typed_in_a_locked_gradebook_and_beside_it_is_merged(graded, rep
         cell("0002", "Comment").value = "Reworded"
     graded.mark("202612345678901234", 6, "Beside it", side)
     with graded.editing(side) as (book, cell):
-        cell("0001", "08-eta").value = 2
+        cell("0001", "08-step-size").value = 2
         book.active["Z1"], book.active["Z2"] = "Bonus", 5
         book.create_sheet("Mine")["A1"] = "notes"
     said = graded.grade()  # still locked
@@ -233,11 +212,11 @@ def test_what_is_typed_in_a_locked_gradebook_and_beside_it_is_merged(graded, rep
         "Reworded",
         "Beside it",
     ]
-    assert (rows["0001"]["08-eta"], rows["0001"]["Bonus"]) == (8, 5)
+    assert (rows["0001"]["08-step-size"], rows["0001"]["Bonus"]) == (8, 5)
     assert "has 2" in rows["0001"]["Recheck"]
     assert openpyxl.load_workbook(graded.book)["Mine"]["A1"].value == "notes"
     assert [path.name for path in graded.out.glob("*.xlsx")] == ["gradebook.xlsx"]
-    assert ("202612345678901234", "33.1", "Beside it") in pdfs
+    assert ("202612345678901234", "25.3", "Beside it") in pdfs
 
 
 def test_a_note_below_the_copys_table_never_lands_in_a_late_students_marks(graded, report):
@@ -266,14 +245,11 @@ def test_the_teacher_may_go_on_with_the_copy_in_place_of_the_gradebook(graded, r
 
 def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs):
     graded.mark("0001", "=4+4")
-    with zipfile.ZipFile(graded.book) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    calculated = {n: re.sub(rb"(4\+4</f>)<v ?/>", rb"\1<v>8</v>", p) for n, p in parts.items()}
-    graded.book.write_bytes(graded.zipped(calculated))  # as a spreadsheet would have saved it
+    calculate(graded, b"4+4", 8)
     graded.grade()
     late(graded, report)
     graded.grade()
-    assert pdfs == [("0001", "43.1", "")] and list(graded.out.glob("marked/0001*"))
+    assert pdfs == [("0001", "33.3", "")] and list(graded.out.glob("marked/0001*"))
 
 
 @pytest.mark.parametrize(
@@ -281,13 +257,13 @@ def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs)
     [
         ("cut", "is damaged"),
         ("empty", "is damaged"),
-        ("newer", "has format 2"),
+        ("newer", "has format 3"),
         ("heading", "lost its heading"),
     ],
 )
 def test_a_gradebook_that_cannot_be_understood_is_left_as_it_is(graded, harm, words):
     with graded.editing() as (book, _):
-        book["labkit"]["B1"] = 2 if harm == "newer" else 1
+        book["labkit"]["B1"] = 3 if harm == "newer" else 1
         book.active["A1"] = None
     content = graded.book.read_bytes()[: {"cut": 900, "empty": 0}.get(harm)]
     graded.book.write_bytes(content)
@@ -301,7 +277,7 @@ def test_an_added_question_without_a_number_has_a_column_of_its_own(graded, tmp_
     init(tmp_path / "course", "en")
     path = tmp_path / "course" / "08_lab_report.ipynb"
     notebook = nbformat.read(path, 4)
-    at = [cell.id for cell in notebook.cells].index("08-eta-question")
+    at = [cell.id for cell in notebook.cells].index("08-step-size-question")
     notebook.cells[at:at] = [
         nbformat.v4.new_markdown_cell(words, id=id, metadata={"tags": [tag]})
         for words, id, tag in [("Why?", "08-why", "question"), ("", "decade", "answer")]
@@ -310,8 +286,110 @@ def test_an_added_question_without_a_number_has_a_column_of_its_own(graded, tmp_
     graded.grade(course=path.parent)
     with graded.editing() as (_, cell):
         cell("0001", "08-why").value = 3
-        numbers = [cell("0001", id).offset(-1).value.split()[0] for id in ("08-why", "08-eta")]
+        numbers = [
+            cell("0001", id).offset(-1).value.split()[0] for id in ("08-why", "08-step-size")
+        ]
     graded.grade(course=path.parent)
     row = graded.rows()["0001"]
-    assert [row["08-why"], row["08-eta"]] == [3, 8]
+    assert [row["08-why"], row["08-step-size"]] == [3, 8]
     assert numbers[0] != numbers[1]
+
+
+def calculate(office, formula, result):
+    """As a spreadsheet would have saved the formula that ends so."""
+    with zipfile.ZipFile(office.book) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    empty = re.escape(formula) + rb"</f><v ?(/>|></v>)"
+    filled = {n: re.sub(empty, formula + b"</f><v>%g</v>" % result, p) for n, p in parts.items()}
+    assert filled != parts
+    office.book.write_bytes(office.zipped(filled))
+
+
+@pytest.mark.parametrize(
+    ("heading", "typed"),
+    [("Total", 850), ("Total", -1), ("Total", "850分"), ("Penalty", -10), ("Experiments", 101)],
+)
+def test_every_mark_is_held_to_its_range(graded, pdfs, heading, typed):
+    graded.mark("0001", 8)
+    with graded.editing() as (_, cell):
+        cell("0001", heading).value = typed
+        where = cell("0001", heading).coordinate
+    graded.grade()
+    assert not pdfs and f"No usable mark in {where}" in graded.problems()[0][2]
+
+
+def test_a_penalty_comes_off_the_total_and_is_named_on_the_cover(graded, pdfs):
+    graded.mark("0001", 8, "Late")
+    graded.mark("0002", 1)
+    with graded.editing() as (_, cell):
+        cell("0001", "Penalty").value = cell("0002", "Penalty").value = 10
+    graded.grade()
+    assert pdfs[0] == ("0001", "23.3", "Late\nPenalty: 10 taken off the total.")
+    assert pdfs[1][1] == "0"
+
+
+def test_a_number_taken_off_in_the_totals_formula_becomes_a_penalty(graded, pdfs):
+    graded.mark("0001", 8)
+    with graded.editing() as (_, cell):
+        cell("0001", "Total").value += "-10"
+        cell("0001", "Experiments").value = 50
+    graded.grade()
+    assert graded.rows()["0001"]["Penalty"] == 10 and pdfs[0][1] == "42"
+
+
+def test_a_teachers_formula_does_not_outlive_the_marks_that_it_was_worked_out_from(graded, pdfs):
+    graded.mark("0001", 8)
+    with graded.editing() as (_, cell):
+        cell("0001", "Total").value = "=C2*10"
+    calculate(graded, b"C2*10", 32)
+    graded.grade()
+    assert pdfs == [("0001", "32", "")]
+    rules = "[weights]\nexperiments = 1\n[notebooks.08_lab_report]\neta = 20\n"
+    (graded.out / "required.toml").write_text(rules, encoding="utf-8")
+    assert "Experiments changed since the last run (2): 0001 (3.2 → 5)" in graded.grade()
+    assert graded.released() == ["0002-李四.pdf"]
+
+
+def test_the_output_folder_remembers_its_course_and_roster(graded, tmp_path):
+    course = tmp_path / "course"
+    init(course, "en")
+    rules = "[weights]\nexperiments = 1\n[notebooks.08_lab_report]\neta = 2\n"
+    (course / "required.toml").write_text(rules, encoding="utf-8")
+    backup = (course / "08_lab_report.ipynb").read_bytes().replace(b"08-stopping", b"08-old")
+    (course / "zz backup").mkdir()
+    (course / "zz backup" / "08_lab_report.ipynb").write_bytes(backup)
+    roster = graded.roster("0001,Student A", "0002,李四", "0003,王五")
+    assert f"Course: – → {course}" in graded.grade(course=course, roster=roster)
+    assert "changed" not in "\n".join(grade(None, graded.out))
+    rows = graded.rows()
+    assert (rows["0001"]["Total"], rows["0003"]["Submission"]) == (50, "missing")
+    assert "08-old" not in rows["0001"]
+    course.rename(tmp_path / "moved")
+    with pytest.raises(LabError, match="was used last time"):
+        graded.grade()
+    assert "Total changed since the last run (2): 0001 (50 → –)" in graded.grade(forget=["course"])
+
+
+def test_the_pdfs_are_packed_for_one_upload_and_the_pack_is_never_outdated(office, signed, pdfs):
+    moodle = "李四_3310450_assignsubmission_file_"
+    office.put(f"{moodle}/mine.ipynb", signed("李四", "0002"))
+    office.put("a.ipynb", signed("a/b:c", "CON.1"))
+    office.grade()
+    office.mark("0002", 8)
+    office.mark("CON.1", 8)
+    office.grade()
+    with zipfile.ZipFile(office.out / "marked.zip") as packed:
+        assert packed.namelist() == [f"{moodle}/0002-李四.pdf", "_CON.1-a_b_c.pdf"]
+    office.mark("0002", 9)
+    update(office.out)  # as the page does, which makes no PDF by itself
+    assert office.released() == ["_CON.1-a_b_c.pdf"] and not (office.out / "marked.zip").exists()
+
+
+def test_a_second_run_reads_only_what_is_new(graded, report, monkeypatch):
+    read, real = [], intake.open_work
+    monkeypatch.setattr(intake, "open_work", lambda *given: read.append(1) or real(*given))
+    graded.grade()
+    assert not read
+    late(graded, report)
+    graded.grade()
+    assert len(read) == 1

@@ -1,5 +1,6 @@
 import openpyxl
 import pytest
+from spreadsheets import xls, xlsx
 
 from labkit.marking.roster import read_roster
 from labkit.messages import LabError
@@ -64,3 +65,16 @@ def test_a_row_without_a_number_is_named(tmp_path):
 def test_a_roster_that_would_be_misread_is_refused(tmp_path, content, words):
     with pytest.raises(LabError, match=words):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("workbook", [xls, xlsx])
+def test_every_sheet_is_read_and_one_that_is_not_is_named(tmp_path, workbook):
+    sheets = [
+        [["说明"], ["每班一个工作表"]],
+        [["一班"], ["学号", "姓名"], ["00123", "张三"]],
+        [["姓名", "学号"], ["李四", "202612345678901234"], ["张 三", "00123"]],
+        [["编号", "人数"], ["2601", 30]],
+    ]
+    (tmp_path / "roster").write_bytes(workbook(*sheets))
+    students, [line] = read_roster(tmp_path / "roster")
+    assert students == CLASS and "Sheet3" in line

@@ -5,18 +5,25 @@ import time
 
 import psutil
 import pytest
-from student import finish
+from student import LESSONS
 
 from labkit.marking import running
 from labkit.notebook.work.reading import read_work
+from lessons import build
 
 LESSON = "01_neuron"
 
 
 @pytest.fixture(scope="module")
-def solved(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("solved")
-    return finish(folder, lesson=LESSON, solved=True, record_all=False).read_bytes()
+def solved():
+    """With the outputs that its checks leave."""
+    notebook = build.notebook(LESSONS / f"{LESSON}.md", "en", solved=True)
+    for cell in notebook.cells:
+        if "exercise" in cell.metadata.get("tags", []):
+            verdict = {"exercise": cell.id.removeprefix("01-"), "status": "passed"}
+            cell.outputs = [{"data": {}, "metadata": {"labkit": {"check": verdict}}}]
+        cell.source = cell.source.replace('number=""', 'number="0001"')
+    return json.dumps(notebook).encode()
 
 
 def rewritten(solved, **sources):
@@ -27,7 +34,7 @@ def rewritten(solved, **sources):
     return notebook
 
 
-def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved, tmp_path):
+def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved, tmp_path, pdfs):
     trace = tmp_path / "ran"
     code = f"open({str(trace)!r}, 'wb').close()\ndef net(x, w):\n    return 0\nlk.check(net)"
     office.put("a.ipynb", rewritten(solved, net=code))
@@ -43,6 +50,7 @@ def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved
     assert row["Exercises"] == 50 and "net as passed" in row["Facts to judge"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "limit", "words"),
     [
@@ -63,14 +71,16 @@ def test_a_bad_exercise_costs_only_itself(solved, monkeypatch, body, limit, word
 
 
 def test_warnings_magics_and_helpers_cost_nothing_and_no_process_is_left(solved, tmp_path):
-    code = f"""%matplotlib inline
+    code = f"""%%time
+%matplotlib inline
 import pathlib, subprocess, sys, warnings
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
 pathlib.Path({str(tmp_path / "pid")!r}).write_bytes(b"%d" % child.pid)
 def sigmoid(net):
     warnings.warn("overflow")
     print("overflow", file=sys.stderr)
-    return ONE / (ONE + exp(-net))
+    %time below = ONE + exp(-net)
+    return ONE / below
 sigmoid(undefined)
 """
     notebook = rewritten(solved, sigmoid=code)
@@ -90,3 +100,9 @@ sigmoid(undefined)
     while alive():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_the_reports_own_network_passes_when_run():
+    notebook = build.notebook(LESSONS / "08_lab_report.md", "en", solved=True)
+    verdicts = running.run_exercises(read_work(notebook))
+    assert [status for status, _ in verdicts.values()] == ["passed"] * 7

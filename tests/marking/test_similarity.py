@@ -3,6 +3,7 @@
 import pytest
 
 LONG = "A larger rate takes bigger steps, so the error falls sooner, until they overshoot."
+pytestmark = pytest.mark.usefixtures("pdfs")
 
 
 def facts(office, *works):
@@ -12,46 +13,49 @@ def facts(office, *works):
     return {number: row["Facts to judge"] or "" for number, row in office.rows().items()}
 
 
-def signed_over(work, partners="", name="李四", number="0002"):
-    """A copy of Student A's notebook with another cover."""
-    setup = next(cell for cell in work["cells"] if cell["id"] == "08-setup")
-    setup["source"] = f"lk.setup(name={name!r}, number={number!r}, partners={partners!r})"
-    return work
-
-
-def test_a_copied_record_and_answer_are_facts_about_both_and_cost_neither_a_mark(office, report):
-    found = facts(office, report(answer=LONG * 2), signed_over(report(answer=LONG * 2)))
+def test_a_copied_record_and_answer_are_facts_about_both_and_cost_neither_a_mark(
+    office, report, signed
+):
+    found = facts(office, report(answer=LONG * 2), signed("李四", "0002", LONG * 2))
     assert "same records (1) are in the work of 0002 李四: Record 1 of eta" in found["0001"]
     assert "word for word, are in the work of 0001 Student A" in found["0002"]
-    assert {row["Experiments"] for row in office.rows().values()} == {6.2}
+    assert {row["Experiments"] for row in office.rows().values()} == {3.2}
 
 
 @pytest.mark.parametrize("partners", ["student a", "王五、0001", "王五和Student A"])
-def test_partners_named_on_one_cover_may_share(office, report, partners):
-    copied = signed_over(report(answer=LONG * 2), partners)
-    assert facts(office, report(answer=LONG * 2), copied) == {"0001": "", "0002": ""}
+def test_partners_who_name_each_other_may_share(office, signed, partners):
+    works = (
+        signed("Student A", "0001", LONG * 2, "李四"),
+        signed("李四", "0002", LONG * 2, partners),
+    )
+    assert facts(office, *works) == {"0001": "", "0002": ""}
 
 
-def test_in_a_team_of_three_each_need_name_only_one(office, report):
-    others = signed_over(report(), "0001"), signed_over(report(), "李四", "王五", "0003")
-    assert list(facts(office, report(), *others).values()) == [""] * 3
+@pytest.mark.parametrize(("first", "second"), [("", "Student A"), ("李四", "Student AB")])
+def test_naming_a_partner_who_does_not_name_you_hides_nothing(office, signed, first, second):
+    works = signed("Student A", "0001", partners=first), signed("李四", "0002", partners=second)
+    assert all("same records" in fact for fact in facts(office, *works).values())
 
 
-def test_a_record_with_a_new_id_is_still_the_same_record(office, report):
-    copied = signed_over(report())
+def test_the_page_shows_shared_work_side_by_side(office, report, signed):
+    facts(office, report(answer=LONG * 2), signed("李四", "0002", LONG * 2))
+    page = office.page()
+    assert f"shared?other=2&amp;who={page.who('0001')}" in page.show("settle")
+    both = page.show("shared", other="2")
+    assert both.count(LONG * 2) == both.count("<img") == both.count("Record 1 of eta ·") == 2
+
+
+def test_a_record_with_a_new_id_is_still_the_same_record(office, report, signed):
+    copied = signed("李四", "0002")
     for output in (output for cell in copied["cells"] for output in cell.get("outputs", [])):
         for entry in output["metadata"]["labkit"]["entries"]:
             entry["id"] += "x" * (entry["kind"] == "record")
     assert "same records (1)" in facts(office, report(), copied)["0001"]
 
 
-def test_naming_somebody_else_excuses_nothing(office, report):
-    assert "same records" in facts(office, report(), signed_over(report(), "Student AB"))["0002"]
-
-
 def test_equal_results_from_a_fixed_seed_or_no_number_are_not_copying(office, report):
     works = [report(preset=True), report("李四", "0002", preset=True)]
-    works += [report("", ""), report("", "", "Another.")]
+    works += [report("", ""), report("", "", "Another.", take=2)]
     assert list(facts(office, *works).values()) == [""] * 4
 
 
@@ -59,25 +63,26 @@ def test_short_answers_formulas_and_the_questions_own_words_are_not_shared(offic
     works = report(), report("李四", "0002")
     for work in works:
         cells = {cell["id"]: cell for cell in work["cells"]}
-        cells["08-alpha-answer"]["source"] = cells["08-alpha-question"]["source"]
-        cells["08-init-answer"]["source"] = (
+        cells["08-stopping-answer"]["source"] = cells["08-stopping-question"]["source"]
+        cells["08-unseen-answer"]["source"] = (
             "$$" + r"\Delta w_{ij} = -\eta \delta_j O_i + " * 9 + "0$$"
         )
-        cells["08-hidden-answer"]["source"] = "待补充" * 30
+        cells["08-capacity-answer"]["source"] = "待补充" * 30
     assert facts(office, *works) == {"0001": "", "0002": ""}
 
 
-def test_a_record_made_with_a_classmates_seed_is_a_fact(office, report):
-    found = facts(office, report(), signed_over(report(answer="Second")))
+def test_a_record_made_with_a_classmates_seed_is_a_fact(office, report, signed):
+    found = facts(office, report(), signed("李四", "0002", work=report(take=2)))
     assert found["0001"] == "" and "student number of 0001 Student A" in found["0002"]
 
 
 def test_another_table1_is_a_fact_only_if_the_class_had_the_courses(office, report, tmp_path):
     table = "a,b,class\n0,1,x\n1,0,y\n2,2,x\n"
     office.put("c.ipynb", report("王五", "0003", table=table))
-    assert "--course" in office.grade() and not office.rows()["0003"]["Facts to judge"]
+    assert "another table1" in office.grade() and not office.rows()["0003"]["Facts to judge"]
     (tmp_path / "course").mkdir()
     (tmp_path / "course" / "table1.csv").write_text(table, encoding="utf-8")
-    assert "--course" not in office.grade(course=tmp_path / "course")
+    assert "another table1" not in office.grade(course=tmp_path / "course")
+    office.grade(forget=["course"])
     found = facts(office, report(), report("李四", "0002"))
     assert [number for number in found if "table1 has samples" in found[number]] == ["0003"]

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import time
 from contextlib import suppress
 from itertools import count
@@ -13,6 +14,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 from labkit.course.catalogue import exercises
 from labkit.course.judging import judge
 from labkit.messages import set_language, text
+from labkit.notebook.work.status import Status
+
+# A magic that only times or silences the Python after it. IPython would make a string of that.
+_WRAPPER = re.compile(r"(?m)\A\s*%%(?:time|capture|prun).*|(?:^|(?<=[ =]))%(?:time|prun) +(?=\w)")
 
 
 def _prepares(statement: ast.stmt) -> bool:
@@ -25,8 +30,9 @@ def _prepares(statement: ast.stmt) -> bool:
 
 def _run(source: str, names: dict[str, Any], whole: bool) -> None:
     """A statement at a time, so that a failed trial below a right function costs nothing."""
+    python = _WRAPPER.sub("", source)
     with suppress(SyntaxError, ValueError):
-        for statement in ast.parse(TransformerManager().transform_cell(source)).body:
+        for statement in ast.parse(TransformerManager().transform_cell(python)).body:
             if whole or _prepares(statement):
                 with suppress(Exception, SystemExit):
                     exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
@@ -41,11 +47,11 @@ def main() -> None:
     job = json.loads((folder / "job.json").read_bytes())
     set_language(job["lang"])
     exercises()
-    report("ready")
+    report(Status.PASSED)
     names: dict[str, Any] = {"__name__": "__main__"}
     for source in ["import numpy as np\nimport labkit as lk", *job["others"]]:
         _run(source, names, whole=False)
-    report("ready")
+    report(Status.PASSED)
     for name, source in job["own"].items():
         names.pop(name, None)  # a copy in another cell is not the one handed in
         _run(source, names, whole=True)
@@ -53,7 +59,7 @@ def main() -> None:
             verdict = judge(names[name], name)
             report(verdict.status, verdict.message)
         else:
-            report("failed", text("grading.run_undefined", name=name))
+            report(Status.FAILED, text("grading.run_undefined", name=name))
     time.sleep(10)  # to be ended from outside, with any process that the code left behind
 
 

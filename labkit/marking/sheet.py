@@ -34,14 +34,14 @@ def put_text(cell: Cell, words: str) -> None:
     cell.quotePrefix = words.startswith(("=", "+", "-", "@"))
 
 
-def _plain(cell: Cell) -> Any:
+def plain(cell: Cell) -> Any:
     """What is the same after Excel has sorted the rows, or moved the columns."""
     if cell.data_type == "f":
         return re.sub(r"\$?[A-Z]{1,3}\$?\d+|#REF!|\s", "", str(cell.value))
     return " ".join(cell.value.split()) if isinstance(cell.value, str) else cell.value
 
 
-class Table:
+class SharedSheet:
     def __init__(self, book: Workbook, memory: dict[str, Any], title: str) -> None:
         """`memory` is saved with the workbook. It is empty for a table that is yet to be made."""
         self.headings: dict[str, str] = memory.setdefault("headings", {})
@@ -53,7 +53,7 @@ class Table:
             self.sheet = book.create_sheet(title)
         else:
             self.sheet, self.top = self._header(book, memory["title"])
-            self._look()
+            self.look_again()
             self.lost = [words for key, words in self.headings.items() if key not in self.columns]
         memory["title"] = self.sheet.title
         cells = filled(self.sheet)
@@ -77,7 +77,8 @@ class Table:
         *_, row, title = max(found)
         return book[title], -row
 
-    def _look(self) -> None:
+    def look_again(self) -> None:
+        self.rows.clear()
         cells = filled(self.sheet)
         header = [(letters(str(c.value)), c.column) for c in cells if c.row == self.top]
         # Second best is a heading that the teacher has added to. The rest are their own.
@@ -126,7 +127,7 @@ class Table:
 
     def is_typed(self, row: str, column: str) -> bool:
         ours = self.ours.get(row, {}).get(column)
-        return column != ID and _plain(self.cell(row, column)) not in (None, "", ours)
+        return column != ID and plain(self.cell(row, column)) not in (None, "", ours)
 
     def write(
         self, row: str, column: str, value: str | float | None, formula: bool = False
@@ -138,7 +139,12 @@ class Table:
             put_text(cell, value)
         else:
             cell.value = None if value == "" else value
-        self.ours.setdefault(row, {})[column] = _plain(cell)
+        self.ours.setdefault(row, {})[column] = plain(cell)
+
+    def take(self, row: str, column: str) -> None:
+        """Empty a cell that the teacher typed in, so that labkit may write there again."""
+        if self.is_typed(row, column):
+            self.cell(row, column).value = None
 
     def dress(self, row: str, column: str, centred: bool, tint: str = "") -> None:
         """Only once, so that the teacher's own colours stay."""
@@ -175,15 +181,14 @@ class Table:
                 yield "", cell.coordinate, cell
 
     def remove(self, rows: set[str]) -> None:
-        """Those of the rows that hold nothing of the teacher's."""
-        used = {cell.row for *_, cell in self.typed()}
+        """Those of the rows that hold nothing of the teacher's. No formula is adjusted."""
+        used = {cell.row for *_, cell in self.typed()} if rows else set()
         for row in sorted(rows, key=self.rows.__getitem__, reverse=True):
             if self.rows[row] not in used and row in self.ours:
                 del self.ours[row]
                 self.sheet.delete_rows(self.rows[row])
                 self.bottom -= 1
-        self.rows.clear()
-        self._look()
+        self.look_again()
 
     def filter(self) -> None:
         """Over every column, so that sorting keeps each row together."""

@@ -1,0 +1,149 @@
+"""The page's views. Each works out what its template shows; the template escapes all text."""
+
+import re
+import time
+import uuid
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import fmean, median, pstdev
+from typing import Any
+from urllib.parse import urlencode
+
+from tornado.template import Loader
+
+from labkit.marking.course import FULL
+from labkit.marking.marks import is_number, shown
+from labkit.marking.ownership import Notebook
+from labkit.marking.page.desk import Desk
+from labkit.marking.submissions import Submission
+from labkit.marking.summary import record_hash
+from labkit.messages import LabError, language, text
+from labkit.notebook.export.fragments import CODE, LOOSE
+from labkit.notebook.markup import table_html
+from labkit.notebook.records.record import Picture
+from labkit.notebook.records.sheets import APPENDIX
+
+Query = Mapping[str, str]
+COMMENT_KEYS = "qwertyuiop"
+
+
+def link(view: str, student: Submission | None = None, **query: str) -> str:
+    """A student is named by a file's id where there is one, since names may be hidden."""
+    return f"{view}?{urlencode(query | ({'who': handle(student)} if student else {}))}"
+
+
+def handle(student: Submission) -> str:
+    return next((work.id for work in student.works.values()), student.key)
+
+
+def picture(png: str) -> str:
+    return "data:image/png;base64," + re.sub(r"\s", "", png)
+
+
+def moment(seconds: float) -> str:
+    return (
+        time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) if 0 < seconds < 1e10 else "–"
+    )
+
+
+_HELPERS = (text, shown, link, handle, picture, moment, table_html, language, Picture, Notebook)
+_TEMPLATES = Loader(
+    str(Path(__file__).with_name("templates")),
+    namespace={helper.__name__: helper for helper in _HELPERS}
+    | {"FULL": FULL, "LOOSE": LOOSE, "CODE": CODE},
+)
+
+
+def render(desk: Desk, view: str, query: Query, notice: str = "", busy: bool = False) -> bytes:
+    desk.ledger.catch_up()
+    left = {column: desk.unmarked(column) for column in desk.course.questions}
+    values = {"desk": desk, "course": desk.course, "view": view, "column": "", "left": left}
+    values |= {"notice": notice, "busy": busy}
+    values |= {"doubtful": [student for student in desk.state.students if student.doubts]}
+    return _TEMPLATES.load(f"{view}.html").generate(**values | VIEWS[view](desk, query, left))
+
+
+def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    column, columns, queue = query.get("column", ""), list(left), desk.queue
+    if column not in left or not queue:
+        raise LabError("marking.changed")
+    student = desk.student(query["who"]) if "who" in query else (left[column] or queue)[0]
+    if student not in queue:
+        raise LabError("marking.changed")
+    here, at = queue.index(student), columns.index(column)
+    # The next unmarked answer to this question, round the class, and then to the later questions.
+    waiting = set(left[column]) - {student}
+    ahead = [(column, s) for s in queue[here:] + queue[:here] if s in waiting]
+    ahead += [(c, left[c][0]) for c in columns[at + 1 :] + columns[:at] if left[c]]
+    rubric, lesson = desk.rubric(column), desk.course.lesson_of[column]
+    scored = [item for item in rubric if item.points is not None]
+    comments = [item for item in rubric if item.points is None]
+    desk.coming = ahead[0][1].works.get(lesson) if ahead else None
+    file = student.works.get(lesson)
+    return {
+        "column": column,
+        "question": desk.course.questions[column],
+        "student": student,
+        "file": file,
+        "html": desk.html(file) if file else {},
+        "place": here + 1,
+        "next": link("question", ahead[0][1], column=ahead[0][0]) if ahead else link("class"),
+        "neighbours": [queue[here - 1], queue[(here + 1) % len(queue)]],
+        "other_columns": [columns[at - 1], columns[(at + 1) % len(columns)]],
+        "mark": desk.mark(student, column),
+        "rubric": rubric,
+        "keyed": [
+            (item, keys[k : k + 1])
+            for items, keys in ((scored, "123456789"), (comments, COMMENT_KEYS))
+            for k, item in enumerate(items)
+        ],
+        "editing": "edit" in query and uuid.uuid4().hex[:8],  # the id that a new item will have
+    }
+
+
+def _class(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    finals = (result.final for result in desk.state.results.values())
+    totals = [float(total) for total in finals if total is not None and is_number(total)]
+    bins = Counter(min(int(total // 10), 9) for total in totals)
+    figures = (fmean, median, pstdev, min, max) if totals else ()
+    return {
+        "totals": totals,
+        "bins": [(f"{10 * k}–{10 * k + 9 + (k == 9)}", bins[k]) for k in range(10)],
+        "figures": [round(figure(totals), 1) for figure in figures],
+        "start": next((link("question", column=c) for c in left if left[c]), ""),
+    }
+
+
+def _student(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    """The notebooks that count or, if `who` is another copy, that copy."""
+    student = desk.student(query.get("who", ""))
+    _, asked = desk.files.get(query["who"], (None, None))
+    files = list(student.works.values())
+    files = [asked] if isinstance(asked, Notebook) and asked not in files else files
+    notebooks = []
+    for file in files:  # with its own questions, whatever its edition, and the panels of none
+        work = desk.work(file)
+        used = {panel for question in work.questions for panel in question.panels}
+        rest = [panel for panel in work.logbook.panels() if panel not in used]
+        notebooks.append((file, work, desk.html(file), [*dict.fromkeys([*rest, APPENDIX])]))
+    return {"student": student, "notebooks": notebooks}
+
+
+def _shared(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    pair = [desk.student(query.get(key, "")) for key in ("who", "other")]
+    answers, records = [], []
+    for lesson in (lesson for lesson in pair[0].works if lesson in pair[1].works):
+        one, other = files = [student.works[lesson] for student in pair]
+        for column, question in desk.course.questions.items():
+            digests = {file.summary.answers.get(question.id) for file in files}
+            if len(digests) == 1 and all(digests):
+                answers.append((column, [desk.html(file)[question.id] for file in files]))
+        for record in desk.logbook(one).records():
+            if (digest := record_hash(record)) in other.summary.records:
+                records.append((record, [file.summary.records[digest] for file in files]))
+    return {"pair": pair, "answers": answers, "records": records}
+
+
+VIEWS = {"question": _question, "class": _class, "student": _student, "shared": _shared}
+VIEWS["settle"] = lambda desk, query, left: {}

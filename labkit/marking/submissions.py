@@ -1,0 +1,198 @@
+"""What each student handed in: which of several copies counts, and what is missing."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from statistics import fmean
+
+from labkit.datasets.wording import listed
+from labkit.marking.course import Course
+from labkit.marking.ledger import Ledger
+from labkit.marking.names import key_of
+from labkit.marking.ownership import File, Notebook, stem
+from labkit.marking.summary import about
+from labkit.messages import text
+from labkit.notebook.submit import OTHER
+from labkit.notebook.work.status import Status
+
+_MAY_HOLD_WORK = re.compile(r"(?i).*\.(docx?|wps|odt|rtf|pptx?|html?|rar|7z|tar|t?gz)")
+
+
+class Kind(StrEnum):
+    """Of a problem. Its words are the message grading.kind_NAME."""
+
+    MISSING = auto()
+    PARTIAL = auto()
+    UNREADABLE = auto()
+    DUPLICATE = auto()
+    DOUBT = auto()
+    EDITION = auto()
+    REWORDED = auto()
+    GONE = auto()
+    ROSTER = auto()
+    MARK = auto()
+    OVERRIDE = auto()
+
+    @property
+    def words(self) -> str:
+        return text(f"grading.kind_{self}")
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: Kind
+    number: str
+    reason: str  # begins with the file's path, if there is a file
+
+
+@dataclass(eq=False)
+class Submission:
+    """All that one student handed in."""
+
+    number: str  # as their row shows it
+    name: str
+    files: list[File] = field(default_factory=list)
+    works: dict[str, Notebook] = field(default_factory=dict)  # the one that counts, by lesson
+    rivals: list[Notebook] = field(default_factory=list)  # copies that might count instead
+    problems: list[Problem] = field(default_factory=list)
+    compared: list[str] = field(default_factory=list)  # facts that come from the class
+    alike: list[str] = field(default_factory=list)  # the keys of those it has work in common with
+
+    @property
+    def key(self) -> str:
+        return key_of(self.number)
+
+    @property
+    def label(self) -> str:
+        return self.number if self.name in self.number else f"{self.number} {self.name}"
+
+    @property
+    def facts(self) -> list[str]:
+        return [fact for work in self.works.values() for fact in work.summary.facts] + self.compared
+
+    @property
+    def doubts(self) -> list[str]:
+        return [problem.reason for problem in self.problems if problem.kind == Kind.DOUBT]
+
+    @property
+    def status(self) -> str:
+        return listed({p.kind.words: None for p in self.problems}) or text("grading.handed_in")
+
+    def note(self, kind: Kind, reason: str, file: File | None = None) -> None:
+        told = about(file.path if file else self.label, reason)
+        self.problems.append(Problem(kind, self.number, told))
+
+    def cell(self, column: str, course: Course, ledger: Ledger) -> str:
+        """Where the ledger keeps that mark of theirs: with the question's notebook, or with any."""
+        own = self.works.get(course.lesson_of.get(column, ""))
+        cells = [f"{work.id} {column}" for work in ([own] if own else self.works.values())]
+        return max(cells, key=ledger["mark"].__contains__, default="")
+
+    def automatic(self, course: Course) -> dict[str, float]:
+        """Out of 100. Facts take nothing off, and another edition's report gets no such mark."""
+        found = {lesson: work.summary for lesson, work in self.works.items()}
+        if not found or any(summary.other_edition for summary in found.values()):
+            return {}
+        have = {(lesson, k): n for lesson, s in found.items() for k, n in s.have.items()}
+        said = {(lesson, k): v[0] for lesson, s in found.items() for k, v in s.verdicts.items()}
+        marks = {}
+        if course.panels:
+            shares = [have.get((lesson, panel), 0) / n for lesson, panel, n in course.panels]
+            weights = [n if course.required.edition > 1 else 1 for *_, n in course.panels]
+            marks["experiments"] = fmean(shares, weights)
+        if course.exercises:
+            marks["exercises"] = fmean(said.get(e) == Status.PASSED for e in course.exercises)
+        return {part: round(100 * share, 1) for part, share in marks.items()}
+
+
+def gather(
+    files: list[File], course: Course, roster: Mapping[str, str], ledger: Ledger
+) -> tuple[list[Submission], Submission]:
+    """The students, those of the roster first, and a stand-in for the files that are nobody's."""
+    students = {key_of(number): Submission(number, name) for number, name in roster.items()}
+    nobody = students[""] = Submission("", "")
+    for file in sorted(files, key=lambda f: (f.owner.number, not isinstance(f, Notebook))):
+        owner = file.owner
+        student = students.setdefault(key_of(owner.number), Submission(owner.number, ""))
+        student.number = max(student.number, owner.number, key=len)  # with its zeros
+        student.name = student.name or owner.name
+        student.files.append(file)
+    del students[""]
+    for student in students.values():
+        _account(student)
+        for lesson in course.lessons:
+            _choose(student, lesson, course, ledger)
+    for file in nobody.files:
+        if not file.owner.by_teacher:
+            nobody.note(Kind.UNREADABLE, file.item.problem or text("grading.other_format"), file)
+    return list(students.values()), nobody
+
+
+def _account(student: Submission) -> None:
+    """Name each file that may hold work, and that the teacher will not see in the page."""
+    read = {stem(file) for file in student.files if file.summary}
+    for file in student.files:
+        if file.owner.doubt:
+            student.note(Kind.DOUBT, file.owner.doubt, file)
+        elif not file.summary and (
+            file.item.problem or stem(file) not in read or _MAY_HOLD_WORK.fullmatch(file.path)
+        ):
+            student.note(Kind.UNREADABLE, file.item.problem or text("grading.other_format"), file)
+
+
+def _choose(student: Submission, lesson: str, course: Course, ledger: Ledger) -> None:
+    copies = [f for f in student.files if isinstance(f, Notebook) and f.summary.lesson == lesson]
+    if not copies:
+        if found := listed(file.path for file in student.files if file.summary):
+            student.note(Kind.PARTIAL, text("grading.only_others", lesson=lesson, files=found))
+        elif not student.files:
+            student.note(Kind.MISSING, text("grading.not_handed_in", lesson=lesson))
+        return
+
+    def rank(file: Notebook) -> tuple[bool, bool, bool]:
+        spare = file.item.parts[-2:-1] == (OTHER,)  # as `labkit submit` packs a second copy
+        return file.id not in ledger["aside"], not file.owner.doubt, not spare
+
+    # Among equals the one that counted before, since it has the marks.
+    copies.sort(key=lambda file: not ledger["file"].get(file.id, {}).get("counts"))
+    best = max(copies, key=rank)
+    for file in (file for file in copies if rank(file) == rank(best)):
+        fuller = file.summary.effort > best.summary.effort
+        best = file if _beats(file, best) or (fuller and not _beats(best, file)) else best
+    student.works[lesson] = best
+    for file in (file for file in copies if file is not best):
+        same = file.summary.substance == best.summary.substance
+        if same or rank(file) < rank(best) or _beats(best, file):
+            student.note(Kind.DUPLICATE, text("grading.second", used=best.path), file)
+        else:
+            student.rivals.append(file)
+            student.note(Kind.DOUBT, text("grading.which_copy", used=best.path), file)
+    if best.gone:
+        student.note(Kind.GONE, text("grading.gone"), best)
+    if best.summary.other_edition:
+        student.note(Kind.EDITION, text("grading.other_edition"), best)
+    elif changed := [q for q in course.questions.values() if q.id in best.summary.reworded]:
+        titles = listed(map(course.title, changed))
+        student.note(Kind.REWORDED, text("grading.reworded", questions=titles), best)
+
+
+def _beats(one: Notebook, other: Notebook) -> bool:
+    """Beyond doubt: it has over twice the work, or it is the later and has no less."""
+    ours, theirs = one.summary, other.summary
+    if ours.effort[0] > 2 * theirs.effort[0] and ours.length >= theirs.length:
+        return True
+    if ours.substance == theirs.substance or one.lent or ours.other_edition != theirs.other_edition:
+        return False
+    # Only the student's own clock counts: the date in their own zip, or that of their last record.
+    dates = [_packed(one), _packed(other)]
+    later = dates[0] > dates[1] if all(dates) and dates[0] != dates[1] else None
+    later = ours.latest > theirs.latest if later is None and ours.latest != theirs.latest else later
+    if ours.effort < theirs.effort or 2 * ours.length < theirs.length:
+        return False
+    return ours.effort > theirs.effort if later is None else later
+
+
+def _packed(file: File) -> str:
+    own = file.item.parts[len(file.parcel) - 1 : -1]
+    return file.item.packed * any(part.lower().endswith(".zip") for part in own)

@@ -1,0 +1,132 @@
+"""One handed-in notebook, boiled down to the little that is kept in memory for a whole class."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import mode
+from typing import Any
+
+from labkit.datasets.wording import short
+from labkit.marking.course import Course
+from labkit.marking.names import fingerprint, letters
+from labkit.marking.verifying import verify
+from labkit.messages import LabError, text
+from labkit.notebook.export.pandoc import printable
+from labkit.notebook.ipynb import dig, mark
+from labkit.notebook.records.record import Record
+from labkit.notebook.work.cells import Cell, Role, cells_of
+from labkit.notebook.work.reading import Work, read_work
+
+MAX_CELLS = 1_000
+MAX_ENTRIES = 2_000
+LEAST_SHARED = 80  # bytes of prose: about 16 English words, or 27 Chinese characters
+
+
+@dataclass
+class Summary:
+    """Plain values only, since it is saved as JSON for the next run."""
+
+    lesson: str
+    number: str  # this and the next two as the cover gives them
+    name: str
+    partners: str
+    other_edition: bool = False  # than the course's
+    substance: str = ""  # a hash of all but the cover
+    effort: list[int] = field(default_factory=list)  # as Work.effort
+    length: int = 0  # of its answers together
+    latest: float = 0  # when its last record was made
+    basis: dict[str, str] = field(default_factory=dict)  # question → a hash of answer and records
+    answers: dict[str, str] = field(default_factory=dict)  # question → a hash, or "" if short
+    reworded: list[str] = field(default_factory=list)
+    records: dict[str, str] = field(default_factory=dict)  # a hash → how to name it
+    seeds: int = 0  # the first of the hundred seeds that most of its records use
+    have: dict[str, int] = field(default_factory=dict)  # panel → the records that count
+    lacking: list[str] = field(default_factory=list)  # as the student's checklist said it
+    verdicts: dict[str, list[str]] = field(default_factory=dict)
+    ran: bool = False  # or else the verdicts are self-reported
+    checked: int = 0
+    uncheckable: int = 0
+    other_table: bool = False
+    facts: list[str] = field(default_factory=list)
+    record_facts: dict[str, list[str]] = field(default_factory=dict)  # by the record's id
+
+
+def open_work(content: bytes, course: Course) -> Work:
+    try:
+        notebook: Any = json.loads(content)
+        if not all(isinstance(cell, dict) for cell in notebook["cells"]):
+            raise TypeError("cells")
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise LabError("grading.not_a_notebook", reason=short(str(error), 80)) from error
+    cells = cells_of(notebook | {"cells": notebook["cells"][: MAX_CELLS + 1]})
+    entries = sum(len(dig(mark(o), "entries", kind=list)) for cell in cells for o in cell.outputs)
+    if len(cells) > MAX_CELLS or entries > MAX_ENTRIES:
+        raise LabError("grading.too_many", cells=MAX_CELLS, records=MAX_ENTRIES)
+    return read_work(notebook, course.folder)
+
+
+def summarise(work: Work, course: Course) -> Summary:
+    """A notebook that is not required tells only whose it is."""
+    cover = work.student.number, work.student.name, work.student.partners
+    number, name, partners = (printable(value)[:200] for value in cover)
+    found = Summary(work.lesson, number, name, partners)
+    if work.lesson in course.lessons:
+        found.other_edition = work.edition != course.lessons[work.lesson].edition
+        found.effort = list(work.effort)
+        found.verdicts = {exercise.name: [exercise.status, ""] for exercise in work.exercises}
+        _records(found, work, course)
+        _answers(found, work)
+        body = [cell for cell in work.cells if cell.role != Role.SETUP]
+        found.substance = fingerprint((_typed(body), sorted(found.records)))
+    return found
+
+
+def _records(found: Summary, work: Work, course: Course) -> None:
+    findings, records = verify(work.logbook, course.table), work.logbook.records()
+    found.checked, found.uncheckable = findings.checked, findings.uncheckable
+    found.other_table, found.record_facts = findings.other_table, findings.facts
+    for record in records:
+        name = text("grading.record", panel=short(printable(record.panel)), number=record.name)
+        found.records[record_hash(record)] = name
+        found.facts += [about(name, fact) for fact in findings.facts.get(record.id, [])]
+    found.facts += dict.fromkeys(work.logbook.problems)
+    found.latest = max((record.time for record in records), default=0)
+    found.seeds = 100 * mode([dig(r.values, "seed", kind=int) // 100 for r in records] or [0])
+    for panel in course.required.needs[work.lesson]:
+        standing = course.required.standing(work.lesson, panel, records)
+        found.have[panel] = standing.have
+        found.lacking += [about(panel, line) for line in standing.lines]
+
+
+def _answers(found: Summary, work: Work) -> None:
+    given = _prose(work.original)
+    for question in work.questions:
+        times = [record.time for panel in question.panels for record in work.logbook.records(panel)]
+        found.basis[question.id] = fingerprint((_typed(question.answer + question.beside), times))
+        found.reworded += [question.id] * question.reworded
+        if question.answer:
+            prose, whole = _prose(question.answer), "".join(c.source for c in question.answer)
+            telling = len(prose.encode()) >= LEAST_SHARED and len(set(prose)) > 9
+            telling = telling and prose not in given
+            found.answers[question.id] = fingerprint(letters(whole)) if telling else ""
+            found.length += len(whole)
+
+
+def record_hash(record: Record) -> str:
+    """Not of its id, which changes when a record is removed and put back."""
+    return fingerprint((record.time, record.figure))
+
+
+def about(what: str, fact: str) -> str:
+    return text("grading.about", what=what, fact=fact)
+
+
+def _typed(cells: Sequence[Cell]) -> list[object]:
+    return [(cell.source, cell.attachments) for cell in cells]
+
+
+def _prose(cells: Sequence[Cell]) -> str:
+    """Their letters, without the formulas and pictures that any two students may have alike."""
+    markdown = "\n\n".join(cell.source for cell in cells)
+    return letters(re.sub(r"\$\$?[^$]*\$\$?|!\[[^\]\[]*\]\([^()]*\)", "", markdown))

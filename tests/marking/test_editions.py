@@ -1,0 +1,77 @@
+"""A gradebook of labkit 0.1.0 keeps its marks, and no report is marked by another's course."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from labkit.marking.names import fingerprint
+from labkit.messages import LabError
+
+RELEASED = Path(__file__).parents[1] / "released"
+
+
+@pytest.fixture
+def old(office, pdfs):
+    office.out.mkdir()
+    with zipfile.ZipFile(Path(__file__).parent / "released" / "class-0.1.0.zip") as archive:
+        office.book.write_bytes(archive.read("marks/gradebook.xlsx"))
+        for name in (name for name in archive.namelist() if name.endswith(".ipynb")):
+            office.put(Path(name).name, content := archive.read(name))
+            copy = office.out / ".labkit-grading" / f"{fingerprint(content)}.notebook"
+            copy.parent.mkdir(exist_ok=True)
+            copy.write_bytes(content)
+    return office
+
+
+def test_an_old_gradebook_opens_with_all_its_marks(old, pdfs):
+    before = old.rows()
+    (old.inbox / "0002-李四.ipynb").unlink()
+    old.grade()
+    old.grade()
+    for number, row in old.rows().items():
+        kept = before[number].keys() - {"Total", "Submission", "None"}
+        assert {key: row[key] for key in kept} == {key: before[number][key] for key in kept}
+    assert pdfs == [("0001", "44", "Good"), ("0002", "57.5", "分析较浅")]
+    page = old.page()
+    assert [page.value(n, "q:08-eta") for n in ("0001", "0002", "0003")] == [3, 6.5, None]
+    assert "王五 on 08-eta-answer." in page.show(number="0003", column="q:08-eta")
+
+
+def test_an_old_gradebook_of_another_course_is_not_marked_by_a_guess(old, tmp_path):
+    rules = (RELEASED / "course" / "required.toml").read_text(encoding="utf-8")
+    (old.out / "required.toml").write_text(rules.replace("= 40", "= 30", 1), encoding="utf-8")
+    content = old.book.read_bytes()
+    with pytest.raises(LabError, match="another course"):
+        old.grade()
+    assert old.book.read_bytes() == content
+    old.grade(course=shutil.copytree(RELEASED / "course", tmp_path / "course"))
+    assert old.rows()["0001"]["Total"] == 44
+
+
+def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old, pdfs):
+    old.book.unlink()
+    assert "--edition 1" in old.grade()
+    old.mark("0001", 8)
+    old.grade()
+    row = old.rows()["0001"]
+    assert (row["Submission"], row["Experiments"], pdfs) == ("another edition", None, [])
+    page = old.page()
+    assert "Press S to read it whole" in page.show()
+    assert page.show("student").count("Student A on 08-") == 11
+    old.grade(edition=1)
+    assert old.rows()["0001"]["Experiments"] == 12.5
+
+
+def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, report, pdfs):
+    office.put("a.ipynb", report())
+    office.grade()
+    office.page().mark_all("0001", 8)
+    office.grade()
+    (office.out / "marking.db").write_bytes(b"damaged" * 100)
+    with pytest.raises(LabError, match="move it away"):
+        office.grade()
+    (office.out / "marking.db").unlink()
+    office.grade()
+    assert office.rows()["0001"]["Total"] == 33.3
