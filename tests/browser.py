@@ -14,6 +14,7 @@ import tempfile
 import time
 import urllib.parse
 import urllib.request
+import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -46,9 +47,13 @@ def chromium():
 
 
 class Lab:
-    """A server on `folder`, by plain `jupyter lab` or, given a language, by `labkit start`."""
+    """A server on `folder`, by plain `jupyter lab` or, given a language, by `labkit start`.
 
-    def __init__(self, browser, folder, start_lang=None):
+    With `program="notebook"` it is Notebook 7.
+    """
+
+    def __init__(self, browser, folder, start_lang=None, program="jupyterlab", plugin=True):
+        self.program, self.plugin = program, plugin
         self.browser, self.folder, self.start_lang = browser, Path(folder), start_lang
         self.home = Path(tempfile.mkdtemp())
         self.outside = []
@@ -71,13 +76,19 @@ class Lab:
         self.url = f"http://127.0.0.1:{port}"
         options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
         options += [f"--IdentityProvider.token={TOKEN}", "--LabApp.expose_app_in_browser=True"]
+        options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
+        options += ["--ServerApp.jpserver_extensions=jupyter_lsp=False"]  # it is slow to start
         if self.start_lang:
             command = ["labkit", "start", str(self.folder), "--lang", self.start_lang, "--"]
         else:
-            command = ["jupyterlab", str(self.folder), "--LabApp.extension_manager=readonly"]
+            command = [self.program, str(self.folder), "--LabApp.extension_manager=readonly"]
             news = self.home / "config/lab/user-settings/@jupyterlab/apputils-extension"
             news.mkdir(parents=True, exist_ok=True)
             (news / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
+        if not self.plugin:
+            (self.home / "config/labconfig").mkdir(parents=True, exist_ok=True)
+            off = b'{"disabledExtensions": {"labkit": true}}'
+            (self.home / "config/labconfig/page_config.json").write_bytes(off)
         own = {
             f"JUPYTER_{n.upper()}_DIR": str(self.home / n) for n in ("config", "data", "runtime")
         }
@@ -105,8 +116,11 @@ class Lab:
         with direct.open(f"{self.url}/api/{path}?token={TOKEN}") as response:
             return json.load(response)
 
+    def kernels(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
     def kill_kernels(self):
-        for child in psutil.Process(self.process.pid).children(recursive=True):
+        for child in self.kernels():
             with suppress(psutil.NoSuchProcess):
                 child.kill()
 
@@ -117,20 +131,26 @@ class Lab:
             self.process.kill()
             self.process.wait()
 
-    def open(self, name=""):
-        """In a new tab, in place of the last one."""
-        if self.page:
+    def open(self, name="", beside=False, **screen):
+        """In a new tab: in place of the last ones, or beside them."""
+        if self.page and not beside:
             self.page.context.close()
-        context = self.browser.new_context(viewport={"width": 1366, "height": 768})
-        context.set_default_timeout(PATIENCE * 1000)
-        # With a function for a pattern, every request would wait on Python, which may be asleep.
-        context.route(re.compile(f"^(?!{re.escape(self.url)})"), self._block)
-        self.page = context.new_page()
+        if not beside:
+            self.context = self.browser.new_context(viewport={"width": 1366, "height": 768}, **screen)
+            self.context.set_default_timeout(PATIENCE * 1000)
+            # With a function for a pattern, every request would wait on Python, which may be asleep.
+            self.context.route(re.compile(f"^(?!{re.escape(self.url)}|blob:)"), self._block)
+        self.page = self.context.new_page()
         self.page.on("dialog", lambda dialog: dialog.accept())
-        path = f"/lab/tree/{urllib.parse.quote(name)}?reset&" if name else "/?"
-        self.page.goto(f"{self.url}{path}token={TOKEN}")
+        place = "notebooks" if self.program == "notebook" else f"lab/workspaces/{uuid.uuid4().hex}/tree"
+        path = f"/{place}/{urllib.parse.quote(name)}" if name else "/"
+        self.page.goto(f"{self.url}{path}?token={TOKEN}")
         self.ready()
         return self.page
+
+    def reload(self):
+        self.page.reload()
+        self.ready()
 
     def _block(self, route):
         self.outside.append(route.request.url)
@@ -141,6 +161,10 @@ class Lab:
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle' && !document.querySelector('#jupyterlab-splash')"
         )
+
+    def until(self, condition, what="the condition"):
+        """While it waits, the page's requests are still served."""
+        return until(lambda: condition() or self.page.wait_for_timeout(100), what, 0)
 
     def notebook(self, script, argument=None):
         """Run JavaScript with `nb`, the open notebook's panel, and `argument`."""
@@ -159,17 +183,8 @@ class Lab:
         self.ready()
 
     def save(self):
-        """As Ctrl+S does. JupyterLab ignores that while an earlier save is under way."""
-        self.notebook(
-            """const states = [], note = (_, state) => states.push(state);
-            nb.context.saveState.connect(note);
-            while (!states.includes('started')) {
-                await jupyterapp.commands.execute('docmanager:save');
-                await new Promise(done => setTimeout(done, 100));
-            }
-            while (states.at(-1) === 'started') await new Promise(done => setTimeout(done, 100));
-            nb.context.saveState.disconnect(note)"""
-        )
+        """As Ctrl+S does, and wait for it."""
+        self.notebook("await nb.context.save()")
 
     def cell(self, cell_id):
         """Select the cell and bring it into view."""
@@ -191,6 +206,12 @@ class Lab:
         self.page.mouse.move(box["x"] + box["width"] / 2 + by, box["y"] + 4, steps=6)
         if release:
             self.page.mouse.up()
+
+    def type_number(self, cell, knob, typed):
+        """With no Enter after it."""
+        self.page.evaluate("document.activeElement.blur()")
+        cell.locator(f".labkit-knob-{knob} input").click()
+        self.page.keyboard.type(typed)
 
     def screenshots(self, folder):
         """The whole notebook, a screenful each."""

@@ -29,6 +29,16 @@ def notebook(tmp_path, monkeypatch):
     restart()
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from browser import CHROMIUM, chromium
+
+    if not CHROMIUM:
+        pytest.skip("No Chromium was found, so the tests in the browser were left out")
+    with chromium() as running:
+        yield running
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """CI has every tool, so there a skip is a failure."""

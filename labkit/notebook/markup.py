@@ -1,15 +1,9 @@
 """Plain text as HTML for JupyterLab's page. Whatever the text holds, it stays text."""
 
-import re
 from collections.abc import Sequence
-from html import escape
 
+from labkit.messages.markup import html_table, inert
 from labkit.notebook.records.record import Table
-
-
-def inert(words: str) -> str:
-    """MathJax would take what lies between two `$`."""
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(words))
 
 
 def error_html(words: str) -> str:
@@ -26,9 +20,4 @@ def list_html(heading: str, lines: Sequence[str]) -> str:
 
 
 def table_html(table: Table) -> str:
-    def row(cells: list[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{inert(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    body = "".join(row(cells, "td") for cells in table.rows)
-    head = row(table.header, "th")
-    return f"{caption_html(table.caption)}<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+    return caption_html(table.caption) + html_table(table.rows, table.header)

@@ -170,7 +170,6 @@ class Panel:
         self._top.children = [box(label + presets, "labkit-buttons"), *controls.widgets]
         for widget in old:
             close(widget)
-        self.picture.tabbable = True if experiment.touchable else None
         set_class(self.picture, "labkit-touchable", bool(experiment.touchable))
         saved = recording.saved_sliders(self.name, controls.defaults)
         self.experiment, self._canvas, self.controls = experiment, Canvas(experiment), controls

@@ -1,65 +1,188 @@
-"""What only a real browser shows of the controls."""
+"""The record is the screen: real mouse and key events, in one JupyterLab."""
 
-import nbformat
+import json
+
 import pytest
-from browser import Lab, expect, until
-from nbformat.v4 import new_code_cell, new_notebook
+from browser import Lab, expect
+from desk import Desk
 
 import labkit as lk
 
 CELLS = {
-    "setup": 'import labkit as lk\nlk.setup(name="Student A", number="0001")',
-    "odd": "odd = lk.Settings(eta=0.033, alpha=0.955, init=(-0.25, 12), max_epochs=77)\n"
-    'lk.explore(lk.load("table1"), odd, name="odd", presets=["saturation"])',
     "steps": 'lk.demo("perceptron_steps")',
+    "line": 'lk.demo("neuron_line")',
+    "upload": "lk.upload(lk.Settings(max_epochs=5))",
 }
 
 
 @pytest.fixture(scope="module")
-def lab(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("work")
-    cells = [new_code_cell(source, id=name) for name, source in CELLS.items()]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(new_notebook(cells=cells, metadata=kernel), folder / "work.ipynb")
-    with Lab(browser, folder) as running:
-        running.open("work.ipynb")
-        running.run_all()
-        yield running
+def desk(browser, tmp_path_factory):
+    with Lab(browser, tmp_path_factory.mktemp("work")) as lab:
+        desk = Desk(lab, "work.ipynb", **CELLS)
+        desk.open(run=False, has_touch=True, device_scale_factor=1.25)
+        lab.page.get_by_role("button", name="Run the notebook").dblclick()
+        expect(lab.cell("08-checklist")).to_contain_text("Hand in")
+        yield desk
+        assert not lab.outside and "labkit could not" not in lab.log()
 
 
-def test_the_browser_keeps_given_values_that_are_off_a_sliders_grid(lab):
-    cell = lab.cell("odd")
-    cell.get_by_role("button", name="Saturation").click()
-    expect(cell.locator(".labkit-knob-init .widget-readout")).to_contain_text("30")
-    for label in ("Reset", "Record"):
-        cell.get_by_role("button", name=label, exact=True).click()
-    expect(cell).to_contain_text("Kept as record 1.")
-    lab.save()
-    settings = lk.records(lab.folder / "work.ipynb")[0].settings
-    assert (settings.eta, settings.alpha, settings.init) == (0.033, 0.955, (-0.25, 12))
-    assert settings.max_epochs == 77
+def recorded(desk, press, panel="eta"):
+    """The one record that `press` adds to the file, with no Ctrl+S."""
+
+    def new():
+        return [r for r in lk.records(desk.path) if r.panel == panel and r.id not in before]
+
+    before = {record.id for record in lk.records(desk.path)}
+    press()
+    desk.lab.until(new, "a record")
+    (record,) = new()
+    return record
 
 
-def test_play_pause_and_the_steps_move_the_picture_and_the_formula(lab):
-    cell = lab.cell("steps")
-    step, words = cell.locator(".labkit-knob-step .widget-readout"), cell.locator(".labkit-status")
-    expect(step).to_have_text("0")
+def test_typed_numbers_are_recorded_exactly_with_or_without_enter(desk):
+    desk.lab.type_number(desk.panel, "init", "-0.25, 12")
+    desk.lab.type_number(desk.panel, "max_epochs", "137\n")
+    desk.lab.type_number(desk.panel, "eta", "0.37")
+    settings = recorded(desk, lambda: desk.press("Record")).settings
+    assert (settings.eta, settings.max_epochs, settings.init) == (0.37, 137, (-0.25, 12))
+    desk.lab.type_number(desk.panel, "eta", "5")
+    desk.press("Reset")
+    expect(desk.number("eta")).to_have_value("0.1")
+
+
+def test_an_illegal_number_is_named_and_nothing_is_recorded(desk):
+    before = desk.saved()
+    desk.lab.type_number(desk.panel, "alpha", "1.2")
+    desk.press("Record")
+    expect(desk.panel).to_contain_text("Nothing was recorded. alpha is 1.2")
+    desk.press("Reset")
+    expect(desk.number("alpha")).to_have_value("0.9")
+    desk.has(*before)
+
+
+def test_a_click_does_not_overtake_a_drag_though_the_kernel_lags(desk):
+    def drag_and_record_twice():
+        for by in (-30, -30):
+            desk.lab.drag(desk.panel, "alpha", by)
+            handle = desk.panel.locator(".labkit-knob-alpha [role=slider]")
+            shown.append(float(handle.get_attribute("aria-valuenow")) / 100)
+            desk.press("Record")
+
+    shown, before = [], len(desk.saved())
+    for kernel in desk.lab.kernels():
+        kernel.suspend()
+    try:
+        drag_and_record_twice()
+    finally:
+        for kernel in desk.lab.kernels():
+            kernel.resume()
+    desk.lab.until(lambda: len(desk.saved()) == before + 2)
+    assert [record.settings.alpha for record in lk.records(desk.path)[-2:]] == shown
+    assert 0.9 > shown[0] > shown[1]
+
+
+def test_a_double_click_acts_once_and_undo_goes_back_step_by_step(desk):
+    for _ in range(3):
+        recorded(desk, lambda: desk.button("Record").dblclick())
+    numbers = desk.saved()
+    for left in (-1, -2):
+        desk.button("Remove").dblclick()
+        desk.has(*numbers[:left])
+    for left in (-1, None):
+        desk.button("Undo").dblclick()
+        desk.has(*numbers[:left])
+    expect(desk.panel.locator("button:visible", has_text="Undo")).to_have_count(0)
+
+
+def test_a_double_click_on_an_answer_types_over_its_placeholder_and_is_soon_saved(desk):
+    cells = desk.lab.notebook("return nb.model.cells.length")
+    desk.write("dd x 1 m")  # each of these is a shortcut that deletes or converts a cell
+    desk.lab.until(lambda: desk.saved_answer() == "dd x 1 m")
+    desk.lab.cell(desk.slot).locator(".jp-MarkdownOutput").click()
+    desk.lab.page.keyboard.type(" more")
+    desk.lab.until(lambda: desk.saved_answer() == "dd x 1 m more")
+    assert desk.lab.notebook("return nb.model.cells.length") == cells
+
+
+def test_record_during_play_keeps_the_step_on_screen(desk):
+    cell = desk.lab.cell("steps")
+    step, words = cell.locator(".labkit-knob-step input"), cell.locator(".labkit-status")
     first = words.inner_text()
     cell.get_by_role("button", name="Forward").click()
-    expect(step).to_have_text("1")
-    until(lambda: words.inner_text() != first)
+    expect(step).to_have_value("1")
+    desk.lab.until(lambda: words.inner_text() != first)
     cell.get_by_role("button", name="Back").click()
-    until(lambda: words.inner_text() == first)
-    play = cell.locator(".widget-play button").first
-    play.click()
-    until(lambda: int(step.inner_text()) >= 2)
-    play.click()
-    lab.page.wait_for_timeout(1500)
-    paused = step.inner_text()
-    lab.page.wait_for_timeout(1500)
-    assert step.inner_text() == paused
-    play.click()
-    until(lambda: step.inner_text() != paused)
-    cell.get_by_role("button", name="Reset").click()
-    lab.page.wait_for_timeout(2000)
-    expect(step).to_have_text("0")
+    desk.lab.until(lambda: words.inner_text() == first)
+
+    record = cell.get_by_role("button", name="Record", exact=True)
+    record.evaluate(
+        """button => button.addEventListener('click', () => window.stepAtClick =
+            button.closest('.labkit-panel').querySelector('.labkit-knob-step input').value)"""
+    )
+    cell.locator(".widget-play button").first.click()
+    desk.lab.until(lambda: int(step.input_value()) >= 2)
+    kept = recorded(desk, record.click, "perceptron_steps").values["step"]
+    assert kept == int(desk.lab.page.evaluate("stepAtClick"))
+    desk.lab.page.wait_for_timeout(1500)  # two steps, had it played on
+    expect(step).to_have_value(str(kept))
+
+
+@pytest.mark.parametrize("pointer", ["mouse", "finger", "keys"])
+def test_the_line_follows_a_mouse_a_finger_and_the_keys(desk, pointer):
+    page, cell = desk.lab.page, desk.lab.cell("line")
+    theta, picture = cell.locator(".labkit-knob-theta input"), cell.locator(".labkit-picture")
+    desk.press("Reset", "line")
+    expect(theta).to_have_value("1")
+    picture.scroll_into_view_if_needed()
+    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[0]
+    at = picture.bounding_box()
+    x = at["x"] + at["width"] * (left + right) / 2
+    y = at["y"] + at["height"] * (top + bottom) / 2
+    unit = at["width"] * (right - left) / 6  # the plane runs from -3 to 3
+    if pointer == "mouse":
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x - 40, y, steps=5)
+        page.mouse.up()
+    elif pointer == "finger":
+        device = page.context.new_cdp_session(page)
+        for kind, by in (("Start", [0]), ("Move", [20]), ("Move", [40]), ("End", [])):
+            points = [{"x": x - each, "y": y} for each in by]
+            device.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    else:
+        picture.focus()
+        for key in ("Space", "Shift+ArrowLeft", "Shift+ArrowLeft", "Space"):
+            page.keyboard.press(key)
+    record = recorded(desk, lambda: desk.press("Record", "line"), "neuron_line")
+    # With w₁ = 1, sliding the line to the left by d lowers θ by d.
+    assert record.values["theta"] == pytest.approx(1 - 40 / unit, abs=0.06)
+    assert float(theta.input_value()) == record.values["theta"]
+
+
+def test_a_file_over_the_limit_is_refused_in_the_page_and_the_button_lives_on(desk, tmp_path):
+    cell, large, small = desk.lab.cell("upload"), tmp_path / "large.csv", tmp_path / "small.csv"
+    with large.open("wb") as file:
+        file.truncate(250_000_000)
+    small.write_text("x,y,class\n1,2,a\n2,3,a\n5,1,b\n6,2,b\n", encoding="utf-8")
+    for file, answer in ((large, "large.csv: that is over the limit of 50 MB"), (small, "small.csv")):
+        with desk.lab.page.expect_file_chooser() as chooser:
+            cell.locator(".widget-upload").click()
+        chooser.value.set_files(file)
+        expect(cell).to_contain_text(answer)
+    expect(cell).not_to_contain_text("large.csv")
+
+
+def test_nothing_is_packed_if_the_save_fails(desk):
+    def refuse(route):
+        if route.request.method == "PUT":
+            return route.fulfill(status=500, json={"message": "the disk is full"})
+        return route.continue_()
+
+    desk.lab.page.route("**/api/contents/work.ipynb*", refuse)
+    desk.press("Hand in", "08-checklist")
+    expect(desk.lab.cell("08-checklist")).to_contain_text("could not be saved (the disk is full)")
+    assert not list(desk.lab.folder.glob("*.zip"))
+    desk.lab.page.unroute_all()
+    desk.lab.page.locator(".jp-Dialog-footer button").click()
+    _, words = desk.hand_in("0001-Student A.zip")
+    assert "Student A" in words

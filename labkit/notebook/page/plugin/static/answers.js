@@ -15,15 +15,20 @@ export function openAnswersOnClick(notebook, placeholders) {
     notebook.activeCellIndex = notebook.widgets.indexOf(cell);
     notebook.deselectAll();
     cell.rendered = false;
+    cell.processMessage({ type: "update-request" }); // now, since a key may come before a frame
     notebook.mode = "edit";
-    const { editor } = cell;
-    const end = editor.getPositionAt(cell.model.sharedModel.getSource().length);
-    const whole = isAnswer(cell.model) && isPlaceholder(cell.model);
-    editor.setSelection({ start: whole ? { line: 0, column: 0 } : end, end });
-    editor.focus();
-    await new Promise(requestAnimationFrame);
-    if (!editor.hasFocus()) editor.focus();
-    notebook.mode = "edit";
+    const { editor, model } = cell;
+    const source = model.sharedModel.getSource();
+    const end = editor.getPositionAt(source.length);
+    const start = isAnswer(model) && isPlaceholder(model) ? { line: 0, column: 0 } : end;
+    const takeKeys = () => {
+      editor.focus();
+      notebook.mode = "edit";
+      if (model.sharedModel.getSource() === source) editor.setSelection({ start, end });
+    };
+    takeKeys();
+    await new Promise(requestAnimationFrame); // in which JupyterLab may move the caret
+    takeKeys();
   }
 
   const proseAt = ({ target }) =>

@@ -37,6 +37,20 @@ function tellBeforeClicks(root, link) {
   }, true);
 }
 
+// A click on a number selects it, so that what is typed next replaces it.
+function selectNumbersOnClick(root) {
+  root.addEventListener("mousedown", (event) => {
+    const box = event.target;
+    if (!box.matches(".labkit-knob input[type=text]") || box === document.activeElement) return;
+    event.preventDefault();
+    box.focus();
+    box.select();
+  }, true);
+  root.addEventListener("dblclick", ({ target }) => {
+    if (target.matches(".labkit-knob input[type=text]")) target.select();
+  });
+}
+
 // The kernel works first for the panels that are on screen.
 function tellWhatIsSeen(panel, link) {
   let timer;
@@ -82,6 +96,7 @@ function refuseLargeUploads(root, limit, words) {
 
 export function followControls(panel, link, uploadLimit, words) {
   tellBeforeClicks(panel.node, link);
+  selectNumbersOnClick(panel.node);
   tellWhatIsSeen(panel, link);
   refuseLargeUploads(panel.node, uploadLimit, words);
 }

@@ -86,11 +86,15 @@ function followKeys(root, link) {
     stroke?.add([place], true);
     stroke = null;
   };
+  root.addEventListener("load", ({ target }) => {
+    if (!target.matches(".labkit-touchable")) return;
+    target.tabIndex = 0;
+    target.dataset.lmSuppressShortcuts = "true";
+  }, true);
   root.addEventListener("focusin", ({ target: picture }) => {
     if (!picture.matches(".labkit-touchable")) return;
     const [left, top, right, bottom] = areasOf(picture)[0] ?? [0, 0, 1, 1];
     place = [(left + right) / 2, (top + bottom) / 2];
-    picture.dataset.lmSuppressShortcuts = "true";
     picture.after(cursor);
     show(picture);
   });
