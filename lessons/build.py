@@ -148,7 +148,7 @@ def _check(block: Block) -> None:
             )
 
 
-def _with_optional(found: list[Block], lang: str) -> Iterator[tuple[Block, bool]]:
+def with_optional(found: list[Block], lang: str) -> Iterator[tuple[Block, bool]]:
     """Each block, and whether it is optional, by its own mark or by that of its section."""
     depth = 0  # of the heading that opened the optional section, or 0 outside one
     for block in found:
@@ -171,7 +171,7 @@ def _labelled_optional(block: Block, body: str) -> str:
 def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, str, list[str]]]:
     """Each cell's type, id, source and tags."""
     questions, previous = 0, ""
-    for block, optional in _with_optional(blocks(source), lang):
+    for block, optional in with_optional(blocks(source), lang):
         body, tags = block.body(lang), [block.tag] * bool(block.tag) + ["optional"] * optional
         if block.optional:
             body = _labelled_optional(block, body)

@@ -54,8 +54,8 @@ def _epoch_inputs(rng: Generator) -> tuple[Any, ...]:
 def _train_inputs(rng: Generator, goal_first: bool, batch: bool) -> tuple[Any, ...]:
     """ε is always reached soon, before N or after it, so that a loop which ignores one ends."""
     start = (*_samples(rng), batch_epoch if batch else sample_epoch, 0.1, 0.6)
-    errors = _train(*start, 0, 7)[1]
-    return (*start, float(errors[3] + errors[4]) / 2, 6) if goal_first else (*start, errors[7], 4)
+    reached, limit = (4, 6) if goal_first else (7, 4)
+    return *start, float(np.mean(_train(*start, 0, reached)[1][-2:])), limit
 
 
 def _forward(x: Array, weights: Weights, sums: Any = net, f: Any = logistic) -> tuple[Array, Array]:
