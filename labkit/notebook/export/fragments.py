@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
 
-from labkit.messages import LabError, text
+from labkit.messages import text
 from labkit.notebook.export.markdown import LONGEST
 from labkit.notebook.export.pandoc import Node, convert_each, document
 from labkit.notebook.export.typesetting import Typesetter, label, part
@@ -33,7 +33,7 @@ def work_html(works: Sequence[Work]) -> list[dict[str, str]]:
         ]
         written = iter(convert_each(pages, "json", "html"))
         return [{key: next(written) for key in each} for each in trees]
-    except (LabError, RecursionError):  # find whose it is, and show theirs as it was typed
+    except Exception:  # one notebook never stops a class: find it, and show it as it was typed
         return [work_html([work])[0] for work in works] if works[1:] else [_as_typed(works[0])]
 
 

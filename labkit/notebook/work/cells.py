@@ -89,7 +89,11 @@ def cells_of(nb: Json) -> list[Cell]:
 def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
     """Give each cell the id, role and section of the course's cell that it is, or is a copy of."""
     known: list[Cell] = []
-    for cell, original in zip(cells, _originals(cells, course), strict=True):
+    pairs = list(zip(cells, _originals(cells, course), strict=True))
+    new_slots = {
+        cell.index for cell, original in pairs if cell.role == Role.ANSWER and not original
+    }
+    for cell, original in pairs:
         if original:
             typed = compare(cell.source, original.source)[1]
             if original.role == Role.SETUP:  # to fill in the cover is not to write
@@ -108,8 +112,12 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
             heading, *paragraphs = cell.source.split("\n\n")
             cell = replace(cell, section=heading.strip("# "), typed="\n\n".join(paragraphs[1:]))
         elif course:
-            # A teacher may have tagged a new question or exercise. All else is the student's.
-            tagged = cell.role in (Role.QUESTION, Role.ANSWER, Role.EXERCISE)
+            # A teacher may have added a question or an exercise. All else is the student's, even
+            # if it has the tag of the cell that it was copied from.
+            asks = cell.index + 1 in new_slots or cell.id.endswith("-question")
+            tagged = (
+                asks if cell.role == Role.QUESTION else cell.role in (Role.ANSWER, Role.EXERCISE)
+            )
             role, section = cell.role if tagged else Role.ADDED, known[-1].section if known else ""
             cell = replace(cell, role=role, section=section, typed=cell.source)
         elif called := {Role.SETUP, Role.CHECKLIST}.intersection(dict(calls(cell.source))):

@@ -57,9 +57,6 @@ def course_copies(folder: Path | None = None, edition: int | None = None) -> dic
     return {key: cells_of(nb) for key, nb in course_notebooks(folder, edition).items()}
 
 
-course_copies.cache_clear = lambda: None  # type: ignore[attr-defined]
-
-
 @cache
 def _first_edition() -> list[Json]:
     lines = (FIRST_EDITION / "notebooks.jsonl").read_bytes().splitlines()

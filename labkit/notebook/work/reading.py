@@ -14,8 +14,13 @@ from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.student import Student, student_of
 from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of, panel_names, recognise
-from labkit.notebook.work.editions import course_copies as course_copies
-from labkit.notebook.work.editions import course_notebooks, declared, edition_of, handed_out
+from labkit.notebook.work.editions import (
+    course_copies,
+    course_notebooks,
+    declared,
+    edition_of,
+    handed_out,
+)
 from labkit.notebook.work.questions import Question, read_answers
 from labkit.notebook.work.status import Status
 

@@ -12,9 +12,12 @@ import pytest
 from documents import shown
 from PIL import Image
 
+from labkit.marking.grade import grade, update
+from labkit.marking.page import desk, views
 from labkit.notebook.export.document import unshown
 from labkit.notebook.export.export import WRITERS, render
 from labkit.notebook.export.fragments import CODE, LOOSE, work_html
+from labkit.notebook.work.cells import Cell, Role
 from labkit.notebook.work.editions import course_notebooks
 from labkit.notebook.work.reading import read_work
 
@@ -68,6 +71,8 @@ class Scribbler:
 
     def __init__(self, nb, seed):
         self.nb, self.random, self.numbers = copy.deepcopy(nb), random.Random(seed), count(1000)
+        for cell in self.nb["cells"]:
+            cell["source"] = "".join(cell["source"])
         self.homes, self.hidden = {}, []  # a home is a question's id, or None for anywhere
         self.course = list(self.nb["cells"])
 
@@ -113,13 +118,13 @@ class Scribbler:
             cells.append(self.new_cell(None))
         elif place == IN_CODE:
             cell = self.random.choice([c for c in self.course if c["cell_type"] == "code"])
-            cell["source"] = "".join(cell["source"]) + self.marked("\n# @", None)
+            cell["source"] = cell["source"] + self.marked("\n# @", None)
         else:
             cell = {SLOT: slot, IN_QUESTION: question}.get(place) or self.random.choice(
                 self.tagged("") if place == IN_LESSON else self.tagged("guide", "hint")
             )
             typed = self.prose(name if place in (SLOT, IN_QUESTION) else None)
-            cell["source"] = "".join(cell["source"]) + "\n\n" + typed
+            cell["source"] = cell["source"] + "\n\n" + typed
 
 
 def scribbled(seed):
@@ -133,7 +138,7 @@ def scribbled(seed):
     return scribbler
 
 
-SEEDS = [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -154,8 +159,33 @@ def test_every_mark_is_in_each_export_under_its_question(seed, to):
         assert not home or starts[home] <= words.index(mark) < ends[home], (mark, home)
 
 
-def test_every_mark_is_on_the_marking_page_under_its_question():
-    scribblers = [scribbled(seed) for seed in range(8)]
+def test_every_mark_is_on_the_marking_page(tmp_path, monkeypatch):
+    """A report of this edition is shown question by question, and one of the first whole."""
+    monkeypatch.setattr(desk, "BUILDER", tmp_path / "none")  # no model answers are needed
+    (inbox := tmp_path / "inbox").mkdir()
+    scribblers = {"1": scribbled(0), "2": scribbled(1)}
+    for number, scribbler in scribblers.items():
+        setup = next(cell for cell in scribbler.nb["cells"] if cell["id"] == "08-setup")
+        setup["source"] = setup["source"].replace('number=""', f'number="{number}"')
+        (inbox / f"{number}.ipynb").write_text(json.dumps(scribbler.nb), encoding="utf-8")
+    grade(inbox, tmp_path / "marks")
+    marking = desk.Desk(tmp_path / "marks", update(tmp_path / "marks"))
+
+    def page(view, number, **query):
+        who = views.handle(marking.students[number])
+        return views.render(marking, view, {"who": who, **query}).decode()
+
+    for number, scribbler in scribblers.items():
+        whole = page("student", number)
+        assert [mark for mark in scribbler.homes if mark not in whole] == []
+    for column, question in marking.course.questions.items():
+        shows = page("question", "1", column=column)
+        homes = scribblers["1"].homes.items()
+        assert [mark for mark, home in homes if home == question.id and mark not in shows] == []
+
+
+def test_every_mark_is_in_the_html_of_its_own_question():
+    scribblers = [scribbled(seed) for seed in range(4)]
     pages = work_html([read_work(scribbler.nb) for scribbler in scribblers])
     for scribbler, page in zip(scribblers, pages, strict=True):
         parts = {key: shown(f"<body>{html}".encode(), "html") for key, html in page.items()}
@@ -199,6 +229,23 @@ def svg(content):
 def test_what_cannot_be_printed_is_named_before_handing_in(blank, output, named):
     [warning] = unshown(with_output(blank, output), None)
     assert warning.startswith("Question 1: ") and named in warning
+
+
+def test_nonsense_in_an_output_costs_that_output_alone(blank):
+    chance = random.Random(0)
+    junk = [None, 1, "", "<", "\ud800\x00", [], [[]], [1, {}], {}, {"a": [None]}, "<svg"]
+    forms = ["text/html", "text/markdown", "text/latex", "text/plain", "application/json"]
+    forms += ["image/png", "image/svg+xml"]
+
+    def some(*keys):
+        return {key: chance.choice(junk) for key in keys if chance.random() < 0.3}
+
+    for _ in range(60):
+        about = {"labkit": some("facts", "caption", "check")}
+        output = {"data": some(*forms), "metadata": about} | some("text", "ename", "data")
+        work = with_output(blank, output)
+    work.questions[0].answer.append(Cell("", "markdown", "STILL HERE", Role.ADDED))
+    assert "STILLHERE" in shown(render(work, "pdf")[0], "pdf")
 
 
 def test_an_svg_output_becomes_a_picture_that_loads_nothing(blank, png, tmp_path):

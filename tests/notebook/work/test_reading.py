@@ -207,6 +207,12 @@ def test_an_answer_under_a_copy_of_its_question_is_found_anywhere(nb, course):
     assert answers(nb, course) == BOTH | {"99-slope": ["On w.", "And on θ."]}
 
 
+@pytest.mark.parametrize("tag", ["question", "guide", "hint"])
+def test_an_answer_typed_over_a_copy_of_a_tagged_cell_is_an_answer(nb, course, tag):
+    insert(nb, "slope-question", "First.", tags=[tag])
+    assert answers(nb, course) == BOTH | {"99-slope": ["First.", "On w."]}
+
+
 def test_a_cover_typed_over_several_lines_is_no_loose_text(nb, course):
     cell(nb, "setup")["source"] = 'lk.setup(\n    name="Student A",\n    number="007",\n)'
     assert read_work(nb, course).loose == []
