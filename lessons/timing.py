@@ -14,7 +14,7 @@ MINUTES = {"formula": 1, "panel": 2, "question": 3, "exercise": 2, "line": 2}
 REPORT = "08_lab_report"
 REPORT_QUESTION = 8
 # The report's stages, by the id of the cell that opens each.
-STAGES = {"title": "08 reading", "own-how": "08 own network", "task1-head": "08 tasks"}
+STAGES = {"title": "08 reading", "own-how": "08 steps 1-4", "epochs-how": "08 rest"}
 
 
 def minutes() -> Counter[str]:
@@ -29,7 +29,7 @@ def minutes() -> Counter[str]:
                 found["08 answers"] += REPORT_QUESTION
             else:
                 found[f"{stage} optional" if optional else stage] += _minutes(block)
-    return found
+    return +found
 
 
 def _minutes(block: build.Block) -> float:

@@ -227,7 +227,9 @@ def test_the_unseen_panel_tests_each_sample_with_a_network_that_never_saw_it():
     settings = lk.Settings(max_epochs=20)
     (run, validation), words = finished(Unseen(TABLE, settings))
     others = (TABLE.take(np.arange(30) != p) for p in range(30))
-    outputs = np.array([lk.train(d, settings).output(x) for d, x in zip(others, TABLE.X, strict=True)])
+    outputs = np.array(
+        [lk.train(d, settings).output(x) for d, x in zip(others, TABLE.X, strict=True)]
+    )
     assert validation.outputs == pytest.approx(outputs)
     wrong = np.sum(outputs.argmax(axis=1) != TABLE.y)
     assert f"{run.wrong} are wrong when trained on, and {wrong} when left out" in words

@@ -1,14 +1,30 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from labkit.files import bundled
 from labkit.messages import LabError
+from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required import DEFAULT, missing, read_required, required_in
+from labkit.notebook.work.required import (
+    DEFAULT,
+    missing,
+    optional_left,
+    panel_lines,
+    read_required,
+    required_in,
+)
 
 SMALL = "[weights]\nanswers = 1\n[notebooks.08_lab_report]\neta = 3\n"
+RELEASED = Path(__file__).parents[2] / "released"
+LESSON = bundled("notebooks") / "en" / "05_backprop.ipynb"
+
+
+@pytest.fixture
+def blank():
+    return json.loads((bundled("notebooks") / "en" / "08_lab_report.ipynb").read_bytes())
 
 
 def test_by_default_every_panel_of_the_report_and_nothing_else_is_required(blank):
@@ -33,6 +49,14 @@ def test_a_folders_own_file_wins_with_or_without_notepads_byte_order_mark(tmp_pa
         ("eta = 3", "eta = 1.5", "eta is 1.5"),
         ("eta = 3", "eta = -1", "eta is -1"),
         ("eta = 3", "eta = true", "eta is True"),
+        ("eta = 3", "eta = { record = 3 }", "'record'.*records"),
+        ("eta = 3", "eta = { records = '3' }", "eta is '3'"),
+        ("eta = 3", "eta = { vary = 'lr' }", "'lr'.*eta"),
+        ("eta = 3", "eta = { prescribed = 1 }", "eta.prescribed is 1.*true"),
+        ("eta = 3", "eta = { settings = 'batch' }", "eta.settings is 'batch'.*mode"),
+        ("eta = 3", "eta = { settings = { alpha = 2 } }", "at eta: alpha is 2"),
+        ("eta = 3", "eta = { same_start = 'task' }", "'task'.*task1"),
+        ("[weights]", "edition = 'two'\n[weights]", "edition is 'two'"),
         ("08_lab_report", "08_report", "'08_report'.*08_lab_report"),
         ("answers = 1", "answers = '1'", "answers is '1'"),
         ("answers = 1", "answers = nan", "answers is nan"),
@@ -55,20 +79,42 @@ def test_a_file_that_is_not_utf8_is_refused_with_the_remedy(tmp_path, encoding):
         read_required(tmp_path / DEFAULT.name)
 
 
-def test_a_blank_report_lacks_its_cover_and_every_record_and_answer_in_order(blank):
+def test_a_blank_report_lacks_its_cover_and_every_exercise_record_and_answer_in_order(blank):
     work = read_work(blank)
     lines = missing(work, read_required())
-    assert len(lines) == 5 + len(work.panels) + len(work.questions)
+    assert len(lines) == 5 + 7 + len(work.panels) + 8
     assert re.findall(r'(\w+)=""', str(lines)) == ["name", "number", "department", "group", "date"]
-    assert lines[5].startswith("4.1.1 ") and "“task1” has 0 of 1" in lines[5]
-    assert lines[6].startswith("4.1.1 ") and "Question 1 " in lines[6]
+    assert lines[5].startswith("4.1 ") and "forward_pass" in lines[5]
+    assert lines[13].startswith("4.2 ") and "“task1”: 0 of 1" in lines[13]
+    assert lines[15].startswith("4.2 ") and "Question 1 " in lines[15]
 
 
-def test_a_finished_report_lacks_nothing_until_the_teacher_asks_for_more(finished):
-    assert missing(read_work(finished), read_required()) == []
-    (finished.parent / DEFAULT.name).write_text(SMALL, encoding="utf-8")
-    [line] = missing(read_work(finished), required_in(finished.parent))
-    assert "“eta” has 2 of 3" in line
+def test_a_first_edition_report_is_complete_under_its_own_list_and_under_todays():
+    work = read_work(RELEASED / "zh" / "08_lab_report.ipynb")
+    assert missing(work, read_required(RELEASED / "course" / DEFAULT.name)) == []
+    assert missing(work, read_required()) == []
+
+
+def test_a_plain_number_counts_records_of_any_kind(tmp_path):
+    work = read_work(RELEASED / "zh" / "08_lab_report.ipynb")  # it has 3 of eta and 1 of alpha
+    (tmp_path / DEFAULT.name).write_text(SMALL + "alpha = 2", encoding="utf-8")
+    [line] = missing(work, required_in(tmp_path))
+    assert "“alpha”: 1 of 2" in line
+
+
+def test_the_upload_panel_may_be_required(tmp_path):
+    content = SMALL + "[notebooks.07_generalisation]\nown-data = 1"
+    (tmp_path / DEFAULT.name).write_text(content, encoding="utf-8")
+    assert required_in(tmp_path).notebooks["07_generalisation"] == {"own-data": 1}
+
+
+def test_a_panels_lines_follow_an_edit_of_the_file(tmp_path):
+    def lines(panel):
+        return panel_lines(tmp_path, "08_lab_report", Logbook(), panel)
+
+    assert lines("eta")[0].startswith("Learning rate η: 0 of 3 different values")
+    (tmp_path / DEFAULT.name).write_text(SMALL, encoding="utf-8")
+    assert (lines("eta"), lines("alpha")) == (["0 of 3 records."], [])
 
 
 def test_a_teachers_own_lesson_beside_a_journal_may_be_required(blank, tmp_path):
@@ -86,7 +132,20 @@ def test_a_panel_that_the_student_deleted_is_still_required(blank, tmp_path):
     assert read_required(tmp_path / DEFAULT.name, tmp_path).notebooks["08_lab_report"] == {"eta": 3}
 
 
-def test_a_lesson_that_is_not_required_asks_for_one_record_of_each_panel():
-    work = read_work(bundled("notebooks") / "en" / "02_hebb.ipynb")
-    named = re.findall(r"“(\w+)” has 0 of 1", str(missing(work, read_required())))
-    assert named == list(work.panels) != []
+def test_a_lesson_asks_for_one_record_of_each_panel_that_is_not_optional():
+    work, required = read_work(LESSON), read_required()
+    asked, spare = (
+        re.findall(r"“(\w+)”: 0 of 1", str(lines(work, required)))
+        for lines in (missing, optional_left)
+    )
+    assert set(spare) == work.optional_panels != set()
+    assert set(asked) == work.panels.keys() - work.optional_panels != set()
+    assert required.questions(work) == [q for q in work.questions if not q.optional]
+
+
+@pytest.mark.parametrize("skip", [False, True])
+def test_a_listed_lesson_is_required_whole_unless_its_optional_parts_are_skipped(tmp_path, skip):
+    content = SMALL + "[notebooks.05_backprop]\n" + "skip_optional = true" * skip
+    (tmp_path / DEFAULT.name).write_text(content, encoding="utf-8")
+    work = read_work(LESSON)
+    assert any(q.optional for q in required_in(tmp_path).questions(work)) != skip

@@ -1,0 +1,58 @@
+"""The picture of the decisions, read from its pixels."""
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+
+import labkit as lk
+from labkit.notebook.panels.canvas import FAINT, new_figure, pixels
+from labkit.notebook.views import plots
+from labkit.notebook.views.outputs import OutputPicture
+from labkit.notebook.views.plane import Plane
+
+TABLE, BRIEF = lk.load("table1"), lk.Settings(max_epochs=5)
+CASES = {
+    "three classes": (TABLE, BRIEF),
+    "tanh": (TABLE, BRIEF.replace(output_activation="tanh")),
+    "far outputs": (TABLE, BRIEF.replace(output_activation="linear", init=(-5, 5), eta=1e-6)),
+    "two outputs": (TABLE.only(0, 1), BRIEF),
+    "one output": (TABLE.only(0, 1), BRIEF.replace(single_output=True, output_activation="tanh")),
+    "digits": (lk.load("digits"), BRIEF.replace(max_epochs=1)),
+}
+
+
+@pytest.mark.parametrize(("data", "settings"), CASES.values(), ids=CASES)
+def test_each_sample_lies_on_the_colour_of_its_decision_and_wrong_ones_have_rings(data, settings):
+    run, figure, plane = lk.train(data, settings), new_figure((6, 6)), Plane(data)
+    plane.frame(ax := figure.subplots(), settings)
+    figure.canvas.draw()
+    ground = np.asarray(pixels(figure).convert("RGB"))[::-1] / 255
+    plane.draw(ax, run)
+    *classes, rings = (line.get_xydata() for line in ax.lines)
+    decided, checked = run.predict(data.X), 0
+    assert len(rings) == run.wrong > 0
+    for k, places in enumerate(classes):
+        spots = ax.transData.transform(places).astype(int)
+        for (x, y), given in zip(spots, decided[data.y == k], strict=True):
+            if np.ptp(ground[y - 1 : y + 2, x - 1 : x + 2], axis=(0, 1)).any():
+                continue  # on a border's line
+            grey = to_rgb("white" if given == k else FAINT)
+            colour = plots.tint(plots.colour(given)) if len(classes) <= 3 else grey
+            assert ground[y, x] == pytest.approx(colour, abs=0.01)
+            checked += 1
+    assert checked > 0.8 * len(data)
+
+
+def test_rings_on_one_spot_are_counted(monkeypatch):
+    written = []
+    monkeypatch.setattr(plots, "write", lambda ax, places, labels: written.extend(labels))
+    picture, ax = OutputPicture(TABLE.classes, BRIEF), new_figure((3, 3)).subplots()
+    picture.frame(ax)
+    picture.draw(ax, np.eye(3)[[1, 1, 1, 2, 0]], np.zeros(5, int))
+    assert written == ["×3"]
+
+
+def test_two_features_keep_their_regions():
+    data, ax = lk.load("xor"), new_figure((3, 3)).subplots()
+    Plane(data).frame(ax)
+    assert ax.get_title() == "Decision regions"
