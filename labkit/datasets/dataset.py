@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import html
 import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -18,6 +17,7 @@ from labkit.datasets.origin import Column, Origin
 from labkit.datasets.reader.unlabelled import read_rows
 from labkit.datasets.wording import listed, short
 from labkit.messages import LabError, text
+from labkit.messages.markup import html_table
 
 
 class Dataset:
@@ -190,11 +190,7 @@ class Dataset:
         return {}, {"labkit": {"facts": [(text("data.unnamed"), self.name), *self._facts()]}}
 
     def _repr_html_(self) -> str:
-        row = '<tr><th style="text-align:left">{}</th><td style="text-align:left">{}</td></tr>'
-        facts = [(text("data.unnamed"), self.name)] * bool(self.name) + self._facts()
-        rows = "".join(row.format(*map(html.escape, fact)) for fact in facts)
-        # JupyterLab would typeset what stands between two dollar signs, unless each has a tag.
-        return f"<table>{rows}</table>".replace("$", "<span>$</span>")
+        return html_table([(text("data.unnamed"), self.name)] * bool(self.name) + self._facts())
 
 
 def matrix(values: ArrayLike, what: str) -> NDArray[np.float64]:

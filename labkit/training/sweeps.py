@@ -4,7 +4,6 @@ import math
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from html import escape
 from itertools import islice, product
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.wording import width
 from labkit.messages import LabError, text
+from labkit.messages.markup import html_table
 from labkit.training import checks
 from labkit.training.parallel import WORKERS, Job, advancing, work_through
 from labkit.training.problem import count_weights, layers_for
@@ -99,12 +99,8 @@ class Sweep:
         )
 
     def _repr_html_(self) -> str:
-        def line(cells: list[str], tag: str) -> str:
-            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
         headings, *rows = self.table()
-        body = "".join(line(row, "td") for row in rows)
-        return f"<table><thead>{line(headings, 'th')}</thead><tbody>{body}</tbody></table>"
+        return html_table(rows, headings)
 
 
 def sweep_steps(

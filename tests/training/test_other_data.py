@@ -71,7 +71,9 @@ def test_features_with_no_names_go_by_order_and_must_be_as_many(run):
         train(unnamed, Settings(max_epochs=1)).error_on(wider)
 
 
-@pytest.mark.parametrize("first", ["?,?,?,0.2", "NA,NA,NA,NA", "-,-,-,0.2", "a,b,c,0.2", ",,,0.2"])
+@pytest.mark.parametrize(
+    "first", ["?,?,?,0.2", "NA,NA,NA,NA", "-,-,-,0.2", "a,b,c,0.2", ",,,0.2", "?"]
+)
 def test_no_row_to_classify_is_dropped_untold(run, tmp_path, first):
     with pytest.raises(LabError, match="line 1"):
         run.classify(write(tmp_path / "new.csv", first + " / 5.0,3.4,1.5,0.2" * 3))

@@ -24,7 +24,8 @@ def read_rows(path: Path, columns: Sequence[Column], classes: Sequence[str]) -> 
         is_heading = line == table.numbers_as_header and has_names
         if line >= table.lines[0] or table.side_by_side:
             break
-        if len(cells) >= len(names) and any(map(table.grid.is_number, cells)) and not is_heading:
+        has_number = len(cells) >= len(names) and any(map(table.grid.is_number, cells))
+        if (has_number and not is_heading) or MISSING.issuperset(cells):
             raise LabError("reader.sample_or_title", file=path.name, line=line)
     words = {word for column in columns for word in column.words}
     kept = table.places if has_names else _in_order(table, len(columns), words, classes)

@@ -18,8 +18,9 @@ from labkit.datasets.reader.samples import Source
 from labkit.datasets.wording import listed, short
 from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
-from labkit.notebook.markup import error_html, inert
-from labkit.notebook.page.widgets import box
+from labkit.messages.markup import inert
+from labkit.notebook.markup import error_html
+from labkit.notebook.page.widgets import box, make, reveal
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.records.student import FOLDER
 from labkit.notebook.views.training import TrainingView
@@ -28,7 +29,7 @@ from labkit.training.trainer import Training
 
 EXAMPLE = "iris"
 STYLE = """<style>
-.labkit-read th { padding-right: 1em; }
+.labkit-read td { padding-right: 1em; }
 .labkit-read .labkit-error { white-space: pre-line; }
 </style>"""
 # Panel name → [each file's name → its name here, the options]. It stays with the folder.
@@ -89,10 +90,9 @@ class Upload:
         self.button = widgets.FileUpload(
             description=text("upload.choose"), button_style="info", multiple=True
         )
-        self.menu = widgets.Dropdown(layout={"width": "260px", "display": "none"})
-        self.skip = widgets.Checkbox(
-            description=text("upload.skip_gaps"), indent=False, layout={"display": "none"}
-        )
+        self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "260px"})
+        skip = text("upload.skip_gaps")
+        self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
         self.report = widgets.HTML(inert(invitation)).add_class("labkit-read")
         files, options = _choices().get(name, ({}, {}))
@@ -175,8 +175,8 @@ class Upload:
         self.menu.options = [(first, {}), *((_menu_text(choice), choice) for choice in choices)]
         self.menu.value, self.skip.value = now, "skip_gaps" in options
         self._quiet = False
-        self.menu.layout.display = None if choices else "none"
-        self.skip.layout.display = None if has_gaps or self.skip.value else "none"
+        reveal(self.menu, bool(choices))
+        reveal(self.skip, has_gaps or self.skip.value)
 
     def _refuse(self, error: LabError) -> None:
         words = text("upload.refused", reason=error, data=self.data.name)

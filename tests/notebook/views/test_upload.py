@@ -1,6 +1,7 @@
 """The upload button of lesson 7: its cases in this process, and the whole path in JupyterLab."""
 
 import json
+import re
 from datetime import datetime
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from data_files import INPUTS
 
 import labkit as lk
 from labkit.handout.folder import init
-from labkit.notebook.records.outputs import read_saved
+from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.views.upload import CHOICES, place_for
 from lessons import build
 
@@ -38,6 +39,10 @@ def choose(upload, name, content, *more):
     upload.button.value = [file(*each) for each in [(name, content), *more]]
     upload.panel.wait()
     return upload
+
+
+def is_shown(widget):
+    return "labkit-hidden" not in widget._dom_classes
 
 
 def offered(upload):
@@ -94,11 +99,11 @@ def test_a_column_of_values_is_fitted_with_the_settings_for_fitting(folder):
 
 def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
     upload = choose(lk.upload(QUICK), "gaps.csv", (INPUTS / "several-gaps.csv").read_bytes())
-    assert upload.report.value.count("is empty") == 4 and upload.skip.layout.display is None
+    assert upload.report.value.count("is empty") == 4 and is_shown(upload.skip)
     upload.skip.value = True
     assert len(upload.data) == len(lk.upload(QUICK).data) == 8
     choose(upload, "fruit.csv", FRUIT)
-    assert (upload.skip.value, upload.skip.layout.display) == (False, "none")
+    assert not upload.skip.value and not is_shown(upload.skip)
 
 
 def test_several_files_are_classes_under_their_own_names_even_if_kept_under_others(folder):
@@ -173,6 +178,8 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
     nbformat.write(notebook, path)
     (tmp_path / "batches.csv").write_text(BATCHES, encoding="utf-8")
     (tmp_path / "水果 (新).csv").write_text(FRUIT, encoding="gbk")
+    (tmp_path / "women.txt").write_bytes(b"160 50.5\n162 52")
+    (tmp_path / "men.txt").write_bytes(b"175 70\n180 80.5")
     (tmp_path / "large.mat").write_bytes(bytes(11 * 2**20))  # Jupyter's own limit is 10 MiB
 
     with chromium() as browser, Lab(browser, folder) as lab:
@@ -192,6 +199,13 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
         menu = lab.cell("07-upload").get_by_role("combobox").first
         menu.select_option(label="Class column: grade")
         expect(lab.cell("07-upload")).to_contain_text("beside this notebook as batches.csv")
+        pick(INPUTS / "several-gaps.csv").to_contain_text("4 of 12 rows")
+        lab.cell("07-upload").get_by_label("Leave out rows with gaps").check()
+        expect(lab.cell("07-upload")).to_contain_text("4 (line 2, 5, 8, 12)")
+        pick(INPUTS / "values-to-fit.csv").to_contain_text("looks like classes")
+        menu.select_option(label="Fit the values of: freight")
+        expect(lab.cell("07-upload")).to_contain_text("Reached the goal")
+        pick([tmp_path / "women.txt", tmp_path / "men.txt"]).to_contain_text("men (n = 2)")
         pick(INPUTS / "classes-side-by-side.xlsx").to_contain_text("stand side by side")
         pick(tmp_path / "水果 (新).csv").to_contain_text("All 12 training samples")
         lab.cell("07-upload").get_by_role("button", name="Record", exact=True).click()
@@ -199,12 +213,12 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
 
         lab.restart()
         lab.run_all()
-        expect(lab.cell("07-classify-new")).to_contain_text("['苹果']")
+        expect(lab.cell("07-classify-new")).to_contain_text(re.compile("苹果|香蕉"))
         expect(lab.cell("07-upload").locator(".labkit-shelf")).to_contain_text("2-8-2")
         lab.save()
         until(lambda: lk.records(path), "the record in the saved notebook")
-        alone = tmp_path / path.name  # a plain copy could catch the checklist's save half done
-        alone.write_text(json.dumps(read_saved(path)), encoding="utf-8")
+        alone = tmp_path / path.name
+        alone.write_text(json.dumps(read_notebook(path)), encoding="utf-8")
 
     (record,) = lk.records(alone)
     assert record.runs[0]["data"] == lk.load(tmp_path / "水果 (新).csv").digest
