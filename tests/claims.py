@@ -1,5 +1,6 @@
 """Runs a lesson's panel with no widgets, to test what the lesson says of it."""
 
+import os
 from collections import deque
 
 import numpy as np
@@ -11,10 +12,18 @@ SEEDS = [seed_of(f"2026{number:04}") for number in range(200)]  # those of a lar
 STUDENTS = SEEDS[:100]
 
 
+def students(usually):
+    """For a claim that is too costly to try on a hundred every time. LABKIT_ALL_STUDENTS=1 does."""
+    return STUDENTS if os.environ.get("LABKIT_ALL_STUDENTS") else STUDENTS[:usually]
+
+
 def nearly_all(verdicts):
-    """A lesson may say what holds for at least 98 students in 100. Give one verdict for each."""
+    """A lesson may say what holds for at least 98 students in 100. Give one verdict for each.
+
+    Among fewer than 50 students, that allows no exception.
+    """
     verdicts = np.array(list(verdicts), dtype=bool)
-    assert verdicts.ndim == 1 and len(verdicts) >= 100
+    assert verdicts.ndim == 1 and verdicts.size
     assert verdicts.mean() >= 0.98, f"false for students {np.flatnonzero(~verdicts).tolist()}"
 
 
@@ -42,6 +51,11 @@ class Trial:
     @property
     def columns(self):
         return self.demo.results(self.values, self.result)
+
+
+def each(seeds, name, preset=None, options=None, **moved):
+    """The panel's result for each of these students."""
+    return [Trial(name, preset, options, seed=seed, **moved).result for seed in seeds]
 
 
 def trials(name, count, preset=None, **moved):

@@ -5,7 +5,7 @@ from typing import Any
 PRESETS: dict[str, dict[str, Any]] = {
     "stall": {"eta": 0.001, "alpha": 0},
     # With spare nodes it may settle after all, and with a goal a lucky dip would end the run.
-    "oscillation": {"eta": 1, "hidden": 3, "epsilon": 0},
+    "oscillation": {"eta": 1.3, "hidden": 3, "epsilon": 0},
     "overshoot": {"eta": 10},
     "symmetry": {"init": (0.5, 0.5)},
     "tiny_weights": {"init": (-0.1, 0.1)},

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from claims import SEEDS, Trial, trials
+from claims import STUDENTS, Trial, each, nearly_all, students, trials
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit
 
-from labkit.core.backprop import forward
-from labkit.course.lesson05 import error_surface, gradient_check, two_solutions
+import labkit as lk
+from labkit.core.backprop import forward, output_delta, random_weights
+from labkit.course.lesson05 import error_surface, gradient_check, own_xor, two_solutions
 from labkit.course.lesson05 import landscape as _landscape
 from labkit.course.lesson05.cut_weights import CUTS
 from lessons import build
@@ -37,6 +38,14 @@ def notebook_epoch(solved, *edit):
         source = sources[f"05-{name}"].partition("lk.check")[0]
         exec(source.replace(*edit) if edit else source, names)
     return {"epoch": names["one_epoch"]}
+
+
+def compiled_xor(seed, hidden=4, alpha=0.9, start=1, weights=None):
+    """The run of the panel own_xor, a hundred times sooner."""
+    settings = lk.HANDOUT.replace(hidden=hidden, eta=0.5, alpha=alpha, single_output=True)
+    settings = settings.replace(max_epochs=3000, epsilon=0.003, reduce="mean")
+    drawn = random_weights((2, hidden, 1), -start, start, np.random.default_rng(seed))
+    return lk.train(own_xor.DATA, settings, weights or drawn)
 
 
 def test_the_path_follows_the_true_slope_of_the_surface():
@@ -74,9 +83,21 @@ def test_each_preset_of_plain_descent_shows_what_it_names():
         assert 1.27 < swinging.errors[5:].min() < 2 < 3 < swinging.errors[5:].max() < 4.2
 
 
-def test_a_larger_learning_rate_cures_only_the_stall():
-    fates = [end(plain(preset, eta=2))[0] for preset in ("stall", "local_minimum", "saturation")]
-    assert fates == ["best", "local", "flat"]
+def test_a_ridge_parts_two_starts_that_lie_side_by_side():
+    left, right = (plain(theta1=theta1, theta2=12) for theta1 in (-5.5, -5))
+    assert (end(left), end(right)) == (("local", 2.82), ("best", 1.28))
+
+
+def test_the_learning_rate_that_frees_the_saturated_start_throws_it_off_the_map():
+    assert np.abs(plain("saturation", eta=2000).thetas).max() > 2 * _landscape.REACH
+
+
+def test_about_three_starts_in_ten_find_the_global_minimum_with_or_without_momentum():
+    starts = np.random.default_rng(0).uniform(-22, 22, (100, 2))
+    both = (Trial("error_surface", theta1=a, theta2=b, eta=1, alpha=0.9).result for a, b in starts)
+    found = np.array([[error_surface.fate(path) == "best" for path in paths] for paths in both])
+    assert found.mean(axis=0) == pytest.approx(0.3, abs=0.08)
+    assert {(True, False), (False, True)} <= set(map(tuple, found))
 
 
 @pytest.mark.parametrize(
@@ -131,6 +152,15 @@ def test_the_steps_and_numbers_that_the_lesson_quotes_are_those_of_the_panel():
     assert round(Trial("backprop_steps").result.errors()[0], 2) == 0.53
 
 
+def test_the_hidden_nodes_are_blamed_in_opposite_ways_and_an_output_learns_most_at_a_third():
+    one = Trial("backprop_steps").result
+    assert one.weights[1][1:].tolist() == [[-0.7, 0.9], [0.5, -0.4]]
+    assert np.ravel(one.deltas) == pytest.approx([0.0384, -0.0313, -0.147, 0.139], rel=0.005)
+    o = np.linspace(0, 1, 301)
+    sizes = np.abs(output_delta(o, np.ones(1), o * (1 - o)))
+    assert (o[sizes.argmax()], sizes.max()) == pytest.approx((1 / 3, 4 / 27))
+
+
 def test_each_factor_can_stop_an_update():
     saturated, zeros, silent = (
         Trial("backprop_steps", f"lesson05.{preset}").result
@@ -165,7 +195,7 @@ def test_a_right_gradient_passes_best_near_a_nudge_of_ten_to_the_minus_five():
     ],
 )
 def test_a_bug_fails_at_every_nudge_and_the_weights_that_disagree_show_where_it_is(bug, spoilt):
-    for trial in trials("gradient_check", 50, bug=bug):
+    for trial in trials("gradient_check", 100, bug=bug):
         check = trial.result
         assert min(check.gap(bug, h) for h in gradient_check.NUDGES) > 1e-3
         differing = np.abs(check.by_bp[bug] - check.by_nudging(1e-5)) > 1e-9
@@ -197,16 +227,27 @@ def test_the_core_stands_in_for_undone_or_wrong_code_and_says_so(state):
     assert trial.result.wrong == 0
 
 
+def test_solutions_that_return_lists_train_the_network_too():
+    epoch = notebook_epoch(
+        True, "return (o - y) * o * (1 - o)", "return list((o - y) * o * (1 - o))"
+    )
+    assert Trial("own_xor", options=epoch).working[0].startswith("✓")
+
+
 def test_xor_is_learnt_after_a_plateau_and_about_ten_times_sooner_with_momentum():
-    quick = [trial.result for trial in trials("own_xor", 40)]
-    slow = [trial.result for trial in trials("own_xor", 15, "lesson05.plain")]
-    assert np.mean([run.wrong == 0 and run.errors[-1] <= 0.003 for run in quick]) >= 0.95
+    quick, slow = ([compiled_xor(seed, alpha=a) for seed in STUDENTS] for a in (0.9, 0))
+    assert Trial("own_xor", seed=STUDENTS[0]).result.errors == pytest.approx(quick[0].errors)
+    nearly_all(run.wrong == 0 and run.stop == "epsilon" for run in quick + slow)
+    nearly_all(7.5 < b.epochs / a.epochs < 12.5 for a, b in zip(quick, slow, strict=True))
+    nearly_all(abs(run.errors[10] - 0.125) < 0.01 for run in quick)
     assert np.median([run.epochs for run in quick]) == pytest.approx(130, rel=0.2)
     assert np.median([run.epochs for run in slow]) == pytest.approx(1300, rel=0.2)
-    assert np.median(
-        [b.epochs / a.epochs for a, b in zip(quick, slow, strict=False)]
-    ) == pytest.approx(10, rel=0.2)
-    assert np.median([run.errors[20] for run in quick]) == pytest.approx(0.125, abs=0.01)
+
+
+def test_random_weights_out_of_the_hidden_layer_are_enough_to_part_its_nodes():
+    for seed in STUDENTS:
+        start = [np.zeros((3, 4)), np.random.default_rng(seed).uniform(-1, 1, (5, 1))]
+        assert len(np.unique(compiled_xor(seed, weights=start).weights[0].T, axis=0)) == 4
 
 
 @pytest.mark.parametrize("hidden", [2, 3, 4, 5, 7, 8])
@@ -221,44 +262,39 @@ def test_from_zero_the_hidden_nodes_learn_but_stay_twins_in_the_students_code(hi
 
 
 def test_two_hidden_nodes_fail_for_about_one_seed_in_five_and_saturated_starts_for_all():
-    def failed(preset, count):
-        runs = trials("own_xor", count, f"lesson05.{preset}")
-        return np.mean([trial.result.errors[-1] > 0.003 for trial in runs])
-
-    assert 0.1 <= failed("two_nodes", 50) <= 0.3
-    assert failed("saturation", 10) == 1
+    failed = [sum(compiled_xor(s + k, 2).stop != "epsilon" for k in range(10)) for s in STUDENTS]
+    assert np.mean(failed) == pytest.approx(2, abs=0.5)
+    nearly_all(count <= 6 for count in failed)
+    nearly_all(compiled_xor(seed, start=100).stop != "epsilon" for seed in STUDENTS)
 
 
 def test_linear_layers_draw_one_line_however_many_they_are():
     points = np.random.default_rng(0).uniform(-1, 1, (50, 2))
-    for trial in trials("bent_units", 15, "lesson05.big_linear"):
-        fit = trial.result
+    for fit in each(students(10), "bent_units", "lesson05.big_linear"):
         last = forward(points, fit.weights, fit.functions)[-2]
         assert np.linalg.matrix_rank(np.c_[np.ones(50), points, last], tol=1e-9) == 3
         assert 24 <= fit.wrong <= 36
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bend", [0.5, 1.0])
 def test_bent_nodes_separate_the_rings(bend):
-    assert [trial.result.wrong for trial in trials("bent_units", 25, bend=bend)] == [0] * 25
+    nearly_all(fit.wrong == 0 for fit in each(STUDENTS, "bent_units", bend=bend))
 
 
+@pytest.mark.slow
 def test_a_wide_network_shrugs_off_light_damage_but_falls_below_the_table_under_heavy():
-    wide, narrow = (
-        np.array([t.result.right.mean(axis=1) for t in trials("cut_weights", 30, hidden=n)]).T
-        for n in (32, 6)
-    )
-    tenth, fifth, heavy = map(CUTS.index, (10, 20, 70))
-    assert wide[tenth].min() > 91
-    assert np.median(wide[tenth]) > 99
-    assert np.mean(wide[fifth] > 90) >= 0.8
-    assert np.mean((narrow[fifth] >= 55) & (narrow[fifth] <= 90)) >= 0.85
-    assert np.median(narrow[fifth]) == pytest.approx(75, abs=7)
-    assert np.mean(wide[heavy] < 100 - 0.9 * 70) >= 0.8
+    wide, narrow = (each(STUDENTS, "cut_weights", hidden=nodes) for nodes in (32, 6))
+    nearly_all(damage.right(10).mean() > 97 for damage in wide)
+    table = 100 - 0.9 * np.array(CUTS)
+    nearly_all(np.any(damage.overall < table - 5) for damage in wide)
+    fifth = np.array([[damage.right(20).mean() for damage in some] for some in (wide, narrow)])
+    nearly_all(fifth[0] > fifth[1])
+    assert np.median(fifth, axis=1) == pytest.approx((98, 75), abs=2)
 
 
 def test_only_a_network_that_keeps_learning_fast_enough_follows_moving_classes():
-    for seed in SEEDS[:30]:
+    for seed in students(15):
         learning, frozen, slow = (
             Trial("moving_classes", preset, seed=seed).result
             for preset in (None, "lesson05.frozen", "lesson05.too_slow")
@@ -271,13 +307,13 @@ def test_only_a_network_that_keeps_learning_fast_enough_follows_moving_classes()
 
 
 def test_renumbering_keeps_the_function_and_the_average_of_the_two_is_far_worse():
-    pairs = [trial.result for trial in trials("two_solutions", 60)]
+    pairs = [trial.result for trial in trials("two_solutions", 100)]
     points = np.random.default_rng(0).uniform(-1, 2, (20, 2))
     for pair in pairs:
         a, b = (forward(points, pair.blend(t), two_solutions.FUNCTIONS)[-1] for t in (0, 1))
         assert a == pytest.approx(b)
         assert pair.error(0.5) > pair.error(0) + 0.01
-    assert np.mean([pair.error(0) <= 0.0005 for pair in pairs]) >= 0.9
+    nearly_all(pair.error(0) <= 0.0005 for pair in pairs)
     assert np.median([pair.error(0.5) for pair in pairs]) == pytest.approx(0.1, abs=0.025)
 
 

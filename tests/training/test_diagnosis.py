@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from claims import SEEDS
+from claims import SEEDS, nearly_all, students
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import circles, xor
@@ -76,3 +76,9 @@ def test_why_finds_the_few_samples_that_hold_the_handouts_run_above_its_goal(mod
     claims = [f"{errors[:k].sum() / errors.sum():.0%} of E lies on {k} of 30" for k in (1, 2, 3)]
     assert any(claim in run.why() for claim in claims)
     assert run.why().startswith("Stopped at the limit N = 100,000") and "larger N" not in run.why()
+
+
+@pytest.mark.slow
+def test_the_handouts_run_is_never_told_that_more_epochs_would_help():
+    words = [train(TABLE, HANDOUT.replace(seed=seed)).why() for seed in students(3)]
+    nearly_all("help more than further epochs" in why for why in words)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from labkit.messages import LabError, text
+from labkit.messages import text
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
@@ -55,9 +55,7 @@ def pair(ax: Axes, epochs: Any, training: Any, held_out: Any) -> None:
 
 
 def rates(result: Validation) -> tuple[Any, Any]:
-    """In training and held out. Values to fit have none."""
-    if result.train_rates is None:
-        raise LabError("training.no_classes")
+    """In training and held out. These panels all classify, so there always are some."""
     return result.train_rates, result.test_rates
 
 

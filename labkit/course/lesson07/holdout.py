@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from labkit.course.lesson07 import held_out
 from labkit.datasets.dataset import Dataset
-from labkit.messages import text
+from labkit.messages import LabError, text
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
@@ -36,6 +36,8 @@ class Demo(SettingsView):
     def __init__(self, data: Dataset) -> None:
         names = ["max_epochs", "hidden", "eta", "standardize", "seed"]
         super().__init__(data, Settings(epsilon=0, max_epochs=100), names)
+        if not data.classes:
+            raise LabError("training.no_classes")
         share = Knob("test", "lesson07.test_share", 0.3, 0.1, 0.9, 0.1, limits=(0.01, 0.99))
         self.knobs = [share, replace(self.knobs[0], stops=LIMITS), *self.knobs[1:]]
 

@@ -48,6 +48,13 @@ RIGHT = [
     change("alpha * previous - eta * g"),
     change("alpha * previous - eta * o_in[:, None] * delta"),
     ("weight_change", CHANGE_BY_LOOPS.format("np.zeros_like(previous)")),
+    ("output_delta", "s = o * (1 - o)\no -= y\nreturn o * s"),
+    ("weight_change", CHANGE_BY_LOOPS.format("previous")),
+    (
+        "weight_change",
+        "previous *= alpha\nprevious -= eta * np.outer(o_in, delta)\nreturn previous",
+    ),
+    change("[[alpha * p - eta * s for p, s in zip(*rows)] for rows in zip(previous, g)]"),
 ]
 NAMED = [
     (*output("(y - o) * o * (1 - o)"), "lesson05.delta_sign"),
@@ -99,8 +106,7 @@ def test_every_mistake_that_a_check_knows_is_tried_above():
     ("name", "body", "words"),
     [
         (*output("sum((o - y) * o * (1 - o))"), "should have shape"),
-        ("output_delta", "s = o * (1 - o)\no -= y\nreturn o * s", "changed its argument number 1"),
-        ("weight_change", CHANGE_BY_LOOPS.format("previous"), "changed its argument number 3"),
+        ("hidden_delta", "o *= 1 - o\nreturn o * (w_next[1:] @ delta_next)", "argument number 1"),
         (*change("print(alpha * previous - eta * g)"), "returned nothing"),
     ],
 )

@@ -48,6 +48,12 @@ def verdict(name, body):
             "return np.median([[run_once(v, s).epochs for v in values] for s in seeds], 0)",
         ),
         step(),
+        (
+            "pruning_step",
+            "old, before = list(weights), count_wrong(weights)\n"
+            "weights[:] = retrain([np.delete(old[0], j, 1), np.delete(old[1], j + 1, 0)])\n"
+            "if count_wrong(weights) > before:\n weights[:] = old\nreturn weights",
+        ),
         step(test="not after > before"),
         step(result="tuple(new)"),
         step("(np.delete(W1, j, 1), np.delete(W2, j + 1, 0))"),
@@ -103,7 +109,7 @@ def test_a_wrong_solution_is_told_its_mistake(mistake, solution):
         (sweep(entry="run_once(v, s)"), "TypeError"),
         (sweep(entry="run_once(s, v).epochs"), "my_sweep("),
         (sweep("max({})"), "my_sweep("),
-        (("pruning_step", "weights[0] = np.delete(weights[0], j, 1)\nreturn weights"), "change"),
+        (("pruning_step", "weights[0] = np.delete(weights[0], j, 1)\nreturn weights"), "shape"),
     ],
 )
 def test_other_wrong_solutions_fail_with_a_reason(solution, words):
