@@ -16,7 +16,7 @@ import openpyxl
 import pytest
 from browser import expect, until
 from pypdf import PdfReader
-from wine import Windows
+from windows.wine import Windows
 
 import labkit as lk
 import run
@@ -80,6 +80,7 @@ def double_click(windows, program, monkeypatch):
         lab.clicked = time.monotonic()
         window = windows.start(program / "Start.bat", **OTHER_PYTHON)
         try:
+            window.stdin.close()
             until(lambda: windows.opened() or window.poll() is not None, "the browser")
             address = urlsplit(windows.opened()[0])
             assert address.path == "/lab/tree/00_welcome.ipynb"

@@ -84,7 +84,7 @@ class Windows:
             [shutil.which("wine"), *words],
             env=self.environment | variables,
             cwd=cwd or self.folder,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,  # Windows takes NUL for a terminal, and labkit would ask
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
