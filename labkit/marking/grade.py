@@ -42,7 +42,8 @@ class State:
     problems: list[Problem]
     taken: Collection[str]  # the tokens of the typed cells that the page has taken over
     saved: Path | None  # the gradebook, or its copy; None if it is open and was left alone
-    lines: list[str]
+    news: list[str]  # what the update changed
+    lines: list[str]  # those, and how the class stands
 
 
 def grade(
@@ -129,7 +130,7 @@ def _update(
         students, nobody = gather(files, course, roster, ledger)
         if foreign and not given.keys() & {"course", "edition"}:
             _check_same_course(book, students, course)
-        lines += register.enter(files, students, ledger)
+        news = list(register.enter(files, students, ledger))
         for name, value in settings.items():
             ledger.set("setting", name, value)
     lines += compare(students, course)
@@ -141,9 +142,9 @@ def _update(
     problems = [problem for student in (*students, nobody) for problem in student.problems]
     problems += [Problem(Kind.ROSTER, "", line) for line in passed_over] + gradebook.problems
     gradebook.list_problems(problems)
-    saved, lines = book.save(locked, quietly=not release), lines + gradebook.lines
-    taken = book.memory.get("taken", {})
-    state = State(course, students, nobody, gradebook.results, problems, taken, saved, lines)
+    saved, news = book.save(locked, quietly=not release), news + gradebook.lines
+    taken, lines = book.memory.get("taken", {}), lines + news
+    state = State(course, students, nobody, gradebook.results, problems, taken, saved, news, lines)
 
     with suppress(LabError):  # what is in use goes next time
         intake.tidy({file.item.digest for file in files})
@@ -159,7 +160,9 @@ def _update(
             result.holds.append(text("grading.book_shut", file=book.path.name))
     else:
         marked = reports.marked(students, state.results, course, ledger)
-        lines += reports.write_reports(marked, course, output, release)
+        said = list(reports.write_reports(marked, course, output, release))
+        news += said
+        lines += said
     return state
 
 

@@ -4,9 +4,13 @@ One bad file never stops the others.
 """
 
 import json
+import os
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +20,17 @@ from labkit.marking.course import Course
 from labkit.marking.inbox import MB, Item, Parts, files_in, items
 from labkit.marking.names import fingerprint
 from labkit.marking.summary import Summary, open_work, summarise
-from labkit.messages import LabError, language, text
+from labkit.messages import LabError, language, set_language, text
 from labkit.notebook.work.reading import Work
 from labkit.notebook.work.status import Status
 from labkit.training.progress import progress_bar
 
 STORE = ".labkit-grading"
 BATCH_BYTES, BATCH_FILES = 16 * MB, 20
+MAX_WORKERS, WORTH_A_WORKER = 4, 20  # files
 _NOBODYS_FAULT = ("common.cannot_write", "files.in_use")
+
+Batch = list[tuple[str, Item]]  # each with the key of the file on disk that it came from
 
 
 class Intake:
@@ -52,9 +59,10 @@ class Intake:
                 new.append((key, path, parts))
         count = sum(1 for _, path, parts in new for _ in items(path, parts))
         unread = ((key, item) for key, path, parts in new for item in items(path, parts))
-        for batch in _batches(progress_bar(text("grading.progress_reading"), unread, count)):
-            for (key, _), item in zip(batch, self._take([i for _, i in batch]), strict=True):
-                found[key].append(item)
+        taken = self._take_all(_batches(unread), count)
+        for key, item in progress_bar(text("grading.progress_reading"), taken, count):
+            found[key].append(item)
+            self._recall(item.digest)
         if new:
             self._save("listing", {k: [[*vars(i).values()] for i in v] for k, v in found.items()})
         return [item for own in found.values() for item in own]
@@ -62,7 +70,8 @@ class Intake:
     def stored(self, digest: str) -> Summary | None:
         """That of a notebook which was read before, whether or not it is still among the files."""
         if not self._recall(digest) and (path := self.store / f"{digest}.notebook").exists():
-            self._take([Item((), content=path.read_bytes())])
+            self._take([("", Item((), content=path.read_bytes()))])
+            self._recall(digest)
         return self.summaries.get(digest)
 
     def judge(self, digest: str, run_code: bool) -> None:
@@ -85,12 +94,30 @@ class Intake:
             for suffix in (".notebook", ".html", ".summary") * (path.stem not in wanted):
                 delete(path.with_suffix(suffix))
 
-    def _take(self, batch: list[Item]) -> list[Item]:
+    def _take_all(self, batches: Iterable[Batch], count: int) -> Iterator[tuple[str, Item]]:
+        """A large class is shared among processes, with only a batch or two waiting for each."""
+        workers = min(os.cpu_count() or 1, MAX_WORKERS, count // WORTH_A_WORKER)
+        if workers < 2:
+            yield from (pair for batch in batches for pair in self._take(batch))
+            return
+        fresh = Intake(self.store, self.course)  # which has no summaries to send along
+        with ProcessPoolExecutor(
+            workers, get_context("spawn"), set_language, (language(),)
+        ) as pool:
+            waiting: deque[Future[Batch]] = deque()
+            for batch in batches:
+                waiting.append(pool.submit(fresh._take, batch))
+                if len(waiting) > workers:
+                    yield from waiting.popleft().result()
+            yield from (pair for future in waiting for pair in future.result())
+
+    def _take(self, given: Batch) -> Batch:
         """The answers of a batch are converted together, since pandoc is slow to start."""
         from labkit.notebook.export.fragments import work_html
 
         works: dict[str, Work] = {}
         summaries: dict[str, Summary] = {}
+        batch = [item for _, item in given]
         for index, item in enumerate(batch):
             if item.content is not None:
                 digest = fingerprint(item.content)
@@ -106,8 +133,7 @@ class Intake:
             write_whole(self.store / f"{digest}.html", json.dumps(html).encode())
         for digest, summary in summaries.items():
             self._save(f"{digest}.summary", vars(summary))
-        self.summaries |= summaries
-        return batch
+        return [(key, item) for (key, _), item in zip(given, batch, strict=True)]
 
     def _recall(self, digest: str) -> bool:
         """Is there nothing left to find out about it?"""
@@ -123,8 +149,8 @@ class Intake:
             return json.loads((self.store / name).read_bytes()).get(self.stamp)
 
 
-def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[list[tuple[str, Item]]]:
-    batch: list[tuple[str, Item]] = []
+def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[Batch]:
+    batch: Batch = []
     for pair in unread:
         batch.append(pair)
         if len(batch) == BATCH_FILES or sum(len(i.content or b"") for _, i in batch) > BATCH_BYTES:

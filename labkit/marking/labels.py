@@ -76,13 +76,13 @@ class Labels:
         if moodle := MOODLE.match(stem):
             stem = moodle[1]
         name = self._known_name(stem)
-        numbers = [n for n in numbers_in(stem) if not re.search(f"{n} ?[级班届年]", stem)]
+        numbers = numbers_in(re.sub(r"\d+ ?[级班届年]", " ", stem))
         if _NOBODYS.fullmatch(part) and not moodle:  # IMG_2034.jpg, or a lesson
             numbers = [n for n in numbers if key_of(n) == cover]
         numbers = [n for n in numbers if self._is_known(n) or self._could_be(n, bool(name))]
 
         def likelihood(number: str) -> tuple[bool, bool, bool, int]:
-            apart = not re.search(f"[{HAN}]{number}", stem)  # 自241 is a class
+            apart = not re.search(f"[{HAN}]$", stem.partition(number)[0])  # 自241 is a class
             return key_of(number) == cover, self._is_known(number), apart, len(number)
 
         number = max(numbers, key=likelihood, default="")

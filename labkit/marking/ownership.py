@@ -103,12 +103,18 @@ def _parcel(file: File) -> Parts:
     return file.parcel
 
 
+def _spellings(name: str) -> list[str]:
+    """As it is, and in any order, since the family name may come first or last."""
+    return [letters(name), " ".join(sorted(letters(name)))] if letters(name) else []
+
+
 class _People:
     def __init__(self, names: Mapping[str, str], is_roster: bool) -> None:
         self.roster = {key_of(n): (n, name) for n, name in names.items()} if is_roster else {}
-        self.by_name = defaultdict(list)
+        self.by_name: dict[str, dict[str, str]] = defaultdict(dict)  # → key → number
         for number, name in names.items():
-            self.by_name["".join(sorted(letters(name)))].append((number, name))
+            for spelling in _spellings(name):
+                self.by_name[spelling][key_of(number)] = number
 
     def weigh(self, cover: Label, labels: list[Label]) -> Owner:
         votes: dict[str, float] = defaultdict(float)
@@ -116,10 +122,11 @@ class _People:
         evidence = [(cover, COVER_NUMBER, COVER_NAME)]
         for label in labels:  # `labkit submit` names its zip by the cover, mistakes and all
             evidence.append((label, FILE_NUMBER * (label.number != cover.number), FILE_NAME))
+        given = {key_of(said.number) for said, *_ in evidence if said.number}
         for said, for_number, for_name in evidence:
-            namesakes = self.by_name.get("".join(sorted(letters(said.name))), [])
-            exact = [n for n, name in namesakes if letters(name) == letters(said.name)]
-            named = (exact or [n for n, _ in namesakes]) if said.name else []
+            found = (self.by_name[spelling] for spelling in _spellings(said.name))
+            namesakes: dict[str, str] = next(filter(None, found), {})
+            named = [namesakes[key] for key in given if key in namesakes] or namesakes.values()
             for number, weight in [(said.number, for_number), *((n, for_name) for n in named)]:
                 if number:
                     stranger = self.roster and key_of(number) not in self.roster
@@ -136,7 +143,6 @@ class _People:
         if not name:
             own = [s.name or s.rest for s, *_ in evidence if key_of(s.number) == key]
             name = next(filter(None, own + names), "")
-        given = {key_of(said.number) for said, *_ in evidence if said.number}
         agree = given == {key} or not (given or others)
         if agree and all(same_name(name, n) for n in names) and key in (self.roster or [key]):
             return Owner(number, name)

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.handout.folder import init
-from labkit.marking import inbox
+from labkit.marking import inbox, intake
 from labkit.marking.grade import grade
-from labkit.messages import LabError
+from labkit.messages import LabError, speaking
 
 NOTEBOOK = "08_lab_report.ipynb"
 pytestmark = pytest.mark.usefixtures("pdfs")
@@ -203,3 +203,17 @@ def test_a_name_that_is_valid_in_both_encodings_is_read_as_it_was_meant(office, 
     assert [item.parts for item in inbox.items(office.inbox / "a.zip", ("a.zip",))] == [
         ("a.zip", f"{name}.pdf")
     ]
+
+
+@pytest.mark.slow
+def test_a_class_that_is_read_by_several_processes_comes_out_the_same(office, signed, monkeypatch):
+    monkeypatch.setattr(intake, "WORTH_A_WORKER", 1)
+    monkeypatch.setattr(intake, "BATCH_FILES", 1)
+    monkeypatch.setattr(intake.os, "cpu_count", lambda: 2)
+    for k in range(1, 5):
+        office.put(f"{k}.ipynb", signed("张三", f"000{k}"))
+    office.put("0005.ipynb", b"{")
+    with speaking("zh"):
+        office.grade()
+    assert [row["实验记录"] for row in office.rows().values()] == [3.2] * 4 + [None]
+    assert "不是完整的 Jupyter 笔记本" in office.problems()[0][2]

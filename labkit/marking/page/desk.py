@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from labkit.datasets.wording import short
 from labkit.files import bundled
 from labkit.marking.course import Course
 from labkit.marking.grade import State
@@ -22,7 +23,7 @@ from labkit.marking.ownership import Notebook
 from labkit.marking.rubric import Item, Mark, given, rubric_of, split_model
 from labkit.marking.submissions import Submission
 from labkit.marking.summary import open_work
-from labkit.messages import LANGUAGES, LabError, language, speaking
+from labkit.messages import LANGUAGES, LabError, language, speaking, text
 from labkit.notebook.export.markdown import to_html
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
@@ -38,7 +39,7 @@ BUILDER = bundled("notebooks").parent / "lessons" / "build.py"  # only a checkou
 class Desk:
     def __init__(self, output: Path, state: State) -> None:
         self.output, self.ledger, self.stamp = output, Ledger(output), ""
-        self.report: list[str] = []  # of the latest making of PDFs
+        self.report = state.news  # of the latest update
         self.coming: Notebook | None = None  # what Enter will show
         self.take(state)
 
@@ -112,8 +113,11 @@ class Desk:
     def sheets(self, file: Notebook, panel: str) -> list[Table | Picture]:
         """A panel's tables and figures, as the report prints them."""
         logbook, lang = _records(self.output / STORE / f"{file.item.digest}.notebook")
-        with speaking(lang):
-            return condensed(logbook, panel)
+        try:
+            with speaking(lang):
+                return condensed(logbook, panel)
+        except Exception as error:  # a damaged record must not keep the teacher from the answer
+            return [Table(text("grading.fact_damaged", reason=short(repr(error))), [], [])]
 
 
 @lru_cache(8)

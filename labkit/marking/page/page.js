@@ -55,6 +55,7 @@ async function ask(address, options) {
 async function show(address, options) {
   const [response, body] = await ask(address, options);
   if (!response.ok) throw Error(response.status === 422 ? JSON.parse(body).error : response.statusText);
+  if (response.status === 204) return;
   await pointer;
   const page = new DOMParser().parseFromString(body, "text/html");
   const moved = response.url !== location.href;
@@ -96,7 +97,7 @@ function send(form) {
 async function save(field, form = formOf(field)) {
   const was = field.saved ?? field.defaultValue;
   const value = field.value;
-  if (value === was || (!value.trim() && "needed" in form)) return;
+  if (value === was) return;
   served.delete(field.closest("[data-region]").id); // it no longer is as it was served
   field.saved = value;
   try {
@@ -146,6 +147,7 @@ addEventListener("keydown", (event) => {
   if (isField(target)) {
     if (key !== "Escape" && (key !== "Enter" || event.shiftKey)) return;
     event.preventDefault();
+    if (key === "Enter" && target.value.trim()) saveLater(target);
     target.blur();
     if (key === "Enter" && "next" in target.dataset) press("Enter");
     return;
@@ -178,7 +180,7 @@ addEventListener("click", (event) => {
 addEventListener("input", ({ target }) => "live" in target.dataset && saveLater(target));
 addEventListener("focusout", ({ target, relatedTarget }) => {
   if (!isField(target) || !target.isConnected) return;
-  saveLater(target);
+  if (!("confirm" in target.dataset)) saveLater(target); // half a student number is nobody's
   if (!isField(relatedTarget)) refresh();
 });
 addEventListener("pointerdown", () => {

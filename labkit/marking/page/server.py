@@ -17,7 +17,7 @@ from tornado.web import Application, HTTPError, RequestHandler
 from labkit.marking.grade import update
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk
-from labkit.marking.page.views import VIEWS, render
+from labkit.marking.page.views import VIEWS, render, start_of
 from labkit.marking.workbook import NAME, is_open
 from labkit.messages import LabError, text
 
@@ -33,26 +33,33 @@ class Session:
     def __init__(self, output: Path) -> None:
         self.desk, self.book = Desk(output, update(output)), output / NAME
         self.touched = 0.0  # when a mark was last given that the gradebook lacks
-        self.trouble, self.releasing = "", False
+        self.trouble = ""
+        self.release: asyncio.Task[None] | None = None  # the making of the PDFs
         self._seen, self._turn = self._look(), asyncio.Lock()
 
     async def update(self, release: bool = False) -> None:
         """In a thread, so that keys go on working."""
         async with self._turn:
-            self.touched, self.trouble, self.releasing = 0, "", release
+            self.touched, self.trouble = 0, ""
             try:
                 state = await asyncio.to_thread(update, self.desk.output, release=release)
                 self.desk.take(state)
-                self.desk.report = state.lines if release else []
+                self.desk.report = state.lines if release else state.news
             except LabError as error:
                 self.trouble = str(error)
             finally:
-                self._seen, self.releasing = self._look(), False
+                self._seen = self._look()
 
     async def keep_up(self, patience: float = IDLE_SECONDS) -> None:
-        due = self.touched and time.monotonic() - self.touched >= patience
-        if not self.releasing and (due or (self._seen != self._look() and not self._turn.locked())):
-            await self.update()
+        """Unless the PDFs are being made, which takes minutes."""
+        if not self.is_releasing():
+            async with self._turn:
+                due = self.touched and time.monotonic() - self.touched >= patience
+            if due or self._seen != self._look():
+                await self.update()
+
+    def is_releasing(self) -> bool:
+        return bool(self.release and not self.release.done())
 
     def _look(self) -> tuple[float, bool]:
         """It changes when the teacher opens, saves or closes the gradebook."""
@@ -83,10 +90,12 @@ class Page(RequestHandler):
         if view != "question":  # the others show totals, which come from the gradebook
             await session.keep_up(patience=0)
         query = {name: self.get_argument(name) for name in self.request.arguments}
+        if view == "question" and "who" not in query:  # or a key would move on to the next
+            return self.redirect(start_of(desk, query.get("column", "")))
         behind = "" if desk.state.saved else text("marking.book_open", file=NAME)
         try:
-            self.write(render(desk, view, query, session.trouble or behind, session.releasing))
-        except LabError:  # the work has gone since the link was made
+            self.write(render(desk, view, query, session.trouble or behind, session.is_releasing()))
+        except (LabError, FileNotFoundError):  # the work has gone since the link was made
             return self.redirect("class")
         if desk.coming:  # read it while the teacher reads this one
             asyncio.get_running_loop().call_later(0.03, desk.logbook, desk.coming)
@@ -101,8 +110,10 @@ class Page(RequestHandler):
             self.set_status(422)
             return self.write({"error": str(error)})
         session.touched = time.monotonic()
-        if form["do"] == "release":
-            session.releasing, self.task = True, asyncio.create_task(session.update(release=True))
+        if "live" in form:  # a letter of a comment, which the page shows already
+            return self.set_status(204)
+        if form["do"] == "release" and not session.is_releasing():
+            session.release = asyncio.create_task(session.update(release=True))
         elif any(ledger[kind] != before for kind, before in decisions.items()):
             await session.update()
         self.redirect(place, status=303)

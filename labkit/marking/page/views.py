@@ -37,6 +37,12 @@ def handle(student: Submission) -> str:
     return next((work.id for work in student.works.values()), student.key)
 
 
+def start_of(desk: Desk, column: str) -> str:
+    """The first answer to that question that is still to be marked."""
+    known = column in desk.course.questions and desk.queue
+    return link("question", (desk.unmarked(column) or desk.queue)[0], column=column) if known else "class"
+
+
 def picture(png: str) -> str:
     return "data:image/png;base64," + re.sub(r"\s", "", png)
 
@@ -66,10 +72,7 @@ def render(desk: Desk, view: str, query: Query, notice: str = "", busy: bool = F
 
 def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
     column, columns, queue = query.get("column", ""), list(left), desk.queue
-    if column not in left or not queue:
-        raise LabError("marking.changed")
-    student = desk.student(query["who"]) if "who" in query else (left[column] or queue)[0]
-    if student not in queue:
+    if column not in left or (student := desk.student(query.get("who", ""))) not in queue:
         raise LabError("marking.changed")
     here, at = queue.index(student), columns.index(column)
     # The next unmarked answer to this question, round the class, and then to the later questions.
@@ -127,7 +130,7 @@ def _student(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dic
         used = {panel for question in work.questions for panel in question.panels}
         rest = [panel for panel in work.logbook.panels() if panel not in used]
         notebooks.append((file, work, desk.html(file), [*dict.fromkeys([*rest, APPENDIX])]))
-    return {"student": student, "notebooks": notebooks}
+    return {"student": student, "notebooks": notebooks, "back": query.get("column")}
 
 
 def _shared(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:

@@ -1,0 +1,109 @@
+"""`labkit mark` as a teacher uses it: its own process, and real keys in Chromium."""
+
+import re
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from contextlib import ExitStack
+
+import pytest
+from browser import CHROMIUM, chromium
+from playwright.sync_api import expect
+
+Q = "08-error-and-rate"
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is missing")]
+
+
+@pytest.fixture
+def start(office, signed):
+    """Starts the server, on a class of three of whom the last has a mistyped number."""
+    script = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'> Steps."
+    for k, name in enumerate(["Student A", "李四", "王五"], 1):
+        work = signed(name, "0009" if k == 3 else f"000{k}")
+        next(cell for cell in work["cells"] if cell["id"] == f"{Q}-answer")["source"] = script
+        office.put(f"000{k}.ipynb", work)
+    office.grade()
+
+    def server():
+        command = [sys.executable, "-m", "labkit", "mark", office.out, "--no-browser"]
+        process = running.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+        running.callback(process.kill)
+        return process, re.search(rb"http://127\.0\.0\.1:\S+", process.stdout.readline())[0].decode()
+
+    with ExitStack() as running:
+        yield server
+
+
+def press(page, *keys):
+    """With no pause, so that most come before the page that they are for."""
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def shows(page, who, mark):
+    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
+    expect(page.locator("#reading h2")).to_contain_text(who)
+    expect(page.locator("output")).to_have_text(mark)
+
+
+def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
+    server, address = start()
+    for method in ("GET", "POST"):
+        wrong = urllib.request.Request(re.sub("[^/]+/class", "x/class", address), b"{}", method=method)
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(wrong)
+
+    with chromium() as browser:
+        page, requests = browser.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address)
+        press(page, "Enter", "1", "2")
+        shows(page, "Student A", "7")
+        press(page, "Enter", "a", "c", *"No a 1", "Enter", "d", *"85", "Enter")
+        expect(page.locator("#message")).to_contain_text("“85” was not saved")
+        shows(page, "王五", "–")
+        press(page, "d", *"6.5", "Escape", "ArrowLeft")
+        shows(page, "李四", "10")
+        expect(page.locator("textarea")).to_have_value("No a 1")
+        press(page, "z")
+        shows(page, "王五", "–")
+
+        press(page, "2", "g")
+        page.get_by_label("Points").nth(1).fill("1")
+        page.get_by_label("A new item").last.fill("Label the axes")
+        page.get_by_role("link", name="Done").click()
+        press(page, "q", "n")
+        shows(page, "Student 3", "1")
+        expect(page.get_by_role("button", pressed=True)).to_have_count(2)
+
+        other = browser.new_page()
+        other.goto(page.url)
+        press(other, "1")
+        shows(other, "Student 3", "5")
+        server.kill()
+        server.wait()
+        press(page, "3")
+        expect(page.locator("#message")).to_contain_text("labkit has stopped")
+        assert start()[1] == address
+        shows(page, "Student 3", "8")
+
+        page.get_by_role("link", name="To settle").first.click()
+        page.get_by_label("Give it to number").fill("0004")
+        press(page, "Enter")
+        expect(page.get_by_text("Nothing is in doubt")).to_be_visible()
+        assert {n: row[Q] for n, row in office.rows().items()} == {"0001": 5, "0002": 8, "0004": 8}
+
+        office.mark("0002", 9)
+        press(page, "l")
+        page.get_by_role("link", name="0002 李四").click()
+        page.get_by_label("Comment on the cover").press_sequentially("很好")
+        page.get_by_label("Penalty").fill("2")
+        press(page, "Enter")
+        expect(page.locator("output")).to_have_text("35.3")
+        press(page, "l")
+        page.get_by_role("button", name="Make the PDFs").click()
+        expect(page.locator(".report")).to_contain_text("ready: 1")
+        assert page.evaluate("window.ran") is None
+    assert all(url.startswith((address.removesuffix("class"), "data:")) for url in requests)
+    assert office.released() == ["0002-李四.pdf"] and office.rows()["0002"]["Comment"] == "很好"
