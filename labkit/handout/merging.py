@@ -11,10 +11,8 @@ from labkit.handout.cover import with_fields
 from labkit.messages import speaking, text
 from labkit.notebook.ipynb import Json, dig, outputs_of, whole_text
 from labkit.notebook.records.outputs import write_into
-from labkit.notebook.work.cells import LABEL, Cell, Role, cells_of, wording
+from labkit.notebook.work.cells import EARLIER, LABEL, Cell, Role, cells_of, wording
 from labkit.notebook.work.reading import Work
-
-EARLIER = "labkit-earlier-work"  # the id of the heading over work that has lost its place
 
 
 def merge(work: Work, new: Json) -> tuple[Json, list[str]]:
@@ -149,7 +147,7 @@ class _Merger:
 
 def _own_part(cell: Cell, saved: Json) -> Json:
     """What the student wrote in one of the course's cells, as a cell of their own."""
-    bare = {"id": "", "metadata": {}} | ({"outputs": []} if cell.role == Role.SETUP else {})
+    bare: Json = {"id": "", "metadata": {}} | ({"outputs": []} if cell.role == Role.SETUP else {})
     return saved | bare | {"source": (cell.own or cell).source}
 
 

@@ -159,13 +159,13 @@ def _failures(nb: Json, folder: Path) -> Iterator[str]:
     from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
     running = nbformat.from_dict(nb)
-    options = {"store_widget_state": False, "resources": {"metadata": {"path": str(folder)}}}
+    options: Json = {"store_widget_state": False, "resources": {"metadata": {"path": str(folder)}}}
     try:
         NotebookClient(running, timeout=CELL_SECONDS, **options).execute(stderr=subprocess.DEVNULL)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         begun = [c for c in cells_of(running) if "execution" in running.cells[c.index].metadata]
         failed = [o for o in outputs_of(running.cells[begun[-1].index]) if "ename" in o]
-        reason = f"{failed[0].ename}: {failed[0].evalue}" if failed else str(error).split("\n")[0]
+        reason = "{ename}: {evalue}".format(**failed[0]) if failed else str(error).split("\n")[0]
         yield text("handout.cell_failed", words=first_words(begun[-1]), reason=short(reason, 300))
     for exercise in read_work(running, folder).exercises:
         if exercise.status == Status.PASSED:

@@ -13,7 +13,7 @@ import pytest
 
 from labkit.cli import main
 from labkit.handout import commands
-from labkit.handout.course import packed
+from labkit.handout.course import installed, packed
 from labkit.handout.folder import init
 from labkit.handout.packing import pack
 from labkit.messages import LabError
@@ -168,12 +168,19 @@ def test_the_notebooks_are_run_as_a_student_will_get_them(teacher, editing, caps
     assert not teacher.with_suffix(".zip").exists()
 
 
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_labkits_own_course_packs_unchanged(tmp_path, lang):
+    init(tmp_path, lang)
+    made = pack(tmp_path, run=False)
+    assert made.notes == [] and made.course.keys() == installed(lang).keys()
+    for path in tmp_path.glob("*.ipynb"):
+        assert nbformat.reads(made.course[path.name].decode(), 4) == nbformat.read(path, 4)
+
+
 @pytest.mark.slow
-def test_the_whole_course_passes_its_own_check(tmp_path):
-    init(tmp_path / "course", "zh")
-    assert main(["pack", str(tmp_path / "course")]) == 0
-    files = {path.name: path.read_bytes() for path in tmp_path.glob("course/[!.]*")}
-    assert packed(tmp_path / "course.zip").keys() == files.keys()
+def test_a_course_that_runs_is_written_beside_its_folder(teacher):
+    assert main(["pack", str(teacher)]) == 0
+    assert set(packed(teacher.with_suffix(".zip"))) == {p.name for p in teacher.glob("[!.]*")}
 
 
 @pytest.mark.parametrize(

@@ -2,23 +2,27 @@
 
 import copy
 import itertools
-import json
-import re
-import zipfile
 from dataclasses import replace
+from functools import cache
 from inspect import signature
+from pathlib import Path
 
 import numpy as np
 import pytest
+from panels import save
+from student import finish
 
 import labkit as lk
+from labkit import messages
 from labkit.course.catalogue import panels
 from labkit.datasets.arrays import pack, unpack
 from labkit.marking import verifying
 from labkit.marking.verifying import verify
+from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.panels.experiment import Experiment
+from labkit.notebook.records.entries import from_json, to_json
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import logbook_of, read_notebook
+from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.record import Note, Record, save_run
 from labkit.notebook.views.training import TrainingView
 from labkit.training.presets import PRESETS
@@ -28,9 +32,20 @@ TABLE = lk.load("table1")
 
 
 @pytest.fixture(scope="module")
-def finished(handed_in):
-    with zipfile.ZipFile(handed_in) as archive:
-        return logbook_of(json.loads(archive.read("08_lab_report.ipynb")))
+def finished():
+    """A Chinese report of format 1."""
+    return logbook_of(read_notebook(Path(__file__).parents[1] / "released/zh/08_lab_report.ipynb"))
+
+
+@pytest.fixture
+def reworded(monkeypatch):
+    """Gives a function that changes every text of the catalogue, as a later version might."""
+    entries = messages._entries
+
+    def changed(topic):
+        return {k: {lang: f"«{v}»" for lang, v in e.items()} for k, e in entries(topic).items()}
+
+    return lambda: monkeypatch.setattr(messages, "_entries", cache(changed))
 
 
 def logbook(*entries):
@@ -43,8 +58,10 @@ def logbook(*entries):
 def recorded(run, experiment="training_view"):
     """As the training panel words a run, without the time that drawing it takes."""
     view = TrainingView(run.data, run.settings, [])
-    words = view.shown({}), view.results({}, run)
+    with messages.noting_keys() as keys:
+        words = view.shown({}), view.results({}, run.halted())
     record = Record("id", 0, "p", 1, "", experiment, {}, *words, "", "", runs=[save_run(run)])
+    record = replace(record, keys=keys)
     return logbook(record, Note(f"data-{run.data.digest}", 0, "p", "data", run.data.to_json()))
 
 
@@ -52,18 +69,60 @@ def facts(book):
     return " ".join(fact for found in verify(book, TABLE).facts.values() for fact in found)
 
 
-def test_every_record_of_a_finished_report_is_checked_and_none_is_flagged(finished):
-    found = verify(finished, TABLE)
-    assert (found.checked, found.uncheckable, found.facts) == (17, 0, {})
+@pytest.mark.slow
+def test_every_record_of_a_finished_report_is_checked_and_none_is_flagged(tmp_path):
+    book = logbook_of(read_notebook(finish(tmp_path, "zh", "张三", "00123", solved=True)))
+    found, trained = verify(book, TABLE), [record for record in book.records() if record.runs]
+    assert (found.checked, found.uncheckable, found.facts) == (len(trained), 0, {})
+    assert len(trained) >= 18
+    for panel, key in ("unseen", "report.training_rate"), ("own-network", "views.wrong"):
+        record = book.records(panel)[0]
+        record.results[record.by_key(record.results)[key].heading] = "17/30"
+        assert "17/30" in facts(logbook(record))
 
 
-def test_another_versions_wording_is_no_edit(finished):
-    record = copy.deepcopy(finished.records("task1")[0])
-    for columns in record.shown, record.results:
-        columns.update(
-            {key: re.sub(r",(?=\d)", "", value) + "。" for key, value in columns.items()}
-        )
-    assert "100000。" in record.shown.values() and facts(logbook(record)) == ""
+def test_another_versions_wording_is_no_edit(finished, reworded):
+    new = recorded(lk.train(TABLE, lk.Settings(max_epochs=9, mode="batch", shuffle=False)))
+    reworded()
+    assert facts(finished) == facts(new) == ""
+
+
+@pytest.mark.parametrize(
+    ("columns", "key", "words"),
+    [("results", "views.final_error", "0.0001"), ("shown", "settings.mode", "batch")],
+)
+def test_an_edit_of_a_new_record_is_pointed_out_after_a_rewording(reworded, columns, key, words):
+    book = recorded(lk.train(TABLE, lk.Settings(max_epochs=9)))
+    (record,) = book.records()
+    edited = getattr(record, columns)
+    edited[record.by_key(edited)[key].heading] = words
+    reworded()
+    assert f"“{words}”" in facts(book)
+
+
+def test_a_record_of_an_unknown_experiment_never_counts_as_checked(finished):
+    renamed = replace(finished.records("eta")[0], experiment="training_panel")
+    for record in renamed, replace(renamed, runs=[]):
+        found = verify(logbook(record), TABLE)
+        assert (found.checked, found.uncheckable) == (0, 1)
+    assert "states E" in facts(logbook(replace(renamed, runs=[renamed.runs[0] | {"error": "9"}])))
+
+
+def test_a_stopped_record_is_no_edit_but_one_passed_off_as_finished_is():
+    training = Training(TABLE, lk.Settings())
+    training.advance(5)
+    (record,) = recorded(training.snapshot()).records()
+    stopped = replace(record, stopped=True, results={})
+    assert facts(logbook(stopped)) == facts(logbook(replace(stopped, runs=[]))) == ""
+    assert "“–”" in facts(logbook(replace(stopped, stopped=False)))
+
+
+def test_the_scaling_of_fitted_targets_is_checked():
+    book = recorded(lk.train(lk.load("curve"), lk.Settings(max_epochs=9)))
+    assert facts(book) == ""
+    saved = book.records()[0].runs[0]
+    saved["target_scaling"] = scaled(saved["target_scaling"])
+    assert "scaling of the targets" in facts(book)
 
 
 UNSTABLE = [
@@ -87,7 +146,7 @@ def test_honest_runs_at_unstable_settings_are_never_flagged(compiled):
         settings = lk.Settings(**{"max_epochs": 20, "seed": seed} | changes)
         training = Training(TABLE, settings, compiled=compiled)
         training.advance(settings.max_epochs if seed > 1 else 2 * seed)
-        stops.add(training.stop)
+        stops.add(training.snapshot().halted().stop)
         assert facts(recorded(training.snapshot())) == "", settings
     assert stops == {"epsilon", "max_epochs", "diverged", "interrupted"}
 
@@ -115,40 +174,36 @@ def test_data_that_was_too_large_to_keep_is_not_checkable_and_no_fact():
 @pytest.mark.parametrize("limit", ["SECONDS", "MAX_WORK"])
 def test_records_past_a_limit_are_not_checkable(finished, monkeypatch, limit):
     monkeypatch.setattr(verifying, limit, -1)
-    assert verify(finished, TABLE).uncheckable == 17
+    assert verify(finished, TABLE).uncheckable == 19
 
 
-def reopened(folder):
-    found = verify(logbook_of(read_notebook(folder / "08_lab_report.ipynb")), TABLE)
+def reopened(notebook):
+    save(notebook)
+    found = verify(logbook_of(read_notebook(notebook)), TABLE)
     return found.checked, found.uncheckable, found.facts, found.other_table
 
 
-def test_no_preset_on_a_students_own_data_is_flagged(seat, tmp_path):
+def test_no_preset_on_a_students_own_data_is_flagged(notebook):
     rows = (f"{k % 5 * 1e4},{k / 7:.2f},1,{'ab'[k % 2]},{'甲乙丙'[k % 3]}" for k in range(12))
-    (own := tmp_path / "table1-mine.csv").write_text("\n".join(["a,b,c,d,class", *rows]), "utf-8")
-    with seat(tmp_path, "zh", "张三", "0001"):
-        panel = lk.explore(lk.load(own), lk.Settings(max_epochs=30), name="own", presets=[*PRESETS])
-        for values in panel.experiment.presets.values():
-            panel.set(**{knob.name: knob.default for knob in panel.experiment.knobs} | values)
-            panel.record()
-        panel.stop()
-    assert reopened(tmp_path) == (len(PRESETS), 0, {}, False)
+    (own := Path("table1-mine.csv")).write_text("\n".join(["a,b,c,d,class", *rows]), "utf-8")
+    messages.set_language("zh")
+    panel = lk.explore(lk.load(own), lk.Settings(max_epochs=30), name="own", presets=[*PRESETS])
+    for values in panel.experiment.presets.values():
+        panel.set(**{knob.name: knob.default for knob in panel.experiment.knobs} | values)
+        panel.record()
+    assert reopened(notebook) == (len(PRESETS), 0, {}, False)
 
 
-DEMOS = panels()
+DEMOS = {name: demo for name, demo in panels().items() if demo.runs is not Experiment.runs}
 
 
-@pytest.mark.parametrize(
-    "name", [n for n, demo in DEMOS.items() if demo.runs is not Experiment.runs]
-)
-def test_no_demo_that_saves_its_run_is_flagged(seat, tmp_path, name):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(DEMOS.keys() - {"own_network"}))  # it needs their code
+def test_no_demo_that_saves_its_run_is_flagged(notebook, name):
     given = {"data": TABLE, "settings": lk.Settings(max_epochs=100)}
     needed = [p.name for p in signature(DEMOS[name]).parameters.values() if p.default is p.empty]
-    with seat(tmp_path, "en", "Student A", "0001"):
-        panel = lk.demo(name, **{key: given[key] for key in needed})
-        panel.record()
-        panel.stop()
-    assert reopened(tmp_path) == (1, 0, {}, False)
+    lk.demo(name, **{key: given[key] for key in needed}).record()
+    assert reopened(notebook) == (1, 0, {}, False)
 
 
 def scaled(packed):
@@ -167,9 +222,12 @@ def scaled(packed):
         ("eta", lambda r: r.results.update({"最终误差 E": "0.0001"}), "“0.0001” for 最终误差 E"),
         ("eta", lambda r: r.results.update({"错误率": "17/30 = 56.7%"}), "for 错误率"),
         ("eta", lambda r: r.results.update({"迭代轮数": "12"}), "“12” for 迭代轮数"),
-        ("eta", lambda r: r.shown.update({k: "0.5" for k in r.shown if "η" in k}), "gives 0.05"),
+        ("eta", lambda r: r.shown.update({k: "0.5" for k in r.shown if "η" in k}), "gives 0.03"),
         ("eta", lambda r: r.shown.update({"训练方式": "批处理"}), "“批处理” for 训练方式"),
         ("epochs", lambda r: r.results.update({"停止原因": "E ≤ ε"}), "for 停止原因"),
+        ("eta", lambda r: r.results.update({"误差": r.results.pop("最终误差 E")}), "“–” for"),
+        ("task1", lambda r: r.shown.update({"标准化": "是"}), "“是” for 标准化"),
+        ("eta-sweep", lambda r: r.runs.clear(), "holds no weights"),
         ("eta", lambda r: r.runs.clear(), "holds no weights"),
         ("eta", lambda r: r.runs[0].pop("weights"), "does not fit together"),
         ("eta", lambda r: r.runs[0]["weights"][0].update(shape=[10**6, 9]), "does not fit"),
@@ -179,7 +237,10 @@ def scaled(packed):
         ("eta-sweep", lambda r: r.results.update(dict.fromkeys(r.results, "120/120")), "120/120"),
     ],
 )
-def test_an_edit_is_pointed_out(finished, panel, edit, words):
+def test_an_edit_is_pointed_out(finished, reworded, panel, edit, words):
     record = copy.deepcopy(finished.records(panel)[0])
     edit(record)
+    record = from_json(to_json(record))
     assert words in facts(logbook(record))
+    reworded()
+    assert facts(logbook(record))

@@ -60,7 +60,7 @@ def test_a_notebook_has_the_same_records_and_they_verify(name):
 def test_the_journal_alone_holds_the_same_records(tmp_path):
     shutil.copytree(HERE / "zh" / ".labkit", tmp_path / ".labkit")
     blank = (HERE / "course" / "zh" / REPORT).read_text(encoding="utf-8")
-    signed = blank.replace(r'number=\"\"', r'number=\"00123\"')
+    signed = blank.replace(r"number=\"\"", r"number=\"00123\"")
     (tmp_path / REPORT).write_text(signed, encoding="utf-8")
     records = read_own(tmp_path / REPORT).logbook.records()
     assert list(map(as_read, records)) == READ[f"zh/{REPORT}"]["records"]

@@ -18,7 +18,7 @@ SYMBOLS = {  # which stand for these headings in the captions of the report
     "settings.hidden": "H",
 }
 
-Row = Mapping[str, Column]  # key → column
+Row = dict[str, Column]  # key → column
 
 
 def sheets(logbook: Logbook, panel: str) -> list[Table | Picture]:
