@@ -14,7 +14,7 @@ from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import gaussians
 from labkit.messages import text
 from labkit.messages.numbers import vector
-from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.canvas import COLOURS, GREY, INK
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Stroke, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views.plane import Plane
@@ -29,7 +29,7 @@ DRAWN = 200
 LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)
 SAMPLES = (10, 20, 40, 60, 100, 200, 400, 1000)
 BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}
-OUTLIER: dict[str, Any] = {"marker": "D", "ms": 13, "mfc": "none", "mec": INK, "mew": 1.4, "ls": ""}
+OUTLIER: dict[str, Any] = {"marker": "D", "ms": 8, "mec": INK, "mew": 1.2, "ls": ""}
 
 
 def bayes_error(distance: float) -> float:
@@ -90,7 +90,7 @@ class Demo(Experiment):
         for ax, title in zip(planes, titles, strict=True):
             ax.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), title=title, xlabel="x₁", ylabel="x₂")
         best = Line2D([], [], label=text("lesson07.over_best"), **BEST)
-        outlier = Line2D([], [], label=text("lesson07.outlier"), **OUTLIER | {"ms": 8})
+        outlier = Line2D([], [], label=text("lesson07.outlier"), mfc="none", **OUTLIER)
         handles = [*held_out.handles(), best, *Plane(result.runs[0].data).legend(), outlier]
         figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
         return axes
@@ -104,7 +104,8 @@ class Demo(Experiment):
         for ax, data in zip(planes, (run.data, parts(values)[1].take(slice(DRAWN))), strict=True):
             Plane(data).draw(ax, run)
             ax.plot((0, 0), ax.get_ylim(), **BEST)
-        planes[0].plot(*np.reshape(values["outlier"], (-1, 2)).T, zorder=5, **OUTLIER)
+        for place in values["outlier"]:
+            planes[0].plot(*place, mfc=COLOURS[np.ravel(run.data.y)[-1]], zorder=5, **OUTLIER)
 
     def progress(self, values: Values, result: Validation) -> str:
         return held_out.progress(result)

@@ -80,7 +80,7 @@ class Demo(SettingsView):
         self.plane.frame(plane)
         network_frame(diagram)
         diagram.set_title(text("lesson07.network_kept"))
-        plane.set_title(text("lesson07.regions_tried", title=plane.get_title()))
+        plane.set_title(text("lesson07.regions_tried"))
         handles = [Line2D([], [], label=text(key), **looks) for key, looks in VERDICTS.values()]
         handles.append(Line2D([], [], color=GREY, ls="--", label=text("lesson07.allowed")))
         handles += self.plane.legend()
