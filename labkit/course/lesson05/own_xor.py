@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,36 +11,26 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.course.lesson05.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.lesson05.two_classes import classes_frame, draw_classes
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.exercises.comparing import difference
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
-from labkit.notebook.records.record import CURVE_POINTS, Curve
+from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
 from labkit.notebook.views.network import network, network_frame
+from labkit.notebook.views.training import apply, kept_curve
 from labkit.training.knob import Knob
-from labkit.training.settings import EPOCH_STOPS, KNOBS
+from labkit.training.run import Run
+from labkit.training.settings import EPOCH_STOPS, HANDOUT, KNOBS
+from labkit.training.trainer import Training
 
 Epoch = Callable[[Array, Array, Weights, Weights, float, float], tuple[Weights, Weights]]
 DATA = xor()
 TARGETS = DATA.y[:, None].astype(float)
 FUNCTIONS = [ACTIVATIONS["logistic"]] * 2
 EPSILON, MOST_EPOCHS = 0.003, 10_000
-
-
-@dataclass(frozen=True)
-class Progress:
-    weights: Weights
-    errors: Array  # before training, then after each epoch
-
-    @property
-    def epochs(self) -> int:
-        return len(self.errors) - 1
-
-    @property
-    def wrong(self) -> int:
-        return int(mistakes(DATA.X, DATA.y, self.weights, FUNCTIONS).sum())
+BASE = HANDOUT.replace(epsilon=EPSILON, reduce="mean", single_output=True)
 
 
 def core_epoch(
@@ -85,25 +75,26 @@ class Demo(Experiment):
         self.own = epoch is not core_epoch and agrees_with_core(epoch)
         self.epoch = epoch if self.own else core_epoch
 
-    def compute(self, values: Values) -> Iterator[Progress]:
+    def compute(self, values: Values) -> Iterator[Run]:
         rng, size = np.random.default_rng(values["seed"]), values["start"]
         weights = backprop.random_weights((2, values["hidden"], 1), -size, size, rng)
         changes = [np.zeros_like(w) for w in weights]
+        untrained = Training(DATA, apply(BASE, values), weights).snapshot()
         errors = np.empty(values["max_epochs"] + 1)
         for epoch in range(len(errors)):
             answer = backprop.forward(DATA.X, weights, FUNCTIONS)[-1]
             errors[epoch] = backprop.error(answer, TARGETS, "mean")
-            yield Progress([w.copy() for w in weights], errors[: epoch + 1])
+            yield replace(untrained, weights=deepcopy(weights), errors=errors[: epoch + 1])
             if errors[epoch] <= EPSILON:
                 return
             weights, changes = self.epoch(
                 DATA.X, TARGETS, weights, changes, values["eta"], values["alpha"]
             )
 
-    def layout(self, values: Values, result: Progress) -> int:
+    def layout(self, values: Values, result: Run) -> int:
         return max(MOST_EPOCHS, values["max_epochs"])
 
-    def frame(self, figure: Figure, values: Values, result: Progress) -> Any:
+    def frame(self, figure: Figure, values: Values, result: Run) -> Any:
         errors, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
         plots.curve_frame(errors, 1.5 * self.layout(values, result), (1e-3, 1))
         plots.goal_line(errors, EPSILON)
@@ -111,38 +102,29 @@ class Demo(Experiment):
         classes_frame(figure, plane, (-0.5, 1.5))
         return errors, diagram, plane
 
-    def draw(self, axes: Any, values: Values, result: Progress) -> None:
+    def draw(self, axes: Any, values: Values, result: Run) -> None:
         errors, diagram, plane = axes
-        plots.learning_curve(errors, *_thinned(result.errors), **plots.line(0))
+        plots.learning_curve(errors, *result.curve(), **plots.line(0))
         network(diagram, result.weights)
         draw_classes(plane, DATA.X, DATA.y, result.weights, FUNCTIONS)
 
-    def working(self, values: Values, result: Progress) -> list[str]:
+    def working(self, values: Values, result: Run) -> list[str]:
         return [text("lesson05.own_code" if self.own else "lesson05.core_code")]
 
-    def progress(self, values: Values, result: Progress) -> str:
+    def progress(self, values: Values, result: Run) -> str:
         return text("lesson05.epochs_done", epochs=result.epochs, limit=values["max_epochs"])
 
-    def describe(self, values: Values, result: Progress) -> str:
-        error = result.errors[-1]
-        key = "lesson05.own_reached" if error <= EPSILON else "lesson05.own_stopped"
-        return text(key, epochs=result.epochs, error=error, wrong=result.wrong)
+    def describe(self, values: Values, result: Run) -> str:
+        key = "lesson05.own_reached" if result.error <= EPSILON else "lesson05.own_stopped"
+        return text(key, epochs=result.epochs, error=result.error, wrong=result.wrong)
 
-    def results(self, values: Values, result: Progress) -> dict[str, str]:
+    def results(self, values: Values, result: Run) -> dict[str, str]:
         return {
             text("lesson05.is_own"): text("common.yes" if self.own else "common.no"),
             text("views.epochs"): f"{result.epochs:,}",
-            text("views.final_error"): f"{result.errors[-1]:.3g}",
+            text("views.final_error"): f"{result.error:.3g}",
             text("views.wrong"): f"{result.wrong}/{len(DATA)}",
         }
 
-    def curve(self, values: Values, result: Progress) -> Curve:
-        epochs, errors = _thinned(result.errors)
-        labels = text("plots.epoch"), text("plots.error")
-        return Curve(epochs.tolist(), errors.tolist(), *labels, log=True)
-
-
-def _thinned(errors: Array) -> tuple[Array, Array]:
-    """Evenly spread along a log axis of epochs."""
-    epochs = np.unique(np.geomspace(1, len(errors), CURVE_POINTS).round().astype(int)) - 1
-    return epochs, errors[epochs]
+    def curve(self, values: Values, result: Run) -> Curve:
+        return kept_curve(result)
