@@ -10,7 +10,7 @@ from labkit.messages import LabError, speaking, text
 from labkit.notebook.ipynb import Json, dig, mark, panel_names
 from labkit.notebook.records.outputs import SPARE_CELL
 from labkit.notebook.records.student import Student, student_of
-from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of
+from labkit.notebook.work.cells import EARLIER, FUNCTION, Cell, Role, cells_of
 from labkit.notebook.work.status import Status
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
@@ -53,7 +53,7 @@ def _cells(nb: Json, before: dict[str, Cell]) -> Iterator[tuple[Cell, Json, bool
     """Each cell, and whether the whole of it belongs to the trial run."""
     cells = cells_of(nb)
     exercises = {n for c in cells if c.role == Role.EXERCISE for n in FUNCTION.findall(c.source)}
-    answering = False
+    answering = earlier_work = False
     for cell, saved in zip(cells, nb["cells"], strict=True):
         if cell.id == SPARE_CELL or not (cell.source.strip() or cell.role == Role.ANSWER):
             continue
@@ -62,7 +62,8 @@ def _cells(nb: Json, before: dict[str, Cell]) -> Iterator[tuple[Cell, Json, bool
         # What was added straight under an answer is the rest of that answer.
         answering = answering and added and not opens and not panel_names(cell.source, cell.id)
         solves = added and bool(exercises.intersection(FUNCTION.findall(cell.source)))
-        yield cell, saved, answering or solves or TEACHERS in _tags(saved)
+        earlier_work = earlier_work or cell.id == EARLIER  # where an update left former answers
+        yield cell, saved, answering or solves or earlier_work or TEACHERS in _tags(saved)
         if cell.role == Role.ANSWER:
             answering = not _is_blank(cell, saved, before.get(cell.id))
 

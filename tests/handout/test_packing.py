@@ -16,6 +16,7 @@ from labkit.handout import commands
 from labkit.handout.course import installed, packed
 from labkit.handout.folder import init
 from labkit.handout.packing import pack
+from labkit.handout.updating import update
 from labkit.messages import LabError
 from labkit.notebook.work.reading import read_own
 from labkit.notebook.work.required import missing, required_in
@@ -46,6 +47,12 @@ def test_a_finished_trial_run_packs_to_the_blank_course(tmp_path):
     assert [
         w for w in ("张三", "00123", "Student A", "student.json") if w in everything(files)
     ] == []
+
+
+def test_answers_that_an_update_moved_to_the_end_are_not_packed(tmp_path):
+    shutil.copy(RELEASED / "en" / "08_lab_report.ipynb", tmp_path)
+    update(tmp_path)
+    assert "0001" not in everything(pack(tmp_path, run=False).files).replace(".0001", "")
 
 
 def test_no_answer_solution_or_other_file_of_the_teachers_is_packed(teacher, editing):

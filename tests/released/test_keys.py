@@ -44,7 +44,7 @@ def test_every_experiment_keeps_its_key():
 
 
 def test_the_keys_that_old_records_get_are_still_those_of_the_catalogue():
-    keys = {key.split()[0] for table in FORMAT_1.values() for key in table}
+    keys = {key.split()[0] for table in FORMAT_1.values() for key in table if "." in key}
     gone = {key for key in keys if key.split(".")[1] not in messages._entries(key.split(".")[0])}
     assert gone == set(PINNED["retired"])
 
