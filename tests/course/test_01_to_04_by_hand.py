@@ -85,7 +85,7 @@ def test_a_full_page_takes_no_more_and_says_so(name, most):
     samples = tuple((k / 1000, k % 2, k % 2) for k in range(most))
     trial = Trial(name, data="drawn", samples=samples, max_epochs=1)
     assert touched(trial, (-0.5, -0.5))["samples"] == samples
-    assert trial.words.endswith(text("shared.full", most=most))
+    assert trial.words.endswith(text("shared.full", words="", most=most))
 
 
 @pytest.mark.filterwarnings("error")

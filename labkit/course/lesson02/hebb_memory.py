@@ -108,7 +108,7 @@ class Demo(Drawing):
         stored = LETTERS[: values["letters"]]
         for row, shown in enumerate((stored, states[0], states[values["step"]])):
             _letters(sheet, row, shown, stored)
-        _letters(easel, 0, states[0][0], stored[0])
+        _letters(easel, 0, states[0][0], states[0][0])  # plain ink, since it may be any shape
         curve.plot(CUTS, by_cut, "o-", color=plots.POSITIVE, markersize=3.5)
         curve.plot([values["cut"]] * 2, (-4, 104), color=GREY, linewidth=0.8)
 

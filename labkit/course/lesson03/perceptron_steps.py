@@ -200,11 +200,12 @@ class Demo(Drawing):
             key, facts["epoch"] = "lesson03.during", result.updates[k - 1].epoch
         else:
             key = "lesson03.before" if result.weights[0].any() else "lesson03.from_zero"
-        words, gap = [text(key, **facts)], result.gap
-        if values["data"] == DRAWN:
-            words.append(text("lesson03.gap_is" if gap else "lesson03.no_gap", gap=gap))
-            words += [text("shared.full", most=count)] * (count >= MOST_SAMPLES)
-        return " ".join(words)
+        words = text(key, **facts)
+        if values["data"] != DRAWN:
+            return words
+        gap = result.gap
+        words = text("lesson03.gap_is" if gap else "lesson03.no_gap", words=words, gap=gap)
+        return words if count < MOST_SAMPLES else text("shared.full", words=words, most=count)
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         if result.lack:

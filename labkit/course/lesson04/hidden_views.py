@@ -111,8 +111,8 @@ class Demo(Drawing, TrainingView):
             return text(result.lack)
         count = len(result.data)
         facts = {"network": result.notation, "epochs": result.epochs, "wrong": result.wrong}
-        words = [text("lesson04.views_state", count=count, error=result.error, **facts)]
-        return " ".join(words + [text("shared.full", most=count)] * (count >= MOST_SAMPLES))
+        words = text("lesson04.views_state", count=count, error=result.error, **facts)
+        return words if count < MOST_SAMPLES else text("shared.full", words=words, most=count)
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         return super().results(values, result) if isinstance(result, Run) else {}
