@@ -250,3 +250,17 @@ def test_two_classes_of_table_1_keep_a_mistake_and_the_irises_do_not():
         assert min(trial.result.wrong) > 0 and trial.columns["Epochs"] == "100"
     for trial in trials("perceptron_table", 100, "lesson03.separable"):
         assert trial.result.wrong[-1] == 0 and len(trial.result.wrong) < 20
+
+
+@pytest.mark.parametrize(
+    ("name", "moved", "said"),
+    [
+        ("perceptron_steps", {"data": "xor"}, "Epoch 20 of at most 100…"),
+        ("perceptron_margin", {}, "1 of 80 runs…"),
+        ("perceptron_classes", {}, "Epoch 1 of at most 50…"),
+        ("perceptron_table", {}, "Epoch 1 of at most 100…"),
+    ],
+)
+def test_a_partial_result_says_only_how_far_it_got(name, moved, said):
+    trial = Trial(name, **moved)
+    assert trial.demo.progress(trial.values, next(trial.demo.compute(trial.values))) == said
