@@ -29,7 +29,9 @@ def start(office, signed):
         command = [sys.executable, "-m", "labkit", "mark", office.out, "--no-browser"]
         process = running.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
         running.callback(process.kill)
-        return process, re.search(rb"http://127\.0\.0\.1:\S+", process.stdout.readline())[0].decode()
+        return process, re.search(rb"http://127\.0\.0\.1:\S+", process.stdout.readline())[
+            0
+        ].decode()
 
     with ExitStack() as running:
         yield server
@@ -50,7 +52,9 @@ def shows(page, who, mark):
 def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
     server, address = start()
     for method in ("GET", "POST"):
-        wrong = urllib.request.Request(re.sub("[^/]+/class", "x/class", address), b"{}", method=method)
+        wrong = urllib.request.Request(
+            re.sub("[^/]+/class", "x/class", address), b"{}", method=method
+        )
         with pytest.raises(urllib.error.HTTPError, match="403"):
             urllib.request.build_opener(urllib.request.ProxyHandler({})).open(wrong)
 
@@ -96,7 +100,7 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
 
         office.mark("0002", 9)
         press(page, "l")
-        page.get_by_role("link", name="0002 李四").click()
+        page.get_by_role("table").get_by_role("link", name="0002 李四").click()
         page.get_by_label("Comment on the cover").press_sequentially("很好")
         page.get_by_label("Penalty").fill("2")
         press(page, "Enter")

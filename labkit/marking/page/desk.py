@@ -33,7 +33,9 @@ from labkit.notebook.work.cells import Cell
 from labkit.notebook.work.editions import declared, notebooks_in
 from labkit.notebook.work.reading import Work, read_work
 
-BUILDER = bundled("notebooks").parent / "lessons" / "build.py"  # only a checkout has it
+# Only a checkout has the lessons' sources. labkit runs from it, or from run.py's environment in it.
+CHECKOUT = Path(sys.prefix).parent if sys.prefix.endswith(".labkit-env") else bundled("data").parent
+BUILDER = CHECKOUT / "lessons" / "build.py"
 
 
 class Desk:

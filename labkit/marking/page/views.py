@@ -40,7 +40,11 @@ def handle(student: Submission) -> str:
 def start_of(desk: Desk, column: str) -> str:
     """The first answer to that question that is still to be marked."""
     known = column in desk.course.questions and desk.queue
-    return link("question", (desk.unmarked(column) or desk.queue)[0], column=column) if known else "class"
+    return (
+        link("question", (desk.unmarked(column) or desk.queue)[0], column=column)
+        if known
+        else "class"
+    )
 
 
 def picture(png: str) -> str:
