@@ -98,6 +98,9 @@ def follow(
                 del book.works[row][lesson]
     for student in students:
         row = marks.row(student.number)
+        marks.ours.setdefault(row, {}).setdefault(
+            ID, student.number
+        )  # the teacher may have added it
         for k, (lesson, id) in enumerate(now[row].items()):
             if book.works.get(row, {}).get(lesson) == id:
                 continue

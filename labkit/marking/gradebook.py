@@ -140,9 +140,9 @@ class Gradebook:
         values = {column: book.value(row, column) for column in (*self.course.ranges, "comment")}
         typed = {column for column in values if marks.is_typed(row, column)}
         number = str(marks.cell(row, ID).value)
-        result = self.results[row] = Result(number, values, typed)
-        if row not in marks.ours and not number[-1].isdigit():  # such as "Average"
+        if row not in marks.ours and not re.search(r"\d", number):  # such as "Average"
             return
+        result = self.results[row] = Result(number, values, typed, shown(book.value(row, "name")))
 
         def note(kind: Kind, reason: str, holds: bool) -> None:
             self.problems.append(Problem(kind, number, about(number, reason)))

@@ -79,7 +79,7 @@ class Labels:
         numbers = numbers_in(re.sub(r"\d+ ?[级班届年]", " ", stem))
         if _NOBODYS.fullmatch(part) and not moodle:  # IMG_2034.jpg, or a lesson
             numbers = [n for n in numbers if key_of(n) == cover]
-        numbers = [n for n in numbers if self._is_known(n) or self._could_be(n, bool(name))]
+        numbers = [n for n in numbers if self._is_known(n) or self._could_be(n)]
 
         def likelihood(number: str) -> tuple[bool, bool, bool, int]:
             apart = not re.search(f"[{HAN}]$", stem.partition(number)[0])  # 自241 is a class
@@ -97,12 +97,12 @@ class Labels:
     def _is_known(self, number: str) -> bool:
         return bool(number) and key_of(number) in self.numbers
 
-    def _could_be(self, number: str, beside_a_name: bool) -> bool:
-        """One of another length is a class, or a platform's own number."""
+    def _could_be(self, number: str) -> bool:
+        """One of another length is a class, or a platform's own. Some look like dates, but are not."""
         size, slip = len(number), len(number) > 5  # a cover may have lost or gained a digit
         fits = any(abs(size - n) <= slip for n in self.lengths) if self.lengths else size > 3
-        is_like_ours = beside_a_name and any(number[:6] == known[:6] for known in self.numbers)
-        return fits and (is_like_ours or not _DATE.fullmatch(number))
+        like_ours = (number[:6] == known[:6] for known in self.numbers)
+        return fits and (not _DATE.fullmatch(number) or any(like_ours))
 
     def _known_name(self, stem: str) -> str:
         words, joined = words_of(stem), letters(stem)

@@ -18,6 +18,7 @@ class Result:
     number: str
     values: dict[str, Any]  # column → a mark or the comment, or None
     typed: set[str]  # the columns that the teacher filled in there, and not in the page
+    name: str = ""
     holds: list[str] = field(default_factory=list)  # why the mark may not go out
 
     @property

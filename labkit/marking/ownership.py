@@ -169,7 +169,7 @@ def _keep_apart(notebooks: list[Notebook], people: _People, ledger: Ledger) -> N
 
     for key, files in by_number.items():
         holder = max(files, key=claim)
-        name = holder.owner.name
+        _, name = people.roster.get(key, (key, holder.owner.name))
         for file in (file for file in files if key and not file.owner.by_teacher):
             own = file.summary.name
             if own and name and not any(same_name(own, n) for n in (name, holder.summary.name)):

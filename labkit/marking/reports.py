@@ -44,11 +44,11 @@ def marked(
     reports: dict[str, Report] = {}
     taken = set()
     for student in (student for student in students if results[student.key].final is not None):
-        values = results[student.key].values
+        values, name = results[student.key].values, results[student.key].name
         penalty = values["penalty"] and text("grading.penalty", points=shown(values["penalty"]))
         cover = shown(values["total"]), "\n".join(filter(None, [shown(values["comment"]), penalty]))
         for lesson, work in student.works.items():
-            stem = safe_name(f"{student.number}-{student.name}".strip("-"))
+            stem = safe_name(f"{student.number}-{name}".strip("-"))
             stem += f"-{lesson}" * (len(course.lessons) > 1)
             stem += f"-{work.id[:6]}" * (stem.casefold() in taken)
             taken.add(stem.casefold())
@@ -59,7 +59,7 @@ def marked(
             }
             own = work.item.parts[len(work.parcel) - 1 : -1]
             folder = next((f"{part}/" for part in own if MOODLE.fullmatch(part)), "")
-            who = student.number, student.name
+            who = student.number, name
             reports[f"{stem}.pdf"] = Report(work.item.digest, *who, *cover, feedback, folder)
     return reports
 

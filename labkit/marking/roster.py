@@ -52,6 +52,7 @@ def class_lists(content: bytes, file: str) -> tuple[list[ClassList], list[str]]:
     """Those of every visible sheet, and a line for each other sheet that may hold students."""
     if b"\0" not in content:  # many exports put a tab beside a number, so that Excel keeps it whole
         content = re.sub(rb"(?m)\t(?=,)|(?<=,)\t|^\t(?=\w+,)", b"", content)
+        content = re.sub(rb"\b\d{1,3}( \d{3}){2,}\b", lambda m: m[0].replace(b" ", b""), content)
     grids = read_grids(content, file)
     found = [each for each in map(_layout, grids) if each]
     found = [each for each in found if each.names] or found

@@ -393,3 +393,18 @@ def test_a_second_run_reads_only_what_is_new(graded, report, monkeypatch):
     late(graded, report)
     graded.grade()
     assert len(read) == 1
+
+
+def test_a_row_that_the_teacher_added_is_listed_until_its_work_comes(graded, signed):
+    with graded.editing() as (book, cell):
+        book.active["A4"], book.active["A5"] = "0003", "Average"
+        cell("0003", "Name").value = "Wang Wu"
+    graded.mark("0003", 8)
+    graded.grade()
+    assert "nothing was handed in under this number" in graded.problems()[0][2]
+    graded.put("c.ipynb", signed("王五", "0003"))
+    graded.grade()
+    with graded.editing() as (_, cell):
+        cell("0003", "Recheck").value = None
+    graded.grade()
+    assert graded.released() == ["0003-Wang Wu.pdf"] and not graded.problems()

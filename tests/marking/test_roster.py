@@ -43,7 +43,9 @@ def test_a_workbook_may_hold_numbers_as_text_or_as_numbers(tmp_path):
     assert read_roster(tmp_path / "roster.xlsx")[0] == CLASS | {"202600000000001": "王五"}
 
 
-@pytest.mark.parametrize("cell", ["20.260.000", '"20,260,000"', "20260000.0", "２０２６００００"])
+@pytest.mark.parametrize(
+    "cell", ["20.260.000", "20 260 000", '"20,260,000"', "20260000.0", "２０２６００００"]
+)
 def test_a_spreadsheets_number_format_is_no_part_of_the_number(tmp_path, cell):
     assert read(tmp_path, f"学号,姓名\n{cell},张三\n") == ({"20260000": "张三"}, [])
 
