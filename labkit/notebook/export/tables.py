@@ -22,7 +22,8 @@ def tables(table: Table) -> Iterator[Node]:
         if sum(needs) <= PAGE_LETTERS:
             break
     grid = [[[node("Plain", words(cell))] for cell in row] for row in [table.header, *rows]]
-    narrow = ["narrow"] * (sum(needs) < PAGE_LETTERS / 2)  # a PDF sets two of these side by side
+    # A PDF sets two narrow ones side by side, with their headings on two lines if need be.
+    narrow = ["narrow"] * (sum(_letters(column, 2) for column in columns) < PAGE_LETTERS / 2)
     return _split(grid, needs, attributes("numbered", *narrow), caption(table.caption))
 
 

@@ -90,9 +90,7 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
     """Give each cell the id, role and section of the course's cell that it is, or is a copy of."""
     known: list[Cell] = []
     pairs = list(zip(cells, _originals(cells, course), strict=True))
-    new_slots = {
-        cell.index for cell, original in pairs if cell.role == Role.ANSWER and not original
-    }
+    new_slots = {cell.index for cell, found in pairs if cell.role == Role.ANSWER and not found}
     for cell, original in pairs:
         if original:
             typed = compare(cell.source, original.source)[1]
@@ -115,10 +113,9 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
             # A teacher may have added a question or an exercise. All else is the student's, even
             # if it has the tag of the cell that it was copied from.
             asks = cell.index + 1 in new_slots or cell.id.endswith("-question")
-            tagged = (
-                asks if cell.role == Role.QUESTION else cell.role in (Role.ANSWER, Role.EXERCISE)
-            )
-            role, section = cell.role if tagged else Role.ADDED, known[-1].section if known else ""
+            teachers = [Role.ANSWER, Role.EXERCISE] + [Role.QUESTION] * asks
+            role = cell.role if cell.role in teachers else Role.ADDED
+            section = known[-1].section if known else ""
             cell = replace(cell, role=role, section=section, typed=cell.source)
         elif called := {Role.SETUP, Role.CHECKLIST}.intersection(dict(calls(cell.source))):
             cell = replace(cell, role=cell.role or max(called))
