@@ -98,7 +98,7 @@ class Labels:
         return bool(number) and key_of(number) in self.numbers
 
     def _could_be(self, number: str) -> bool:
-        """One of another length is a class, or a platform's own. Some look like dates, but are not."""
+        """One of another length is a class's, or a platform's. Real ones may look like dates."""
         size, slip = len(number), len(number) > 5  # a cover may have lost or gained a digit
         fits = any(abs(size - n) <= slip for n in self.lengths) if self.lengths else size > 3
         like_ours = (number[:6] == known[:6] for known in self.numbers)

@@ -1,4 +1,4 @@
-"""marking.db: the settings, the decisions, the rubrics and the marks given in the page.
+"""ledger.db: the settings, the decisions, the rubrics and the marks given in the page.
 
 It is a list of steps, each of which changes some values. A step is on disk before anyone hears of
 it, and SQLite keeps two programs from writing at once. docs/marking.md lists the keys.
@@ -14,7 +14,7 @@ from typing import Any
 
 from labkit.messages import LabError
 
-LEDGER = "marking.db"
+LEDGER = "ledger.db"
 WAIT_SECONDS = 30
 _STEPS = "steps (number INTEGER PRIMARY KEY, changes TEXT, place TEXT, request TEXT, typing TEXT)"
 

@@ -6,6 +6,7 @@ import uuid
 import zipfile
 from contextlib import chdir, contextmanager
 from functools import cache
+from pathlib import Path
 
 import nbformat
 import openpyxl
@@ -16,6 +17,7 @@ import labkit as lk
 from labkit import messages
 from labkit.handout.folder import init
 from labkit.marking import reports
+from labkit.marking.course import read_course
 from labkit.marking.grade import grade, update
 from labkit.marking.page import desk
 from labkit.marking.page.actions import act
@@ -230,7 +232,23 @@ class Page:
         return render(self.desk, view, query).decode()
 
 
+@cache
+def labkits_course(edition, lang):
+    return read_course(None, Path("none"), edition)
+
+
+def remembered_course(folder, output, edition):
+    """Reading labkit's own course is half of a small class's time."""
+    own = folder or (output / "required.toml").exists()
+    return (
+        read_course(folder, output, edition)
+        if own
+        else labkits_course(edition, messages.language())
+    )
+
+
 @pytest.fixture
 def office(tmp_path, monkeypatch):
+    monkeypatch.setattr("labkit.marking.grade.read_course", remembered_course)
     monkeypatch.setattr(desk, "BUILDER", tmp_path / "none")  # as when labkit is installed
     return Office(tmp_path)

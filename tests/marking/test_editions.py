@@ -69,9 +69,9 @@ def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, repo
     office.grade()
     office.page().mark_all("0001", 8)
     office.grade()
-    (office.out / "marking.db").write_bytes(b"damaged" * 100)
+    (office.out / "ledger.db").write_bytes(b"damaged" * 100)
     with pytest.raises(LabError, match="move it away"):
         office.grade()
-    (office.out / "marking.db").unlink()
+    (office.out / "ledger.db").unlink()
     office.grade()
     assert office.rows()["0001"]["Total"] == 33.3

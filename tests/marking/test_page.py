@@ -232,7 +232,7 @@ def test_whatever_a_student_or_the_teacher_wrote_is_inert(office, signed):
     for html in [*views, page.show("shared", number, other="3"), page.show(number=number, edit="")]:
         assert "&lt;script&gt;alert(1)" in html and html.count('data-do="all"') < 2
         for name, attributes in Tags(html).found:
-            assert name != "iframe" and (name != "script" or attributes["src"] == "page.js")
+            assert name != "iframe" and (name != "script" or attributes["src"] == "keys.js")
             assert not any(key.startswith("on") for key in attributes)
             address = attributes.get("href", attributes.get("src", ""))
             assert re.fullmatch(r"data:(,|image/png;.*)|[\w.?=&%+-]*", address)

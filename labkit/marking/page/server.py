@@ -22,7 +22,7 @@ from labkit.marking.workbook import NAME, is_open
 from labkit.messages import LabError, text
 
 IDLE_SECONDS = 10  # without a key, after which the marks are copied to the gradebook
-STATIC = {"page.js": "text/javascript", "page.css": "text/css"}
+STATIC = {"keys.js": "text/javascript", "page.css": "text/css"}
 POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
     "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
