@@ -16,6 +16,7 @@ from student import REPORT
 import labkit as lk
 from labkit.core.backprop import sample_errors
 from labkit.core.neuron import ACTIVATIONS, decide
+from labkit.course.report import own_network
 from labkit.training.stop import Stop
 
 LESSON = Lesson(REPORT, "samples", "base", "task1", "task1-two", "task3", "modes", "eta", "epochs")
@@ -78,6 +79,12 @@ def test_the_prescribed_runs_start_alike_end_apart_and_are_not_told_to_raise_the
     for a, b in zip(one_by_one, together, strict=True):
         assert all(map(np.array_equal, a.initial_weights, b.initial_weights))
         assert not np.allclose(a.weights[0], b.weights[0], rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("mode", ["sample", "batch"])
+def test_the_settings_for_a_students_own_code_converge(mode):
+    table, settings = lk.load("table1"), own_network.SETTINGS.replace(mode=mode)
+    nearly_all(reached(lk.train(table, settings.replace(seed=seed)) for seed in STUDENTS))
 
 
 def test_two_classes_take_about_800_epochs():

@@ -46,7 +46,8 @@ def total_error(X, Y, weights):
 def gradients(x, y, weights):
     h, o = forward_pass(x, weights)
     last = [(a - t) * a * (1 - a) for a, t in zip(o, y)]
-    first = [a * (1 - a) * sum(w * d for w, d in zip(row, last)) for a, row in zip(h, weights[1][1:])]
+    back = [sum(w * d for w, d in zip(row, last)) for row in weights[1][1:]]
+    first = [a * (1 - a) * b for a, b in zip(h, back)]
     return [[v * d for d in first] for v in [1, *x]], [[v * d for d in last] for v in [1] + h]
 
 def momentum_step(weights, changes, grads, eta, alpha):

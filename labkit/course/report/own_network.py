@@ -20,7 +20,7 @@ from labkit.training.settings import EPOCH_STOPS, Settings
 from labkit.training.trainer import train_steps
 
 # What the exercises ask for, with values that converge within seconds in plain numpy.
-SETTINGS = Settings(max_epochs=3000, epsilon=0.3, reduce="sum", shuffle=False)
+SETTINGS = Settings(hidden=(10,), max_epochs=3000, epsilon=0.3, reduce="sum", shuffle=False)
 RANGES: dict[str, Any] = {
     "eta": {"high": 1},
     "hidden": {"high": 16},
