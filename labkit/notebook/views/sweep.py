@@ -22,6 +22,8 @@ from labkit.training.settings import KNOBS, Settings
 from labkit.training.stop import Stop
 from labkit.training.sweeps import Sweep, plan, sweep_steps
 
+MISSED = {"marker": "x", "mew": 0.5, "ms": 5}
+
 
 def median_curve(runs: Sequence[Run]) -> tuple[Array, Array]:
     """Up to the median length. A run that has stopped stays at its last E."""
@@ -102,6 +104,7 @@ class SweepView(SettingsView):
         curves, epochs, rates = axes
         if self.factor != "epsilon":
             plots.goal_line(curves, result.settings.epsilon)
+        bars: dict[Any, list[Any]] = {epochs: [], rates: []}
         for k, group in enumerate(result.groups):
             if not group.runs:
                 continue
@@ -116,13 +119,14 @@ class SweepView(SettingsView):
             classifies = bool(self.data.classes)
             scores = np.array([r.error_rate if classifies else r.error for r in group.runs])
             dots: Any = {"ls": "", "ms": 3, "color": plots.colour(k), "clip_on": False}
-            epochs.add_line(Line2D(x[reached], used[reached], marker="o", **dots))
-            epochs.add_line(
-                Line2D(x[~reached], used[~reached], marker="x", mew=0.5, **dots | {"ms": 5})
-            )
+            for which, looks in (reached, {"marker": "o"}), (~reached, MISSED):
+                if which.any():
+                    epochs.add_line(Line2D(x[which], used[which], **dots | looks))
             rates.add_line(Line2D(x, np.clip(scores, *rates.get_ylim()), marker="o", **dots))
             for ax, y in ((epochs, middle), (rates, scores.mean())):
-                ax.add_line(Line2D([k - 0.38, k + 0.38], [y, y], color=INK, lw=1))
+                bars[ax] += [(k - 0.38, y), (k + 0.38, y), (np.nan, np.nan)]
+        for ax, ends in bars.items():  # one broken line draws faster than many short ones
+            ax.add_line(Line2D(*np.reshape(ends, (-1, 2)).T, color=INK, lw=1))
 
     def describe(self, values: Values, result: Sweep) -> str:
         seeds = {"first": result.seeds[0], "last": result.seeds[-1]}

@@ -110,8 +110,8 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
 def _need(path: Path, panel: str, line: object, panels: Collection[str]) -> Need:
     """A bare number asks for any records; a table asks for finished ones, and says of what."""
     given = line if isinstance(line, dict) else {"records": line, "finished": False}
-    defaults = vars(Need(finished=True)) | {"prescribed": False}
-    need = defaults | _table(path, panel, given, defaults)
+    defaults: dict[str, Any] = vars(Need(finished=True)) | {"prescribed": False}
+    need: dict[str, Any] = defaults | _table(path, panel, given, defaults)
     if type(need["records"]) is not int or need["records"] < 0:
         raise LabError("requirements.file_count", path=path, name=panel, value=need["records"])
     for key, default in defaults.items():
