@@ -65,13 +65,16 @@ def marked(
 
 
 def _feedback(cell: str, points: float, ledger: Ledger) -> Feedback:
-    """The items show their points only where the mark came from them."""
+    """Points, and the items that were missed, are shown only where the mark came from the items."""
     mark, rubric = given(ledger, cell), rubric_of(ledger, cell.partition(" ")[2])
     adds_up = replace(mark, direct=None).points(rubric) == points
     items = [
         f"{item.signed}  {item.words}" if adds_up and item.points is not None else item.words
         for item in mark.ticked(rubric)
     ]
+    wanted = [item for item in rubric if (item.points or 0) > 0]
+    if adds_up and sum(item.points or 0 for item in wanted) <= FULL:  # or some exclude others
+        items += [text("grading.missed", item=i.words) for i in wanted if i.id not in mark.items]
     return Feedback(f"{shown(points)} / {FULL}", items, mark.comment)
 
 

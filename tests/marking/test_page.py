@@ -172,7 +172,7 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     pages = PdfReader(office.out / "marked" / "0007-李四.pdf").pages
     cover, *body = ("".join(page.extract_text().split()) for page in pages)
     assert "0007" in cover and "31.3" in cover and "分析透彻" in cover
-    remarks = r"Itfalls\..{0,40}4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1\$x\$\*Well\*put"
+    remarks = r"Itfalls\..{0,40}4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1\$x\$.?Missing:Predicts.*?\*Well\*put"
     assert re.search(remarks, "".join(body))
 
 

@@ -51,6 +51,11 @@ class Desk:
         self.queue = [student for student in state.students if student.works]
         self.files = {f.id: (s, f) for s in (*state.students, state.nobody) for f in s.files}
         self.students = {student.key: student for student in state.students}
+        self._unmarked: dict[str, tuple[list[Any], list[Submission]]] = {}
+        self._cells = {
+            column: [student.cell(column, self.course, self.ledger) for student in self.queue]
+            for column in self.course.questions
+        }
         if self.stamp != self.course.stamp:
             self.stamp, questions = self.course.stamp, self.course.questions
             models = model_answers(self.ledger["setting"].get("answers"), self.course)
@@ -91,7 +96,15 @@ class Desk:
         return self.mark(student, column).value(self.ledger, column) if typed is None else typed
 
     def unmarked(self, column: str) -> list[Submission]:
-        return [student for student in self.queue if self.value(student, column) is None]
+        """Every key asks this of every question, and changes the marks of one at most."""
+        marks = [
+            self.ledger["rubric"].get(column),
+            *map(self.ledger["mark"].get, self._cells[column]),
+        ]
+        if self._unmarked.get(column, ([], []))[0] != marks:
+            left = [student for student in self.queue if self.value(student, column) is None]
+            self._unmarked[column] = marks, left
+        return self._unmarked[column][1]
 
     def usage(self, column: str) -> Counter[str]:
         """How many answers each item was given to."""
