@@ -38,11 +38,11 @@ TESTS_THAT_WRITE = [
     "tests/commands/test_files.py",
     "tests/commands/test_start.py",
     "tests/datasets/test_limits.py",
-    "tests/datasets/test_loading.py",
     "tests/handout",
     "tests/marking",
     "tests/notebook/export",
     "tests/notebook/records",
+    "tests/notebook/views/test_upload.py",
     "tests/released",
 ]
 
@@ -215,8 +215,16 @@ def test_the_tests_that_write_files_pass_on_windows_python(windows, program, uv)
     (program / "app/Lib/site-packages/tools.pth").write_bytes(windows.path(tools).encode())
     # It is not a portable folder to these tests, which expect labkit's plain behaviour.
     launcher = (program / "app/labkit.bat").rename(program / "labkit.off")
-    options = ["-q", "-m", "not slow", "-p", "no:cacheprovider", "--tb=short"]
-    command = [program / "app/python.exe", "-m", "pytest", *options, *TESTS_THAT_WRITE]
+    # Of the slow tests, only those of the limits on child processes.
+    options = ["-q", "-k", "not slow or test_limits or test_running", "-p", "no:cacheprovider"]
+    command = [
+        program / "app/python.exe",
+        "-m",
+        "pytest",
+        "--tb=short",
+        *options,
+        *TESTS_THAT_WRITE,
+    ]
     status, output = windows.run(*command, cwd=run.ROOT)
     launcher.rename(program / "app/labkit.bat")
     print(output)
