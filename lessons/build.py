@@ -40,6 +40,9 @@ HEADER = re.compile(
     r" (?P<id>[A-Za-z0-9_-]{1,50})(?: (?P<tag>guide|appendix))?(?P<optional> optional)?)"
 )
 HEADING = re.compile(r"^(#{1,6}) .*", re.M)
+NAME = re.compile(r"""(?<![\w."'])\w+""")  # of a variable or function in code
+# With this tag, a syntax error in a student's function does not end Run All at that cell.
+GO_ON = "raises-exception"
 EDITION = 2
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION\n", re.M | re.S)
 SETUP = """import numpy as np
@@ -170,11 +173,15 @@ def _labelled_optional(block: Block, body: str) -> str:
 
 def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, str, list[str]]]:
     """Each cell's type, id, source and tags."""
-    questions, previous = 0, ""
+    questions, previous, exercises = 0, "", set()
     for block, optional in with_optional(blocks(source), lang):
         body, tags = block.body(lang), [block.tag] * bool(block.tag) + ["optional"] * optional
         if block.optional:
             body = _labelled_optional(block, body)
+        if block.kind == "exercise":
+            exercises.add(block.id)
+        if block.kind in ("code", "exercise") and exercises & set(NAME.findall(body)):
+            tags.append(GO_ON)
         match block.kind:
             case "text":
                 yield "markdown", block.id, body, tags

@@ -4,7 +4,7 @@ The rates are assumptions, which the welcome page states; no class was timed.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from labkit.notebook.ipynb import panel_names
 from lessons import build
@@ -17,9 +17,9 @@ REPORT_QUESTION = 8
 STAGES = {"title": "08 reading", "own-how": "08 steps 1-4", "epochs-how": "08 rest"}
 
 
-def minutes() -> Counter[str]:
+def minutes() -> dict[str, float]:
     """Keys are "01", "01 optional" and so on, the report's STAGES, and "08 answers"."""
-    found: Counter[str] = Counter()
+    found: dict[str, float] = defaultdict(float)
     for source in build.sources()[1:]:
         stage = source.stem[:2]
         for block, optional in build.with_optional(build.blocks(source), "en"):
@@ -29,7 +29,7 @@ def minutes() -> Counter[str]:
                 found["08 answers"] += REPORT_QUESTION
             else:
                 found[f"{stage} optional" if optional else stage] += _minutes(block)
-    return +found
+    return {part: estimate for part, estimate in found.items() if estimate}
 
 
 def _minutes(block: build.Block) -> float:

@@ -152,7 +152,10 @@ def test_each_language_gets_its_own_lines_and_the_shared_ones(small):
 
 def test_cells_are_tagged_by_their_kind(small):
     tags = [tag for cell in build.notebook(small, "en").cells for tag in cell.metadata.tags]
-    assert " ".join(tags) == "guide setup exercise hint hint question answer checklist"
+    assert (
+        " ".join(tags)
+        == "guide setup exercise raises-exception hint hint question answer checklist"
+    )
 
 
 def test_only_the_solved_edition_has_the_solution_and_the_answer(small):
@@ -187,6 +190,13 @@ def test_one_optional_question_or_exercise_says_so_itself(small):
     assert optional_ids(small) == ["net", "why-question", "why-answer"]
     assert cells(small)["09-why-question"] == "**Question 1.** *(Optional)* Why?"
     assert cells(small)["09-net"].startswith("# Optional\ndef net")
+
+
+def test_run_all_goes_on_past_the_cells_that_a_students_slip_can_break(small):
+    more = '::: code uses\nprint(net)\n::: code other\nlk.net(name="net")\n'
+    small.write_text(SOURCE + more, encoding="utf-8")
+    marked = tagged(build.notebook(small, "en"), "raises-exception")
+    assert [cell.id for cell in marked] == ["09-net", "09-uses"]
 
 
 def test_a_notebook_names_its_edition(small):

@@ -90,19 +90,19 @@ def _step(weights: Weights, changes: Weights, grads: Weights, eta: float, alpha:
     return backprop.update(weights, changes, grads, eta, alpha)
 
 
-def _with_rates(right: Callable[..., Any], rates: Callable[..., Any]) -> Callable[..., Any]:
-    """What `right` computes if `rates` first changes its last two arguments, η and α."""
-    return lambda *given: right(*given[:-2], *rates(*given[-2:]))
+def _with_last_two(right: Callable[..., Any], change: Callable[..., Any]) -> Callable[..., Any]:
+    """What `right` computes once its last two arguments are changed."""
+    return lambda *given: right(*given[:-2], *change(*given[-2:]))
 
 
 def sample_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
-    arrays = ([np.asarray(w, float) for w in each] for each in (weights, changes))
-    return backprop.sample_epoch(X, Y, *arrays, UNITS, eta, alpha, range(len(X)))
+    weights, changes = ([np.asarray(w, float) for w in each] for each in (weights, changes))
+    return backprop.sample_epoch(X, Y, weights, changes, UNITS, eta, alpha, range(len(X)))
 
 
 def batch_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
-    arrays = ([np.asarray(w, float) for w in each] for each in (weights, changes))
-    return backprop.batch_epoch(X, Y, *arrays, UNITS, eta, alpha, "sum")
+    weights, changes = ([np.asarray(w, float) for w in each] for each in (weights, changes))
+    return backprop.batch_epoch(X, Y, weights, changes, UNITS, eta, alpha, "sum")
 
 
 def _train(
@@ -174,13 +174,16 @@ _GRADIENT_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.swapped": lambda *given: _gradients(*given)[::-1],
 }
 _STEP_MISTAKES: dict[str, Callable[..., Any]] = {
-    "report.uphill": _with_rates(_step, lambda eta, alpha: (-eta, alpha)),
-    "report.no_momentum": _with_rates(_step, lambda eta, alpha: (eta, 0)),
-    "report.momentum_sign": _with_rates(_step, lambda eta, alpha: (eta, -alpha)),
-    "report.averaged": _with_rates(_step, lambda eta, alpha: (eta * (1 - alpha), alpha)),
+    "report.uphill": _with_last_two(_step, lambda eta, alpha: (-eta, alpha)),
+    "report.no_momentum": _with_last_two(_step, lambda eta, alpha: (eta, 0)),
+    "report.momentum_sign": _with_last_two(_step, lambda eta, alpha: (eta, -alpha)),
+    "report.averaged": _with_last_two(_step, lambda eta, alpha: (eta * (1 - alpha), alpha)),
     "report.weights_unchanged": lambda w, *rest: (w, _step(w, *rest)[1]),
     "report.old_changes": lambda w, c, *rest: (_step(w, c, *rest)[0], c),
-    "report.short_changes": lambda *given: (_step(*given)[0], _step(*given[:-1], 0)[1]),
+    "report.short_changes": lambda w, c, g, eta, a: (
+        _step(w, c, g, eta, a)[0],
+        [-eta * x for x in g],
+    ),
     "report.swapped": lambda *given: _step(*given)[::-1],
 }
 _SAMPLE_MISTAKES: dict[str, Callable[..., Any]] = {
@@ -193,15 +196,15 @@ _BATCH_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.first_only": _SAMPLE_MISTAKES["report.first_only"],
     "report.last_only": _SAMPLE_MISTAKES["report.last_only"],
     "report.mean_gradient": lambda X, Y, w, c, eta, a: batch_epoch(X, Y, w, c, eta / len(X), a),
-    "report.no_momentum": _with_rates(batch_epoch, lambda eta, alpha: (eta, 0)),
+    "report.no_momentum": _with_last_two(batch_epoch, lambda eta, alpha: (eta, 0)),
     "report.sample_instead": sample_epoch,
 }
 _TRAIN_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.no_first_error": _no_first_error,
-    "report.one_more": lambda *given: _train(*given[:-1], given[-1] + 1),
-    "report.one_fewer": lambda *given: _train(*given[:-1], given[-1] - 1),
-    "report.ignores_goal": lambda *given: _train(*given[:-2], 0, given[-1]),
-    "report.ignores_limit": lambda *given: _train(*given[:-1], 100),
+    "report.one_more": _with_last_two(_train, lambda goal, limit: (goal, limit + 1)),
+    "report.one_fewer": _with_last_two(_train, lambda goal, limit: (goal, limit - 1)),
+    "report.ignores_goal": _with_last_two(_train, lambda goal, limit: (0, limit)),
+    "report.ignores_limit": _with_last_two(_train, lambda goal, limit: (goal, 100)),
     "report.forgetful": partial(_train, forgetful=True),
     "report.ignores_epoch": lambda X, Y, w, _, *rest: _train(X, Y, w, sample_epoch, *rest),
     "report.swapped": lambda *given: _train(*given)[::-1],

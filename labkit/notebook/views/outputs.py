@@ -30,9 +30,8 @@ class OutputPicture:
         self.activation = ACTIVATIONS[settings.output_activation]
         low, high = self.activation.low, self.activation.high
         plain = self.single or len(classes) > 3  # the axes show outputs, not their differences
-        self.centre, self.radius = (
-            ((low + high) / 2, (high - low) / 2) if plain else (0, high - low)
-        )
+        self.centre = (low + high) / 2 if plain else 0.0
+        self.radius = (high - low) / 2 if plain else high - low
 
     def frame(self, ax: Axes) -> None:
         low, high = (self.centre + side * REACH * self.radius for side in (-1, 1))
@@ -47,8 +46,8 @@ class OutputPicture:
             ax.set(ylim=(-0.05, 1.05), yticks=[], ylabel=text("plots.sample"))
         elif len(self.classes) == 3:
             for k, angle in enumerate(ANGLES):
-                sector = Wedge((0, 0), 0.99 * high, angle - 60, angle + 60, **border)
-                ax.add_patch(sector).set_facecolor(plots.tint(plots.colour(k)))
+                looks = border | {"facecolor": plots.tint(plots.colour(k))}
+                ax.add_patch(Wedge((0, 0), 0.99 * high, angle - 60, angle + 60, **looks))
             ax.set(aspect="equal", xticks=[], yticks=[], xlabel=text("plots.corners"))
             ax.set_frame_on(False)
         else:

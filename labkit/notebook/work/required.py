@@ -125,7 +125,8 @@ def _need(path: Path, panel: str, line: object, panels: Collection[str]) -> Need
         raise LabError("requirements.file_settings", path=path, name=panel, reason=error) from error
     free = {"seed", need["vary"], need["sweep"]}
     names = need["settings"].keys() | (wanted.keys() - free if need.pop("prescribed") else set())
-    return Need(**need | {"settings": {k: v for k, v in wanted.items() if k in names}})
+    need["settings"] = {name: value for name, value in wanted.items() if name in names}
+    return Need(**need)
 
 
 def _table(path: Path, name: str, value: object, keys: Collection[str]) -> dict[str, Any]:
