@@ -169,7 +169,7 @@ class Walk:
 
     def rename(self):
         name = self.new_name()
-        self.dialog("application:rename", name.partition("/")[2])
+        self.dialog("docmanager:rename", name.partition("/")[2])
         self.files[name], self.desk.name = self.files.pop(self.desk.name), name
 
     def save_as(self):

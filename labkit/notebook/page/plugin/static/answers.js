@@ -19,12 +19,16 @@ export function openAnswersOnClick(notebook, placeholders) {
     notebook.mode = "edit";
     const { editor, model } = cell;
     const source = model.sharedModel.getSource();
-    const end = editor.getPositionAt(source.length);
-    const start = isAnswer(model) && isPlaceholder(model) ? { line: 0, column: 0 } : end;
+    const [anchor, head] = [isAnswer(model) && isPlaceholder(model) ? 0 : source.length, source.length];
     const takeKeys = () => {
       editor.focus();
       notebook.mode = "edit";
-      if (model.sharedModel.getSource() === source) editor.setSelection({ start, end });
+      if (model.sharedModel.getSource() !== source) return;
+      const view = editor.editor; // CodeMirror's
+      view.dispatch({ selection: { anchor, head } });
+      // Just after it is shown, CodeMirror can leave the browser's own caret at the start.
+      const [from, to] = [view.domAtPos(anchor), view.domAtPos(head)];
+      window.getSelection().setBaseAndExtent(from.node, from.offset, to.node, to.offset);
     };
     takeKeys();
     await new Promise(requestAnimationFrame); // in which JupyterLab may move the caret
