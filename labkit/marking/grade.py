@@ -103,7 +103,7 @@ def _update(
     book, sides, locked = open_books(output)  # if it cannot be read, say so before the long part
     settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": book.memory.get("edition")}
     settings |= ledger["setting"]
-    foreign = bool(book.works) and book.memory.get("ledger") != settings["id"]
+    foreign = bool(book.works) and not ledger["setting"]  # a gradebook that came without a ledger
     if foreign and "ledger" not in book.memory:  # of format 1
         settings["edition"] = 1
     settings |= given | {"lang": language()}

@@ -172,7 +172,8 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     pages = PdfReader(office.out / "marked" / "0007-李四.pdf").pages
     cover, *body = ("".join(page.extract_text().split()) for page in pages)
     assert "0007" in cover and "31.3" in cover and "分析透彻" in cover
-    remarks = r"Itfalls\..{0,40}4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1\$x\$.?Missing:Predicts.*?\*Well\*put"
+    items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1\$x\$.?Missing:Predicts"
+    remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put"
     assert re.search(remarks, "".join(body))
 
 
@@ -236,3 +237,23 @@ def test_whatever_a_student_or_the_teacher_wrote_is_inert(office, signed):
             assert not any(key.startswith("on") for key in attributes)
             address = attributes.get("href", attributes.get("src", ""))
             assert re.fullmatch(r"data:(,|image/png;.*)|[\w.?=&%+-]*", address)
+
+
+def test_work_that_is_absent_or_set_aside_can_be_looked_at_and_marked(office, report, signed, pdfs):
+    office.put("a.ipynb", report())
+    office.put("b.ipynb", signed("李四", "0002"))
+    office.out.mkdir()
+    rules = "[weights]\nanswers = 1\n[notebooks.01_neuron]\n[notebooks.08_lab_report]\n"
+    (office.out / "required.toml").write_text(rules, encoding="utf-8")
+    office.grade(roster=office.roster("0001,Student A", "0002,李四"))
+    page = office.page()
+    aside = page.who("0002")
+    page.decide("give", "b.ipynb", "")
+    assert "was not handed in" in page.show("student", "0002")
+    assert "The answer of 李四" in page.show("student", who=aside) and aside in page.show("settle")
+    assert "01_neuron was not handed in" in page.show(column=next(iter(page.desk.course.questions)))
+    page.mark_all("0001", 5)
+    office.grade()
+    assert pdfs == [("0001", "50", "")] and office.released() == [
+        "0001-Student A-08_lab_report.pdf"
+    ]

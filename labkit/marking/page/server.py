@@ -98,7 +98,7 @@ class Page(RequestHandler):
         except (LabError, FileNotFoundError):  # the work has gone since the link was made
             return self.redirect("class")
         if desk.coming:  # read it while the teacher reads this one
-            asyncio.get_running_loop().call_later(0.03, desk.logbook, desk.coming)
+            asyncio.get_running_loop().call_later(0.15, desk.logbook, desk.coming)
 
     async def post(self, _token: str, _view: str) -> None:
         session, ledger = self.session, self.desk.ledger
