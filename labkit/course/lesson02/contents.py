@@ -1,6 +1,6 @@
 """What `lk.demo` and `lk.diagram` find in this lesson."""
 
-from labkit.course.lesson02 import hebb_memory, hebb_own, hebb_targets, signs_diagram
+from labkit.course.lesson02 import hebb_memory, hebb_own, hebb_signs_diagram, hebb_targets
 
 PANELS = [hebb_own.Demo, hebb_targets.Demo, hebb_memory.Demo]
-DIAGRAMS = {"hebb_signs": signs_diagram}
+DIAGRAMS = {"hebb_signs": hebb_signs_diagram}
