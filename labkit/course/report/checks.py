@@ -129,6 +129,10 @@ def _no_first_error(*given: Any) -> tuple[Weights, list[float]]:
     return weights, errors[1:]
 
 
+def _short_changes(w: Weights, changes: Weights, grads: Weights, eta: float, alpha: float) -> Step:
+    return _step(w, changes, grads, eta, alpha)[0], [-eta * g for g in grads]
+
+
 def _stale_changes(X: Array, Y: Array, weights: Weights, changes: Weights, *rates: float) -> Step:
     for x, y in zip(X, Y, strict=True):
         weights, latest = _step(weights, changes, _gradients(x, y, weights), *rates)
@@ -180,10 +184,7 @@ _STEP_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.averaged": _with_last_two(_step, lambda eta, alpha: (eta * (1 - alpha), alpha)),
     "report.weights_unchanged": lambda w, *rest: (w, _step(w, *rest)[1]),
     "report.old_changes": lambda w, c, *rest: (_step(w, c, *rest)[0], c),
-    "report.short_changes": lambda w, c, g, eta, a: (
-        _step(w, c, g, eta, a)[0],
-        [-eta * x for x in g],
-    ),
+    "report.short_changes": _short_changes,
     "report.swapped": lambda *given: _step(*given)[::-1],
 }
 _SAMPLE_MISTAKES: dict[str, Callable[..., Any]] = {

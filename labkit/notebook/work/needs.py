@@ -118,7 +118,7 @@ def _longest_series(records: Sequence[Record], factor: str) -> list[Record]:
 def _not_held(record: Record, other: Record, factor: str) -> str:
     ours, theirs = _held(record, factor), _held(other, factor)
     names = text("common.comma").join(_name(key) for key in ours if ours[key] != theirs[key])
-    return text("requirements.not_held", factor=_name(factor), other=other.name, settings=names)
+    return text("requirements.not_held", other=other.name, settings=names)
 
 
 def _name(setting: str) -> str:

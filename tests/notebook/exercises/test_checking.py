@@ -87,7 +87,6 @@ def test_an_error_inside_numpy_is_traced_to_the_students_line():
         (lambda x: 0, "Keep the def line"),
         (lambda x, w: print(net(x, w)), "returned nothing"),
         (lambda x, w: sys.exit(), "SystemExit"),
-        (lambda x, w: x.fill(0) or 1.0, "changed its argument number 1"),
         (lambda x, w: w.resize(9, refcheck=False) or 1.0, "changed its argument number 2"),
         (lambda x, w: math.nan, "gives nan"),
         (lambda x, w: net(x, w) + 1e-4, "is right"),
@@ -98,6 +97,12 @@ def test_wrong_code_gets_words_and_no_traceback(function, words):
     verdict = judge(function, "net")
     assert verdict.status == "failed"
     assert words in verdict.message
+
+
+def test_only_the_arguments_that_an_exercise_names_may_be_changed():
+    verdict = judge(lambda x, w: x.fill(0) or 1, "forward_pass")
+    assert "changed its argument number 1" in verdict.message
+    assert "changed its" not in judge(lambda w, *_: w.clear() or 1, "momentum_step").message
 
 
 def test_a_long_error_is_cut_short():

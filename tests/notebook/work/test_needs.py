@@ -41,7 +41,8 @@ def test_one_value_recorded_three_times_is_one_value():
 
 def test_a_record_that_changes_a_second_setting_is_told_which():
     have, words = standing(*etas(0.01, 0.1), record("eta", BASE.replace(eta=1, seed=1), number=3))
-    assert have == 2 and "Record 3 does not count" in words and "record 2 in Seed" in words
+    assert have == 2 and "Record 3 does not count" in words
+    assert "record 2 in other settings too (Seed)" in words
 
 
 def test_other_data_is_not_the_rest_held():
