@@ -365,7 +365,7 @@ def test_the_summary_tells_every_decision():
     facts = [
         "Samples: 3",
         "c=r, c=g, w",
-        "y (n = 2)",
+        "y (samples: 2)",
         "column: ripe",
         "c → 2",
         "): id",
