@@ -13,12 +13,36 @@ CATALOGUE = {
     for topic, file in messages.catalogues().items()
     for name, entry in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
-SOURCE = "".join(
-    file.read_text(encoding="utf-8")
-    for folder in (PACKAGE, PACKAGE.parent / "lessons")
-    for file in [*folder.rglob("*.py"), *folder.rglob("*.html")]
-)
-TOPICS = "|".join({key.partition(".")[0] for key in CATALOGUE})
+FILES = [
+    *(file for folder in (PACKAGE, PACKAGE.parent / "lessons") for file in folder.rglob("*.py")),
+    *PACKAGE.rglob("*.html"),
+]
+SOURCES = {file: file.read_text(encoding="utf-8") for file in FILES}
+TOPICS = "|".join(messages.catalogues())
+WHOLE_KEYS = set(re.findall(rf"[\"']((?:{TOPICS})\.\w+)[\"']", "".join(SOURCES.values())))
+
+
+def words_near(file):
+    """The quoted words, the fields and the members of a module and of those that it imports."""
+    imports = re.findall(r"from labkit\.([\w.]+) import (\w+)", SOURCES[file])
+    paths = [p.replace(".", "/") for module, name in imports for p in (module, f"{module}.{name}")]
+    source = "".join(SOURCES.get(f, "") for f in [file, *(PACKAGE / f"{p}.py" for p in paths)])
+    return {
+        word.lower()
+        for found in re.findall(r'"([\w-]+)"|\n    (\w+)(?::| =) ', source)
+        for word in found
+    }
+
+
+def can_be_built(key):
+    """By an f-string whose every field can be a number, or one of the words near it."""
+    for file, source in SOURCES.items():
+        for start in re.findall(rf'f"({key.partition(".")[0]}\.\w*)\{{', source):
+            rest = key.removeprefix(start)
+            near = words_near(file) if rest != key else set()
+            if near and (rest.isdigit() or rest in near or set(rest.split("_")) <= near):
+                return True
+    return False
 
 
 def placeholders(template):
@@ -31,17 +55,19 @@ def test_each_entry_has_both_languages_with_the_same_placeholders():
 
 
 def test_every_key_in_the_code_is_in_the_catalogue():
-    used = set(re.findall(rf"[\"']((?:{TOPICS})\.\w+)[\"']", SOURCE))
-    files = {key for key in used if key.rpartition(".")[2] in ("css", "html", "typ", "json")}
-    modules = {key for key in used if (PACKAGE / f"{key.replace('.', '/')}.py").exists()}
-    assert used - files - modules - set(CATALOGUE) == set()
+    files = {
+        k for k in WHOLE_KEYS if k.partition(".")[2] in ("css", "html", "typ", "json", "js", "db")
+    }
+    assert WHOLE_KEYS - files - set(CATALOGUE) == set()
 
 
 def test_every_entry_is_used():
-    """By its key, or by the start of it in an f-string."""
-    used = re.findall(rf"[\"']((?:{TOPICS})\.\w*)([\"'{{])", SOURCE)
-    starts = tuple(key for key, end in used if end == "{")
-    assert {key for key in CATALOGUE if not key.startswith(starts)} <= {key for key, _ in used}
+    assert [key for key in CATALOGUE if key not in WHOLE_KEYS and not can_be_built(key)] == []
+
+
+def test_an_entry_that_only_begins_like_a_built_key_does_not_count_as_used():
+    assert can_be_built("settings.choice_batch")
+    assert not can_be_built("settings.choice_forgotten") and not can_be_built("lesson04.forgotten")
 
 
 def test_an_error_speaks_the_language_of_the_notebook():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from labkit.messages import text
+from labkit.messages.numbers import number
 
 
 @dataclass(frozen=True)
@@ -47,5 +48,5 @@ class Knob:
             return inner if len(value) == 1 else f"({inner})"
         if isinstance(value, float):
             small = 1e-6 <= abs(value) < 1e-4  # 0.00002 reads better than 2e-05
-            return (f"{value:.10f}".rstrip("0") if small else f"{value:g}").replace("-", "−")
-        return str(value) if self.name == "seed" else f"{value:,}".replace("-", "−")
+            return number(value, ".10f").rstrip("0") if small else number(value, "g")
+        return str(value) if self.name == "seed" else number(value, ",")

@@ -1,65 +1,96 @@
-"""Every panel of every notebook: each control at its ends, each preset, and Record."""
+"""Every panel of every notebook: each control at its ends and typed, each preset, and Record."""
 
 import re
 
 import nbformat
 import pytest
 from browser import until
-from panels import positions, press
+from panels import press
 
 from labkit.messages import LANGUAGES, text
 from labkit.notebook.page import session
 from labkit.notebook.panels.panel import Panel
+from labkit.notebook.panels.sliders import Slider, written
 from lessons import build
 
-SLICES = 5  # of a long run, before the next move
+# These choose what the next stroke does, and change nothing by themselves.
+PENS = {"pen"}
 
 
-def drawn(panel):
-    """Wait for a picture of the sliders as they stand."""
+def shown(panel, patient=False):
+    """The picture and the words for the controls as they stand. Long work may be stopped."""
     values = panel.controls.values
-    until(lambda: panel.error or (panel._drawn and panel._drawn[0] == values), panel.name, 0.005)
+    until(lambda: panel.error or (panel._drawn and panel._drawn[0] == values), panel.name, 0.003)
+    panel.finish() if patient else panel.stop()
+    until(lambda: panel.error or (not panel._chores and at_rest(panel)), panel.name, 0.003)
     assert not panel.error, (panel.name, values)
     assert not re.search(r"\{\w*\}", panel.status.value)
     return panel.picture.value, panel.status.value
 
 
-def finished(panel):
-    """Long work is stopped, as an impatient student would."""
-    drawn(panel)
-    until(lambda: panel.error or panel._job.done or panel._job.slices > SLICES, panel.name, 0.005)
-    panel.stop()
-    until(lambda: panel.error or panel._drawn[-1], panel.name, 0.005)
-    return drawn(panel)
+def at_rest(panel):
+    job = panel._job
+    return job and not job.working and panel._drawn[1:5] == (job, job.slices, job.stopped, job.done)
+
+
+def moves(control):
+    """Every choice; or a number typed between two stops, and the slider's two ends."""
+    if not isinstance(control, Slider):
+        options = list(control.widget.options) if hasattr(control.widget, "options") else []
+        return [(control.widget, value) for value in [v for _, v in options] or [True, False]]
+    last = control.handle.max
+    if isinstance(control.value, tuple):
+        return [(control.handle, ends) for ends in [(0, last), (0, 0), (last, last)]]
+    low, high = control.stops[0], control.stops[min(1, last)]
+    between = (low + high) / 2 if isinstance(low, float) else (low + high) // 2
+    return [(control.number, written(between)), (control.handle, 0), (control.handle, last)]
+
+
+def has_effect(panel, name, start, before):
+    """Each move must raise no error, and one of them must change the finished picture or words."""
+    changed = False
+    for widget, value in moves(panel.controls.each[name]):
+        panel.set(**start)
+        if name == "step":
+            shown(panel, patient=True)
+        widget.value = value
+        now = shown(panel, patient=not changed)
+        changed = changed or now != before
+    return changed
 
 
 def drive(panel):
-    finished(panel)
-    for name in panel.controls.knobs:
-        panel.set(**panel.controls.defaults)
-        finished(panel)
-        for value in positions(panel.controls.widgets[name]):
-            panel.controls.widgets[name].value = value
-            finished(panel)
-    for label, changes in panel.experiment.presets.items():
+    defaults = panel.controls.defaults
+    presets = [defaults | dict(changes) for changes in panel.experiment.presets.values()]
+    idle = set(panel.controls.each)
+    # A control may matter only after the first step, or together with a preset.
+    for start in [defaults | ({"step": 10**9} if "step" in defaults else {}), defaults, *presets]:
+        if idle - PENS:
+            panel.set(**start)
+            before = shown(panel, patient=True)
+            idle = {name for name in sorted(idle) if not has_effect(panel, name, start, before)}
+    assert not idle - PENS, f"These controls of {panel.name} change nothing"
+    for label, values in zip(panel.experiment.presets, presets, strict=True):
         press(panel, text(label), wait=False)
-        finished(panel)
-        assert panel.controls.values == panel.controls.defaults | dict(changes)
-    if "step" in panel.controls.knobs:
-        panel.set(step=0)
-        first = finished(panel)
+        shown(panel)
+        assert panel.controls.values == values
+    if "step" in defaults:
+        panel.set(**defaults | {"step": 0})
+        first = shown(panel, patient=True)
         press(panel, text("panel.forward"), wait=False)
-        assert finished(panel) != first or panel._job.last_step == 0
+        assert shown(panel) != first or panel._job.last_step == 0
         press(panel, text("panel.back"), wait=False)
-        assert finished(panel) == first
+        assert shown(panel) == first
+    press(panel, text("panel.reset"), wait=False)
     press(panel, text("panel.record"))
-    assert len(session.logbook().records(panel.name)) == 1
-    press(panel, text("panel.load"))
+    assert [record.finished for record in session.logbook().records(panel.name)] == [True]
+    press(panel, text("panel.load"), wait=False)
     assert text("panel.loaded", number=1) in panel.notice.value
     press(panel, text("panel.remove"))
     assert not session.logbook().records(panel.name) and not panel.error
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize("lang", LANGUAGES)
 @pytest.mark.parametrize("source", build.sources()[1:], ids=lambda source: source.stem)
@@ -67,6 +98,8 @@ def test_every_control_works(source, lang, notebook, monkeypatch):
     nbformat.write(solved := build.notebook(source, lang, solved=True), f"{source.stem}.ipynb")
     panels, show, names = [], Panel.show, {}
     monkeypatch.setattr(Panel, "show", lambda p, *above: panels.append(p) or show(p, *above))
+    monkeypatch.setattr("labkit.notebook.panels.panel.STILL", 0)
+    monkeypatch.setattr("labkit.notebook.panels.panel.BREATH", 0)
     driven = []
     for cell in (cell for cell in solved.cells if cell.cell_type == "code"):
         exec(cell.source, names)

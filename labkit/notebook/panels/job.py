@@ -6,8 +6,9 @@ from typing import Any
 
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.training.progress import SLICE_SECONDS
 
-SLICE = 0.008  # seconds
+SLICE = 0.8 * SLICE_SECONDS  # a little less, so that one of the trainer's slices fills it
 
 
 class Job:

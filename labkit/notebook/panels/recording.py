@@ -138,7 +138,11 @@ def _overlay(records: list[Record]) -> str:
         figure = new_figure((9.2, 2.0 if len(curves) <= 8 else 2.8))
         ax = figure.subplots()
         for k, (curve, label) in enumerate(zip(curves, labels(records), strict=True)):
-            ax.plot(curve.x, curve.y, label=plots.short(label, 56), **plots.line(k))
+            end = {
+                "marker": plots.MARKERS[k % 10],
+                "markevery": slice(-1, None),
+            }  # curves can coincide
+            ax.plot(curve.x, curve.y, label=plots.short(label, 56), **plots.line(k), **end)
         if curves[-1].log:
             heights = [y for curve in curves for y in curve.y if y > 0] or [1]
             plots.log_axis(ax, "x", 0, 1.2 * max(x for curve in curves for x in [10, *curve.x]))

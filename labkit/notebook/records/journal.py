@@ -9,6 +9,7 @@ import hashlib
 import json
 import shutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from labkit.files import delete, read_whole, write_whole
@@ -93,8 +94,8 @@ def _signature(folder: Path) -> tuple[Student, str, str]:
     found = {}
     with suppress(OSError, ValueError, LabError):
         found = json.loads(read_whole(folder / SIGNATURE))
-    name, number, *rest = (dig(found, k, kind=str) for k in ("name", "number", "stamp", "lesson"))
-    return Student(name, number), *rest
+    part = partial(dig, found, kind=str)
+    return Student(part("name"), part("number")), part("stamp"), part("lesson")
 
 
 def _lesson(nb: Json) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from labkit.messages import speaking, text
-from labkit.notebook.ipynb import (  # noqa: F401
+from labkit.notebook.ipynb import (
     Json,
     calls,
     code_of,
@@ -15,10 +15,8 @@ from labkit.notebook.ipynb import (  # noqa: F401
     mark,
     outputs_of,
     panel_names,
-    previous_copy,
     read_notebook,
 )
-from labkit.notebook.ipynb import read_notebook as read_saved  # noqa: F401
 from labkit.notebook.markup import (
     caption_html,
     inert,

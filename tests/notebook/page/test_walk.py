@@ -163,7 +163,7 @@ class Walk:
         self.lab.page.locator(".jp-Dialog input[type=text], .jp-Dialog input:not([type])").fill(name)
         self.lab.page.keyboard.press("Enter")
         self.lab.page.wait_for_function(
-            "name => jupyterapp.shell.currentWidget.context.path.endsWith(name)", arg=name
+            "name => jupyterapp.shell.currentWidget?.context?.path.endsWith(name)", arg=name
         )
         self.lab.ready()
 

@@ -1,4 +1,5 @@
 import gc
+import re
 
 import ipywidgets as widgets
 import numpy as np
@@ -22,8 +23,8 @@ def explore(settings=SHORT, data="table1", **options):
 
 def test_the_latest_value_wins():
     panel = explore()
-    for alpha in np.arange(0, 0.6, 0.01):
-        panel.controls.widgets["alpha"].value = alpha
+    for place in range(60):
+        panel.controls.each["alpha"].handle.value = place
     expected = lk.train(lk.load("table1"), SHORT.replace(alpha=0.59))
     np.testing.assert_array_equal(panel.result.errors, expected.errors)
     panel.wait()
@@ -35,11 +36,11 @@ def test_a_move_cancels_the_worst_run_and_stop_keeps_what_it_has():
     panel.set(max_epochs=2)
     assert panel.result.epochs == 2
     press(panel, "Reset", wait=False)
-    until(lambda: "Training: epoch" in panel.status.value)
+    until(lambda: re.search("Training: epoch [1-9]", panel.status.value))
     press(panel, "Stop")
-    assert panel.result.stop == "interrupted" and panel.result.epochs > 0
+    assert 0 < panel.result.epochs < ENDLESS.max_epochs
     panel.record()
-    assert session.logbook().records()[0].results["Stopped by"] == "Stop button"
+    assert f"epoch {panel.result.epochs:,} " in session.logbook().records()[0].description
 
 
 def test_a_record_in_waiting_is_not_changed_by_a_later_move():
@@ -58,11 +59,9 @@ def test_a_record_in_waiting_is_not_changed_by_a_later_move():
 def test_a_value_off_the_slider_is_shown_and_used_as_given(given):
     panel = explore(SHORT.replace(**given))
     ((name, value),) = given.items()
-    slider = panel.controls.widgets[name]
-    assert slider.value == getattr(panel.result.settings, name) == value
-    if hasattr(slider, "step"):  # or the browser would move it
-        steps = (np.array(value) - slider.min) / slider.step
-        np.testing.assert_allclose(steps, steps.round())
+    assert getattr(panel.result.settings, name) == value
+    shown = panel.controls.each[name].number.value
+    assert [float(end) for end in shown.split(",")] == list(np.ravel(value))
 
 
 def test_each_student_has_their_own_seed_even_with_no_slider_for_it(notebook):
@@ -83,7 +82,7 @@ def test_load_puts_a_record_back_into_the_sliders():
     assert panel.result.settings == SHORT
     press(panel, "Load")
     assert panel.result.settings == recorded
-    assert panel.controls.widgets["seed"].value == 1234
+    assert panel.controls.each["seed"].number.value == "1234"
 
 
 def test_sliders_survive_a_restart_but_do_not_hide_an_edit_of_the_cell(notebook):
@@ -126,6 +125,7 @@ def test_bad_input_is_named(call, named):
         call()
 
 
+@pytest.mark.slow
 def test_200_moves_and_20_reruns_grow_neither_the_file_nor_the_widgets(notebook):
     def measure(panel):
         panel.set(alpha=0.5)
@@ -139,11 +139,11 @@ def test_200_moves_and_20_reruns_grow_neither_the_file_nor_the_widgets(notebook)
     panel.record()
     size, live = measure(panel)
     for move in range(200):
-        panel.controls.widgets["alpha"].value = move % 90 / 100
+        panel.controls.each["alpha"].handle.value = move % 90
         assert panel.result.settings.alpha == move % 90 / 100
     for rerun in range(20):
         panel = explore()
-        panel.set(eta=11 + rerun)  # off the slider, which is then made anew
+        panel.set(eta=11 + rerun)
         panel.set(eta=0.1)
     size_after, live_after = measure(panel)
     assert live_after == live

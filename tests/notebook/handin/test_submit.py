@@ -1,10 +1,12 @@
 import io
 import json
+import os
 import shutil
 import zipfile
 
 import nbformat
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
 from labkit.messages import LabError
@@ -31,12 +33,6 @@ def answer(nb, source):
     return nb
 
 
-@pytest.fixture
-def no_pdf(monkeypatch):
-    """Typesetting is slow, and these tests are about what is packed."""
-    monkeypatch.setattr(submitting, "render", lambda *_: (b"", []))
-
-
 def test_finished_work_is_packed_with_its_pdf_and_the_records_of_its_journal(finished):
     nb = json.loads(finished.read_bytes())
     records = read_work(nb).logbook.records()
@@ -44,10 +40,10 @@ def test_finished_work_is_packed_with_its_pdf_and_the_records_of_its_journal(fin
         cell.get("outputs", []).clear()
     save(nb, finished)
     done = submit(finished.parent)
-    assert (done.path.name, done.missing, done.warnings) == ("00123-张喆玥珺.zip", [], [])
+    assert (done.path.name, done.missing, done.warnings) == ("00123-张三.zip", [], [])
     files = packed(done)
     assert set(files) == {NOTEBOOK, PDF}
-    assert "张喆玥珺" in PdfReader(io.BytesIO(files[PDF])).pages[0].extract_text()
+    assert "张三" in PdfReader(io.BytesIO(files[PDF])).pages[0].extract_text()
     nbformat.validate(json.loads(files[NOTEBOOK]))
     assert read_work(json.loads(files[NOTEBOOK])).logbook.records() == records
     assert json.loads(finished.read_bytes()) == nb
@@ -85,8 +81,43 @@ def test_the_fuller_copy_counts_whatever_its_name_and_no_work_is_left_out(finish
     assert "broken.ipynb" in done.warnings[0] and "english.ipynb" in done.warnings[1]
 
 
-def test_a_picture_in_the_folder_travels_inside_the_notebook(blank, png, tmp_path, no_pdf):
-    (tmp_path / "图 (1).png").write_bytes(png)
+def signed(blank, name, number):
+    setup = next(cell for cell in blank["cells"] if cell["id"] == "08-setup")
+    setup["source"] = f"lk.setup(name={name!r}, number={number!r})"
+    return blank
+
+
+def test_the_notebook_that_is_named_counts_though_another_copy_is_fuller(finished, blank, no_pdf):
+    save(
+        answer(signed(blank, "张三", "00123"), "Begun again."),
+        mine := finished.with_name("b.ipynb"),
+    )
+    done = submit(mine)
+    assert b"Begun again." in packed(done)[NOTEBOOK] and f"other/{NOTEBOOK}" in packed(done)
+    assert "b.ipynb" in done.chosen[0]
+
+
+def test_a_classmates_fuller_report_is_left_out_and_named(finished, blank, no_pdf):
+    save(answer(signed(blank, "Student B", "0002"), "Mine."), mine := finished.with_name("b.ipynb"))
+    done = submit(mine)
+    assert done.path.name == "0002-Student B.zip" and set(packed(done)) == {NOTEBOOK, PDF}
+    assert b"Mine." in packed(done)[NOTEBOOK] and "张三" in done.warnings[0]
+
+
+@pytest.mark.parametrize("who", [("Student B", "0002"), ("张三", "00123")])
+def test_a_folder_with_anothers_work_or_a_newer_emptier_copy_is_a_question(
+    finished, blank, who, no_pdf
+):
+    save(answer(signed(blank, *who), "Later."), later := finished.with_name("b.ipynb"))
+    os.utime(finished, (0, 0))
+    with pytest.raises(LabError, match=r"08_lab_report\.ipynb.*b\.ipynb.*labkit submit"):
+        submit(finished.parent)
+    assert not list(finished.parent.glob("*.zip"))
+    assert b"Later." in packed(submit(finished.parent, lambda rivals: later))[NOTEBOOK]
+
+
+def test_a_picture_in_the_folder_travels_inside_the_notebook(blank, tmp_path, no_pdf):
+    Image.new("RGB", (60, 40), "teal").save(tmp_path / "图 (1).png")
     save(answer(blank, '![a](<图 (1).png>) <img src="图 (1).png">'), tmp_path / NOTEBOOK)
     alone = read_work(json.loads(packed(submit(tmp_path))[NOTEBOOK]))
     assert to_html(alone.questions[0].answer)[0].count("data:image/png") == 2

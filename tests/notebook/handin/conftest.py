@@ -1,0 +1,28 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from labkit.files import bundled
+from labkit.notebook import submit
+
+REPORT = "08_lab_report.ipynb"
+
+
+@pytest.fixture
+def finished(tmp_path):
+    """A finished report with its journal, in a student's folder of its own."""
+    released = Path(__file__).parents[2] / "released" / "zh"
+    return shutil.copytree(released, tmp_path / "张 三" / "实验 (1)") / REPORT
+
+
+@pytest.fixture
+def blank():
+    return json.loads((bundled("notebooks") / "en" / REPORT).read_bytes())
+
+
+@pytest.fixture
+def no_pdf(monkeypatch):
+    """Typesetting is slow, and these tests are about what is packed."""
+    monkeypatch.setattr(submit, "render", lambda *_: (b"", []))
