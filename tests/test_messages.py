@@ -39,8 +39,8 @@ def can_be_built(key):
     for file, source in SOURCES.items():
         for start in re.findall(rf'f"({key.partition(".")[0]}\.\w*)\{{', source):
             rest = key.removeprefix(start)
-            near = words_near(file) if rest != key else set()
-            if near and (rest.isdigit() or rest in near or set(rest.split("_")) <= near):
+            parts = {part for part in rest.split("_") if not part.isdigit()}
+            if rest != key and (rest in (near := words_near(file)) or parts <= near):
                 return True
     return False
 

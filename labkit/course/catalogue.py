@@ -1,11 +1,13 @@
 """The lessons' panels, diagrams and exercises, by the names that notebooks and records use.
 
-Every folder beside this file is searched, so a lesson needs no entry anywhere else.
+Every folder beside this file is searched, so a new file needs no entry anywhere else. A panel is a
+class with a `key`, a diagram is a file NAME_diagram.py, and exercises are listed in checks.py.
 """
 
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from inspect import getmembers, isclass
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -16,19 +18,25 @@ if TYPE_CHECKING:  # checking an exercise needs no matplotlib
     from labkit.notebook.panels.experiment import Experiment
 
 
-def _each(module: str) -> Iterator[ModuleType]:
-    for file in sorted(Path(__file__).parent.glob(f"*/{module}.py")):
-        yield import_module(f".{file.parent.name}.{module}", __package__)
+def _each(pattern: str) -> Iterator[ModuleType]:
+    for file in sorted(Path(__file__).parent.glob(f"*/{pattern}.py")):
+        yield import_module(f".{file.parent.name}.{file.stem}", __package__)
 
 
 @cache
 def panels() -> dict[str, type["Experiment"]]:
-    return {kind.key: kind for found in _each("contents") for kind in getattr(found, "PANELS", [])}
+    return {
+        kind.key: kind
+        for module in _each("[!_.]*")
+        for _, kind in getmembers(module, isclass)
+        if kind.__module__ == module.__name__ and "key" in vars(kind)
+    }
 
 
 @cache
 def diagrams() -> dict[str, ModuleType]:
-    return {k: v for found in _each("contents") for k, v in getattr(found, "DIAGRAMS", {}).items()}
+    modules = _each("[!.]*_diagram")
+    return {found.__name__.rpartition(".")[2].removesuffix("_diagram"): found for found in modules}
 
 
 @cache

@@ -37,10 +37,6 @@ def records(path: str | Path) -> list[Record]:
     return logbook_of(read_notebook(path)).records()
 
 
-def is_ours(output: Json) -> bool:
-    return "panel" in mark(output) or "live" in mark(output)
-
-
 def logbook_of(notebook: Json) -> Logbook:
     logbook = Logbook()
     for output in (output for cell in notebook["cells"] for output in outputs_of(cell)):
