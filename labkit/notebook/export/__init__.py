@@ -1,1 +1,1 @@
-"""Reading a student's notebook, exporting it as a document, and handing it in."""
+"""A student's work as a PDF, a Word file or HTML."""

@@ -105,13 +105,10 @@ def _program(cells: list[Cell]) -> Cell:
 
 def _question(question: Question, setter: Typesetter, given: Feedback | None) -> Iterator[Node]:
     yield part("question", setter.cell(question.prompt, question))
-    yield part(
-        "answer", setter.cells(question.answer, question) or [label(text("export.no_answer"))]
-    )
+    answer = setter.cells(question.answer, question)
+    yield part("answer", answer or [label(text("export.no_answer"))])
     if given:
-        heading = (
-            text("export.marked", mark=given.mark) if given.mark else text("export.box_comment")
-        )
+        heading = text("export.marked" if given.mark else "export.box_comment", mark=given.mark)
         items = [[node("Plain", words(item))] for item in given.items]
         blocks = [node("Para", [node("Strong", words(heading))])]
         blocks += [node("BulletList", items)] if items else []
@@ -137,9 +134,6 @@ def _restyle(item: Node, numbers: Counter[str]) -> list[Node] | None:
             name = text("export.figure") if kind == "figure" else text("export.table")
             number = node("Span", attributes(kind), words(str(numbers[kind])))
             lead = [node("Strong", [*words(name + "\u00a0"), number]), node("Str", "\u2002")]
-            return [
-                node(
-                    item["t"], attributes(*look), [None, [node("Plain", lead + title["c"])]], *rest
-                )
-            ]
+            caption = [None, [node("Plain", lead + title["c"])]]
+            return [node(item["t"], attributes(*look), caption, *rest)]
     return None

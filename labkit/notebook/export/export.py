@@ -52,8 +52,7 @@ def render(
     `mark` and `comment` go into the teacher's boxes on the cover, and `feedback` under the
     answers whose questions have those ids.
     """
+    cover = Cover(work.student, work.title, mark, comment)
     with speaking(work.lang):
-        report = assemble(
-            work, folder, Cover(work.student, work.title, mark, comment), feedback or {}
-        )
+        report = assemble(work, folder, cover, feedback or {})
         return WRITERS[to](report), report.warnings

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from labkit.notebook.export.pandoc import convert_each, document, node
+from labkit.notebook.export.pandoc import node, write_each
 
 LONGEST = 4000  # characters
 
@@ -36,11 +36,8 @@ def plain_tex(tex: str) -> str:
     for pattern, replacement in _REWRITES:
         tex = re.sub(pattern, replacement, tex)
     tex = _without_switches(tex).strip()
-    return (
-        rf"\begin{{gathered}}{tex}\end{{gathered}}"
-        if r"\\" in tex and r"\begin" not in tex
-        else tex
-    )
+    bare_rows = r"\\" in tex and r"\begin" not in tex
+    return rf"\begin{{gathered}}{tex}\end{{gathered}}" if bare_rows else tex
 
 
 def macros_in(formulas: Iterable[str]) -> dict[str, str]:
@@ -82,6 +79,6 @@ def _without_switches(tex: str) -> str:
 def readable(formulas: set[str]) -> set[str]:
     """Those that pandoc understands. It would print the others as raw TeX, with no word why."""
     short = [tex for tex in formulas if len(tex) <= LONGEST]
-    pages = [document([node("Plain", [node("Math", {"t": "DisplayMath"}, tex)])]) for tex in short]
-    results = convert_each(pages, "json", "html")
+    trees = ([node("Plain", [node("Math", {"t": "DisplayMath"}, tex)])] for tex in short)
+    results = write_each(trees, "html")
     return {tex for tex, html in zip(short, results, strict=True) if html.startswith("<math")}

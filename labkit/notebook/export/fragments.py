@@ -6,7 +6,7 @@ from itertools import groupby
 
 from labkit.messages import text
 from labkit.notebook.export.markdown import LONGEST
-from labkit.notebook.export.pandoc import Node, convert_each, document
+from labkit.notebook.export.pandoc import Node, write_each
 from labkit.notebook.export.typesetting import Typesetter, label, part
 from labkit.notebook.work.cells import Cell, Role
 from labkit.notebook.work.questions import Question
@@ -26,12 +26,9 @@ def work_html(works: Sequence[Work]) -> list[dict[str, str]]:
     try:
         trees = [_trees(work, setter) for work, setter in zip(works, setters, strict=True)]
         Typesetter.parse_all(setters)
-        pages = [
-            document(setter.finish(blocks))
-            for setter, each in zip(setters, trees, strict=True)
-            for blocks in each.values()
-        ]
-        written = iter(convert_each(pages, "json", "html"))
+        pairs = zip(setters, trees, strict=True)
+        finished = (setter.finish(blocks) for setter, each in pairs for blocks in each.values())
+        written = iter(write_each(finished, "html"))
         return [{key: next(written) for key in each} for each in trees]
     except Exception:  # one notebook never stops a class: find it, and show it as it was typed
         return [work_html([work])[0] for work in works] if works[1:] else [_as_typed(works[0])]

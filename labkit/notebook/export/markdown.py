@@ -8,37 +8,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
-from string import ascii_lowercase
 
-import nh3
 from markdown_it import MarkdownIt
 
 from labkit.datasets.wording import short
 from labkit.messages import text
-from labkit.notebook.export import pictures
+from labkit.notebook.export import pandoc, pictures
 from labkit.notebook.export.formulas import macros_in, plain_tex, readable, with_macros
-from labkit.notebook.export.pandoc import (
-    Node,
-    attributes,
-    convert_each,
-    document,
-    node,
-    plain,
-    printable,
-    walk,
-    words,
-)
+from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, printable, words
+from labkit.notebook.export.sanitising import ACTIVE, DEEPEST, sanitised, too_intricate
 from labkit.notebook.export.tables import fitted
 from labkit.notebook.work.cells import Cell
 
 LONGEST = 100_000  # characters in a cell; a longer one is cut
-MOST_CELLS = 20_000  # of a table, once its short rows are filled up
-DEEPEST = 20  # tags within each other
-
-# What only a browser can show.
-ACTIVE = re.compile(r"(?i)<(script|svg|canvas|iframe|object|embed|video|audio)[\s>]")
 
 _LIFTED = re.compile(
     r"""(?P<code>^[ ]*(?P<fence>```+|~~~+)[^`\n]*$(?s:.*?)(?:^[ ]*(?P=fence)|\Z)
@@ -54,34 +38,6 @@ _FORMULAS = ("display", "bracketed", "environment", "inline", "dollars")
 _MARK = re.compile("\ue000([0-9]+)\ue001")
 _FORBIDDEN = re.compile("&#(?:[xX]0*[eE]00[01]|0*5734[45]);?|[\ue000\ue001\x00-\x08\x0b-\x1f]")
 _EMBEDDED = re.compile(r"data:image/[\w+]+;base64,([A-Za-z0-9+/=]+)")
-_BOXES = re.compile(
-    r"(?i)(</?)(center|details|summary|figure|figcaption|section|article|aside|header|footer|d[ldt])\b"
-)
-_CHINESE = "[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
-_CHINESE_BREAK = re.compile(f"(?s)(<pre.*?</pre>)|(?<={_CHINESE})\n(?={_CHINESE})")
-_TAGS = """a b blockquote br caption code del div em h1 h2 h3 h4 h5 h6 hr i img li ol p pre s strike
-    strong sub sup table tbody td tfoot th thead tr u ul"""
-_ATTRIBUTES = {  # what each may hold
-    "a": {"href": ".*"},
-    "code": {"class": "language-python"},
-    "img": dict.fromkeys(("src", "alt", "width", "height", "style"), "(?s).*"),
-    "ol": {"start": r"\d{1,6}"},
-}
-_ATTRIBUTES["td"] = _ATTRIBUTES["th"] = {
-    "colspan": r"[1-9]\d?",
-    "rowspan": r"[1-9]\d?",
-    "style": "text-align: ?(left|right|center);?",
-}
-_SANITISER = nh3.Cleaner(
-    tags=set(_TAGS.split()),
-    attributes={"*": set()} | {tag: set(names) for tag, names in _ATTRIBUTES.items()},
-    attribute_filter=lambda tag, name, value: (
-        value if re.fullmatch(_ATTRIBUTES.get(tag, {}).get(name, ""), value) else None
-    ),
-    # Nothing is loaded. These are kept so that a warning can name them; a letter is a drive.
-    url_schemes={"http", "https", "mailto", "data", "attachment", "file", *ascii_lowercase},
-    link_rel=None,
-)
 
 
 class _Markdown(MarkdownIt):
@@ -109,7 +65,7 @@ def parse(notebooks: Sequence[Sequence[Cell]], folder: Path | None = None) -> li
     The cells of one notebook share their TeX macros.
     """
     cleaners = [[_Cleaner(cell, folder) for cell in cells] for cells in notebooks]
-    trees = iter(convert_each([each.html() for each in chain(*cleaners)], "html", "json"))
+    trees = iter(pandoc.convert_each([each.html() for each in chain(*cleaners)], "html", "json"))
     typed = [[tex for each in own for p in each.pieces if (tex := _tex(p))] for own in cleaners]
     whole = [with_macros(own, macros_in(own)) for own in typed]
     understood = readable({tex for formulas in whole for tex in formulas.values()})
@@ -123,7 +79,7 @@ def parse(notebooks: Sequence[Sequence[Cell]], folder: Path | None = None) -> li
 def to_html(cells: Sequence[Cell], folder: Path | None = None) -> list[str]:
     """An inert HTML fragment for each cell's source. None of them affects another."""
     parsed = parse([[cell] for cell in cells], folder)
-    return convert_each([document(prose.blocks) for [prose] in parsed], "json", "html")
+    return pandoc.write_each((prose.blocks for [prose] in parsed), "html")
 
 
 def code_block(source: str, language: str = "") -> Node:
@@ -167,8 +123,8 @@ class _Cleaner:
         for tag in sorted({tag.lower() for tag in ACTIVE.findall(page)}):
             if tag != "script" or self.cell.kind == "html":
                 self.warnings.append(text("export.active", kind=f"<{tag}>"))
-        page = _CHINESE_BREAK.sub(r"\1", _SANITISER.clean(_BOXES.sub(r"\1div", page)))
-        self.as_typed = _too_intricate(page)
+        page = sanitised(page)
+        self.as_typed = too_intricate(page)
         return "" if self.as_typed else page
 
     def lift(self, piece: re.Match[str]) -> str:
@@ -189,7 +145,8 @@ class _Cleaner:
             return Prose([code_block(self.source, "python")], self.warnings)
         if self.as_typed:
             return Prose([code_block(self.source)], self.warnings)
-        return Prose(_paragraphs(walk(json.loads(tree)["blocks"], self.change)), self.warnings)
+        blocks = pandoc.walk(json.loads(tree)["blocks"], self.change)
+        return Prose(paragraphs(blocks), self.warnings)
 
     def change(self, item: Node) -> list[Node] | None:
         match item["t"], item.get("c"):
@@ -202,7 +159,7 @@ class _Cleaner:
             case "Table", _:
                 return fitted(item)
             case "Div", (_, blocks):
-                return _paragraphs(blocks)
+                return paragraphs(blocks)
             case "Code", (_, code):
                 return [node("Code", attributes(), printable(self.restore(code)))]
             case "CodeBlock", ((_, classes, _), code):
@@ -211,7 +168,7 @@ class _Cleaner:
                 safe = re.fullmatch(r"(https?://|mailto:)[!-~]+", url)
                 return [node("Link", attributes(), label, [url, ""])] if safe else label
             case "Image", ((_, _, size), label, (url, _)):
-                return self.picture(self.restore(url), plain(label), dict(size))
+                return self.picture(self.restore(url), pandoc.plain(label), dict(size))
             case "Header", (_, _, title) if self.cell.role:  # only the course's text has sections
                 return [node("Para", [node("Strong", title)])]
             case "Header", (level, _, title):
@@ -244,18 +201,3 @@ class _Cleaner:
             return [image]
         self.warnings.append(text("export.bad_picture", name=short(url, 80)))
         return [node("Emph", words(text("export.no_picture", name=label or short(url, 80))))]
-
-
-def _paragraphs(blocks: list[Node]) -> list[Node]:
-    """Text that HTML leaves bare is a paragraph too."""
-    return [block | {"t": "Para"} if block["t"] == "Plain" else block for block in blocks]
-
-
-def _too_intricate(page: str) -> bool:
-    """For pandoc to read in good time. The page is sanitised, so its tags are balanced."""
-    depths = accumulate(-1 if end else 1 for end in re.findall(r"<(/?)(?!br|hr|img)\w", page))
-    rows = [
-        sum(int(span or 1) for span in re.findall(r'<t[dh]\b(?:[^>]*colspan="(\d+))?', row))
-        for row in page.split("<tr>")
-    ]
-    return max(depths, default=0) > DEEPEST or len(rows) * max(rows) > MOST_CELLS

@@ -5,7 +5,7 @@ import re
 from html import escape
 
 from labkit.messages import text
-from labkit.notebook.export.markdown import ACTIVE
+from labkit.notebook.export.sanitising import ACTIVE
 from labkit.notebook.ipynb import Json, dig, mark, whole_text
 from labkit.notebook.records.record import Picture, Table
 from labkit.notebook.work.cells import Cell, Role

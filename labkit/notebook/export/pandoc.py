@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,11 @@ def convert_each(sources: list[str], reader: str, writer: str) -> list[str]:
     return json.loads(run("lua", "-e", _EACH, given=job)) if sources else []
 
 
+def write_each(trees: Iterable[list[Node]], writer: str) -> list[str]:
+    """Each list of blocks as "html" or "typst"."""
+    return convert_each([document(blocks) for blocks in trees], "json", writer)
+
+
 def document(blocks: list[Node]) -> str:
     return json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
 
@@ -60,6 +65,11 @@ def attributes(*classes: str, **values: str) -> list[Any]:
 
 def caption(title: str) -> list[Any]:
     return [None, [node("Plain", words(title))]]
+
+
+def paragraphs(blocks: list[Node]) -> list[Node]:
+    """Bare text becomes a paragraph, as in HTML."""
+    return [block | {"t": "Para"} if block["t"] == "Plain" else block for block in blocks]
 
 
 def plain(tree: Any) -> str:

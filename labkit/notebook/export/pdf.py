@@ -10,15 +10,7 @@ from labkit.files import FONT_FAMILY
 from labkit.messages import LabError, text
 from labkit.notebook.export import typst
 from labkit.notebook.export.document import Document
-from labkit.notebook.export.pandoc import (
-    TEMPLATES,
-    Node,
-    attributes,
-    convert_each,
-    document,
-    node,
-    walk,
-)
+from labkit.notebook.export.pandoc import TEMPLATES, Node, attributes, node, walk, write_each
 from labkit.notebook.export.pictures import unpacked
 
 
@@ -39,8 +31,8 @@ def _source(report: Document, root: Path, careful: bool) -> str:
     formulas: dict[str, Node] = {}
     walk(report.blocks, lambda n: formulas.update({repr(n): n}) if n["t"] == "Math" else None)
     simpler = (node("Math", kind, _brace(tex)) for kind, tex in (f["c"] for f in formulas.values()))
-    pages = [document([node("Plain", [formula])]) for formula in simpler]
-    written = dict(zip(formulas, convert_each(pages, "json", "typst"), strict=True))
+    trees = ([node("Plain", [formula])] for formula in simpler)
+    written = dict(zip(formulas, write_each(trees, "typst"), strict=True))
 
     def change(item: Node) -> list[Node] | None:
         match item["t"], item.get("c"):
@@ -56,14 +48,11 @@ def _source(report: Document, root: Path, careful: bool) -> str:
                 (root / name).write_bytes(base64.b64decode(encoded))
                 return [node("Image", size, description, [name, ""])]
             case "Div", ((_, (kind,), _), blocks):
-                return [
-                    node("RawBlock", "typst", f"#part-{kind}["),
-                    *blocks,
-                    node("RawBlock", "typst", "]"),
-                ]
+                start, end = (node("RawBlock", "typst", raw) for raw in (f"#part-{kind}[", "]"))
+                return [start, *blocks, end]
         return None
 
-    [body] = convert_each([document(walk(_paired(report.blocks), change))], "json", "typst")
+    [body] = write_each([walk(_paired(report.blocks), change)], "typst")
     return (TEMPLATES / "report.typ").read_text(encoding="utf-8") + "\n" + body
 
 

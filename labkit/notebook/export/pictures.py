@@ -143,8 +143,7 @@ def _asked(size: dict[str, str], shape: float) -> float:
     """The width that an <img> asks for by its width, its height or its style; or 0."""
     style = dict(re.findall(r"(?<![\w-])(width|height) *:([^;]+)", size.get("style", "")))
     for side, scale in (("width", 1), ("height", shape)):
-        if length := re.fullmatch(
-            r"(\d{1,5}(?:\.\d+)?)(px|%)?", (size | style).get(side, "").strip()
-        ):
+        given = (size | style).get(side, "").strip()
+        if length := re.fullmatch(r"(\d{1,5}(?:\.\d+)?)(px|%)?", given):
             return float(length[1]) * (PAGE[0] / 100 if length[2] == "%" else scale)
     return 0

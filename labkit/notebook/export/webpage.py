@@ -5,7 +5,7 @@ from string import Template
 
 from labkit.messages import text
 from labkit.notebook.export.document import Document
-from labkit.notebook.export.pandoc import TEMPLATES, convert_each, document
+from labkit.notebook.export.pandoc import TEMPLATES, write_each
 
 
 def write_html(report: Document) -> bytes:
@@ -14,6 +14,6 @@ def write_html(report: Document) -> bytes:
         heading=text("export.heading"),
         title=escape(report.cover.title),
         cover=report.cover.html(),
-        body=convert_each([document(report.blocks)], "json", "html")[0],
+        body=write_each([report.blocks], "html")[0],
     )
     return page.encode()

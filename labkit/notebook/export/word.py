@@ -7,18 +7,10 @@ from html import escape
 from itertools import chain
 
 from labkit.messages import text
+from labkit.notebook.export import pandoc
 from labkit.notebook.export.cover import Cover
 from labkit.notebook.export.document import Document
-from labkit.notebook.export.pandoc import (
-    TEMPLATES,
-    Node,
-    attributes,
-    document,
-    node,
-    printable,
-    run,
-    walk,
-)
+from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, printable, walk
 from labkit.notebook.export.typst import scratch
 
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -39,7 +31,7 @@ def write_docx(report: Document) -> bytes:
         reference.write_bytes(_reference())
         lang = "zh-CN" if report.lang == "zh" else "en-GB"
         options = ["--from=json", "--to=docx", "--output=-", "--sandbox", f"--metadata=lang:{lang}"]
-        return run(*options, "--reference-doc", reference, given=document(blocks))
+        return pandoc.run(*options, "--reference-doc", reference, given=pandoc.document(blocks))
 
 
 def _restyle(item: Node) -> list[Node] | None:
@@ -53,18 +45,13 @@ def _restyle(item: Node) -> list[Node] | None:
             return [node("RawInline", "openxml", f"{field}{bold}</w:fldSimple>")]
         case "Math", (kind, tex):  # LibreOffice drops all that follows a power of a lone ")"
             return [node("Math", kind, _BRACKETS.sub(r"{\g<0>}", tex))]
-        case "BulletList", list(items):
-            return [node("BulletList", _in_body_type(items))]
+        case "BulletList", list(items):  # bare text would get the small type of a table's cells
+            return [node("BulletList", [*map(paragraphs, items)])]
         case "OrderedList", (numbering, items):
-            return [node("OrderedList", numbering, _in_body_type(items))]
+            return [node("OrderedList", numbering, [*map(paragraphs, items)])]
         case "Table", _:  # keeps the next table or picture from touching it
             return [item, node("RawBlock", "openxml", _paragraph("Gap", ""))]
     return None
-
-
-def _in_body_type(items: list[list[Node]]) -> list[list[Node]]:
-    """pandoc would give a list the small type of a table's cells."""
-    return [[b | {"t": "Para"} if b["t"] == "Plain" else b for b in item] for item in items]
 
 
 def _paragraph(style: str, content: str) -> str:
@@ -102,10 +89,11 @@ def _cover(cover: Cover) -> str:
 
 def _reference() -> bytes:
     """pandoc's own model document, with our styles, A4 paper and a page number in the footer."""
-    with zipfile.ZipFile(io.BytesIO(run("--print-default-data-file=reference.docx"))) as model:
+    default = pandoc.run("--print-default-data-file=reference.docx")
+    with zipfile.ZipFile(io.BytesIO(default)) as model:
         parts = {name: model.read(name).decode() for name in model.namelist()}
     for name in ("styles.xml", "footer1.xml"):
-        parts[f"word/{name}"] = (TEMPLATES / name).read_text(encoding="utf-8")
+        parts[f"word/{name}"] = (pandoc.TEMPLATES / name).read_text(encoding="utf-8")
     section = f'<w:footerReference xmlns:r="{_OFFICE}" w:type="default" r:id="rId90"/>{_A4}'
     section += '<w:pgNumType w:start="1"/>'
     link = f'<Relationship Id="rId90" Type="{_OFFICE}/footer" Target="footer1.xml"/>'
