@@ -40,7 +40,7 @@ class Labels:
             for _, name in people
             if len(letters(name).encode()) > 3 and not _NOT_A_NAME.search(letters(name))
         }
-        self._read = cache(self._read)  # type: ignore[method-assign]
+        self._label, self._name_in = cache(self._read), cache(self._known_name)
         names, numbers = defaultdict(set), defaultdict(set)
         for parts, cover in covers.items():
             said = self._along(parts, range(1, len(parts) + 1))[::-1]
@@ -68,14 +68,14 @@ class Labels:
 
     def _along(self, parts: Parts, ends: Collection[int]) -> list[Label]:
         cover = key_of(self.covers[parts].number)
-        labels = (self._read(parts[end - 1], cover) for end in ends)
+        labels = (self._label(parts[end - 1], cover) for end in ends)
         return [label for label in labels if label.number or label.name]
 
     def _read(self, part: str, cover: str) -> Label:
         stem = re.sub(r"\.[A-Za-z7]\w{0,4}$", "", part)
         if moodle := MOODLE.match(stem):
             stem = moodle[1]
-        name = self._known_name(stem)
+        name = self._name_in(stem)
         numbers = numbers_in(re.sub(r"\d+ ?[级班届年]", " ", stem))
         if _NOBODYS.fullmatch(part) and not moodle:  # IMG_2034.jpg, or a lesson
             numbers = [n for n in numbers if key_of(n) == cover]
