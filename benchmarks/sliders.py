@@ -22,19 +22,20 @@ MOVES = 16
 RUNNING = ".labkit-buttons button:enabled:text-is('Stop')"
 
 TWIN = """
-import gc, dataclasses, ipywidgets, matplotlib.pyplot as plt
-from labkit.notebook.panels import canvas
-from labkit.notebook.panels import job
-from labkit.notebook.panels import panel
-from labkit.notebook.panels import sliders
+import gc, ipywidgets, matplotlib.pyplot as plt
+from labkit.notebook.panels import canvas, job, panel, sliders
 live = (p for p in gc.get_objects() if isinstance(p, panel.Panel))
 original = next(p for p in live if p.name == %r)
 experiment, start = original.experiment, original.controls.defaults
-knobs = {k.name: sliders.fitted(k, k.default) for k in original.controls.knobs.values()}
-if "step" in knobs:
-    knobs["step"] = dataclasses.replace(knobs["step"], high=original.controls.widgets["step"].max)
-@ipywidgets.interact(**{name: sliders.widget_for(k, start[name]) for name, k in knobs.items()})
-def draw(**values):
+def twin(control):
+    value = start[control.knob.name]
+    if isinstance(value, tuple):
+        return ipywidgets.SelectionRangeSlider(options=list(control.stops), value=value)
+    return ipywidgets.SelectionSlider(options=list(control.stops), value=min(value, control.stops[-1]))
+controls = original.controls.each.items()
+@ipywidgets.interact(**{name: twin(c) for name, c in controls if isinstance(c, sliders.Slider)})
+def draw(**moved):
+    values = start | moved
     work = job.Job(experiment, values)
     work.advance()
     values = work.settled(values)
@@ -78,7 +79,7 @@ def delays(lab: Lab, cell: Any) -> list[float]:
         lab.page.wait_for_timeout(50)
         cell.locator(RUNNING).evaluate_all("buttons => buttons.forEach(stop => stop.click())")
         expect(cell.locator(RUNNING)).to_have_count(0)
-        lab.page.wait_for_timeout(100)
+        lab.page.wait_for_timeout(150)
     return [delay for delay in found if delay]
 
 

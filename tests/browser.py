@@ -49,11 +49,13 @@ def chromium():
 class Lab:
     """A server on `folder`, by plain `jupyter lab` or, given a language, by `labkit start`.
 
-    With `program="notebook"` it is Notebook 7.
+    With `program="notebook"` it is Notebook 7. `python` is that of another environment.
     """
 
-    def __init__(self, browser, folder, start_lang=None, program="jupyterlab", plugin=True):
-        self.program, self.plugin = program, plugin
+    def __init__(
+        self, browser, folder, start_lang=None, program="jupyterlab", plugin=True, python=None
+    ):
+        self.program, self.plugin, self.python = program, plugin, python
         self.browser, self.folder, self.start_lang = browser, Path(folder), start_lang
         self.home = Path(tempfile.mkdtemp())
         self.outside = []
@@ -92,9 +94,11 @@ class Lab:
         own = {
             f"JUPYTER_{n.upper()}_DIR": str(self.home / n) for n in ("config", "data", "runtime")
         }
+        if self.python:
+            own |= dict.fromkeys(["PYTHONPATH", "JUPYTER_PATH", "JUPYTER_CONFIG_PATH"], "")
         with (self.home / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", *command, *options],
+                [self.python or sys.executable, "-P", "-m", *command, *options],
                 env=os.environ | own,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -136,13 +140,17 @@ class Lab:
         if self.page and not beside:
             self.page.context.close()
         if not beside:
-            self.context = self.browser.new_context(viewport={"width": 1366, "height": 768}, **screen)
+            self.context = self.browser.new_context(
+                viewport={"width": 1366, "height": 768}, **screen
+            )
             self.context.set_default_timeout(PATIENCE * 1000)
             # With a function for a pattern, every request would wait on Python, which may be asleep.
             self.context.route(re.compile(f"^(?!{re.escape(self.url)}|blob:)"), self._block)
         self.page = self.context.new_page()
         self.page.on("dialog", lambda dialog: dialog.accept())
-        place = "notebooks" if self.program == "notebook" else f"lab/workspaces/{uuid.uuid4().hex}/tree"
+        place = (
+            "notebooks" if self.program == "notebook" else f"lab/workspaces/{uuid.uuid4().hex}/tree"
+        )
         path = f"/{place}/{urllib.parse.quote(name)}" if name else "/"
         self.page.goto(f"{self.url}{path}?token={TOKEN}")
         self.ready()

@@ -23,13 +23,16 @@ WHOLE_KEYS = set(re.findall(rf"[\"']((?:{TOPICS})\.\w+)[\"']", "".join(SOURCES.v
 
 
 def words_near(file):
-    """The quoted words, the fields and the members of a module and of those that it imports."""
-    imports = re.findall(r"from labkit\.([\w.]+) import (\w+)", SOURCES[file])
+    """The quoted words, the fields and the members of a module and of those that it imports. A
+    template's are those of the whole package."""
+    if file.suffix == ".html":
+        return set().union(*(words_near(other) for other in FILES if other.suffix == ".py"))
+    imports = re.findall(r"from labkit\.([\w.]+) import \(?\s*(\w+)", SOURCES[file])
     paths = [p.replace(".", "/") for module, name in imports for p in (module, f"{module}.{name}")]
     source = "".join(SOURCES.get(f, "") for f in [file, *(PACKAGE / f"{p}.py" for p in paths)])
     return {
         word.lower()
-        for found in re.findall(r'"([\w-]+)"|\n    (\w+)(?::| =) ', source)
+        for found in re.findall(r'"([\w-]+?)(?:_\{\w+\})?"|\n    (\w+)(?::| =) ', source)
         for word in found
     }
 

@@ -10,12 +10,14 @@ from labkit.messages import LANGUAGES
 from lessons import build
 
 
-@pytest.mark.parametrize("solved", [False, True], ids=["untouched", "solved"])
+@pytest.mark.parametrize("solved", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["untouched", "solved"])
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_cell_runs(tmp_path, lang, solved):
     if solved:
         build.main(["--solved", str(tmp_path)])
     init(tmp_path / lang, lang)
+    for path in (tmp_path / lang).glob("*.ipynb"):  # nbval lets an error pass in a cell so tagged
+        path.write_bytes(path.read_bytes().replace(b'"raises-exception"', b'"must-not-raise"'))
     command = [sys.executable, "-m", "pytest", "-q", "--nbval-lax", "--nbval-current-env"]
     done = subprocess.run(command, cwd=tmp_path / lang, capture_output=True)
     output = done.stdout.decode(errors="replace")

@@ -4,11 +4,13 @@ import base64
 import io
 import threading
 from collections.abc import Hashable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -92,29 +94,41 @@ def _stamp(figure: Figure) -> Text:
     return Text(0.5, 0.5, text("panel.stamp"), figure=figure, transform=figure.transFigure, **looks)
 
 
+def _add_for_one_picture(
+    moving: list[Artist], ax: Axes, artist: Artist, autolim: bool = False
+) -> Artist:
+    """In place of the axes' own way, which spends a quarter of a picture's time on their limits
+    and on working out again where to clip."""
+    artist.set_figure(ax.figure)
+    artist.axes = ax
+    artist.set_clip_box(ax.bbox)
+    if not artist.is_transform_set():
+        artist.set_transform(ax.transData)
+    moving.append(artist)
+    return artist
+
+
 class Canvas:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         self.areas: list[Area] = []  # of the last picture
+        self._moving: list[Artist] = []
         self._frames: dict[Hashable, tuple[Any, Any, Any]] = {}
 
     def paint(self, values: Values, result: Any, stopped: bool = False) -> Image.Image:
         with DRAWING:
             figure, axes, background = self._frame(values, result)
             figure.canvas.restore_region(background)
-            still = [set(ax.get_children()) for ax in figure.axes]
+            self._moving.clear()
+            still = {artist for ax in figure.axes for artist in ax.get_children()}
             try:
                 self.experiment.draw(axes, values, result)
             finally:
-                added = [
-                    artist
-                    for ax, old in zip(figure.axes, still, strict=True)
-                    for artist in ax.get_children()
-                    if artist not in old
-                ]
-                for artist in sorted(added, key=lambda artist: artist.zorder):
+                added = [a for ax in figure.axes for a in ax.get_children() if a not in still]
+                for artist in sorted(self._moving + added, key=lambda artist: artist.zorder):
                     keep_text_plain(artist)
                     figure.draw_artist(artist)
+                for artist in added:
                     artist.remove()
             if stopped:
                 figure.draw_artist(_stamp(figure))
@@ -130,6 +144,7 @@ class Canvas:
             figure.canvas.draw()
             for ax in figure.axes:
                 ax.set_autoscale_on(False)
+                ax.add_line = ax.add_collection = partial(_add_for_one_picture, self._moving, ax)
             if len(self._frames) >= FRAMES_KEPT:
                 del self._frames[next(iter(self._frames))]
             self._frames[key] = figure, axes, figure.canvas.copy_from_bbox(figure.bbox)
