@@ -20,10 +20,11 @@ from sklearn.neural_network import MLPClassifier
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
+from labkit.training.loops import warm_up
 from labkit.training.problem import scaling_for, targets_for
 from labkit.training.settings import HANDOUT, Settings
 from labkit.training.sweeps import sweep
-from labkit.training.trainer import train, warm_up
+from labkit.training.trainer import train
 
 Row = tuple[str, str, str, bool]  # work, measured, target, met
 Timer = Callable[[], float]

@@ -15,12 +15,13 @@ Files = dict[str, bytes]  # a path within the course, with / between its parts â
 KEPT = f"{HANDED_OUT.as_posix()}/"
 ADAPTED = "adapted"  # an empty file among those kept, which says that a teacher packed them
 REQUIRED = "required.toml"
+LESSONS = "[0-9][0-9]_*.ipynb"
 MAX_MEGABYTES = 200
 
 
 def installed(lang: str) -> Files:
     notebooks = bundled("notebooks")
-    paths = sorted((notebooks / lang).glob("[0-9][0-9]_*.ipynb"))
+    paths = sorted((notebooks / lang).glob(LESSONS))
     paths += [bundled("data") / "table1.csv", notebooks / REQUIRED]
     return {path.name: path.read_bytes() for path in paths}
 

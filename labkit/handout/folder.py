@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from labkit.files import write_whole
-from labkit.handout.course import ADAPTED, Files, installed, is_adapted, kept, packed
+from labkit.handout.course import ADAPTED, LESSONS, Files, installed, is_adapted, kept, packed
 from labkit.messages import LANGUAGES
-from labkit.notebook.ipynb import dig
 from labkit.notebook.records import journal
-from labkit.notebook.work.editions import HANDED_OUT
+from labkit.notebook.work.editions import HANDED_OUT, declared
 from labkit.notebook.work.required import required_in
 
 WELCOME = "00_welcome.ipynb"
@@ -15,14 +14,14 @@ WELCOME = "00_welcome.ipynb"
 
 def language_of(folder: Path) -> str | None:
     """That of its first notebook which says."""
-    for path in sorted(folder.glob("[0-9][0-9]_*.ipynb")):
-        if (lang := dig(journal.saved(path), "metadata", "labkit", "lang", kind=str)) in LANGUAGES:
+    for path in sorted(folder.glob(LESSONS)):
+        if lang := declared(journal.saved(path))[1]:
             return lang
     return None
 
 
 def has_course(folder: Path) -> bool:
-    return (folder / HANDED_OUT).is_dir() or any(folder.glob("[0-9][0-9]_*.ipynb"))
+    return (folder / HANDED_OUT).is_dir() or any(folder.glob(LESSONS))
 
 
 def course_of(folder: Path, lang: str) -> Files:

@@ -16,18 +16,13 @@ import nbformat
 from labkit.datasets.wording import listed, short
 from labkit.files import delete, write_whole
 from labkit.handout.cleaning import clean, first_words
-from labkit.handout.course import ADAPTED, KEPT, REQUIRED, Files, as_bytes, check_names
+from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, as_bytes, check_names
 from labkit.handout.folder import keep
 from labkit.messages import LabError, language, text
 from labkit.notebook.ipynb import Json, outputs_of, panel_names, read_notebook
+from labkit.notebook.work import editions
 from labkit.notebook.work.cells import Role, cells_of
-from labkit.notebook.work.editions import (
-    HANDED_OUT,
-    course_notebooks,
-    declared,
-    edition_of,
-    notebooks_in,
-)
+from labkit.notebook.work.editions import HANDED_OUT, declared
 from labkit.notebook.work.reading import read_work
 from labkit.notebook.work.required import DEFAULT, read_required
 from labkit.notebook.work.status import Status
@@ -51,7 +46,7 @@ def pack(folder: Path, run: bool = True) -> Packed:
     """Changes nothing in the folder. A fault in the course is a LabError that lists them all."""
     notebooks, notes = {}, []
     for path, about in _lessons(folder).items():
-        originals = course_notebooks(folder / HANDED_OUT, about["edition"])
+        originals = editions.course_notebooks(folder / HANDED_OUT, about["edition"])
         original = originals.get(declared(nb := read_notebook(path)), {})
         notebooks[path.name], lines = clean(nb, original, path.name, about)
         notes += [text("handout.in_file", name=path.name, what=line) for line in lines]
@@ -92,14 +87,14 @@ def write_zip(folder: Path, output: Path) -> Packed:
 def _lessons(folder: Path) -> dict[Path, Json]:
     """Each notebook of the course, with its `metadata.labkit`. A backup is not one of them."""
     chosen = {}
-    for (lesson, lang), path in notebooks_in(folder).items():
+    for (lesson, lang), path in editions.notebooks_in(folder).items():
         if lesson not in chosen or lang == language():
-            edition = edition_of(read_notebook(path))
+            edition = editions.edition_of(read_notebook(path))
             chosen[lesson] = path, {"lesson": lesson, "lang": lang, "edition": edition}
     if not chosen:
         raise LabError("handout.no_notebooks", path=folder)
     lessons = dict(chosen.values())
-    for path in sorted(folder.glob("[0-9][0-9]_*.ipynb"), key=lambda path: len(path.name)):
+    for path in sorted(folder.glob(LESSONS), key=lambda path: len(path.name)):
         if path.name[:3] not in {known.name[:3] for known in lessons}:  # the teacher's new lesson
             lessons[path] = next(iter(lessons.values())) | {"lesson": path.stem}
     return dict(sorted(lessons.items()))

@@ -11,14 +11,9 @@ from labkit.handout.merging import merge
 from labkit.messages import LabError, language, text
 from labkit.notebook.ipynb import parse_notebook, read_notebook
 from labkit.notebook.records import journal
+from labkit.notebook.work import editions
 from labkit.notebook.work.cells import cells_of
-from labkit.notebook.work.editions import (
-    FIRST_EDITION,
-    HANDED_OUT,
-    declared,
-    edition_of,
-    handed_out,
-)
+from labkit.notebook.work.editions import FIRST_EDITION, HANDED_OUT, declared, edition_of
 from labkit.notebook.work.reading import Work, read_work
 
 BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
@@ -79,7 +74,7 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
         if not (path.name in new or declared(nb)[0]):
             continue
         journal.complete(nb, path, borrow=False)
-        work = read_work(nb, handed_out(folder))
+        work = read_work(nb, editions.handed_out(folder))
         name = lessons.get(work.lesson)
         if path.name in new and name != path.name:
             raise LabError("handout.name_taken", path=path)
@@ -90,10 +85,8 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
         lacking.discard(name)
         if (work.original, work.edition) != (cells_of(parsed[name]), edition_of(parsed[name])):
             merged, lines = merge(work, parsed[name])
-            yield (
-                path.name,
-                (as_bytes(merged), lines) if _has_work(work) else (new[name], lines[:1]),
-            )
+            change = (as_bytes(merged), lines) if _has_work(work) else (new[name], lines[:1])
+            yield path.name, change
     for name in sorted(lacking):
         if new[name] != before.get(name):
             yield name, (new[name], [text("handout.file_new")])

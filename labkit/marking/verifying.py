@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -110,7 +109,7 @@ def _restored(saved: dict[str, Any], data: Dataset) -> Run:
     """The run as the record states it, with only its last E."""
     settings = Settings.from_json(saved["settings"])
     layers = problem.layers_for(data, settings)
-    shapes = [(1 + inputs, outputs) for inputs, outputs in pairwise(layers)]
+    shapes = problem.weight_shapes(layers)
 
     def arrays(name: str, shapes: list[Any]) -> Weights:
         pairs = zip(saved[name], shapes, strict=True)
@@ -128,9 +127,8 @@ def _nudged(weights: Weights) -> Weights:
 
 
 def _steady(ours: list[Array], nudged: list[Array]) -> bool:
-    return all(
-        np.all(abs(a - b) <= STEADY * (1 + abs(a))) for a, b in zip(ours, nudged, strict=True)
-    )
+    pairs = zip(ours, nudged, strict=True)
+    return all(np.all(abs(a - b) <= STEADY * (1 + abs(a))) for a, b in pairs)
 
 
 def _close(said: float, found: float) -> bool:
@@ -151,12 +149,11 @@ def _recomputed(run: Run) -> tuple[float, range]:
     if data.y is None:
         return run.error_on(data), anything
     # Saturated outputs tie, and the last bit then picks the class.
-    own = (
-        np.equal.outer(data.y, range(outputs.shape[1])) if outputs.shape[1] > 1 else data.y[:, None]
-    )
-    help_ = STEADY * (1 + abs(outputs)) * (2 * own - 1)
+    stands_for = range(outputs.shape[1]) if outputs.shape[1] > 1 else [1]
+    own = np.equal.outer(data.y, stands_for)
+    push = STEADY * (1 + abs(outputs)) * (2 * own - 1)
     activation = ACTIVATIONS[run.settings.output_activation]
-    least, most = (np.sum(decide(outputs + h, activation) != data.y) for h in (help_, -help_))
+    least, most = (np.sum(decide(outputs + h, activation) != data.y) for h in (push, -push))
     return run.error_on(data), range(least, most + 1)
 
 

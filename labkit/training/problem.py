@@ -1,5 +1,6 @@
 """From a data set and settings to what BP works on: layers, scaled inputs and target outputs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -72,12 +73,11 @@ def layers_for(data: Dataset, settings: Settings) -> tuple[int, ...]:
     else:
         outputs = 1 if settings.single_output else len(data.classes)
     layers = (data.X.shape[1], *settings.hidden, outputs)
+    network = notation(layers)
     if count_weights(layers) > MAX_WEIGHTS:
-        raise LabError("training.too_many_weights", network=notation(layers), high=MAX_WEIGHTS)
+        raise LabError("training.too_many_weights", network=network, high=MAX_WEIGHTS)
     if len(data) * sum(layers[1:]) > MAX_OUTPUTS:
-        raise LabError(
-            "training.too_much_work", network=notation(layers), n=len(data), high=MAX_OUTPUTS
-        )
+        raise LabError("training.too_much_work", network=network, n=len(data), high=MAX_OUTPUTS)
     return layers
 
 
@@ -85,8 +85,16 @@ def notation(layers: tuple[int, ...]) -> str:
     return "-".join(map(str, layers))
 
 
+def weight_shapes(layers: tuple[int, ...]) -> list[tuple[int, int]]:
+    return [(1 + inputs, outputs) for inputs, outputs in pairwise(layers)]
+
+
 def count_weights(layers: tuple[int, ...]) -> int:
-    return sum((1 + inputs) * outputs for inputs, outputs in pairwise(layers))
+    return sum(rows * columns for rows, columns in weight_shapes(layers))
+
+
+def layers_of(weights: Sequence[Array]) -> tuple[int, ...]:
+    return (len(weights[0]) - 1, *(w.shape[1] for w in weights))
 
 
 def targets_for(data: Dataset, settings: Settings, scaling: Scaling | None = None) -> Array:
@@ -104,15 +112,11 @@ def targets_for(data: Dataset, settings: Settings, scaling: Scaling | None = Non
 
 def checked_weights(given: Any, layers: tuple[int, ...]) -> Weights:
     """A copy of a user's initial weights, if they fit the network."""
-    needed = [(1 + inputs, outputs) for inputs, outputs in pairwise(layers)]
+    needed, network = weight_shapes(layers), notation(layers)
     matrices = given if isinstance(given, list | tuple) else [given]
     weights = [checks.array(f"weights[{i}]", w) for i, w in enumerate(matrices)]
     shapes = [w.shape for w in weights]
     if shapes != needed:
-        raise LabError(
-            "training.weight_shapes",
-            shapes=checks.shown(shapes),
-            network=notation(layers),
-            needed=needed,
-        )
+        given = checks.shown(shapes)
+        raise LabError("training.weight_shapes", shapes=given, network=network, needed=needed)
     return weights

@@ -1,10 +1,9 @@
 """Long work goes in short slices, shows its progress, and on an interrupt keeps what it has."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from operator import attrgetter
-from time import perf_counter
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -13,16 +12,6 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.01  # of work between partial results
 QUIET_SECONDS = 1.0
-
-
-def paced(results: Iterable[T]) -> Iterator[T]:
-    """Of many quick partial results, one for each slice of time, and the last."""
-    due = perf_counter() + SLICE_SECONDS
-    for result in results:
-        if perf_counter() > due:
-            yield result
-            due = perf_counter() + SLICE_SECONDS
-    yield result
 
 
 def progress_bar(label: str, things: Iterable[Any] | None = None, total: int | None = None) -> Any:

@@ -1,8 +1,7 @@
 """The result of training: a network to use, and the story of how it got there."""
 
-import dataclasses
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -49,7 +48,7 @@ class Run:
 
     def halted(self) -> "Run":
         """This run, once the user has stopped it. One that had ended stays as it is."""
-        return dataclasses.replace(self, stop=Stop.INTERRUPTED) if self.running else self
+        return replace(self, stop=Stop.INTERRUPTED) if self.running else self
 
     @property
     def epochs(self) -> int:
@@ -76,7 +75,7 @@ class Run:
 
     @property
     def layers(self) -> tuple[int, ...]:
-        return (len(self.weights[0]) - 1, *(w.shape[1] for w in self.weights))
+        return problem.layers_of(self.weights)
 
     @property
     def notation(self) -> str:
@@ -149,9 +148,9 @@ class Run:
     def as_one_of(self, runs: int) -> "Run":
         """This run, to be kept among so many. If its curve is over its share, it is thinned."""
         if self.epochs <= MAX_KEPT_ERRORS / runs:
-            return dataclasses.replace(self, errors=self.errors.copy())  # frees the spare room
+            return replace(self, errors=self.errors.copy())  # frees the spare room
         kept, errors = self.curve(THINNED_POINTS)
-        return dataclasses.replace(self, errors=errors, kept=kept)
+        return replace(self, errors=errors, kept=kept)
 
     def why(self) -> str:
         """Why training stopped, and what that means."""

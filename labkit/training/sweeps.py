@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, product
 from typing import Any
@@ -14,13 +14,14 @@ from labkit.datasets.wording import width
 from labkit.messages import LabError, text
 from labkit.messages.markup import html_table
 from labkit.training import checks
+from labkit.training.loops import ready
 from labkit.training.parallel import WORKERS, Job, advancing, work_through
 from labkit.training.problem import count_weights, layers_for
 from labkit.training.progress import finish
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, KNOBS, Settings, check_name, check_settings
 from labkit.training.stop import Stop
-from labkit.training.trainer import Training, ready
+from labkit.training.trainer import Training
 
 MAX_RUNS = 5_000
 MAX_WORKERS = 64
@@ -42,12 +43,8 @@ class Group:
     @property
     def median_epochs(self) -> float:
         """Over all runs. One that missed ε counts as N, so that diverging never looks quick."""
-        return _median(
-            [
-                run.epochs if run.stop == Stop.EPSILON else run.settings.max_epochs
-                for run in self.runs
-            ]
-        )
+        used = [r.epochs if r.stop == Stop.EPSILON else r.settings.max_epochs for r in self.runs]
+        return _median(used)
 
     @property
     def median_error(self) -> float:
@@ -157,10 +154,8 @@ def _values(settings: Settings, name: str, values: Any) -> list[Any]:
     listed: Iterable[Any] = islice(values, MAX_RUNS + 1) if several else []
     normal = [getattr(settings.replace(**{name: value}), name) for value in listed]
     if not normal:
-        example = checks.shown([getattr(settings, name)])
-        raise LabError(
-            "training.sweep_values", name=name, value=checks.shown(values), example=example
-        )
+        given, example = checks.shown(values), checks.shown([getattr(settings, name)])
+        raise LabError("training.sweep_values", name=name, value=given, example=example)
     return normal
 
 
@@ -181,7 +176,7 @@ def _fill(empty: Sweep, workers: int, empty_first: bool) -> Generator[Sweep, Non
             Group(group.values, [runs[k] for k in range(first, empty.total, stride) if k in runs])
             for first, group in enumerate(empty.groups)
         ]
-        yield Sweep(empty.data, empty.settings, empty.factors, empty.seeds, groups)
+        yield replace(empty, groups=groups)
 
 
 def _median(values: list[float]) -> float:
@@ -189,13 +184,9 @@ def _median(values: list[float]) -> float:
 
 
 def _row(group: Group) -> list[str]:
-    figures = zip(
-        (group.median_epochs, group.median_error, group.mean_error_rate),
-        (",.0f", ".3g", ".1%"),
-        strict=True,
-    )
+    figures = {",.0f": group.median_epochs, ".3g": group.median_error, ".1%": group.mean_error_rate}
     return [
         *(KNOBS[name].show(value) for name, value in group.values.items()),
         f"{group.reached}/{len(group.runs)}",
-        *("–" if x is None or math.isnan(x) else format(x, style) for x, style in figures),
+        *("–" if x is None or math.isnan(x) else format(x, style) for style, x in figures.items()),
     ]

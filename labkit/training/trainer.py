@@ -18,8 +18,6 @@ from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, Settings, check_name, check_settings
 from labkit.training.stop import Stop
 
-__all__ = ["Training", "ready", "snapshots", "train", "train_steps", "warm_up"]
-
 CHUNK_SAMPLES = 2**15  # sample orders are drawn ahead, for about this many updates at a time
 
 

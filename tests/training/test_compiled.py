@@ -17,8 +17,9 @@ from labkit.core.neuron import ACTIVATIONS
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
 from labkit.training.compiled import CompiledLoop
+from labkit.training.loops import warm_up
 from labkit.training.settings import HANDOUT, KNOBS, Settings
-from labkit.training.trainer import train, warm_up
+from labkit.training.trainer import train
 
 TABLE = load("table1")
 SHORT = Settings(max_epochs=3, epsilon=0, eta=0.02, output_activation="logistic")
@@ -124,7 +125,8 @@ import sys
 from labkit.datasets.generators import xor
 from labkit.training.settings import Settings
 from labkit.training.sweeps import sweep
-from labkit.training.trainer import ready, train, train_steps, warm_up
+from labkit.training.loops import ready, warm_up
+from labkit.training.trainer import train, train_steps
 """
 
 

@@ -113,9 +113,8 @@ def is_identifier(table: Columns, j: int) -> bool:
 def restates_file(table: Columns, j: int) -> bool:
     """Is it the same throughout each file, but not in all of them?"""
     pairs = set(zip(table.cells[-1], table.cells[j], strict=True))
-    return len(pairs) == len(set(table.cells[-1])) < len(table.lines) and (
-        len({cell for _, cell in pairs}) == len(pairs)
-    )
+    files, values = set(table.cells[-1]), set(table.cells[j])
+    return len(pairs) == len(files) == len(values) < len(table.lines)
 
 
 def holds_values(table: Columns, j: int) -> bool:
@@ -154,9 +153,8 @@ def _likeness(table: Columns, j: int) -> int:
     values = table.numbers(j)
     whole = values[values % 1 == 0]
     codes = np.unique(whole)
-    if len(whole) < 0.8 * np.isfinite(values).sum() or not 2 <= len(codes) <= max(
-        3, len(whole) / 2
-    ):
+    recur = 2 <= len(codes) <= max(3, len(whole) / 2)
+    if len(whole) < 0.8 * np.isfinite(values).sum() or not recur:
         return UNLIKELY
     if len(codes) <= 5 or (codes[0] in (0, 1) and np.ptp(codes) == len(codes) - 1):
         return LIKELY

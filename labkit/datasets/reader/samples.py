@@ -90,7 +90,7 @@ class Source:
         else:
             merged = roles.merge_one_hot(table)
             if label is None or folded(str(label)) == folded(merged.header[-1]):
-                table, label = merged, label
+                table = merged
             outputs, targets = [roles.class_column(table, label, idle)], None
             y = table.labels(outputs[0])
         coding = _coding(table, outputs, idle)

@@ -13,7 +13,7 @@ from labkit.messages import LabError, text
 from labkit.messages.numbers import number
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Picture, Record, Table
-from labkit.training.problem import notation
+from labkit.training.problem import layers_of, notation
 from labkit.training.settings import KNOBS, Settings
 
 COLUMNS = 8  # of weights; more do not fit across a page
@@ -42,7 +42,7 @@ def _network(record: Record, data: Dataset | None) -> Iterator[Table]:
     """`data` is None if it was too large to keep. Features and classes then go by number."""
     saved = record.runs[0]
     settings, weights = Settings.from_json(saved["settings"]), list(map(unpack, saved["weights"]))
-    layers = (len(weights[0]) - 1, *(w.shape[1] for w in weights))
+    layers = layers_of(weights)
     mode = KNOBS["mode"].show(settings.mode)
     network = text("records.network", network=notation(layers), mode=mode, number=record.name)
     features = _numbered("i", layers[0], data.features if data else ())

@@ -57,9 +57,7 @@ def read_answers(cells: list[Cell], course: list[Cell]) -> tuple[list[Question],
         for earlier in above:
             (latest.beside if earlier.section == latest.section else loose).append(earlier)
         above = []
-        if own and not any(
-            (c.source, c.outputs) == (own.source, own.outputs) for c in latest.answer
-        ):
+        if own and (own.source, own.outputs) not in [(c.source, c.outputs) for c in latest.answer]:
             worded = re.search(r"[^\W_]", own.source)  # "…" or "?" is no answer
             (latest.answer if worded else latest.beside).append(own)
     return list(questions.values()), loose + above

@@ -14,13 +14,7 @@ from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.student import Student, student_of
 from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of, panel_names, recognise
-from labkit.notebook.work.editions import (
-    course_copies,
-    course_notebooks,
-    declared,
-    edition_of,
-    handed_out,
-)
+from labkit.notebook.work.editions import course_notebooks, declared, edition_of, handed_out
 from labkit.notebook.work.questions import Question, read_answers
 from labkit.notebook.work.status import Status
 
@@ -138,8 +132,8 @@ def _placeholders(edition: int) -> re.Pattern[str]:
     """What labkit writes in an empty slot, today and in that edition. Students type around it."""
     found = {
         cell.source
-        for copy in course_copies(None, edition).values()
-        for cell in copy
+        for copy in course_notebooks(None, edition).values()
+        for cell in cells_of(copy)
         if cell.role == Role.ANSWER and re.fullmatch(r"\*.+\*", cell.source)
     }
     for lang in LANGUAGES:
