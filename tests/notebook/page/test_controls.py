@@ -134,7 +134,9 @@ def test_the_line_follows_a_mouse_a_finger_and_the_keys(desk, pointer):
     desk.press("Reset", "line")
     expect(theta).to_have_value("1")
     picture.scroll_into_view_if_needed()
-    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[0]
+    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[
+        0
+    ]
     at = picture.bounding_box()
     x = at["x"] + at["width"] * (left + right) / 2
     y = at["y"] + at["height"] * (top + bottom) / 2
@@ -164,7 +166,10 @@ def test_a_file_over_the_limit_is_refused_in_the_page_and_the_button_lives_on(de
     with large.open("wb") as file:
         file.truncate(250_000_000)
     small.write_text("x,y,class\n1,2,a\n2,3,a\n5,1,b\n6,2,b\n", encoding="utf-8")
-    for file, answer in ((large, "large.csv: that is over the limit of 50 MB"), (small, "small.csv")):
+    for file, answer in (
+        (large, "large.csv: that is over the limit of 50 MB"),
+        (small, "small.csv"),
+    ):
         with desk.lab.page.expect_file_chooser() as chooser:
             cell.locator(".widget-upload").click()
         chooser.value.set_files(file)

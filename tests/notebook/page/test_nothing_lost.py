@@ -1,6 +1,5 @@
 """Ways to lose a record or an answer that the random walk does not try."""
 
-
 import nbformat
 import pytest
 from browser import Lab, expect

@@ -146,7 +146,9 @@ class Walk:
             self.lab.page, self.tabs = self.tabs[0], [self.lab.page]
             self.lab.page.bring_to_front()
             if self.model.answer:
-                expect(self.lab.page.locator(".jp-Notebook:visible")).to_contain_text(self.model.answer)
+                expect(self.lab.page.locator(".jp-Notebook:visible")).to_contain_text(
+                    self.model.answer
+                )
         else:
             self.tabs = [self.lab.page]
             self.desk.open(run=False, beside=True)
@@ -160,7 +162,9 @@ class Walk:
     def dialog(self, command, name):
         self.leave_other_tab()
         self.lab.notebook("jupyterapp.commands.execute(argument)", command)
-        self.lab.page.locator(".jp-Dialog input[type=text], .jp-Dialog input:not([type])").fill(name)
+        self.lab.page.locator(".jp-Dialog input[type=text], .jp-Dialog input:not([type])").fill(
+            name
+        )
         self.lab.page.keyboard.press("Enter")
         self.lab.page.wait_for_function(
             "name => jupyterapp.shell.currentWidget?.context?.path.endsWith(name)", arg=name
@@ -204,7 +208,9 @@ class Walk:
         short_report(self.desk.path, "", "")
         self.files[kept], self.files[self.desk.name] = self.model, Notebook(student)
         self.desk.open(run=False)
-        source = f'import labkit as lk\nlk.setup(name="{self.name(student)}", number="{1000 + student}")'
+        source = (
+            f'import labkit as lk\nlk.setup(name="{self.name(student)}", number="{1000 + student}")'
+        )
         self.desk.retype("08-setup", source)
         self.shows()
         self.run()

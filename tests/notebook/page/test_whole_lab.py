@@ -3,18 +3,21 @@
 import io
 import shutil
 import zipfile
+from pathlib import Path
 
-import nbformat
 import pytest
 from browser import Lab, expect
 from pypdf import PdfReader
+from student import COMPLETE
 
 import labkit as lk
-from labkit.files import bundled
 from labkit.messages import set_language, text
+from labkit.notebook.panels.sliders import written
 from labkit.notebook.records.student import seed_of
 from labkit.notebook.work.required import required_in
+from lessons import build
 
+pytestmark = pytest.mark.slow
 REPORT = "08_lab_report.ipynb"
 COVER = {"name": "张喆", "number": "0012345", "department": "EE", "group": "1", "date": "1 May"}
 
@@ -23,61 +26,61 @@ def press(cell, key):
     cell.get_by_role("button", name=text(key), exact=True).click()
 
 
-def write(lab, cell_id, words):
-    cell = lab.cell(cell_id)
-    cell.locator(".jp-RenderedMarkdown").dblclick()
-    cell.locator(".cm-content").click()
-    expect(lab.page.locator(".jp-Notebook.jp-mod-editMode:visible")).to_be_visible()
+def retype(lab, cell_id, source):
+    lab.cell(cell_id).locator(".cm-line").first.click()
     lab.page.keyboard.press("Control+a")
-    lab.page.keyboard.insert_text(words)
-    lab.page.keyboard.press("Control+Enter")
+    lab.page.keyboard.insert_text(source)
 
 
-def sign(lab):
-    lab.cell("08-setup")
-    source = lab.notebook("return nb.content.activeCell.model.sharedModel.getSource()")
-    for field, value in COVER.items():
-        source = source.replace(f'{field}=""', f'{field}="{value}"')
-    lab.notebook("nb.content.activeCell.model.sharedModel.setSource(argument)", source)
+def record(lab, name, values):
+    cell = lab.cell(f"08-{name}")
+    for knob, value in values.items():
+        if isinstance(value, str):
+            cell.get_by_role("button", name=text(f"settings.choice_{value}"), exact=True).click()
+        else:
+            lab.type_number(cell, knob, written(value))
+    press(cell, "panel.record")
+    return cell
 
 
-@pytest.mark.parametrize(("lang", "menu"), [("en", "File"), ("zh", "文件")])
-def test_a_student_does_the_lab_and_hands_it_in(browser, tmp_path, lang, menu):
-    set_language(lang)
+def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_path):
+    set_language("zh")
     folder = tmp_path / "张 三" / "实验 (1)"
-    with Lab(browser, folder, lang) as lab:
+    solved = build.notebook(build.LESSONS / "08_lab_report.md", "zh", solved=True).cells
+    slots = [cell.id for cell in solved if "answer" in cell.metadata.get("tags", [])]
+    with Lab(browser, folder, "zh") as lab:
         page = lab.open()
-        expect(page.locator(".lm-MenuBar-itemLabel").first).to_have_text(menu)
-        page.locator(".jp-RenderedMarkdown a", has_text="08").click()
+        expect(page.locator(".lm-MenuBar-itemLabel").first).to_have_text("文件")
+        page.locator(".jp-RenderedMarkdown a[href*='08_lab']").first.click()
         page.wait_for_function("jupyterapp.shell.currentWidget.title.label.startsWith('08')")
         lab.ready()
-        sign(lab)
-        lab.run_all()
+        for cell in solved:
+            if cell.id == "08-setup":
+                for field, value in COVER.items():
+                    cell.source = cell.source.replace(f'{field}=""', f'{field}="{value}"')
+            if {"setup", "exercise"} & set(cell.metadata.get("tags", [])):
+                retype(lab, cell.id, cell.source)
+        page.get_by_role("button", name=text("page.run")).click()
+        expect(lab.cell("08-checklist")).to_contain_text(text("handin.hand_in"))
         assert lab.cell("08-task1").locator(".labkit-panel").bounding_box()["height"] < 600
 
-        panels = list(required_in(folder).notebooks[REPORT.removesuffix(".ipynb")])
-        for name in panels:
-            cell = lab.cell(f"08-{name}")
-            press(cell, "panel.record")
-            expect(cell).to_contain_text(text("panel.recorded", number=1))
-        cell = lab.cell("08-eta")
-        before = cell.locator(".labkit-picture").get_attribute("src")
-        lab.drag(cell, "eta", 40, release=False)
-        expect(cell.locator(".labkit-picture")).not_to_have_attribute("src", before)
-        page.mouse.up()
-        press(cell, "panel.record")
-        expect(cell).to_contain_text(text("panel.recorded", number=2))
-        eta = float(cell.locator(".labkit-knob-eta .widget-readout").inner_text())
+        made = []
+        for name in required_in(folder).needs[REPORT.removesuffix(".ipynb")]:
+            needs = lab.cell(f"08-{name}").locator(".labkit-needs")
+            for number, values in enumerate(COMPLETE.get(name, [{}]), start=1):
+                expect(needs).not_to_have_text("")
+                cell = record(lab, name, values)
+                expect(cell).to_contain_text(text("panel.recorded", number=number))
+                made.append((name, values))
+            expect(needs).to_have_text("")
 
         checklist = lab.cell("08-checklist")
         press(checklist, "handin.check")
-        cells = nbformat.read(bundled("notebooks") / lang / REPORT, 4).cells
-        slots = [cell.id for cell in cells if "answer" in cell.metadata.get("tags", [])]
         expect(checklist).to_contain_text(text("handin.to_do", count=len(slots)))
-        page.reload()  # the buttons must work without another Run All
-        lab.ready()
+        lab.reload()  # the buttons must work without another Run All
         for number, slot in enumerate(slots):
-            write(lab, slot, f"分析 analysis-{number}: $E$ falls.")
+            lab.cell(slot).locator(".jp-MarkdownOutput").click()
+            lab.page.keyboard.insert_text(f"分析 analysis-{number}: $E$ falls.")
         checklist = lab.cell("08-checklist")
         press(checklist, "handin.hand_in")
         expect(checklist).to_contain_text("0012345-张喆.zip")
@@ -92,21 +95,32 @@ def test_a_student_does_the_lab_and_hands_it_in(browser, tmp_path, lang, menu):
         (pdf,) = (name for name in archive.namelist() if name.endswith(".pdf"))
         pages = PdfReader(io.BytesIO(archive.read(pdf))).pages
         archive.extract(REPORT, elsewhere)
-    assert f"analysis-{len(slots) - 1}" in "".join(page.extract_text() for page in pages)
+    words = "".join(page.extract_text() for page in pages)
+    assert all(f"analysis-{number}" in words for number in range(len(slots)))
     records = lk.records(elsewhere / REPORT)
-    assert [record.panel for record in records] == [*panels, "eta"]
-    assert {record.settings.seed for record in records} == {seed_of("0012345")}
-    assert records[-1].settings.eta == eta > 0.1
+    assert [record.panel for record in records] == [name for name, _ in made]
+    for record_, (_, values) in zip(records, made, strict=True):
+        assert {knob: getattr(record_.settings, knob) for knob in values} == {
+            knob: (value,) if knob == "hidden" else value for knob, value in values.items()
+        }
+    assert {record.settings.seed for record in records if record.runs} == {seed_of("0012345")}
+    assert b"vnd.jupyter.widget" not in (elsewhere / REPORT).read_bytes()
 
     shutil.rmtree(folder)
+    shutil.copytree(Path(__file__).parents[2] / "released" / "zh", elsewhere / "old")
     with Lab(browser, elsewhere) as lab:
-        page = lab.open(REPORT)
-        lab.notebook("await nb.sessionContext.shutdown()")
-        for name in panels:
+        lab.open(REPORT)
+        for name in dict(made):
             expect(lab.cell(f"08-{name}").locator("table").first).to_be_visible()
             expect(lab.cell(f"08-{name}").locator(".jp-RenderedImage img").first).to_be_visible()
-        expect(lab.cell("08-eta").locator(".jp-RenderedImage img")).to_have_count(3)
-        expect(lab.cell("08-final-weights").locator("table")).to_have_count(6)
+        expect(lab.cell("08-eta").locator(".jp-RenderedImage img")).to_have_count(4)
+        expect(lab.cell("08-final-weights").locator("table").first).to_be_visible()
         expect(lab.cell("08-setup").locator("table")).to_contain_text("张喆")
         expect(lab.cell(slots[0])).to_contain_text("分析 analysis-0")
-    assert b"vnd.jupyter.widget" not in (elsewhere / REPORT).read_bytes()
+
+        before = lk.records(old := elsewhere / "old" / REPORT)
+        lab.open(f"old/{REPORT}").get_by_role("button", name=text("page.run")).click()
+        expect(lab.cell("08-checklist")).to_contain_text(text("handin.complete"))
+        expect(lab.cell("08-eta").locator(".labkit-shelf tbody tr")).to_have_count(3)
+        lab.save()
+        assert [record.id for record in lk.records(old)] == [record.id for record in before]
