@@ -1,7 +1,7 @@
 """One setting at several values, each from many seeds: a single run proves little."""
 
 import math
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, product
@@ -179,7 +179,7 @@ def _fill(empty: Sweep, workers: int, empty_first: bool) -> Generator[Sweep, Non
         yield replace(empty, groups=groups)
 
 
-def _median(values: list[float]) -> float:
+def _median(values: Sequence[float]) -> float:
     return float(np.median(values)) if values else math.nan
 
 

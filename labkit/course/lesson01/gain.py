@@ -19,6 +19,7 @@ from labkit.training.knob import Knob
 INPUTS = np.linspace(-2, 2, 801)
 SHARES = np.arange(0.1, 1, 0.1)  # of the output's range, at the edges of the bands
 SATURATED = 0.05  # of the output's range, from either end
+SIGMOIDS = {name: f"lesson01.name_{name}" for name in ("logistic", "tanh")}
 STYLES: dict[str, dict[str, Any]] = {
     "lesson01.output": {"color": plots.POSITIVE, "linewidth": 2.2},
     "lesson01.tangent": {"color": plots.NEGATIVE, "linestyle": "--", "linewidth": 1.2},
@@ -39,12 +40,7 @@ class Demo(Experiment):
     knobs = (
         Knob("gain", "lesson01.gain", 2.0, stops=(0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)),
         Knob("theta", "shared.theta", 0.0, -1.5, 1.5, 0.1),
-        Knob(
-            "activation",
-            "lesson01.activation",
-            "logistic",
-            choices={name: f"lesson01.name_{name}" for name in ("logistic", "tanh")},
-        ),
+        Knob("activation", "lesson01.activation", "logistic", choices=SIGMOIDS),
     )
     presets = {"lesson01.nearly_linear": {"gain": 0.2}, "lesson01.nearly_threshold": {"gain": 50}}
 

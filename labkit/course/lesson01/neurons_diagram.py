@@ -30,12 +30,8 @@ def draw(figure: Figure) -> None:
 def _branch(ax: Axes, start: complex, reach: complex, forks: int, colour: str) -> list[complex]:
     """Draw a tree, and return its tips."""
     end = start + reach
-    style: dict[str, Any] = {
-        "color": colour,
-        "linewidth": 1 + 1.3 * forks,
-        "solid_capstyle": "round",
-    }
-    ax.plot((start.real, end.real), (start.imag, end.imag), **style)
+    x, y = (start.real, end.real), (start.imag, end.imag)
+    ax.plot(x, y, color=colour, linewidth=1 + 1.3 * forks, solid_capstyle="round")
     if not forks:
         return [end]
     twigs = (reach * 0.62 * np.exp(0.5j), reach * 0.72 * np.exp(-0.42j))

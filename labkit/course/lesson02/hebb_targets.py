@@ -18,6 +18,7 @@ from labkit.training.knob import Knob
 
 # What stands for "false" in the inputs, and in the targets.
 CODINGS = {"bipolar": (-1, -1), "mixed": (0, -1), "binary": (0, 0)}
+CODING_NAMES = {coding: f"lesson02.code_{coding}" for coding in CODINGS}
 
 
 def hebb_working(step: HebbStep, eta: float) -> list[str]:
@@ -46,12 +47,7 @@ class Demo(Experiment):
     title = "lesson02.targets_title"
     knobs = (
         GATE,
-        Knob(
-            "coding",
-            "lesson02.coding",
-            "bipolar",
-            choices={c: f"lesson02.code_{c}" for c in CODINGS},
-        ),
+        Knob("coding", "lesson02.coding", "bipolar", choices=CODING_NAMES),
         Knob("eta", "settings.eta", 1.0, 0.05, 1, 0.05),
         Knob("epochs", "shared.epochs", 1, 1, 5),
         STEP,
@@ -103,7 +99,4 @@ class Demo(Experiment):
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         k = values["step"]
-        return {
-            "w": vector(result.at(k)[0]),
-            text("shared.rows_right"): f"{result.right(k)}/4",
-        }
+        return {"w": vector(result.at(k)[0]), text("shared.rows_right"): f"{result.right(k)}/4"}

@@ -60,10 +60,7 @@ class Demo(Experiment):
         Knob("max_epochs", "settings.max_epochs", 50, 1, 200),
         SEED,
     )
-    presets = {
-        "lesson03.five": {"classes": 5, "spread": 0.2},
-        "lesson03.in_a_row": {"bend": 0.0},
-    }
+    presets = {"lesson03.five": {"classes": 5, "spread": 0.2}, "lesson03.in_a_row": {"bend": 0.0}}
 
     def compute(self, values: Values) -> Iterator[Result]:
         m = values["classes"]

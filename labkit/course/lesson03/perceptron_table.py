@@ -36,13 +36,9 @@ class Demo(Experiment):
     def __init__(self) -> None:
         table = load("table1")
         self.data = {"table": table, "pair": table.only(0, 1), "iris": load("iris").only(0, 1)}
+        sets = {name: f"lesson03.set_{name}" for name in self.data}
         self.knobs = (
-            Knob(
-                "data",
-                "lesson03.data",
-                "table",
-                choices={d: f"lesson03.set_{d}" for d in self.data},
-            ),
+            Knob("data", "lesson03.data", "table", choices=sets),
             Knob("max_epochs", "settings.max_epochs", 100, stops=(10, 30, 100, 300, 1000)),
             learning.PERCEPTRON_ETA,
             learning.START_SIZE,

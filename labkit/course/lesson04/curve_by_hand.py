@@ -31,7 +31,7 @@ class Demo(Experiment):
         Knob("base", "lesson04.base", 0.0, -2, 2, 0.05),
         shape_knob("bump"),
     )
-    presets: Any = {
+    presets = {
         "lesson04.tower": {"height1": 1.0, "height2": -1.0, "steep1": 40.0, "steep2": 40.0},
         "lesson04.good_bump": {"height1": 1.45, "centre1": -0.19, "steep1": 9.0}
         | {"height2": -1.45, "centre2": 0.19, "steep2": 9.0},

@@ -79,9 +79,8 @@ class Demo(Experiment):
             table.add_artist(Rectangle(CORNERS[m] - 0.5, *w.shape[::-1], fill=False, ec=GREY))
         for m, j in done[-1:]:
             corner = CORNERS[m] + (j - 0.5, -0.5)
-            table.add_artist(
-                Rectangle(corner, 1, len(weights[m]), fc=tint(COLOURS[4], 0.4), zorder=0)
-            )
+            band = Rectangle(corner, 1, len(weights[m]), fc=tint(COLOURS[4], 0.4), zorder=0)
+            table.add_artist(band)
 
     def working(self, values: Values, result: Pass) -> list[str]:
         if values["step"] == 0:

@@ -26,7 +26,7 @@ class Demo(RegionDemo):
         Knob("distance", "lesson04.distance", 0.4, -0.6, 0.9, 0.05),
         Knob("turn", "lesson04.turn", 0, 0, 360, 5),
     )
-    presets: Any = {
+    presets = {
         "lesson04.half_plane": {"lines": 1, "needed": 1},
         "lesson04.octagon": {"lines": 8, "needed": 8, "distance": 0.7},
         "lesson04.star": {"lines": 5, "needed": 4, "distance": 0.3},
@@ -35,9 +35,8 @@ class Demo(RegionDemo):
 
     def compute(self, values: Values) -> Iterator[Cells]:
         hidden = polygon_layer(values["lines"], values["distance"], degrees=values["turn"])
-        yield cut_plane(
-            [hidden, np.vstack([0.5 - values["needed"], np.ones((values["lines"], 1))])]
-        )
+        output = np.vstack([0.5 - values["needed"], np.ones((values["lines"], 1))])
+        yield cut_plane([hidden, output])
 
     def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
         axes = figure.subplots(1, 3)

@@ -30,7 +30,7 @@ class Demo(Experiment):
         Knob("sharpness", "lesson04.sharpness", 40, stops=(1, 2, 3, 4, 6, 10, 20, 40, 100)),
         shape_knob("sine"),
     )
-    presets: Any = {
+    presets = {
         "lesson04.smooth": {"hidden": 32, "sharpness": 6},
         "lesson04.jump": {"hidden": 64, "shape": "step"},
     }

@@ -44,7 +44,7 @@ class Demo(Experiment):
         *(Knob(name, f"lesson04.{name}", on) for name, on in _table("00010110").items()),
         replace(STEP, default=3),
     )
-    presets: Any = {
+    presets = {
         "lesson04.majority": _table("00010111"),
         "lesson04.parity": _table("01101001"),
         "lesson04.selector": _table("00110101"),

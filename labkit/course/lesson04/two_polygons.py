@@ -35,7 +35,7 @@ class Demo(RegionDemo):
         Knob("weight_b", "lesson04.weight_b", 1, -1, 1),
         Knob("theta", "lesson04.xor_out_theta", 0.5, -1.5, 1.5),
     )
-    presets: Any = {
+    presets = {
         "lesson04.notch": {"sides_b": 4, "centre_a": -0.1, "centre_b": 0.4, "size_a": 0.6}
         | {"weight_b": -1},
         "lesson04.ring": {"sides_a": 6, "size_a": 0.8, "centre_a": 0.0, "weight_b": -1}

@@ -39,7 +39,7 @@ class Demo(Experiment):
         Knob(name, f"lesson04.xor_{name}", value, -2, 2, 0.1, limits=(-100, 100))
         for name, value in _setting(*START).items()
     )
-    presets: Any = {
+    presets = {
         "lesson04.xor_or_nand": _setting(*START[:6], 1, 1, 1.5),
         "lesson04.xor_nands": _setting(-1, 1, -0.5, 1, -1, -0.5, -1, -1, -1.5),
         "lesson04.xor_twins": _setting(1, 1, 0.5, 1, 1, 0.7, 1, 1, 1.5),
