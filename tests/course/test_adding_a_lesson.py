@@ -1,0 +1,30 @@
+"""The example in docs/developing.md, added to a copy of the package, is a working lesson."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+RUN = """
+import labkit as lk
+from lessons import build
+cells = build.notebook(build.LESSONS / "09_slope.md", "zh").cells
+(panel,) = (eval(cell.source) for cell in cells if cell.id == "09-slope")
+panel.record()
+print(panel.result)
+"""
+
+
+def test_the_documented_lesson_needs_only_its_source_and_its_folder(tmp_path):
+    for name in ("labkit", "lessons"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    (tmp_path / "labkit/course/lesson09").mkdir()
+    (tmp_path / "labkit/course/lesson09/__init__.py").touch()
+    guide = (ROOT / "docs/developing.md").read_text(encoding="utf-8")
+    files = re.findall(r"\n`([\w/.]+)`.*:\n\n```\w+\n((?:.*\n)+?)```", guide)
+    for name, content in files:
+        (tmp_path / name).write_text(content, encoding="utf-8")
+    assert len(files) == 3
+    assert float(subprocess.check_output([sys.executable, "-c", RUN], cwd=tmp_path)) == 0.25
