@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from labkit.messages import LabError, text
@@ -70,7 +71,7 @@ def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> s
     asks_for_run = need.data or need.settings or need.vary or need.sweep or need.same_start
     if asks_for_run and not _settings(record):
         return text("requirements.no_run")
-    if need.data and record.runs[0].get("data_name") != need.data:
+    if need.data and _stem(record.runs[0].get("data_name")) != _stem(need.data):
         return text("requirements.other_data", data=need.data)
     for name, wanted in need.settings.items():
         if (found := _settings(record).get(name)) != wanted:
@@ -96,6 +97,11 @@ def _settings(record: Record) -> dict[str, Any]:
         return vars(record.settings) if record.settings else {}
     except (LabError, KeyError):
         return {}
+
+
+def _stem(name: object) -> str:
+    """A teacher's own table1.csv stands for the bundled table1."""
+    return PurePath(str(name)).stem
 
 
 def _different(records: Sequence[Record], factor: str) -> int:

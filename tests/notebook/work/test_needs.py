@@ -76,6 +76,11 @@ def test_a_record_that_does_not_do_the_task_is_told_why_in_either_language(made,
         assert "记录 1 不计入" in standing(made)[1]
 
 
+def test_a_teachers_own_file_counts_as_the_table(tmp_path):
+    (tmp_path / "table1.csv").write_text("0,1,a\n1,2,a\n2,0,b\n3,1,b\n", encoding="utf-8")
+    assert standing(record("task1", lk.HANDOUT, data=lk.load(tmp_path / "table1.csv"))) == (1, "")
+
+
 def test_task_3_must_start_where_a_valid_task_1_did():
     first, batch = (
         record("task1", lk.HANDOUT.replace(seed=7)),
