@@ -18,6 +18,15 @@ from labkit.notebook.work.required import DEFAULT, Required, read_required
 FULL = 10  # marks for each written answer
 
 
+def column_of(question: str) -> str:
+    """The gradebook's column for the question with that id."""
+    return f"q:{question}"
+
+
+def is_question(column: str) -> bool:
+    return column.startswith("q:")
+
+
 @dataclass(frozen=True)
 class Course:
     folder: Path | None  # of its notebooks
@@ -30,12 +39,13 @@ class Course:
     def questions(self) -> dict[str, Question]:
         """By their columns in the gradebook."""
         works = self.lessons.values()
-        return {f"q:{q.id}": q for work in works for q in self.required.questions(work)}
+        return {column_of(q.id): q for work in works for q in self.required.questions(work)}
 
     @cached_property
     def lesson_of(self) -> dict[str, str]:
         """A question's column → its lesson."""
-        return {f"q:{q.id}": name for name, work in self.lessons.items() for q in work.questions}
+        works = self.lessons.items()
+        return {column_of(q.id): name for name, work in works for q in work.questions}
 
     def title(self, question: Question) -> str:
         """Each notebook numbers its questions from 1."""
@@ -74,9 +84,8 @@ def read_course(folder: Path | None, output: Path, edition: int | None) -> Cours
     """The notebooks in `folder` come before labkit's own of that `edition`, or the latest."""
     files = (place / DEFAULT.name for place in (folder, output) if place)
     path, table = next(filter(Path.is_file, files), DEFAULT), table1(folder or bundled("data"))
-    if folder and not (
-        notebooks_in(folder) or path.parent == folder or any(folder.glob("table1.*"))
-    ):
+    own_list = path.parent == folder
+    if folder and not (own_list or notebooks_in(folder) or any(folder.glob("table1.*"))):
         raise LabError("grading.empty_course", path=folder)
     if folder and is_adapted(folder):  # what students got lacks the teacher's trial answers
         folder = handed_out(folder)
@@ -93,7 +102,6 @@ def read_course(folder: Path | None, output: Path, edition: int | None) -> Cours
     if path == DEFAULT:
         required = required.for_edition(untouched(next(iter(required.needs))).edition)
     lessons = {lesson: untouched(lesson) for lesson in required.needs}
-    stamp = fingerprint(
-        (required.needs, [copies[k] for k in copies if k[0] in lessons], table.digest)
-    )
+    notebooks = [nb for (lesson, _), nb in copies.items() if lesson in lessons]
+    stamp = fingerprint((required.needs, notebooks, table.digest))
     return Course(folder, required, lessons, table, stamp)

@@ -40,9 +40,8 @@ def fill(output: Path, sheet: Path, heading: str = "") -> list[str]:
                 unmarked.append(f"{number} {name}".strip())
             elif number and mark is not None:
                 most = each.grid.number("".join(row[c] for c in out_of[:1] if c < len(row)))
-                mark = (
-                    round(mark * most / 100, 2) if most > 0 and not isinstance(mark, str) else mark
-                )
+                if most > 0 and not isinstance(mark, str):
+                    mark = round(mark * most / 100, 2)
                 old = "".join(row[columns[k] : columns[k] + 1]).strip("-–")
                 if old and not heading and old != mark != each.grid.number(old):
                     raise LabError("grading.fill_taken", file=each.title, line=line, value=old)
@@ -57,9 +56,8 @@ def fill(output: Path, sheet: Path, heading: str = "") -> list[str]:
         write_whole(target, patch_text(content, values[""], grid))
     if unmarked:
         lines.append(text("grading.fill_unmarked", who=listed(unmarked, len(unmarked))))
-    if absent := [
-        f"{results[k].number} ({shown(v)})" for k, v in finals.items() if k not in filled
-    ]:
+    absent = [f"{results[k].number} ({shown(v)})" for k, v in finals.items() if k not in filled]
+    if absent:
         lines.append(text("grading.fill_absent", who=listed(absent, len(absent))))
     return [*lines, text("grading.filled", count=len(filled), path=target)]
 

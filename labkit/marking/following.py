@@ -6,7 +6,7 @@ The page's marks need no help: the ledger keeps them by file, and not by student
 import re
 from collections.abc import Iterator, Mapping
 
-from labkit.marking.course import Course
+from labkit.marking.course import Course, is_question
 from labkit.marking.ledger import Ledger
 from labkit.marking.marks import is_number
 from labkit.marking.names import fingerprint, key_of
@@ -22,7 +22,7 @@ def adopt(book: Book, ledger: Ledger) -> None:
     """Take on a gradebook that was not written from this ledger. All its marks stay."""
     for row, works in book.works.items():
         ours = book.marks.ours.get(row, {})
-        for column in [c for c in ours if c.startswith("q:") or c in ("penalty", "comment")]:
+        for column in [c for c in ours if is_question(c) or c in ("penalty", "comment")]:
             del ours[column]
         for lesson, digest in works.items():
             entry = {"digest": digest, "path": ours.get("file") or "", "lesson": lesson}
@@ -98,9 +98,8 @@ def follow(
                 del book.works[row][lesson]
     for student in students:
         row = marks.row(student.number)
-        marks.ours.setdefault(row, {}).setdefault(
-            ID, student.number
-        )  # the teacher may have added it
+        ours = marks.ours.setdefault(row, {})  # the teacher may have added the row
+        ours.setdefault(ID, student.number)
         for k, (lesson, id) in enumerate(now[row].items()):
             if book.works.get(row, {}).get(lesson) == id:
                 continue

@@ -12,7 +12,7 @@ from typing import Any
 from labkit.datasets.wording import listed, short
 from labkit.files import delete
 from labkit.marking import register, reports
-from labkit.marking.course import Course, read_course
+from labkit.marking.course import Course, column_of, read_course
 from labkit.marking.following import adopt, take_decisions
 from labkit.marking.gradebook import Gradebook
 from labkit.marking.intake import STORE, Intake
@@ -201,9 +201,9 @@ def _summary_lines(state: State) -> Iterator[str]:
         yield text("grading.editions")
     if state.course.exercises and any(s.verdicts and not s.ran for s in summaries):
         yield text("grading.self_reported")
-    answered = {f"q:{q}" for s in summaries if not s.other_edition for q in s.answers}
-    if unknown := sorted(answered - state.course.lesson_of.keys()):
-        yield text("grading.unknown_questions", ids=listed((short(q[2:]) for q in unknown), 6))
+    answered = {q for s in summaries if not s.other_edition for q in s.answers}
+    if unknown := sorted(q for q in answered if column_of(q) not in state.course.lesson_of):
+        yield text("grading.unknown_questions", ids=listed(map(short, unknown), 6))
     results = (state.results[student.key] for student in handed_in)
     if held := [result.number for result in results if result.is_begun and result.final is None]:
         yield text("grading.held", count=len(held), numbers=listed(held, 8))

@@ -101,9 +101,8 @@ class Intake:
             yield from (pair for batch in batches for pair in self._take(batch))
             return
         fresh = Intake(self.store, self.course)  # which has no summaries to send along
-        with ProcessPoolExecutor(
-            workers, get_context("spawn"), set_language, (language(),)
-        ) as pool:
+        spawn = get_context("spawn")
+        with ProcessPoolExecutor(workers, spawn, set_language, (language(),)) as pool:
             waiting: deque[Future[Batch]] = deque()
             for batch in batches:
                 waiting.append(pool.submit(fresh._take, batch))

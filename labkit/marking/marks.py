@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from labkit.marking.course import FULL, Course
-from labkit.marking.rubric import is_question
+from labkit.marking.course import FULL, Course, is_question
 from labkit.marking.workbook import Book
 
 

@@ -77,14 +77,10 @@ def assign(files: list[File], roster: Mapping[str, str], ledger: Ledger) -> None
         if not file.owner.number and not file.owner.by_teacher:
             file.owner = Owner(f"({file.path})", doubt=text("grading.no_number"))
     _keep_apart(notebooks, people, ledger)
-    beside = {place(file): file.owner for file in notebooks[::-1] for place in (stem, _parcel)}
+    beside = {place: file.owner for file in notebooks[::-1] for place in (stem(file), file.parcel)}
     for file in (file for file in files if not isinstance(file, Notebook)):
-        found = (
-            decided(file.id, ledger)
-            or beside.get(stem(file))
-            or beside.get(file.parcel)
-            or weigh(file)
-        )
+        neighbour = beside.get(stem(file)) or beside.get(file.parcel)
+        found = decided(file.id, ledger) or neighbour or weigh(file)
         file.owner = replace(found, doubt="")  # it carries no mark
 
 
@@ -97,10 +93,6 @@ def decided(id: str, ledger: Ledger) -> Owner | None:
 def stem(file: File) -> Parts:
     """The same for a notebook, or its zip, and the PDF beside it."""
     return (*file.parcel[:-1], file.parcel[-1].rpartition(".")[0] or file.parcel[-1])
-
-
-def _parcel(file: File) -> Parts:
-    return file.parcel
 
 
 def _spellings(name: str) -> list[str]:

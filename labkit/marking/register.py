@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from labkit.marking.course import column_of, is_question
 from labkit.marking.inbox import Item
 from labkit.marking.intake import Intake
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint, key_of
 from labkit.marking.ownership import File, Notebook, Owner, decided
-from labkit.marking.rubric import is_question
 from labkit.marking.submissions import Submission
 from labkit.messages import text
 
@@ -51,10 +51,9 @@ def vanished(files: list[File], intake: Intake, ledger: Ledger) -> Iterator[Note
             required = summary.lesson in intake.course.lessons
             if required and (key_of(owner.number), summary.lesson) not in present:
                 intake.judge(entry["digest"], run_code=False)
-                item = Item(tuple(entry["path"].split("/")), digest=entry["digest"])
-                yield Notebook(
-                    item, id=id, owner=owner, parcel=item.parts, gone=True, summary=summary
-                )
+                parts = tuple(entry["path"].split("/"))
+                item = Item(parts, digest=entry["digest"])
+                yield Notebook(item, id=id, owner=owner, gone=True, summary=summary, parcel=parts)
 
 
 def enter(files: list[File], submissions: list[Submission], ledger: Ledger) -> Iterator[str]:
@@ -94,7 +93,7 @@ def _entry(file: Notebook) -> dict[str, object]:
 def _carry(old: str, file: Notebook, ledger: Ledger) -> None:
     """A student's new copy keeps the page's mark of each answer that is still the same."""
     same = ledger["file"][old].get("basis", {}).items() & file.summary.basis.items()
-    columns = {f"q:{question}" for question, _ in same}
+    columns = {column_of(question) for question, _ in same}
     for key, mark in list(ledger["mark"].items()):
         work, _, column = key.partition(" ")
         stays = column in columns or not is_question(column)

@@ -52,10 +52,6 @@ def given(ledger: Ledger, cell: str) -> Mark:
     return Mark(**ledger["mark"].get(cell, {}))
 
 
-def is_question(column: str) -> bool:
-    return column.startswith("q:")
-
-
 def rubric_of(ledger: Ledger, column: str) -> list[Item]:
     """Empty until the page has stored one."""
     return [Item(*item) for item in ledger["rubric"].get(column, [])]

@@ -1,11 +1,9 @@
 """One handed-in notebook, boiled down to the little that is kept in memory for a whole class."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import mode
-from typing import Any
 
 from labkit.datasets.wording import short
 from labkit.marking.course import Course
@@ -13,7 +11,7 @@ from labkit.marking.names import fingerprint, letters
 from labkit.marking.verifying import verify
 from labkit.messages import LabError, text
 from labkit.notebook.export.pandoc import printable
-from labkit.notebook.ipynb import dig, mark
+from labkit.notebook.ipynb import dig, mark, parse_notebook
 from labkit.notebook.records.record import Record
 from labkit.notebook.work.cells import Cell, Role, cells_of
 from labkit.notebook.work.reading import Work, read_work
@@ -54,11 +52,10 @@ class Summary:
 
 def open_work(content: bytes, course: Course) -> Work:
     try:
-        notebook: Any = json.loads(content)
-        if not all(isinstance(cell, dict) for cell in notebook["cells"]):
-            raise TypeError("cells")
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise LabError("grading.not_a_notebook", reason=short(str(error), 80)) from error
+        notebook = parse_notebook(content, "")
+    except LabError as error:  # a problem's line begins with the file's name already
+        reason = short(str(error.values["reason"]), 80)
+        raise LabError("grading.not_a_notebook", reason=reason) from error
     cells = cells_of(notebook | {"cells": notebook["cells"][: MAX_CELLS + 1]})
     entries = sum(len(dig(mark(o), "entries", kind=list)) for cell in cells for o in cell.outputs)
     if len(cells) > MAX_CELLS or entries > MAX_ENTRIES:

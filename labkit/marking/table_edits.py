@@ -17,12 +17,7 @@ from labkit.training.stop import Stop
 
 UNSEEN = "unseen"
 TABLES = (*VIEWS, "own_network", UNSEEN)  # the experiments whose columns are those of their runs
-STOPS = {
-    Stop.EPSILON: "views.stop_epsilon",
-    Stop.MAX_EPOCHS: "views.stop_max_epochs",
-    Stop.DIVERGED: "views.stop_diverged",
-    Stop.INTERRUPTED: "views.stop_interrupted",
-}
+STOPS = {stop: f"views.stop_{stop}" for stop in Stop if stop != Stop.RUNNING}
 YES_OR_NO = {True: "common.yes", False: "common.no"}
 ALWAYS_PRINTED = ("views.epochs", "views.final_error", "views.wrong", "report.training_rate")
 

@@ -206,9 +206,8 @@ def moved(cell: Cell, row: int) -> Any:
     """Its value, as it would be after sorting had put it in that row."""
     if cell.data_type == "f" and isinstance(cell.value, str):
         with suppress(TranslatorError):
-            return Translator(cell.value, cell.coordinate).translate_formula(
-                row_delta=row - cell.row
-            )
+            formula = Translator(cell.value, cell.coordinate)
+            return formula.translate_formula(row_delta=row - cell.row)
     return cell.value
 
 

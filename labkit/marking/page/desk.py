@@ -97,10 +97,8 @@ class Desk:
 
     def unmarked(self, column: str) -> list[Submission]:
         """Every key asks this of every question, and changes the marks of one at most."""
-        marks = [
-            self.ledger["rubric"].get(column),
-            *map(self.ledger["mark"].get, self._cells[column]),
-        ]
+        cells = map(self.ledger["mark"].get, self._cells[column])
+        marks = [self.ledger["rubric"].get(column), *cells]
         if self._unmarked.get(column, ([], []))[0] != marks:
             left = [student for student in self.queue if self.value(student, column) is None]
             self._unmarked[column] = marks, left
@@ -114,20 +112,22 @@ class Desk:
         marks = [mark for s in self.queue if is_number(mark := self.value(s, column))]
         return round(fmean(marks), 1) if marks else None
 
+    def _stored(self, file: Notebook, form: str = "notebook") -> Path:
+        return self.output / STORE / f"{file.item.digest}.{form}"
+
     def html(self, file: Notebook) -> dict[str, str]:
         """Its answers, as `work_html` made them when it was first read."""
-        return json.loads((self.output / STORE / f"{file.item.digest}.html").read_bytes())
+        return json.loads(self._stored(file, "html").read_bytes())
 
     def work(self, file: Notebook) -> Work:
-        content = (self.output / STORE / f"{file.item.digest}.notebook").read_bytes()
-        return open_work(content, self.course)
+        return open_work(self._stored(file).read_bytes(), self.course)
 
     def logbook(self, file: Notebook) -> Logbook:
-        return _records(self.output / STORE / f"{file.item.digest}.notebook")[0]
+        return _records(self._stored(file))[0]
 
     def sheets(self, file: Notebook, panel: str) -> list[Table | Picture]:
         """A panel's tables and figures, as the report prints them."""
-        logbook, lang = _records(self.output / STORE / f"{file.item.digest}.notebook")
+        logbook, lang = _records(self._stored(file))
         try:
             with speaking(lang):
                 return condensed(logbook, panel)

@@ -39,12 +39,9 @@ def handle(student: Submission) -> str:
 
 def start_of(desk: Desk, column: str) -> str:
     """The first answer to that question that is still to be marked."""
-    known = column in desk.course.questions and desk.queue
-    return (
-        link("question", (desk.unmarked(column) or desk.queue)[0], column=column)
-        if known
-        else "class"
-    )
+    if column not in desk.course.questions or not desk.queue:
+        return "class"
+    return link("question", (desk.unmarked(column) or desk.queue)[0], column=column)
 
 
 def picture(png: str) -> str:
@@ -52,9 +49,8 @@ def picture(png: str) -> str:
 
 
 def moment(seconds: float) -> str:
-    return (
-        time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) if 0 < seconds < 1e10 else "–"
-    )
+    plausible = 0 < seconds < 1e10
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) if plausible else "–"
 
 
 _HELPERS = (text, shown, link, handle, picture, moment, table_html, language, Picture, Notebook)
