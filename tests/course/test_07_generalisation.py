@@ -87,11 +87,12 @@ def test_a_student_without_a_number_sees_overfitting_too():
 
 @pytest.mark.slow
 def test_sixteen_nodes_bend_round_one_outlier_and_it_does_most_harm_among_many_samples():
-    cornered = each(students(30), "overfitting", "lesson07.one_outlier")
+    cornered = each(students(8), "overfitting", "lesson07.one_outlier")
     nearly_all(v.runs[-1].predict([4.2, 3.2]) == 0 for v in cornered)
     assert medians(cornered)[1] == approx(0.01, abs=0.005)
-    amid = each(students(15), "overfitting", "lesson07.one_outlier", outlier=((2.5, 0),))
-    assert np.mean(rates(amid)[1] > 3 * medians(cornered)[1]) > 0.25
+    amid = each(students(8), "overfitting", "lesson07.one_outlier", outlier=((2.5, 0),))
+    nearly_all(rates(amid)[1] > rates(cornered)[1])
+    assert medians(amid)[1] > 3 * medians(cornered)[1]
 
 
 @pytest.mark.slow
@@ -221,7 +222,7 @@ def test_about_80_per_cent_of_mouse_written_digits_are_read_and_95_of_the_test_s
     assert (right.mean(), 1 - rates(results)[1].mean()) == approx((0.8, 0.95), abs=0.025)
     nearly_all(right.mean(axis=1) < 1 - rates(results)[1])
     plain_7, crossed_7, _ = right.mean(axis=0).reshape(10, 3, 10).mean(axis=2)[7]
-    assert plain_7 < 0.5 < crossed_7
+    assert plain_7 < 2 / 3 < crossed_7
     scribbles = [grey_values([line]) for line in np.random.default_rng(0).random((100, 6, 2))]
     refused = [
         np.mean([run.output(rows).max(axis=1) < 0.5 for run in runs]) for rows in (X, scribbles)

@@ -66,7 +66,7 @@ class Demo(Experiment):
         "lesson07.overfitting": {"max_epochs": 10_000},
         "lesson07.one_node": {"max_epochs": 10_000, "hidden": 1},
         "lesson07.more_samples": {"max_epochs": 10_000, "samples": 1000},
-        "lesson07.one_outlier": {"max_epochs": 1000, "distance": 5.0, "outlier": ((4.2, 3.2),)},
+        "lesson07.one_outlier": {"max_epochs": 10_000, "distance": 5.0, "outlier": ((4.2, 3.2),)},
     }
 
     def compute(self, values: Values) -> Iterator[Validation]:
