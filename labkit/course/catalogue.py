@@ -7,7 +7,6 @@ class with a `key`, a diagram is a file NAME_diagram.py, and exercises are liste
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from inspect import getmembers, isclass
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -28,8 +27,8 @@ def panels() -> dict[str, type["Experiment"]]:
     return {
         kind.key: kind
         for module in _each("[!_.]*")
-        for _, kind in getmembers(module, isclass)
-        if kind.__module__ == module.__name__ and "key" in vars(kind)
+        for kind in vars(module).values()
+        if getattr(kind, "__module__", "") == module.__name__ and hasattr(kind, "key")
     }
 
 

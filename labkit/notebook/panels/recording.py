@@ -138,7 +138,7 @@ def _overlay(records: list[Record]) -> str:
         figure = new_figure((9.2, 2.0 if len(curves) <= 8 else 2.8))
         ax = figure.subplots()
         for k, (curve, label) in enumerate(zip(curves, labels(records), strict=True)):
-            end = {
+            end: Any = {
                 "marker": plots.MARKERS[k % 10],
                 "markevery": slice(-1, None),
             }  # curves can coincide

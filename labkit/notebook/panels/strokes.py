@@ -25,7 +25,7 @@ class Area:
 
     @classmethod
     def of(cls, ax: Axes, index: int) -> "Area":
-        size, (left, bottom, right, top) = ax.figure.bbox.size, ax.bbox.extents
+        size, (left, bottom, right, top) = np.asarray(ax.figure.bbox.size), ax.bbox.extents
         corners = np.array([(left, size[1] - top), (right, size[1] - bottom)]) / size
         return cls(index, corners, ax.transData.frozen().inverted(), size)
 

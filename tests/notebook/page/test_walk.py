@@ -54,7 +54,8 @@ class Walk:
         return f"{self.desk.name.partition('/')[0]}/报告 {next(self.serial)}.ipynb"
 
     def shows(self):
-        self.desk.shows(*sorted(self.model.records))
+        records = sorted(self.model.records.items())
+        self.desk.shows(*(n if finished else f"{n} (stopped)" for n, (*_, finished) in records))
 
     def drag(self):
         self.lab.drag(self.desk.panel, "alpha", self.random.choice([-25, -9, 9, 25]))
