@@ -15,9 +15,9 @@ from labkit.datasets import matching
 from labkit.datasets.arrays import pack, unpack
 from labkit.datasets.origin import Column, Origin
 from labkit.datasets.reader.unlabelled import read_rows
-from labkit.datasets.wording import listed, short
 from labkit.messages import LabError, text
 from labkit.messages.markup import html_table
+from labkit.messages.wording import listed, short
 
 
 class Dataset:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.wording import listed
 from labkit.messages import LabError
+from labkit.messages.wording import listed
 
 MAX_SAMPLES = 200_000
 

@@ -15,9 +15,9 @@ from labkit.datasets.dataset import Dataset
 from labkit.datasets.reader.cells import read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
-from labkit.datasets.wording import listed
 from labkit.files import bundled
 from labkit.messages import LabError
+from labkit.messages.wording import listed
 
 Name = str | os.PathLike[str]
 

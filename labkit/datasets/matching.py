@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labkit.datasets.origin import Column
-from labkit.datasets.wording import listed, short
 from labkit.messages import LabError
+from labkit.messages.wording import listed, short
 
 
 def folded(word: str) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from labkit.datasets.wording import listed, short
 from labkit.messages import text
+from labkit.messages.wording import listed, short
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from labkit.datasets.wording import short
 from labkit.handout.cover import with_fields
 from labkit.messages import LabError, speaking, text
+from labkit.messages.wording import short
 from labkit.notebook.ipynb import Json, dig, mark, panel_names
 from labkit.notebook.records.outputs import SPARE_CELL
 from labkit.notebook.records.student import Student, student_of

@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
-from labkit.datasets.wording import listed
 from labkit.handout.folder import course_of, has_course, init, language_of
 from labkit.messages import LabError, language, set_language, text
+from labkit.messages.wording import listed
 
 # Gives the student's folder, chosen for them if it is None, and keeps JupyterLab out meanwhile.
 Closed = Callable[[Path | None], AbstractContextManager[Path]]

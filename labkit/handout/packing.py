@@ -13,12 +13,12 @@ from urllib.parse import unquote
 
 import nbformat
 
-from labkit.datasets.wording import listed, short
 from labkit.files import delete, write_whole
 from labkit.handout.cleaning import clean, first_words
 from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, as_bytes, check_names
 from labkit.handout.folder import keep
 from labkit.messages import LabError, language, text
+from labkit.messages.wording import listed, short
 from labkit.notebook.ipynb import Json, outputs_of, panel_names, read_notebook
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import Role, cells_of

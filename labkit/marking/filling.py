@@ -6,7 +6,6 @@ from pathlib import Path
 from openpyxl.utils import get_column_letter
 
 from labkit.datasets.reader.cells import read_bytes
-from labkit.datasets.wording import listed
 from labkit.files import write_whole
 from labkit.marking.grade import update
 from labkit.marking.marks import shown
@@ -15,6 +14,7 @@ from labkit.marking.patching import Values, patch_text, patch_workbook
 from labkit.marking.roster import ClassList, class_lists
 from labkit.marking.summary import about
 from labkit.messages import LabError, text
+from labkit.messages.wording import listed
 
 # Headings as `letters` gives them. Moodle's worksheet says what its marks are out of.
 MARK = re.compile(r"(?!最高).*(成绩|分数|得分|总分|评分)(\d*|百分制)|grade|mark|score|total")

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labkit.datasets.wording import listed, short
 from labkit.files import delete
 from labkit.marking import register, reports
 from labkit.marking.course import Course, column_of, read_course
@@ -26,6 +25,7 @@ from labkit.marking.submissions import Kind, Problem, Submission, gather
 from labkit.marking.summary import about
 from labkit.marking.workbook import Book, open_books, retire
 from labkit.messages import LabError, language, text
+from labkit.messages.wording import listed, short
 from labkit.training.progress import progress_bar
 
 PATHS = ("submissions", "course", "roster", "answers")

@@ -10,7 +10,6 @@ from typing import Any
 
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from labkit.datasets.wording import listed
 from labkit.marking.course import FULL, Course, is_question
 from labkit.marking.following import follow, move_penalties, recheck
 from labkit.marking.ledger import Ledger
@@ -22,6 +21,7 @@ from labkit.marking.submissions import Kind, Problem, Submission
 from labkit.marking.summary import about
 from labkit.marking.workbook import Book
 from labkit.messages import text
+from labkit.messages.wording import listed
 
 TO_FILL, TOTAL = "FFF8DC", "EAF0F7"
 WIDTHS = {ID: 21, "name": 18, "experiments": 15, "exercises": 16, "penalty": 11, "total": 14}

@@ -12,7 +12,7 @@ from typing import IO
 
 from labkit.marking.names import HAN
 from labkit.messages import text
-from labkit.notebook.export.pandoc import printable
+from labkit.messages.wording import printable
 
 MB = 10**6
 MAX_NOTEBOOK = 50 * MB

@@ -14,13 +14,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from labkit.datasets.wording import short
 from labkit.files import delete, write_whole
 from labkit.marking.course import Course
 from labkit.marking.inbox import MB, Item, Parts, files_in, items
 from labkit.marking.names import fingerprint
 from labkit.marking.summary import Summary, open_work, summarise
 from labkit.messages import LabError, language, set_language, text
+from labkit.messages.wording import short
 from labkit.notebook.work.reading import Work
 from labkit.notebook.work.status import Status
 from labkit.training.progress import progress_bar

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from labkit.datasets.wording import short
 from labkit.marking.inbox import Parts
 from labkit.marking.names import HAN, key_of, letters, numbers_in, words_of
+from labkit.messages.wording import short
 
 MOODLE = re.compile(r"(.*)_\d+_assignsubmission_[a-z]+_?")  # the number is Moodle's own
 _DATE = re.compile(r"20\d\d((0[1-9]|1[0-2])[0-3]\d\d*)?")

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from labkit.datasets.wording import listed
 from labkit.marking.inbox import Item, Parts
 from labkit.marking.labels import Label, Labels
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of, letters, same_name
 from labkit.marking.summary import Summary
 from labkit.messages import text
+from labkit.messages.wording import listed
 
 # These only choose the student to suggest in a doubt. A cover is typed, and may have been copied;
 # a file's name is often the platform's. A name is mistaken less often than a number.

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
-from labkit.datasets.wording import listed
 from labkit.marking.course import Course
 from labkit.marking.names import folded, key_of, numbers_in
 from labkit.marking.submissions import Submission
 from labkit.messages import text
+from labkit.messages.wording import listed
 from labkit.notebook.records.student import seed_of
 
 NAMED = 6  # of the classmates who have the same thing

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from statistics import fmean
 
-from labkit.datasets.wording import listed
 from labkit.marking.course import Course
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of
 from labkit.marking.ownership import File, Notebook, stem
 from labkit.marking.summary import about
 from labkit.messages import text
+from labkit.messages.wording import listed
 from labkit.notebook.submit import OTHER
 from labkit.notebook.work.status import Status
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import mode
 
-from labkit.datasets.wording import short
 from labkit.marking.course import Course
 from labkit.marking.names import fingerprint, letters
 from labkit.marking.verifying import verify
 from labkit.messages import LabError, text
-from labkit.notebook.export.pandoc import printable
+from labkit.messages.wording import printable, short
 from labkit.notebook.ipynb import dig, mark, parse_notebook
 from labkit.notebook.records.record import Record
 from labkit.notebook.work.cells import Cell, Role, cells_of

@@ -14,9 +14,9 @@ from labkit.core.neuron import ACTIVATIONS, Array, decide
 from labkit.course.catalogue import panels
 from labkit.datasets.arrays import unpack
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.wording import short
 from labkit.marking.table_edits import TABLES, edits
 from labkit.messages import LabError, speaking, text
+from labkit.messages.wording import short
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import FIRST_EPOCHS, VIEWS, Record
 from labkit.training import problem

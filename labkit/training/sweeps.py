@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.wording import width
 from labkit.messages import LabError, text
 from labkit.messages.markup import html_table
+from labkit.messages.wording import width
 from labkit.training import checks
 from labkit.training.loops import ready
 from labkit.training.parallel import WORKERS, Job, advancing, work_through

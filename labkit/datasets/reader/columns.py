@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from labkit.datasets.matching import folded, positions
 from labkit.datasets.origin import Column
 from labkit.datasets.reader.cells import MAX_CELLS, MAX_COLUMNS, Grid, too_large
-from labkit.datasets.wording import listed, short
 from labkit.messages import LabError, text
+from labkit.messages.wording import listed, short
 
 MAX_WORDS = 200
 SCREENFUL = 20

@@ -17,7 +17,7 @@ from labkit.datasets.reader.columns import (
     Options,
     are_amounts,
 )
-from labkit.datasets.wording import listed, short
+from labkit.messages.wording import listed, short
 
 CLASS_NAME = re.compile(
     r"(?i)class(es|[ _]?(id|no|name|label))?|labels?|target"

@@ -13,8 +13,8 @@ from labkit.datasets.reader.columns import Columns, DoubtError, Options
 from labkit.datasets.reader.layout import find_columns
 from labkit.datasets.reader.several import joined
 from labkit.datasets.reader.side_by_side import table_in
-from labkit.datasets.wording import listed
 from labkit.messages import LabError
+from labkit.messages.wording import listed
 
 MOST_CHOICES = 6  # that are tried out for a message
 MENU_ENDS = 30  # a menu offers so many columns from each end of a wide table

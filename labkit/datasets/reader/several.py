@@ -9,8 +9,8 @@ from labkit.datasets.matching import positions
 from labkit.datasets.reader.cells import MAX_CELLS, MAX_ROWS, too_large
 from labkit.datasets.reader.columns import Columns
 from labkit.datasets.reader.layout import distinct
-from labkit.datasets.wording import listed, short
 from labkit.messages import LabError
+from labkit.messages.wording import listed, short
 
 
 def joined(tables: Sequence[Columns]) -> Columns:

@@ -18,7 +18,7 @@ from labkit.marking.page.desk import Desk
 from labkit.marking.rubric import Item, Mark
 from labkit.marking.sheet import LONGEST
 from labkit.messages import LabError
-from labkit.notebook.export.pandoc import printable
+from labkit.messages.wording import printable
 
 Form = Mapping[str, str]
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from labkit.datasets.wording import short
 from labkit.files import bundled
 from labkit.marking.course import Course
 from labkit.marking.grade import State
@@ -24,6 +23,7 @@ from labkit.marking.rubric import Item, Mark, given, rubric_of, split_model
 from labkit.marking.submissions import Submission
 from labkit.marking.summary import open_work
 from labkit.messages import LANGUAGES, LabError, language, speaking, text
+from labkit.messages.wording import short
 from labkit.notebook.export.markdown import to_html
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of

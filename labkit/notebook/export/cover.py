@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from labkit.messages import text
 from labkit.messages.markup import inert
-from labkit.notebook.export.pandoc import printable
+from labkit.messages.wording import printable
 from labkit.notebook.records.student import Student
 
 Field = tuple[str, str]  # a label and its value

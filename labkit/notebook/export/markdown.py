@@ -13,11 +13,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from labkit.datasets.wording import short
 from labkit.messages import text
+from labkit.messages.wording import printable, short
 from labkit.notebook.export import pandoc, pictures
 from labkit.notebook.export.formulas import macros_in, plain_tex, readable, with_macros
-from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, printable, words
+from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, plain, walk, words
 from labkit.notebook.export.sanitising import ACTIVE, DEEPEST, sanitised, too_intricate
 from labkit.notebook.export.tables import fitted
 from labkit.notebook.work.cells import Cell
@@ -145,7 +145,7 @@ class _Cleaner:
             return Prose([code_block(self.source, "python")], self.warnings)
         if self.as_typed:
             return Prose([code_block(self.source)], self.warnings)
-        blocks = pandoc.walk(json.loads(tree)["blocks"], self.change)
+        blocks = walk(json.loads(tree)["blocks"], self.change)
         return Prose(paragraphs(blocks), self.warnings)
 
     def change(self, item: Node) -> list[Node] | None:
@@ -168,7 +168,7 @@ class _Cleaner:
                 safe = re.fullmatch(r"(https?://|mailto:)[!-~]+", url)
                 return [node("Link", attributes(), label, [url, ""])] if safe else label
             case "Image", ((_, _, size), label, (url, _)):
-                return self.picture(self.restore(url), pandoc.plain(label), dict(size))
+                return self.picture(self.restore(url), plain(label), dict(size))
             case "Header", (_, _, title) if self.cell.role:  # only the course's text has sections
                 return [node("Para", [node("Strong", title)])]
             case "Header", (level, _, title):

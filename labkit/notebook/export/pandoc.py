@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from labkit.messages import LabError
+from labkit.messages.wording import printable
 
 Node = dict[str, Any]  # {"t": type, "c": contents}, as in pandoc's JSON
 SECONDS = 60
@@ -80,11 +81,6 @@ def plain(tree: Any) -> str:
             content[1] if kind in ("Math", "Code") else plain(content)
         )
     return "".join(map(plain, tree)) if isinstance(tree, list) else ""
-
-
-def printable(typed: str) -> str:
-    """On one line, and without the control characters that XML cannot hold."""
-    return re.sub("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", " ", typed)
 
 
 def words(typed: str) -> list[Node]:

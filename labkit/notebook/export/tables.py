@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from labkit.datasets.wording import width
 from labkit.messages import text
+from labkit.messages.wording import width
 from labkit.notebook.export.pandoc import Node, attributes, caption, node, plain, words
 from labkit.notebook.records.record import Table
 

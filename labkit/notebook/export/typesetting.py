@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from labkit.datasets.wording import short
 from labkit.messages import text
+from labkit.messages.wording import short
 from labkit.notebook.export import pictures
 from labkit.notebook.export.markdown import code_block, parse
 from labkit.notebook.export.outputs import UnprintableError, shown

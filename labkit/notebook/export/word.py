@@ -7,10 +7,11 @@ from html import escape
 from itertools import chain
 
 from labkit.messages import text
+from labkit.messages.wording import printable
 from labkit.notebook.export import pandoc
 from labkit.notebook.export.cover import Cover
 from labkit.notebook.export.document import Document
-from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, printable, walk
+from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, walk
 from labkit.notebook.export.typst import scratch
 
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

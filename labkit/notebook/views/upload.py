@@ -15,10 +15,10 @@ from labkit.datasets.loading import load
 from labkit.datasets.reader.cells import MAX_BYTES, read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
-from labkit.datasets.wording import listed, short
 from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
 from labkit.messages.markup import inert
+from labkit.messages.wording import listed, short
 from labkit.notebook.markup import error_html
 from labkit.notebook.page.widgets import box, make, reveal
 from labkit.notebook.panels.panel import Panel

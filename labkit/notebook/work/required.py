@@ -13,9 +13,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from labkit.datasets.wording import listed
 from labkit.files import bundled
 from labkit.messages import LabError, text
+from labkit.messages.wording import listed
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Record
 from labkit.notebook.work.cells import panel_names

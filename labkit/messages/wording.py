@@ -1,5 +1,6 @@
-"""Users' names and lists, cut to a length that fits in a message."""
+"""Users' names and lists, made fit for a message, a table or a document."""
 
+import re
 from collections.abc import Iterable
 from unicodedata import east_asian_width
 
@@ -14,6 +15,11 @@ def listed(names: Iterable[str], most: int = 13) -> str:
     names = list(names)
     shown = names if len(names) <= most else [*names[: most - 3], "…", names[-1]]
     return text("common.comma").join(shown)
+
+
+def printable(typed: str) -> str:
+    """On one line, and without the control characters that XML cannot hold."""
+    return re.sub("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", " ", typed)
 
 
 def width(words: str) -> int:
