@@ -7,7 +7,7 @@ from dataclasses import asdict
 from labkit.handout.cover import with_fields
 from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import short
-from labkit.notebook.ipynb import Json, dig, mark, panel_names
+from labkit.notebook.ipynb import Json, dig, mark
 from labkit.notebook.records.outputs import SPARE_CELL
 from labkit.notebook.records.student import Student, student_of
 from labkit.notebook.work.cells import EARLIER, FUNCTION, Cell, Role, cells_of
@@ -60,7 +60,7 @@ def _cells(nb: Json, before: dict[str, Cell]) -> Iterator[tuple[Cell, Json, bool
         added = cell.id not in before and cell.role == Role.LESSON
         opens = re.match(r"#+ +\d+\.\d|## ", cell.source) and cell.kind == "markdown"
         # What was added straight under an answer is the rest of that answer.
-        answering = answering and added and not opens and not panel_names(cell.source, cell.id)
+        answering = answering and added and not opens and not cell.panels
         solves = added and bool(exercises.intersection(FUNCTION.findall(cell.source)))
         earlier_work = earlier_work or cell.id == EARLIER  # where an update left former answers
         yield cell, saved, answering or solves or earlier_work or TEACHERS in _tags(saved)

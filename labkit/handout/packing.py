@@ -19,7 +19,7 @@ from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, as_by
 from labkit.handout.folder import keep
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
-from labkit.notebook.ipynb import Json, outputs_of, panel_names, read_notebook
+from labkit.notebook.ipynb import Json, outputs_of, read_notebook
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import Role, cells_of
 from labkit.notebook.work.editions import HANDED_OUT, declared
@@ -118,8 +118,7 @@ def _named_files(folder: Path, notebooks: dict[str, Json]) -> Files:
 
 
 def _panels(nb: Json) -> list[str]:
-    cells = (cell for cell in cells_of(nb) if cell.kind == "code")
-    return [name for cell in cells for name in panel_names(cell.source, cell.id)]
+    return [name for cell in cells_of(nb) if cell.kind == "code" for name in cell.panels]
 
 
 def _unmet(path: Path, course: Path, notebooks: dict[str, Json]) -> Iterator[str]:

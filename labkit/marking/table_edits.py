@@ -17,7 +17,7 @@ from labkit.training.stop import Stop
 
 UNSEEN = "unseen"
 TABLES = (*VIEWS, "own_network", UNSEEN)  # the experiments whose columns are those of their runs
-STOPS = {stop: f"views.stop_{stop}" for stop in Stop if stop != Stop.RUNNING}
+STOPS: dict[Stop, str] = {stop: f"views.stop_{stop}" for stop in Stop if stop != Stop.RUNNING}
 YES_OR_NO = {True: "common.yes", False: "common.no"}
 ALWAYS_PRINTED = ("views.epochs", "views.final_error", "views.wrong", "report.training_rate")
 

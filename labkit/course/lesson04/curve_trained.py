@@ -11,9 +11,9 @@ from labkit.core.backprop import error, forward
 from labkit.course.lesson04.curves import FUNCTIONS, draw_sum, shape_knob, staircase, sum_frame
 from labkit.datasets.generators import CURVES, curve
 from labkit.messages import text
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.panels.experiment import SEED, Values
 from labkit.notebook.views import plots
-from labkit.notebook.views.training import TrainingView
+from labkit.notebook.views.training import RunView
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
@@ -30,32 +30,29 @@ def staircase_error(run: Run) -> float:
     return error(forward(run.data.X, weights, FUNCTIONS)[-1], run.data.targets, "mean")
 
 
-class Demo(TrainingView):
+class Demo(RunView):
     key = "curve_trained"
     title = "lesson04.trained_title"
-    shown = Experiment.shown
-
-    def __init__(self) -> None:
-        self.knobs = [
-            shape_knob("sine"),
-            replace(KNOBS["hidden"], default=4, high=16),
-            Knob("start", "shared.start", 1, stops=(0.1, 0.2, 0.5, 1, 2, 5, 10)),
-            replace(KNOBS["eta"], default=0.05, high=1),
-            replace(KNOBS["max_epochs"], default=3000),
-            SEED,
-        ]
-        self.presets = {
-            "lesson04.too_few": {"hidden": 1},
-            "lesson04.not_found": {"shape": "zigzag", "hidden": 8, "start": 0.1},
-            "lesson04.found": {"shape": "zigzag", "hidden": 8, "start": 5},
-        }
+    knobs = (
+        shape_knob("sine"),
+        replace(KNOBS["hidden"], default=4, high=16),
+        Knob("start", "shared.start", 1, stops=(0.1, 0.2, 0.5, 1, 2, 5, 10)),
+        replace(KNOBS["eta"], default=0.05, high=1),
+        replace(KNOBS["max_epochs"], default=3000),
+        SEED,
+    )
+    presets = {
+        "lesson04.too_few": {"hidden": 1},
+        "lesson04.not_found": {"shape": "zigzag", "hidden": 8, "start": 0.1},
+        "lesson04.found": {"shape": "zigzag", "hidden": 8, "start": 5},
+    }
 
     def compute(self, values: Values) -> Iterator[Run]:
         changes = {name: values[name] for name in ("hidden", "eta", "max_epochs", "seed")}
         settings = BASE.replace(init=(-values["start"], values["start"]), **changes)
         return train_steps(DATA[values["shape"]], settings)
 
-    def layout(self, values: Values, result: Any) -> str:
+    def layout(self, values: Values, result: Run) -> str:
         return str(values["shape"])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:

@@ -19,7 +19,7 @@ from labkit.notebook.panels.canvas import COLOURS
 from labkit.notebook.panels.experiment import SEED, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.notebook.views.network import links, nodes
-from labkit.notebook.views.training import TrainingView
+from labkit.notebook.views.training import RunView
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
@@ -32,6 +32,7 @@ MOST, SIDE, GAP = 8, 40, 6  # maps in a row; pixels along a map, and between two
 HALF = SIDE / (SIDE + GAP) / 2
 SHADES = LinearSegmentedColormap.from_list("signal", [COLOURS[6], "#f4f4f4", COLOURS[2]])
 CLASSES = ("1", "2", "3")
+SETS = {"circles": "lesson04.circles", "spirals": "lesson04.spirals", DRAWN: "shared.drawn"}
 MOST_SAMPLES, SPACING = 300, 0.13
 Result = Run | Sketch  # a sketch while there is too little to train on
 
@@ -42,32 +43,29 @@ def _sketch(values: Values) -> Sketch:
     return Sketch(rows, CLASSES)
 
 
-class Demo(Drawing, TrainingView):
+class Demo(Drawing, RunView):
     key = "hidden_views"
     title = "lesson04.views_title"
     size = (9.2, 3.3)
     touchable = (1,)
     hint = "lesson04.views_hint"
-
-    def __init__(self) -> None:
-        sets = {"circles": "lesson04.circles", "spirals": "lesson04.spirals", DRAWN: "shared.drawn"}
-        self.knobs = [
-            Knob("data", "views.data", "circles", choices=sets),
-            Knob("first", "lesson04.first_hidden", 4, 1, MOST),
-            Knob("second", "lesson04.second_hidden", 0, 0, MOST),
-            replace(KNOBS["eta"], default=0.03),
-            replace(KNOBS["alpha"], default=BASE.alpha),
-            replace(KNOBS["max_epochs"], default=3000),
-            SEED,
-            drawing.pen_knob("lesson04.pen_1", "lesson04.pen_2", "lesson04.pen_3"),
-            drawing.SAMPLES,
-        ]
-        self.presets = {
-            "lesson04.too_few": {"first": 2},
-            "lesson04.spirals_flat": {"data": "spirals", "first": 8},
-            "lesson04.spirals_deep": {"data": "spirals", "first": 5, "second": 5},
-            "shared.blank": drawing.BLANK,
-        }
+    knobs = (
+        Knob("data", "views.data", "circles", choices=SETS),
+        Knob("first", "lesson04.first_hidden", 4, 1, MOST),
+        Knob("second", "lesson04.second_hidden", 0, 0, MOST),
+        replace(KNOBS["eta"], default=0.03),
+        replace(KNOBS["alpha"], default=BASE.alpha),
+        replace(KNOBS["max_epochs"], default=3000),
+        SEED,
+        drawing.pen_knob("lesson04.pen_1", "lesson04.pen_2", "lesson04.pen_3"),
+        drawing.SAMPLES,
+    )
+    presets = {
+        "lesson04.too_few": {"first": 2},
+        "lesson04.spirals_flat": {"data": "spirals", "first": 8},
+        "lesson04.spirals_deep": {"data": "spirals", "first": 5, "second": 5},
+        "shared.blank": drawing.BLANK,
+    }
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
         sketch, pen = _sketch(values), values["pen"]
@@ -84,9 +82,6 @@ class Demo(Drawing, TrainingView):
         changes = {name: values[name] for name in ("eta", "alpha", "max_epochs", "seed")}
         changes["hidden"] = [size for size in (values["first"], values["second"]) if size]
         return train_steps(data, BASE.replace(single_output=len(data.classes) == 2, **changes))
-
-    def layout(self, values: Values, result: Any) -> None:
-        return None
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         maps, plane = figure.subplots(1, 2, width_ratios=(1.9, 1))

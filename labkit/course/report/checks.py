@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from labkit.core import backprop
-from labkit.core.backprop import Weights
+from labkit.core.backprop import Weights, update
 from labkit.core.neuron import ACTIVATIONS, Array, logistic, logistic_slope, net, with_bias
 from labkit.course.shared.mistakes import BAD_SHAPES
 from labkit.notebook.exercises.exercise import Exercise, Mistake
@@ -86,10 +86,6 @@ def _slope_of_output(o: Array) -> Array:
     return logistic_slope(logistic(o))
 
 
-def _step(weights: Weights, changes: Weights, grads: Weights, eta: float, alpha: float) -> Step:
-    return backprop.update(weights, changes, grads, eta, alpha)
-
-
 def _with_last_two(right: Callable[..., Any], change: Callable[..., Any]) -> Callable[..., Any]:
     """What `right` computes once its last two arguments are changed."""
     return lambda *given: right(*given[:-2], *change(*given[-2:]))
@@ -130,12 +126,12 @@ def _no_first_error(*given: Any) -> tuple[Weights, list[float]]:
 
 
 def _short_changes(w: Weights, changes: Weights, grads: Weights, eta: float, alpha: float) -> Step:
-    return _step(w, changes, grads, eta, alpha)[0], [-eta * g for g in grads]
+    return update(w, changes, grads, eta, alpha)[0], [-eta * g for g in grads]
 
 
 def _stale_changes(X: Array, Y: Array, weights: Weights, changes: Weights, *rates: float) -> Step:
     for x, y in zip(X, Y, strict=True):
-        weights, latest = _step(weights, changes, _gradients(x, y, weights), *rates)
+        weights, latest = update(weights, changes, _gradients(x, y, weights), *rates)
     return weights, latest
 
 
@@ -178,14 +174,14 @@ _GRADIENT_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.swapped": lambda *given: _gradients(*given)[::-1],
 }
 _STEP_MISTAKES: dict[str, Callable[..., Any]] = {
-    "report.uphill": _with_last_two(_step, lambda eta, alpha: (-eta, alpha)),
-    "report.no_momentum": _with_last_two(_step, lambda eta, alpha: (eta, 0)),
-    "report.momentum_sign": _with_last_two(_step, lambda eta, alpha: (eta, -alpha)),
-    "report.averaged": _with_last_two(_step, lambda eta, alpha: (eta * (1 - alpha), alpha)),
-    "report.weights_unchanged": lambda w, *rest: (w, _step(w, *rest)[1]),
-    "report.old_changes": lambda w, c, *rest: (_step(w, c, *rest)[0], c),
+    "report.uphill": _with_last_two(update, lambda eta, alpha: (-eta, alpha)),
+    "report.no_momentum": _with_last_two(update, lambda eta, alpha: (eta, 0)),
+    "report.momentum_sign": _with_last_two(update, lambda eta, alpha: (eta, -alpha)),
+    "report.averaged": _with_last_two(update, lambda eta, alpha: (eta * (1 - alpha), alpha)),
+    "report.weights_unchanged": lambda w, *rest: (w, update(w, *rest)[1]),
+    "report.old_changes": lambda w, c, *rest: (update(w, c, *rest)[0], c),
     "report.short_changes": _short_changes,
-    "report.swapped": lambda *given: _step(*given)[::-1],
+    "report.swapped": lambda *given: update(*given)[::-1],
 }
 _SAMPLE_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.first_only": lambda X, Y, *rest: sample_epoch(X[:1], Y[:1], *rest),
@@ -239,7 +235,7 @@ EXERCISES = [
         uses=("forward_pass",),
     ),
     _exercise(
-        "momentum_step", _step_inputs, _step, _mistakes(_STEP_MISTAKES), may_change=(0, 1, 2)
+        "momentum_step", _step_inputs, update, _mistakes(_STEP_MISTAKES), may_change=(0, 1, 2)
     ),
     _epoch("sample_epoch", _epoch_inputs, sample_epoch, _mistakes(_SAMPLE_MISTAKES)),
     _epoch("batch_epoch", _epoch_inputs, batch_epoch, _mistakes(_BATCH_MISTAKES)),

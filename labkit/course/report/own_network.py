@@ -7,9 +7,10 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.course.report.own_training import Function, OwnTraining, frozen
+from labkit.course.report.own_training import OwnTraining, frozen
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
+from labkit.notebook.exercises.checking import Function
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots

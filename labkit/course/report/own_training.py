@@ -1,7 +1,7 @@
 """Training by the student's own `train`, watched through the epoch function that it is given."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from types import FunctionType
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from labkit.core.backprop import Weights
 from labkit.messages import LabError, text
-from labkit.notebook.exercises.checking import in_words, one_line
+from labkit.notebook.exercises.checking import Function, in_words, one_line
 from labkit.notebook.exercises.comparing import difference
 from labkit.notebook.exercises.pausing import PausableCall, raised_at
 from labkit.notebook.records.record import FIRST_EPOCHS
@@ -19,7 +19,6 @@ from labkit.training.progress import SLICE_SECONDS
 from labkit.training.run import Run
 from labkit.training.stop import Stop
 
-Function = Callable[..., Any]
 PATIENCE = 10  # seconds of running in which no epoch ends
 AGREEMENT = 5e-6  # of the first epochs' E; closer than marking asks when it replays them
 

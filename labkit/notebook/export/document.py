@@ -13,7 +13,7 @@ from labkit.notebook.export.typesetting import Typesetter, label, part
 from labkit.notebook.ipynb import calls
 from labkit.notebook.records.outputs import places
 from labkit.notebook.records.sheets import condensed
-from labkit.notebook.work.cells import EARLIER, Cell, Role, panel_names
+from labkit.notebook.work.cells import EARLIER, Cell, Role
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Work
 
@@ -120,7 +120,7 @@ def _worth_printing(cell: Cell) -> bool:
     """Not the course's own code that only calls up a panel, a diagram, the data or settings."""
     called = set(dict(calls(cell.source)))
     shows = called & {"diagram", "final_weights", "load", "samples", "upload"}
-    plumbing = panel_names(cell) or shows or called == {"Settings"}
+    plumbing = cell.panels or shows or called == {"Settings"}
     return bool(cell.own or cell.role == Role.EXERCISE or "def " in cell.source or not plumbing)
 
 

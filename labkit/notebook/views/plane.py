@@ -7,6 +7,7 @@ from matplotlib.lines import Line2D
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
+from labkit.messages.wording import short
 from labkit.notebook.views import plots
 from labkit.notebook.views.outputs import OutputPicture
 from labkit.training.run import Run
@@ -28,14 +29,14 @@ class Plane:
             rows = np.random.default_rng(0).choice(len(data), most, replace=False)
             self.data = data.take(np.sort(rows))
         X = self.data.X
-        self.labels = [*(plots.short(name, 24) for name in data.features[:2]), ""][:2]
+        names = [short(name, 24) for name in data.features[:2]]
         if data.y is None:
             fitted = X[:, 0] if width == 1 else self.data.targets[:, 0]
             self.points = np.column_stack([fitted, self.data.targets[:, 0]])
-            self.labels = [self.labels[0] if width == 1 else text("plots.target"), ""]
-            self.labels[1] = text("plots.output")
+            self.labels = [names[0] if width == 1 else text("plots.target"), text("plots.output")]
         else:  # with one feature, each class gets a row of its own
             self.points = X if width > 1 else np.column_stack([X, self.data.y])
+            self.labels = [*names, ""][:2]
 
     def frame(self, ax: Axes, settings: Settings = DEFAULTS) -> None:
         if self.by_outputs:

@@ -16,9 +16,10 @@ from labkit.notebook.views.network import network, network_frame
 from labkit.notebook.views.plane import Plane
 from labkit.training import checks
 from labkit.training.knob import Knob
+from labkit.training.loops import ready
 from labkit.training.run import Run
 from labkit.training.settings import EPOCH_STOPS, KNOBS, Settings, check_name, check_settings
-from labkit.training.trainer import ready, train_steps
+from labkit.training.trainer import train_steps
 
 MAIN_KNOBS = ("eta", "alpha", "max_epochs", "epsilon", "init", "hidden", "seed", "mode")
 # A record's table always names these, and the others where they are not as in `Settings()`.
@@ -67,6 +68,28 @@ def kept_curve(run: Run) -> Curve:
     return Curve(list(epochs), list(errors), text("plots.epoch"), text("plots.error"), log=True)
 
 
+class RunView(Experiment):
+    """An experiment whose result is one run of BP."""
+
+    def describe(self, values: Values, result: Run) -> str:
+        return result.why()
+
+    def progress(self, values: Values, result: Run) -> str:
+        if not ready():
+            return text("views.compiling")
+        limit = result.settings.max_epochs
+        return text("views.training", epochs=result.epochs, limit=limit, error=result.error)
+
+    def results(self, values: Values, result: Run) -> dict[str, str]:
+        return {text("views.network"): result.notation} | outcome(result)
+
+    def curve(self, values: Values, result: Run) -> Curve:
+        return kept_curve(result)
+
+    def runs(self, result: Run) -> list[Run]:
+        return [result]
+
+
 class SettingsView(Experiment):
     """An experiment on one data set, whose knobs are fields of `Settings`."""
 
@@ -95,7 +118,7 @@ class SettingsView(Experiment):
         return self.limits(values, apply(self.settings, values))
 
 
-class TrainingView(SettingsView):
+class TrainingView(SettingsView, RunView):
     key = "training_view"
     title = "views.training_title"
 
@@ -150,21 +173,3 @@ class TrainingView(SettingsView):
         network(axes[2], result.weights)
         if self.data.classes:
             plots.confusion(axes[3], result.confusion())
-
-    def describe(self, values: Values, result: Run) -> str:
-        return result.why()
-
-    def progress(self, values: Values, result: Run) -> str:
-        if not ready():
-            return text("views.compiling")
-        limit = result.settings.max_epochs
-        return text("views.training", epochs=result.epochs, limit=limit, error=result.error)
-
-    def results(self, values: Values, result: Run) -> dict[str, str]:
-        return {text("views.network"): result.notation} | outcome(result)
-
-    def curve(self, values: Values, result: Run) -> Curve:
-        return kept_curve(result)
-
-    def runs(self, result: Run) -> list[Run]:
-        return [result]

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
 
-from labkit.notebook import ipynb
-from labkit.notebook.ipynb import Json, calls, dig, whole_text
+from labkit.notebook.ipynb import Json, calls, dig, panel_names, whole_text
 from labkit.notebook.records.outputs import SPARE_CELL
 
 EARLIER = "labkit-earlier-work"  # the heading over work that an update left without a place
@@ -56,9 +55,10 @@ class Cell:
         source = self.source if whole else self.typed
         return replace(self, source=source, role=self.role or Role.ADDED) if self.typed else None
 
-
-def panel_names(cell: Cell) -> list[str]:
-    return ipynb.panel_names(cell.source, cell.id)
+    @property
+    def panels(self) -> list[str]:
+        """The names of those that its code shows."""
+        return panel_names(self.source, self.id)
 
 
 def cells_of(nb: Json) -> list[Cell]:

@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from labkit.notebook.work.cells import LABEL, Cell, Role, compare, panel_names, wording
+from labkit.notebook.work.cells import LABEL, Cell, Role, compare, wording
 
 
 @dataclass
@@ -103,7 +103,7 @@ def _prompts(cells: list[Cell]) -> dict[str, Question]:
     panels: list[str] = []
     section, asked = "", False
     for cell in cells:
-        if names := panel_names(cell):
+        if names := cell.panels:
             panels = names if asked and cell.section != section else panels + names
             section, asked = cell.section, False
         if cell.role == Role.QUESTION:

@@ -13,14 +13,16 @@ from labkit.notebook.records import journal
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.student import Student, student_of
-from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of, panel_names, recognise
+from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of, recognise
 from labkit.notebook.work.editions import course_notebooks, declared, edition_of, handed_out
 from labkit.notebook.work.questions import Question, read_answers
 from labkit.notebook.work.status import Status
 
 
 @dataclass(frozen=True)
-class Exercise:
+class Attempt:
+    """What the student has made of an exercise."""
+
     name: str
     section: str
     source: str  # "" if its cell is gone
@@ -38,7 +40,7 @@ class Work:
     student: Student
     questions: list[Question]
     loose: list[Cell]  # the student's text and code that belong to no question or exercise
-    exercises: list[Exercise]
+    exercises: list[Attempt]
     panels: dict[str, str]  # name → section
     optional_panels: set[str]
     logbook: Logbook = field(repr=False)
@@ -80,7 +82,7 @@ def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
     cells = _with_helpers([_tidy(cell, saved.kind, blanks, placeholders) for cell, saved in pairs])
     titles = (re.match(r"\s*# +(.+)", c.source) for c in original + cells if c.kind == "markdown")
     questions, loose = read_answers(cells, original)
-    panels = {name: cell for cell in cells + original for name in panel_names(cell)}
+    panels = {name: cell for cell in cells + original for name in cell.panels}
     return Work(
         lesson=lesson,
         lang=lang,
@@ -174,7 +176,7 @@ def _with_helpers(cells: list[Cell]) -> list[Cell]:
     return marked
 
 
-def _exercises(cells: list[Cell], original: list[Cell]) -> list[Exercise]:
+def _exercises(cells: list[Cell], original: list[Cell]) -> list[Attempt]:
     starters: dict[str, Cell] = {}
     for cell in original + cells:
         checked = re.findall(r"\.check\((\w+)\)", cell.source) or FUNCTION.findall(cell.source)
@@ -192,6 +194,6 @@ def _exercises(cells: list[Cell], original: list[Cell]) -> list[Exercise]:
         status = next((status for status in Status if status in said), Status.UNCHECKED)
         source, status = ((edited or sources)[-1], status) if sources else ("", Status.ABSENT)
         exercises.append(
-            Exercise(name, starter.section, source, status, bool(edited), starter.optional)
+            Attempt(name, starter.section, source, status, bool(edited), starter.optional)
         )
     return exercises

@@ -18,11 +18,11 @@ from labkit.messages import LabError, text
 from labkit.messages.wording import listed
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Record
-from labkit.notebook.work.cells import panel_names
+from labkit.notebook.work.cells import Role
 from labkit.notebook.work.editions import FIRST_EDITION, course_copies, handed_out
 from labkit.notebook.work.needs import Need, Standing, measure
 from labkit.notebook.work.questions import Question
-from labkit.notebook.work.reading import Exercise, Work
+from labkit.notebook.work.reading import Attempt, Work
 from labkit.notebook.work.status import Status
 from labkit.training.settings import HANDOUT, KNOBS
 
@@ -56,7 +56,7 @@ class Required:
     def questions(self, work: Work) -> list[Question]:
         return [q for q in work.questions if self._asks(work, q.optional)]
 
-    def exercises(self, work: Work) -> list[Exercise]:
+    def exercises(self, work: Work) -> list[Attempt]:
         return [e for e in work.exercises if self._asks(work, e.optional)]
 
     def _asks(self, work: Work, optional: bool) -> bool:
@@ -89,7 +89,7 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
     panels: dict[str, dict[str, None]] = {}
     for copies in course_copies(), course_copies(course), course_copies(course, edition=1):
         for (lesson, _), cells in copies.items():
-            panels.setdefault(lesson, {}).update((n, None) for c in cells for n in panel_names(c))
+            panels.setdefault(lesson, {}).update((n, None) for c in cells for n in c.panels)
     _table(path, "", content, ("edition", "weights", "notebooks"))
     weights = dict.fromkeys(PARTS, 0) | _table(path, "weights", content.get("weights"), PARTS)
     for name, weight in weights.items():
@@ -140,10 +140,8 @@ def _table(path: Path, name: str, value: object, keys: Collection[str]) -> dict[
 
 def _typed(path: Path, name: str, value: Any, kind: type) -> Any:
     if type(value) is not kind:
-        example = EXAMPLES[kind]
-        raise LabError(
-            "requirements.file_value", path=path, name=name, value=value, example=example
-        )
+        facts = {"path": path, "name": name, "value": value, "example": EXAMPLES[kind]}
+        raise LabError("requirements.file_value", **facts)
     return value
 
 
@@ -164,7 +162,7 @@ def _remembered(folder: Path, changed: int, edition: int) -> Required:
 def missing(work: Work, required: Required) -> list[str]:
     """A line for each thing still to do, which says where it is, in the order of the notebook."""
     required = required.for_edition(work.edition)
-    setup = "".join(cell.source for cell in work.cells if cell.role == "setup")
+    setup = "".join(cell.source for cell in work.cells if cell.role == Role.SETUP)
     asked = [key for key in ("department", "group", "date") if re.search(rf"\b{key} *=", setup)]
     blanks = [
         text("requirements.blank", field=text(f"export.cover_{key}"), key=key)
@@ -187,7 +185,7 @@ def optional_left(work: Work, required: Required) -> list[str]:
 
 
 def _undone(
-    work: Work, needs: dict[str, Need], exercises: list[Exercise], questions: list[Question]
+    work: Work, needs: dict[str, Need], exercises: list[Attempt], questions: list[Question]
 ) -> list[str]:
     todo, records = [], work.logbook.records()
     for exercise in exercises:
