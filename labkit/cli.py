@@ -3,6 +3,7 @@
 import io
 import locale
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -90,6 +91,7 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows code page lacks some characters
+    warnings.filterwarnings("ignore", "Proactor event loop")  # zmq says on Windows that it copes
     chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
     set_language("zh" if chinese else "en")
     args = _parser().parse_args(argv[:split], Namespace(jupyter_options=argv[split + 1 :]))
