@@ -9,6 +9,7 @@ from panels import press
 
 from labkit.messages import LANGUAGES, text
 from labkit.notebook.page import session
+from labkit.notebook.panels.experiment import END
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.panels.sliders import Slider, written
 from lessons import build
@@ -48,7 +49,7 @@ def moves(control):
 
 def has_effect(panel, name, start, before):
     """Each move must raise no error, and one of them must change the finished picture or words."""
-    changed = False
+    changed = before is None
     for widget, value in moves(panel.controls.each[name]):
         panel.set(**start)
         if name == "step":
@@ -59,15 +60,17 @@ def has_effect(panel, name, start, before):
     return changed
 
 
-def drive(panel):
-    defaults = panel.controls.defaults
+def drive(panel, compare):
+    defaults, each = panel.controls.defaults, panel.controls.each
     presets = [defaults | dict(changes) for changes in panel.experiment.presets.values()]
-    idle = set(panel.controls.each)
-    # A control may matter only after the first step, or together with a preset.
-    for start in [defaults | ({"step": 10**9} if "step" in defaults else {}), defaults, *presets]:
+    # A control may matter only after the first step, with a preset, or once another has moved.
+    ended = defaults | ({"step": END} if "step" in defaults else {})
+    raised = [defaults | {name: c.stops[-1]} for name, c in each.items() if isinstance(c, Slider)]
+    idle = set(each)
+    for start in [ended, defaults, *presets, *raised]:
         if idle - PENS:
             panel.set(**start)
-            before = shown(panel, patient=True)
+            before = shown(panel, patient=True) if compare else None
             idle = {name for name in sorted(idle) if not has_effect(panel, name, start, before)}
     assert not idle - PENS, f"These controls of {panel.name} change nothing"
     for label, values in zip(panel.experiment.presets, presets, strict=True):
@@ -105,5 +108,5 @@ def test_every_control_works(source, lang, notebook, monkeypatch):
         exec(cell.source, names)
         while panels:
             driven.append(panels[-1].name)
-            drive(panels.pop())
+            drive(panels.pop(), compare=lang == "en")  # the languages share their code
     assert len(set(driven)) == len(driven) >= 3

@@ -23,6 +23,8 @@ shown: dict[str, "Display"] = {}
 class Display:
     """It appears in the running cell, in place of the last one of that name."""
 
+    widget: widgets.Widget
+
     def __init__(self, name: str, widget: widgets.Widget, plain: Callable[[], list[Json]]) -> None:
         if name in shown:
             close(shown[name].widget)

@@ -21,7 +21,7 @@ def make(kind: type[widgets.Widget], *classes: str, **traits: Any) -> Any:
 
 
 @cache
-def _shared(kind: type[widgets.Widget]) -> widgets.Widget:
+def _shared(kind: Any) -> widgets.Widget:
     return kind()
 
 
@@ -64,6 +64,6 @@ def close(widget: widgets.Widget) -> None:
     """`Widget.close` leaves the children, the layout and the style open."""
     parts = [getattr(widget, name, None) for name in ("layout", "style")]
     widget.close()
-    own = [part for part in parts if part and part is not _shared(type(part))]
+    own = [part for part in parts if part and part is not _shared(part.__class__)]
     for part in [*getattr(widget, "children", ()), *own]:
         close(part)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +28,7 @@ class Area:
     def of(cls, ax: Axes, index: int) -> "Area":
         size, (left, bottom, right, top) = np.asarray(ax.figure.bbox.size), ax.bbox.extents
         corners = np.array([(left, size[1] - top), (right, size[1] - bottom)]) / size
-        return cls(index, corners, ax.transData.frozen().inverted(), size)
+        return cls(index, corners, cast(Transform, ax.transData.frozen()).inverted(), size)
 
     def holds(self, place: Array, margin: Array) -> bool:
         return bool(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import CircleCollection, LineCollection
 
 from labkit.core.neuron import Array
 from labkit.messages import text
@@ -44,8 +44,16 @@ def links(
 
 
 def nodes(ax: Axes, centres: Array, labels: Sequence[str], fills: Any, size: Any = 32) -> None:
-    x, y = centres.T
-    ax.scatter(x, y, size**2, facecolors=fills, edgecolors=INK, linewidths=0.8, zorder=4)
+    discs = CircleCollection(
+        np.pi / 4 * np.atleast_1d(size) ** 2,  # areas, in points²
+        offsets=centres,
+        offset_transform=ax.transData,
+        facecolors=fills,
+        edgecolors=INK,
+        linewidths=0.8,
+        zorder=4,
+    )
+    ax.add_collection(discs, autolim=False)
     if labels:
         write(ax, centres[: len(labels)], labels, 9)
 
