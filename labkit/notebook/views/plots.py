@@ -112,7 +112,7 @@ def learning_curve(ax: Axes, epochs: Array, errors: Array, **looks: Any) -> None
 
 def goal_line(ax: Axes, epsilon: float) -> None:
     if epsilon >= ax.get_ylim()[0]:
-        ax.plot(ax.get_xlim(), (epsilon, epsilon), "--", color=GREY, linewidth=1)
+        ax.add_line(Line2D(ax.get_xlim(), (epsilon, epsilon), ls="--", color=GREY, linewidth=1))
         ax.text(0.25, epsilon, f"ε = {epsilon:g}", color=INK, size=8, va="bottom")
 
 

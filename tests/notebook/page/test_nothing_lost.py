@@ -102,8 +102,8 @@ def test_with_the_plugin_off_record_keeps_everything_and_hand_in_asks_for_ctrl_s
     with Lab(browser, tmp_path, plugin=False) as lab:
         desk = Desk(lab, "report.ipynb")
         desk.open()
-        lab.type_number(desk.panel, "eta", "0.37")
-        lab.page.keyboard.press("Tab")
+        desk.number("eta").click(click_count=3)
+        lab.page.keyboard.type("0.37")
         desk.button("Record").dblclick()
         expect(desk.panel).to_contain_text("Kept as record 1. Press Ctrl+S")
         desk.press("Hand in", "08-checklist")
