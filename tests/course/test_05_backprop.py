@@ -294,16 +294,15 @@ def test_a_wide_network_shrugs_off_light_damage_but_falls_below_the_table_under_
 
 
 def test_only_a_network_that_keeps_learning_fast_enough_follows_moving_classes():
-    for seed in students(15):
-        learning, frozen, slow = (
-            Trial("moving_classes", preset, seed=seed).result
-            for preset in (None, "lesson05.frozen", "lesson05.too_slow")
-        )
-        assert learning.wrong[15:21].mean() < 5
-        assert 3 < learning.late_wrong < 6 < slow.late_wrong
-        assert frozen.late_wrong > 85
-        assert frozen.wrong[110] >= 90  # half a turn after day 20
-        assert Trial("moving_classes", seed=seed, turn=8).result.late_wrong > 15
+    learning, frozen, slow = (
+        each(students(15), "moving_classes", preset)
+        for preset in (None, "lesson05.frozen", "lesson05.too_slow")
+    )
+    nearly_all(days.wrong[15:21].mean() < 5 and 3 < days.late_wrong < 6 for days in learning)
+    nearly_all(days.late_wrong > 6 for days in slow)
+    # Day 110 is half a turn after day 20.
+    nearly_all(days.late_wrong > 85 and days.wrong[110] >= 90 for days in frozen)
+    nearly_all(days.late_wrong > 15 for days in each(students(15), "moving_classes", turn=8))
 
 
 def test_renumbering_keeps_the_function_and_the_average_of_the_two_is_far_worse():

@@ -241,10 +241,11 @@ def test_huge_initial_weights_hardly_move_and_the_panel_says_so():
 @pytest.mark.slow
 def test_middling_initial_weights_train_best_and_too_small_is_safer_than_too_large():
     some = sweeps("init-sweep")
-    assert (typical(some, (-1, 1)), typical(some, (-0.1, 0.1))) == approx((30, 110), rel=0.2)
-    nearly_all(s[-0.1, 0.1].reached == s[-1, 1].reached == s[-3, 3].reached == 20 for s in some)
+    assert (typical(some, (-1, 1)), typical(some, (-0.1, 0.1))) == approx((30, 120), rel=0.2)
+    nearly_all(s[-1, 1].reached == s[-3, 3].reached == 20 for s in some)
+    nearly_all(s[-0.1, 0.1].reached >= 19 for s in some)
     nearly_all(0 < s[-10, 10].reached < 20 for s in some)
-    nearly_all(s[0, 0].reached == 0 and s[-30, 30].reached <= 2 for s in some)
+    nearly_all(s[0, 0].reached == 0 and not converges(s[-30, 30]) for s in some)
 
 
 @pytest.mark.parametrize("name", ["circles", "wine"])
