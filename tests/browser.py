@@ -58,7 +58,7 @@ class Lab:
         self.program, self.plugin, self.python = program, plugin, python
         self.browser, self.folder, self.start_lang = browser, Path(folder), start_lang
         self.home = Path(tempfile.mkdtemp())
-        self.outside = []
+        self.outside, self.errors = [], []
         self.page = None
 
     def __enter__(self):
@@ -147,6 +147,7 @@ class Lab:
             # With a function for a pattern, every request would wait on Python, which may be asleep.
             self.context.route(re.compile(f"^(?!{re.escape(self.url)}|blob:)"), self._block)
         self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         self.page.on("dialog", lambda dialog: dialog.accept())
         place = (
             "notebooks" if self.program == "notebook" else f"lab/workspaces/{uuid.uuid4().hex}/tree"

@@ -235,6 +235,7 @@ class Walk:
         self.shows()
         self.lab.until(lambda: held_by(self.desk.path) == self.model.records, "the file to follow")
         page = self.lab.page
+        assert not [error for error in self.lab.errors if "/labkit/static/" in error]
         assert not page.locator(".jp-Dialog").count()
         assert "model not found" not in page.locator(".jp-Notebook:visible").inner_text()
 

@@ -5,7 +5,7 @@ const LOST = ["restarting", "autorestarting", "dead"];
 export class Link {
   onKernelLost = () => {};
   #handlers = {};
-  #comm = null;
+  #comms = new WeakMap(); // for each connection to a kernel; a restart disposes of it
 
   constructor(context, root) {
     Object.assign(this, { context, root, session: context.sessionContext });
@@ -30,10 +30,7 @@ export class Link {
       const mine = tab === this.kernel?.clientId || (kind === "outputs" && !tab);
       if (mine) this.#handlers[kind]?.forEach((handler) => handler(content.data));
     });
-    const lost = () => {
-      this.#comm = null;
-      this.onKernelLost();
-    };
+    const lost = () => this.onKernelLost();
     this.session.statusChanged.connect((_, status) => LOST.includes(status) && lost());
     this.session.kernelChanged.connect(() => (lost(), this.hello()));
     this.session.connectionStatusChanged.connect((_, now) => now === "connected" && this.hello());
@@ -54,8 +51,8 @@ export class Link {
     if (kernel.supportsSubshells && comm.commsOverSubshells !== "disabled") {
       await comm.subshellStarted; // or the message would wait for the running cell
     }
-    const code_cells = [...this.context.model.cells].filter((cell) => cell.type === "code");
-    const setups = code_cells.filter((cell) => cell.sharedModel.getSource().includes("setup("));
+    const codeCells = [...this.context.model.cells].filter((cell) => cell.type === "code");
+    const setups = codeCells.filter((cell) => cell.sharedModel.getSource().includes("setup("));
     this.send("hello", { notebook: { cells: setups.map((cell) => cell.toJSON()) } });
   }
 
@@ -68,9 +65,10 @@ export class Link {
 
   // Under the widgets' target it shares their subshell, so its messages keep in order with theirs.
   #channel() {
-    if (!this.#comm || this.#comm.isDisposed) {
-      this.#comm = this.kernel.createComm("jupyter.widget", COMM_ID);
+    const { kernel } = this;
+    if (this.#comms.get(kernel)?.isDisposed ?? true) {
+      this.#comms.set(kernel, kernel.createComm("jupyter.widget", COMM_ID));
     }
-    return this.#comm;
+    return this.#comms.get(kernel);
   }
 }
