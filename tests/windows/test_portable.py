@@ -167,7 +167,8 @@ def test_a_failure_is_explained_and_the_window_waits(windows, program):
 def test_a_student_hands_in_and_the_teacher_marks(windows, program, monkeypatch):
     set_language("zh")
     work, marked = windows.home / "labkit-work", windows.home / "批改 结果"
-    for folder in (work, marked, windows.home / "作业"):
+    others_jupyter = windows.home / "AppData/Roaming/jupyter"
+    for folder in (work, marked, windows.home / "作业", others_jupyter):  # from an earlier run
         shutil.rmtree(folder, ignore_errors=True)
     for name, content in OTHER_FILES.items():
         write_whole(windows.home / name, content)
@@ -181,7 +182,7 @@ def test_a_student_hands_in_and_the_teacher_marks(windows, program, monkeypatch)
     finally:
         for name in OTHER_FILES:
             (windows.home / name).unlink()
-    assert not (windows.home / "AppData/Roaming/jupyter").exists()
+    assert not others_jupyter.exists()
     assert [record.settings.eta for record in lk.records(work / REPORT)] == [eta] != [0.1]
     with zipfile.ZipFile(work / "0001-张三.zip") as handed:
         (pdf,) = (name for name in handed.namelist() if name.endswith(".pdf"))
