@@ -1,17 +1,20 @@
 """Why a run stopped, in words. Every sentence rests on something measured in the run itself."""
 
+from __future__ import annotations
+
 from itertools import pairwise
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labkit.core.backprop import Weights, sample_errors
+from labkit.core.backprop import sample_errors
 from labkit.core.neuron import ACTIVATIONS, Array, net
-from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.training.problem import targets_for
-from labkit.training.settings import Settings
 from labkit.training.stop import Stop
+
+if TYPE_CHECKING:  # a run explains itself through this module
+    from labkit.training.run import Run
 
 FLAT = 0.08  # a unit is saturated once its f′ is below this share of the steepest
 NOTICEABLE = 1.05  # a ratio between two values of E that shows on the learning curve
@@ -20,30 +23,7 @@ JUMP = 1.75  # more than noise or creeping ever makes
 NEGLIGIBLE = 1e-20  # an E that is only rounding
 
 
-class Trained(Protocol):
-    """What a diagnosis reads of a run."""
-
-    @property
-    def data(self) -> Dataset: ...
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def initial_weights(self) -> Weights: ...
-    @property
-    def weights(self) -> Weights: ...
-    @property
-    def stop(self) -> Stop: ...
-    @property
-    def epochs(self) -> int: ...
-    @property
-    def error(self) -> float: ...
-    @property
-    def wrong(self) -> int | None: ...
-    def activations(self, X: Array) -> list[Array]: ...
-    def curve(self) -> tuple[Array, Array]: ...
-
-
-def explain(run: Trained) -> str:
+def explain(run: Run) -> str:
     # As many digits as it takes not to say "E = 0.3 is still above ε = 0.3".
     goal, written = run.settings.epsilon, [f"{run.error:.{digits}g}" for digits in range(3, 8)]
     error = next((each for each in written if float(each) != goal), written[0])
@@ -69,25 +49,25 @@ def saturated(outputs: Array, name: str) -> Array:
     return activation.slope(outputs) < FLAT * activation.slope(middle)
 
 
-def first_nets(run: Trained) -> Array:
+def first_nets(run: Run) -> Array:
     """The first layer's net inputs before training, a row for each sample."""
     return net(run.activations(run.data.X)[0], run.initial_weights[0])
 
 
-def saturated_at_first(run: Trained) -> float:
+def saturated_at_first(run: Run) -> float:
     """The share of the first hidden layer's outputs that began saturated."""
     name = run.settings.activation
     return float(saturated(ACTIVATIONS[name].f(first_nets(run)), name).mean())
 
 
-def _after_goal(run: Trained) -> str:
+def _after_goal(run: Run) -> str:
     if run.wrong is None:
         return ""
     key = "diagnosis.loose_goal" if run.wrong else "diagnosis.all_right"
     return text(key, wrong=run.wrong, n=len(run.data))
 
 
-def _hopeless(run: Trained) -> str:
+def _hopeless(run: Run) -> str:
     """What further training cannot change, however E was moving."""
     if run.error < NEGLIGIBLE:
         return text("diagnosis.exact")
@@ -103,7 +83,7 @@ def _hopeless(run: Trained) -> str:
     return ""
 
 
-def _after_limit(run: Trained) -> str:
+def _after_limit(run: Run) -> str:
     """How E moved in the second half of the run, and if it hardly fell, what held it."""
     epochs, errors = run.curve()
     start = np.searchsorted(epochs, run.epochs // 2, side="right") - 1
@@ -122,7 +102,7 @@ def _after_limit(run: Trained) -> str:
     return text("diagnosis.level", since=since)
 
 
-def _obstacle(run: Trained, fall: float) -> str:
+def _obstacle(run: Run, fall: float) -> str:
     """E creeps down even in a saturated or undersized network, so a slight `fall` is no hope."""
     settings, n = run.settings, len(run.data)
     _, *hidden, o = run.activations(run.data.X)

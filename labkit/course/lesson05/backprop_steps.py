@@ -46,7 +46,7 @@ class Demo(Experiment):
         replace(KNOBS["eta"], default=1.0, low=0.01),
         STEP,
     )
-    presets: Any = {
+    presets = {
         "lesson05.saturation": {"scale": 6.0, "step": 9},
         "lesson05.zeros": {"scale": 0.0, "step": 9},
         "lesson05.silent_input": {"x2": 0.0, "step": 12},

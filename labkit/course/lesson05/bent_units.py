@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 
 from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Activation
-from labkit.course.lesson05.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.lesson05 import two_classes
 from labkit.course.shared.neuron import plane_frame
 from labkit.datasets.generators import circles
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 
 DATA = circles(60, noise=0.05)
@@ -30,7 +29,7 @@ class Fit:
 
     @property
     def wrong(self) -> int:
-        return int(mistakes(DATA.X, DATA.y, self.weights, self.functions).sum())
+        return int(two_classes.mistakes(DATA.X, DATA.y, self.weights, self.functions).sum())
 
 
 def bent(bend: float) -> Activation:
@@ -52,7 +51,7 @@ class Demo(Experiment):
         Knob("depth", "lesson05.depth", 1, 1, 3),
         SEED,
     )
-    presets: Any = {
+    presets = {
         "lesson05.big_linear": {"hidden": 16, "depth": 3},
         "lesson05.relu": {"bend": 1.0},
     }
@@ -74,15 +73,13 @@ class Demo(Experiment):
         function, diagram, plane = figure.subplots(1, 3)
         plane_frame(function, -2.2, 2.2, text("settings.activation"), labels=("net", "f(net)"))
         function.grid()
-        network_frame(diagram)
-        classes_frame(figure, plane, (-1.3, 1.3))
+        two_classes.frame(figure, diagram, plane, (-1.3, 1.3))
         return function, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: Fit) -> None:
         nets = np.array([-3, 0, 3])
         axes[0].plot(nets, result.functions[0].f(nets), color=plots.POSITIVE, linewidth=2.5)
-        network(axes[1], result.weights)
-        draw_classes(axes[2], DATA.X, DATA.y, result.weights, result.functions)
+        two_classes.draw(axes[1:], DATA.X, DATA.y, result.weights, result.functions)
 
     def progress(self, values: Values, result: Fit) -> str:
         return text("lesson05.epochs_done", epochs=result.epochs, limit=EPOCHS)

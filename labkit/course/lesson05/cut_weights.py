@@ -48,7 +48,7 @@ class Demo(Experiment):
         Knob("hidden", "settings.hidden", 32, stops=(6, 8, 12, 16, 24, 32, 48), limits=(1, 256)),
         SEED,
     )
-    presets: Any = {
+    presets = {
         "lesson05.cut_fifth": {"cut": 20},
         "lesson05.cut_narrow": {"cut": 20, "hidden": 6},
     }

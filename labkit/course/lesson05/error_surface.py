@@ -8,17 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.course.lesson05.landscape import (
-    REACH,
-    STEPS,
-    Path,
-    X,
-    Y,
-    descend,
-    minima,
-    output,
-    surface,
-)
+from labkit.course.lesson05 import landscape
+from labkit.course.lesson05.landscape import REACH, STEPS, Path, X, Y, descend, output
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
@@ -28,7 +19,7 @@ from labkit.notebook.views.plots import NEGATIVE, POSITIVE, log_axis
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
 
-MINIMA = minima()
+MINIMA = landscape.minima()
 LOOKS: list[dict[str, Any]] = [
     {"color": POSITIVE, "marker": "o"},
     {"color": NEGATIVE, "marker": "^"},
@@ -99,7 +90,7 @@ class Demo(Experiment):
     def frame(self, figure: Figure, values: Values, result: list[Path]) -> Any:
         land, fit, errors = figure.subplots(1, 3, width_ratios=(1.25, 1.1, 0.95))
         side = np.linspace(-REACH, REACH, 97)
-        heights = surface(np.stack(np.meshgrid(side, side), axis=-1))
+        heights = landscape.surface(np.stack(np.meshgrid(side, side), axis=-1))
         levels = np.append(np.geomspace(1.25, 8, 18), (10, 13, 16, 20, 25, HIGHEST))
         greys = {"cmap": "Greys_r", "vmin": -0.6, "vmax": 2.1}
         land.contourf(side, side, np.log(heights), np.log(levels), **greys)

@@ -68,7 +68,7 @@ class Demo(Experiment):
         Knob("bug", "lesson05.bug", "none", choices=BUGS, view_only=True),
         SEED,
     )
-    presets: Any = {"lesson05.coarse": {"h": 1.0}, "lesson05.rounding": {"h": 1e-14}}
+    presets = {"lesson05.coarse": {"h": 1.0}, "lesson05.rounding": {"h": 1e-14}}
 
     def compute(self, values: Values) -> Iterator[Check]:
         weights = backprop.random_weights((3, 3, 3), -1, 1, np.random.default_rng(values["seed"]))

@@ -9,14 +9,13 @@ from matplotlib.figure import Figure
 
 from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.course.lesson05.two_classes import classes_frame, draw_classes, mistakes
+from labkit.course.lesson05 import two_classes
 from labkit.datasets.generators import gaussians
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
 
@@ -48,7 +47,7 @@ class Demo(Experiment):
         SEED,
         replace(STEP, default=END),
     )
-    presets: Any = {"lesson05.frozen": {"until": 20}, "lesson05.too_slow": {"eta": 0.05}}
+    presets = {"lesson05.frozen": {"until": 20}, "lesson05.too_slow": {"eta": 0.05}}
     pace = 120
 
     def compute(self, values: Values) -> Iterator[History]:
@@ -61,7 +60,7 @@ class Demo(Experiment):
             X = upright @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
             samples.append(X)
             met.append(weights)
-            wrong.append(100 * mistakes(X, LABELS, weights, FUNCTIONS).mean())
+            wrong.append(100 * two_classes.mistakes(X, LABELS, weights, FUNCTIONS).mean())
             if day < values["until"]:
                 weights, _ = backprop.batch_epoch(
                     X, LABELS[:, None], weights, at_rest, FUNCTIONS, values["eta"], 0, "mean"
@@ -73,17 +72,15 @@ class Demo(Experiment):
 
     def frame(self, figure: Figure, values: Values, result: History) -> Any:
         rates, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.7, 1))
-        classes_frame(figure, plane, (-2.2, 2.2))
-        network_frame(diagram)
+        two_classes.frame(figure, diagram, plane, (-2.2, 2.2))
         rates.set(xlim=(0, DAYS + 2), ylim=(-4, 104), title=text("lesson05.daily_wrong"))
         rates.set_xlabel(text("lesson05.day_axis"))
         rates.grid()
-        return plane, diagram, rates
+        return rates, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: History) -> None:
-        (plane, diagram, rates), day = axes, values["step"]
-        draw_classes(plane, result.samples[day], LABELS, result.weights[day], FUNCTIONS)
-        network(diagram, result.weights[day])
+        rates, day = axes[0], values["step"]
+        two_classes.draw(axes[1:], result.samples[day], LABELS, result.weights[day], FUNCTIONS)
         rates.axvspan(values["until"], DAYS, color=GREY, alpha=0.12, linewidth=0)
         rates.plot(result.wrong[: day + 1], "-o", markevery=[-1], color=plots.POSITIVE)
 

@@ -11,14 +11,13 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.course.lesson05.two_classes import classes_frame, draw_classes
+from labkit.course.lesson05 import two_classes
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.exercises.comparing import difference
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
 from labkit.notebook.views.training import apply, kept_curve
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -64,7 +63,7 @@ class Demo(Experiment):
         ),
         SEED,
     )
-    presets: Any = {
+    presets = {
         "lesson05.plain": {"alpha": 0.0},
         "lesson05.symmetry": {"start": 0},
         "lesson05.saturation": {"start": 100},
@@ -98,15 +97,12 @@ class Demo(Experiment):
         errors, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
         plots.curve_frame(errors, 1.5 * self.layout(values, result), (1e-3, 1))
         plots.goal_line(errors, EPSILON)
-        network_frame(diagram)
-        classes_frame(figure, plane, (-0.5, 1.5))
+        two_classes.frame(figure, diagram, plane, (-0.5, 1.5))
         return errors, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
-        errors, diagram, plane = axes
-        plots.learning_curve(errors, *result.curve(), **plots.line(0))
-        network(diagram, result.weights)
-        draw_classes(plane, DATA.X, DATA.y, result.weights, FUNCTIONS)
+        plots.learning_curve(axes[0], *result.curve(), **plots.line(0))
+        two_classes.draw(axes[1:], DATA.X, DATA.y, result.weights, FUNCTIONS)
 
     def working(self, values: Values, result: Run) -> list[str]:
         return [text("lesson05.own_code" if self.own else "lesson05.core_code")]

@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 
 from labkit.core.backprop import Weights, error, forward
 from labkit.core.neuron import Array
-from labkit.course.lesson05.two_classes import classes_frame, draw_classes
+from labkit.course.lesson05 import two_classes
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
 from labkit.training.knob import Knob
 from labkit.training.problem import activations_for, targets_for
 from labkit.training.run import Run
@@ -57,7 +56,7 @@ class Demo(Experiment):
         Knob("hidden", "settings.hidden", 3, 2, 6, limits=(2, 32)),
         SEED,
     )
-    presets: Any = {"lesson05.halfway": {"t": 0.5}}
+    presets = {"lesson05.halfway": {"t": 0.5}}
 
     def compute(self, values: Values) -> Iterator[Pair]:
         settings = BASE.replace(hidden=values["hidden"], seed=values["seed"])
@@ -75,18 +74,16 @@ class Demo(Experiment):
         errors.plot([], [], "--", color=GREY, label=text("lesson05.chord"))
         errors.legend(loc="upper left", borderaxespad=0)
         errors.grid()
-        network_frame(diagram)
-        classes_frame(figure, plane, (-0.5, 1.5))
+        two_classes.frame(figure, diagram, plane, (-0.5, 1.5))
         return errors, diagram, plane
 
     def draw(self, axes: Any, values: Values, result: Pair) -> None:
-        (errors, diagram, plane), t = axes, values["t"]
+        errors, t = axes[0], values["t"]
         along: Array = np.array([result.error(share) for share in SHARES])
         errors.plot((0, 1), along[[0, -1]], "--", color=GREY)
         errors.plot(SHARES, along, color=plots.POSITIVE)
         errors.plot(t, result.error(t), "o", color=plots.NEGATIVE)
-        network(diagram, result.blend(t))
-        draw_classes(plane, DATA.X, DATA.y, result.blend(t), FUNCTIONS)
+        two_classes.draw(axes[1:], DATA.X, DATA.y, result.blend(t), FUNCTIONS)
 
     def progress(self, values: Values, result: Pair) -> str:
         name = "A" if result.latest is result.run else "B"

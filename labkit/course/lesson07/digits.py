@@ -17,8 +17,7 @@ from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
 from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
-from labkit.notebook.records.record import Curve
+from labkit.notebook.panels.experiment import SEED, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.notebook.views.training import apply
 from labkit.training.knob import Knob
@@ -50,7 +49,7 @@ def _outputs(values: Values, result: Validation) -> Array:
     return result.runs[-1].output(grey_values(values["pen"]))
 
 
-class Demo(Experiment):
+class Demo(held_out.HeldOutView):
     """It keeps no run: a record has no room for the training samples, which each seed redraws."""
 
     key = "digits"
@@ -78,9 +77,6 @@ class Demo(Experiment):
             return {"pen": ()}
         line = along(stroke.points, min(60, 2 * len(stroke.points))).round(3)
         return {"pen": (*values["pen"], tuple(map(tuple, line.tolist())))}
-
-    def layout(self, values: Values, result: Validation) -> int:
-        return held_out.longest(values, LIMITS)
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
         axes = figure.subplots(2, 3, width_ratios=(0.9, 0.95, 1.3), height_ratios=(1.15, 1)).ravel()
@@ -120,9 +116,6 @@ class Demo(Experiment):
             colours = [plots.tint(plots.POSITIVE, 1 if top else 0.4) for top in o == o.max()]
             outputs.vlines(range(10), 0, o, colors=colours, linewidth=16)
 
-    def progress(self, values: Values, result: Validation) -> str:
-        return held_out.progress(result)
-
     def describe(self, values: Values, result: Validation) -> str:
         run = result.runs[-1]
         words = text(
@@ -149,6 +142,3 @@ class Demo(Experiment):
         if values["pen"]:
             columns[text("lesson07.read_as")] = str(_outputs(values, result).argmax())
         return columns
-
-    def curve(self, values: Values, result: Validation) -> Curve:
-        return held_out.curve(result)

@@ -1,6 +1,5 @@
 """Training against held-out error rates, as the panels of lesson 07 draw and record them."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -8,13 +7,28 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from labkit.messages import text
-from labkit.notebook.panels.experiment import Values
+from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
 from labkit.training.validation import Validation
 
 TRAINING: dict[str, Any] = plots.line(0) | {"ls": "--"}
 HELD_OUT: dict[str, Any] = plots.line(1) | {"ls": "-", "lw": 1.8}
+
+
+class HeldOutView(Experiment):
+    """A panel with a slider for N, whose result is a Validation unless it says otherwise."""
+
+    def layout(self, values: Values, result: Any) -> int:
+        """The end of the axis of epochs: that of the slider, unless a larger N was typed."""
+        slider = next(knob for knob in self.knobs if knob.name == "max_epochs")
+        return max(*slider.stops, values["max_epochs"])
+
+    def progress(self, values: Values, result: Any) -> str:
+        return text("lesson07.epochs_done", epochs=result.finished, limit=result.total)
+
+    def curve(self, values: Values, result: Any) -> Curve:
+        return curve(result)
 
 
 def rate_axis(ax: Axes, top: float = 1) -> None:
@@ -26,15 +40,6 @@ def rate_axis(ax: Axes, top: float = 1) -> None:
     ax.set(ylim=(-0.003 if top == 1 else -0.01, top), ylabel=text("views.wrong"))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.grid(axis="y")
-
-
-def longest(values: Values, limits: Sequence[int]) -> int:
-    """The end of the axis of epochs: that of the slider, unless a larger N was typed."""
-    return max(*limits, values["max_epochs"])
-
-
-def progress(result: Validation) -> str:
-    return text("lesson07.epochs_done", epochs=result.finished, limit=result.total)
 
 
 def rates_frame(ax: Axes, epochs: float, top: float = 1) -> None:

@@ -29,7 +29,7 @@ def _test_rates(result: Splits) -> list[float]:
     return [held_out.rates(one)[1][-1] for one in result if one.done]
 
 
-class Demo(SettingsView):
+class Demo(held_out.HeldOutView, SettingsView):
     key = "holdout"
     title = "lesson07.split_title"
 
@@ -52,9 +52,6 @@ class Demo(SettingsView):
             for so_far in holdout_steps(*parts, settings, points=2 if finished else 25):
                 yield [*finished, so_far]
             finished.append(so_far)
-
-    def layout(self, values: Values, result: Splits) -> int:
-        return held_out.longest(values, LIMITS)
 
     def frame(self, figure: Figure, values: Values, result: Splits) -> Any:
         rates, confusion, spread = axes = figure.subplots(1, 3, width_ratios=(1.2, 0.8, 1))

@@ -19,7 +19,7 @@ from labkit.training.validation import Validation, leave_one_out_steps
 LIMITS = (10, 30, 100, 300, 1000, 3000)
 
 
-class Demo(SettingsView):
+class Demo(held_out.HeldOutView, SettingsView):
     key = "leave_one_out"
     title = "lesson07.loo_title"
 
@@ -30,9 +30,6 @@ class Demo(SettingsView):
 
     def compute(self, values: Values) -> Iterator[Validation]:
         return leave_one_out_steps(self.data, apply(self.settings, values))
-
-    def layout(self, values: Values, result: Validation) -> int:
-        return held_out.longest(values, LIMITS)
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
         rates, errors = axes = figure.subplots(1, 2)

@@ -15,8 +15,7 @@ from labkit.datasets.generators import gaussians
 from labkit.messages import text
 from labkit.messages.numbers import vector
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Stroke, Values
-from labkit.notebook.records.record import Curve
+from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
 from labkit.notebook.views.plane import Plane
 from labkit.notebook.views.training import apply
 from labkit.training.knob import Knob
@@ -47,7 +46,7 @@ def parts(values: Values) -> tuple[Dataset, Dataset]:
     return train, data.take(slice(-TESTED, None))
 
 
-class Demo(Experiment):
+class Demo(held_out.HeldOutView):
     key = "overfitting"
     title = "lesson07.over_title"
     pace = 300
@@ -77,9 +76,6 @@ class Demo(Experiment):
             return {"outlier": ()}
         return {"outlier": (tuple(stroke.points[-1].round(2).tolist()),), "step": END}
 
-    def layout(self, values: Values, result: Validation) -> int:
-        return held_out.longest(values, LIMITS)
-
     def last_step(self, values: Values, result: Validation) -> int:
         return len(result.runs) - 1
 
@@ -107,9 +103,6 @@ class Demo(Experiment):
         for place in values["outlier"]:
             planes[0].plot(*place, mfc=COLOURS[np.ravel(run.data.y)[-1]], zorder=5, **OUTLIER)
 
-    def progress(self, values: Values, result: Validation) -> str:
-        return held_out.progress(result)
-
     def describe(self, values: Values, result: Validation) -> str:
         training, test = held_out.rates(result)
         k = values["step"]
@@ -135,9 +128,6 @@ class Demo(Experiment):
 
     def results(self, values: Values, result: Validation) -> dict[str, str]:
         return held_out.columns(result, values["step"])
-
-    def curve(self, values: Values, result: Validation) -> Curve:
-        return held_out.curve(result)
 
     def runs(self, result: Validation) -> list[Run]:
         return result.runs[-1:]
