@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.course.shared import neuron
+from labkit.course.shared import boundaries
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import Experiment, Values
@@ -64,7 +64,7 @@ class Demo(Experiment):
         curve.grid()
         handles = [Line2D([], [], label=text(key), **style) for key, style in STYLES.items()]
         curve.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5))
-        neuron.plane_frame(plane, -2, 2, text("lesson01.two_inputs"))
+        boundaries.plane_frame(plane, -2, 2, text("lesson01.two_inputs"))
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
@@ -74,8 +74,8 @@ class Demo(Experiment):
         w = values["gain"] * np.array([-values["theta"], 0.8, 0.6])
         edges = np.log(SHARES / (1 - SHARES)) / (2 if values["activation"] == "tanh" else 1)
         for edge in edges:
-            neuron.half_plane(plane, w - (edge, 0, 0), plots.POSITIVE, alpha=0.13)
-        neuron.line(plane, w, INK)
+            boundaries.half_plane(plane, w - (edge, 0, 0), plots.POSITIVE, alpha=0.13)
+        boundaries.line(plane, w, INK)
 
     def describe(self, values: Values, result: Result) -> str:
         return text("lesson01.gain_says", gap=result.gap, share=result.saturated)

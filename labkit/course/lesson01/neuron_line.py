@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, sgn
-from labkit.course.shared import neuron
+from labkit.course.shared import boundaries, neuron
 from labkit.messages import text
 from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import INK
@@ -63,7 +63,7 @@ class Demo(Experiment):
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         wiring, plane, bars = axes = figure.subplots(1, 3, width_ratios=(1.1, 1, 0.9))
         neuron.wiring_frame(wiring)
-        neuron.plane_frame(plane, -LIMIT, LIMIT, text("lesson01.plane"), ["O = +1", "O = −1"])
+        boundaries.plane_frame(plane, -LIMIT, LIMIT, text("lesson01.plane"), ["O = +1", "O = −1"])
         bars.set(xlim=(-0.6, 3.6), ylim=(-9, 9), title=text("lesson01.terms"))
         bars.set_xticks(range(4), ["−θ", "w₁x₁", "w₂x₂", "net"], size=10)
         bars.axhline(0, color=INK, linewidth=0.8)
@@ -73,12 +73,12 @@ class Demo(Experiment):
         wiring, plane, bars = axes
         w, x, net = result
         neuron.wiring(wiring, w, [*x, net, sgn(net)])
-        neuron.boundary(plane, w)
-        neuron.arrow(plane, (0, 0), w[1:])
+        boundaries.boundary(plane, w)
+        boundaries.arrow(plane, (0, 0), w[1:])
         plane.plot(*w[1:], "o", ms=13, mfc="none", mec=INK, mew=0.8)  # the handle
         aside = np.array([-w[2], w[1]]) / (np.hypot(*w[1:]) or 1)
         plots.write(plane, 0.5 * w[1:] + 0.35 * aside, ["w"], size=11)
-        neuron.target_samples(plane, x[None], sgn([net]), size=10)
+        boundaries.target_samples(plane, x[None], sgn([net]), size=10)
         terms = np.array([w[0], *(w[1:] * x), net])
         colours = [plots.tint(plots.POSITIVE if t >= 0 else plots.NEGATIVE, 0.55) for t in terms]
         bars.vlines(range(4), 0, terms, colors=colours, linewidths=[18, 18, 18, 28])

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn
 from labkit.course.lesson02.hebb_targets import hebb_working
-from labkit.course.shared import neuron
+from labkit.course.shared import boundaries
 from labkit.messages import text
 from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import GREY, INK
@@ -74,7 +74,7 @@ class Demo(Experiment):
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         plane, length, angle = axes = figure.subplots(1, 3)
         classes = [text("lesson02.label", label=label) for label in ("+1", "−1")]
-        neuron.plane_frame(plane, -2.3, 2.3, text("lesson02.own_plane"), classes)
+        boundaries.plane_frame(plane, -2.3, 2.3, text("lesson02.own_plane"), classes)
         length.set(ylim=(0, 150), title=text("lesson02.length"))
         angle.set(ylim=(-3, 93), yticks=range(0, 91, 30), title=text("lesson02.angle"))
         for ax in (length, angle):
@@ -84,11 +84,11 @@ class Demo(Experiment):
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         k, plane = values["step"], axes[0]
-        neuron.boundary(plane, np.array([0, *result.weights[k]]))
-        neuron.line(plane, np.array([0, *_direction(values["tilt"] + 90)]), GREY, ":")
+        boundaries.boundary(plane, np.array([0, *result.weights[k]]))
+        boundaries.line(plane, np.array([0, *_direction(values["tilt"] + 90)]), GREY, ":")
         current = np.arange(SAMPLES) == (result.steps[k - 1].sample if k else -1)
-        neuron.target_samples(plane, result.X, result.labels, current)
-        neuron.arrow(plane, (0, 0), 1.5 * result.weights[k] / result.lengths[k])
+        boundaries.target_samples(plane, result.X, result.labels, current)
+        boundaries.arrow(plane, (0, 0), 1.5 * result.weights[k] / result.lengths[k])
         for ax, heights in zip(axes[1:], (result.lengths, result.angles), strict=True):
             ax.plot(heights, color=GREY, linewidth=0.8, alpha=0.5)
             ax.plot(heights[: k + 1], color=plots.POSITIVE)

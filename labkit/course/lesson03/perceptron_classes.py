@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array, net
 from labkit.core.perceptron import mistaken
 from labkit.course.lesson03 import learning
-from labkit.course.shared import neuron
+from labkit.course.shared import boundaries
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
@@ -72,8 +72,8 @@ class Demo(Experiment):
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.2))
-        neuron.plane_frame(axes[0], -2.1, 2.1, text("lesson03.each_output"))
-        neuron.plane_frame(axes[1], -2.1, 2.1, text("lesson03.largest_net"))
+        boundaries.plane_frame(axes[0], -2.1, 2.1, text("lesson03.each_output"))
+        boundaries.plane_frame(axes[1], -2.1, 2.1, text("lesson03.largest_net"))
         for ax in axes[:2]:
             ax.set(xlim=(-3, 3), xticks=range(-3, 4))
         axes[2].set(xlim=(-0.4, 2), ylim=(12, -2))  # the legend, which follows the slider
@@ -82,8 +82,8 @@ class Demo(Experiment):
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         for k, w in enumerate(result.weights.T):
-            neuron.half_plane(axes[0], w, plots.colour(k))
-            neuron.line(axes[0], w, plots.colour(k), plots.DASHES[k % len(plots.DASHES)])
+            boundaries.half_plane(axes[0], w, plots.colour(k))
+            boundaries.line(axes[0], w, plots.colour(k), plots.DASHES[k % len(plots.DASHES)])
         plots.samples(axes[0], result.X, result.labels)
         plots.regions(axes[1], lambda points: net(points, result.weights))
         plots.samples(axes[1], result.X, result.labels, result.wrong)

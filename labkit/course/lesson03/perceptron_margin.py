@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
 from labkit.course.lesson03 import learning
-from labkit.course.shared import neuron
+from labkit.course.shared import boundaries
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
@@ -73,7 +73,7 @@ class Demo(Experiment):
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         plane, squeeze, sweep = axes = figure.subplots(1, 3, width_ratios=(0.9, 1, 1))
-        neuron.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"))
+        boundaries.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"))
         plots.log_axis(squeeze, "x", 1, 4e4)
         plots.log_axis(squeeze, "y", 0.008, 400)
         squeeze.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"))
@@ -95,10 +95,10 @@ class Demo(Experiment):
         plane, squeeze, sweep = axes
         margin = values["margin"]
         X, y, u = learning.strip(margin, values["n"], values["seed"])
-        neuron.boundary(plane, result.weights[-1])
+        boundaries.boundary(plane, result.weights[-1])
         for side in (margin, -margin):
-            neuron.line(plane, np.array([side, *u]), GREY, ":")
-        neuron.target_samples(plane, X, y, size=5)
+            boundaries.line(plane, np.array([side, *u]), GREY, ":")
+        boundaries.target_samples(plane, X, y, size=5)
         w = result.weights / (2 * values["eta"])
         k, ends = np.arange(1, len(w) + 1), np.array([1, bound(margin)])
         curves = [(ends, R * np.sqrt(ends)), (k, np.linalg.norm(w, axis=1))]

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from labkit.core.neuron import Array, net, with_bias
 from labkit.core.perceptron import PerceptronStep, mistaken, perceptron_steps
 from labkit.course.lesson03 import learning
-from labkit.course.shared import drawing, neuron
+from labkit.course.shared import boundaries, drawing, neuron
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.course.shared.neuron import CORNERS, GATES
 from labkit.messages import text
@@ -139,14 +139,14 @@ class Demo(Drawing):
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         plane, space, history = axes = figure.subplots(1, 3, width_ratios=(1.25, 0.9, 1))
-        neuron.plane_frame(plane, *WINDOW, text("lesson03.plane"), ["y = +1", "y = −1"])
+        boundaries.plane_frame(plane, *WINDOW, text("lesson03.plane"), ["y = +1", "y = −1"])
         space.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
         space.set_xticks((-1, 0, 1), [" ", "0", " "])  # `draw` writes the scale
         space.set_yticks((-1, 0, 1), ["", "0", ""])
         space.set(xlabel="w₁", ylabel="w₂", title=text("lesson03.space"))
         space.grid()
         handles = [Line2D([], [], color=shade, label=text(key)) for key, shade in ARROWS.items()]
-        neuron.side_legend(space, handles, handlelength=1)
+        boundaries.side_legend(space, handles, handlelength=1)
         learning.history_frame(history, text("lesson03.mistaken"), text("plots.updates"))
         return axes
 
@@ -154,8 +154,8 @@ class Demo(Drawing):
         plane, space, history = axes
         k = values["step"]
         if result.lack:
-            return neuron.target_samples(plane, result.X, result.y, size=9)
-        neuron.boundary(plane, result.weights[k])
+            return boundaries.target_samples(plane, result.X, result.y, size=9)
+        boundaries.boundary(plane, result.weights[k])
         reach = np.abs(result.weights[: k + 1, 1:]).max() or 1  # so that the first arrows show
         tips = result.weights[:, 1:] / reach
         plots.write(space, [(-1, -1.33), (1, -1.33)], [number(-reach, 2), number(reach, 2)])
@@ -164,11 +164,12 @@ class Demo(Drawing):
         if k:
             sample = result.updates[k - 1].sample
             teachers = result.wrong[k - 1] if sample is None else np.arange(len(result.y)) == sample
-            neuron.line(plane, result.weights[k - 1], GREY, "--")
-            neuron.arrow(space, (0, 0), tips[k - 1], ARROWS["lesson03.old"])
-            neuron.arrow(space, tips[k - 1], tips[k] - tips[k - 1], ARROWS["lesson03.change"])
-        neuron.arrow(space, (0, 0), tips[k], ARROWS["lesson03.new"])
-        neuron.target_samples(plane, result.X, result.y, teachers, 6 if len(result.y) > 10 else 9)
+            boundaries.line(plane, result.weights[k - 1], GREY, "--")
+            boundaries.arrow(space, (0, 0), tips[k - 1], ARROWS["lesson03.old"])
+            boundaries.arrow(space, tips[k - 1], tips[k] - tips[k - 1], ARROWS["lesson03.change"])
+        boundaries.arrow(space, (0, 0), tips[k], ARROWS["lesson03.new"])
+        size = 6 if len(result.y) > 10 else 9
+        boundaries.target_samples(plane, result.X, result.y, teachers, size)
         learning.history(history, result.wrong.mean(axis=1), len(result.updates), k)
 
     def working(self, values: Values, result: Result) -> list[str]:

@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
-from labkit.course.shared import drawing, neuron
+from labkit.course.shared import boundaries, drawing
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.datasets.generators import circles, spirals
 from labkit.messages import text
@@ -87,7 +87,7 @@ class Demo(Drawing, RunView):
         maps, plane = figure.subplots(1, 2, width_ratios=(1.9, 1))
         maps.set(xlim=(-1.3, MOST), ylim=(3.15, -0.55), title=text("lesson04.unit_maps"))
         maps.set_axis_off()
-        neuron.plane_frame(plane, *WINDOW, text("lesson04.views_plane"), CLASSES)
+        boundaries.plane_frame(plane, *WINDOW, text("lesson04.views_plane"), CLASSES)
         return maps, plane
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:

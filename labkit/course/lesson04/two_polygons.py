@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from labkit.course.lesson04.cells import WINDOW, Cells, cut_plane, polygon_layer, shade
 from labkit.course.lesson04.regions import RegionDemo
-from labkit.course.shared.neuron import plane_frame
+from labkit.course.shared.boundaries import plane_frame
 from labkit.messages import text
 from labkit.messages.numbers import factor
 from labkit.notebook.panels.experiment import Values

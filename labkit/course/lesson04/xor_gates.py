@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.lesson04.cells import Cells, cut_plane, shade, threshold_pass
 from labkit.course.shared import neuron
-from labkit.course.shared.neuron import GATE, GATES, plane_frame, target_samples
+from labkit.course.shared.boundaries import plane_frame, target_samples
+from labkit.course.shared.neuron import GATE, GATES
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Activation
 from labkit.course.lesson05 import two_classes
-from labkit.course.shared.neuron import plane_frame
+from labkit.course.shared.boundaries import plane_frame
 from labkit.datasets.generators import circles
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values

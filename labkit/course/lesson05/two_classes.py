@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from labkit.core.backprop import Activations, Weights, forward
 from labkit.core.neuron import Array, decide
-from labkit.course.shared.neuron import plane_frame, target_samples
+from labkit.course.shared.boundaries import plane_frame, target_samples
 from labkit.messages import text
 from labkit.notebook.views import plots
 from labkit.notebook.views.network import network, network_frame

@@ -1,0 +1,78 @@
+"""The plane of two inputs: its samples, and the line along which a neuron cuts it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+
+from labkit.core.neuron import Array
+from labkit.notebook.panels.canvas import INK
+from labkit.notebook.views import plots
+from labkit.notebook.views.plots import NEGATIVE, POSITIVE
+
+FAR = 1e3  # well outside every picture
+EVERYWHERE = FAR * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
+
+
+def plane_frame(
+    ax: Axes,
+    low: float,
+    high: float,
+    title: str,
+    classes: Sequence[str] = (),
+    labels: Sequence[str] = ("x₁", "x₂"),
+) -> None:
+    ax.set(xlim=(low, high), ylim=(low, high), aspect="equal", title=title)
+    ax.set(xlabel=labels[0], ylabel=labels[1])
+    ticks = range(int(np.ceil(low)), int(high) + 1)
+    ax.set(xticks=ticks, yticks=ticks)
+    ax.grid()
+    if classes:
+        side_legend(ax, plots.class_handles(classes), handletextpad=0)
+
+
+def side_legend(ax: Axes, handles: Sequence[Line2D], **looks: Any) -> None:
+    """Outside the axes, where nothing that moves can cover it."""
+    ax.legend(handles=handles, loc="upper left", bbox_to_anchor=(1, 1), borderaxespad=0, **looks)
+
+
+def _edge(w: Array) -> tuple[Array, Array]:
+    """Two far points of the line net = 0, and the unit vector towards net > 0."""
+    length = np.hypot(*w[1:])
+    normal = w[1:] / length
+    along = FAR * np.array([-normal[1], normal[0]])
+    return -w[0] / length * normal + np.array([-along, along]), normal
+
+
+def half_plane(ax: Axes, w: Array, colour: str, alpha: float = 0.16) -> None:
+    """Shade the points with net > 0."""
+    if np.any(w[1:]):
+        ends, normal = _edge(w)
+        outline = np.vstack([ends, ends[::-1] + FAR * normal])
+    else:
+        outline = EVERYWHERE * (w[0] > 0)
+    ax.add_collection(PolyCollection([outline], facecolors=colour, alpha=alpha), autolim=False)
+
+
+def line(ax: Axes, w: Array, colour: str = INK, style: str = "-") -> None:
+    if np.any(w[1:]):
+        ax.plot(*_edge(w)[0].T, color=colour, linestyle=style, linewidth=1.4)
+
+
+def boundary(ax: Axes, w: Array) -> None:
+    half_plane(ax, w, POSITIVE)
+    half_plane(ax, -w, NEGATIVE)
+    line(ax, w)
+
+
+def arrow(ax: Axes, start: Any, change: Any, colour: str = INK) -> None:
+    to_scale: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "minlength": 0}
+    ax.quiver(*start, *change, color=colour, zorder=4, units="inches", width=0.02, **to_scale)
+
+
+def target_samples(ax: Axes, X: Array, y: Array, wrong: Any = None, size: float = 6) -> None:
+    """Targets above 0 are blue discs, and the others orange squares."""
+    plots.samples(ax, X, (y <= 0).astype(int), wrong, size)
