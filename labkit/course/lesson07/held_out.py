@@ -19,7 +19,7 @@ HELD_OUT: dict[str, Any] = plots.line(1) | {"ls": "-", "lw": 1.8}
 class HeldOutView(Experiment):
     """A panel with a slider for N, whose result is a Validation unless it says otherwise."""
 
-    def layout(self, values: Values, result: Any) -> int:
+    def layout(self, values: Values, result: Any) -> float:
         """The end of the axis of epochs: that of the slider, unless a larger N was typed."""
         slider = next(knob for knob in self.knobs if knob.name == "max_epochs")
         return max(*slider.stops, values["max_epochs"])
