@@ -200,7 +200,7 @@ class Lab:
         self.notebook(
             """const i = nb.content.widgets.findIndex(cell => cell.model.id === argument);
             if (i < 0) throw Error('no cell ' + argument);
-            nb.content.deselectAll(); nb.content.activeCellIndex = i;
+            nb.content.mode = 'command'; nb.content.deselectAll(); nb.content.activeCellIndex = i;
             await nb.content.scrollToItem(i, 'start');
             nb.content.widgets[i].node.dataset.cell = argument""",
             cell_id,
