@@ -68,7 +68,7 @@ def _launcher(name: str, lang: str | None = None) -> bytes:
 
 
 def _lay_out(scratch: str, channel: str) -> Path:
-    installed = next(metadata.distributions(name="labkit"), None)
+    installed = next(iter(metadata.distributions(name="labkit")), None)
     files = (installed.files or []) if installed else []
     copied = any(file.match("labkit/cli.py") for file in files)  # an editable install is not
     if not (installed and copied and util.find_spec("rattler") and util.find_spec("uv")):
