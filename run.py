@@ -65,7 +65,7 @@ def make_environment():
     import venv
 
     venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt")
-    if not works("-m", "ensurepip"):
+    if not works("-m", "ensurepip", "--default-pip"):
         # Debian packs ensurepip apart from Python. Its pip, if that is there, can stand in.
         pip = [sys.executable, "-m", "pip", "--python", str(PYTHON), "install", "--quiet", "pip"]
         if subprocess.run(pip).returncode:
