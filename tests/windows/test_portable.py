@@ -41,6 +41,8 @@ TESTS_THAT_WRITE = [
     "tests/handout",
     "tests/marking",
     "tests/notebook/export",
+    "tests/notebook/handin",
+    "tests/notebook/page/test_server.py",
     "tests/notebook/records",
     "tests/notebook/views/test_upload.py",
     "tests/released",
