@@ -16,6 +16,12 @@ def english():
     messages.set_language("en")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_runtime_folder(tmp_path_factory):
+    """So that no test leaves files among those of the user's own Jupyter."""
+    os.environ["JUPYTER_RUNTIME_DIR"] = str(tmp_path_factory.mktemp("runtime"))
+
+
 @pytest.fixture
 def notebook(tmp_path, monkeypatch):
     """The path of a saved notebook that this process then serves, as its kernel would."""

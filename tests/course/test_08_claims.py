@@ -57,7 +57,9 @@ def test_the_table_of_settings_is_what_the_panels_use():
             *(str(s.hidden[0]), f"{s.eta:g}", f"{s.alpha:g}", f"{s.max_epochs:,}"),
             *(f"{s.reduce}, {s.epsilon:g}", "uniform on ({:g}, {:g})".format(*s.init)),
             {"hard": "0 and 1", "soft": "0.1 and 0.9"}[s.targets] + f" ({s.targets} targets)",
-            "standardised" if s.standardize else "as given",
+            "standardised: each feature scaled to mean 0, standard deviation 1"
+            if s.standardize
+            else "as given",
             "shuffled each epoch" if s.shuffle else "as given",
         ]
 

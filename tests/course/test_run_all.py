@@ -10,7 +10,9 @@ from labkit.messages import LANGUAGES
 from lessons import build
 
 
-@pytest.mark.parametrize("solved", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["untouched", "solved"])
+@pytest.mark.parametrize(
+    "solved", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["untouched", "solved"]
+)
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_cell_runs(tmp_path, lang, solved):
     if solved:

@@ -43,7 +43,7 @@ def test_an_old_gradebook_of_another_course_is_not_marked_by_a_guess(old, tmp_pa
     rules = (RELEASED / "course" / "required.toml").read_text(encoding="utf-8")
     (old.out / "required.toml").write_text(rules.replace("= 40", "= 30", 1), encoding="utf-8")
     content = old.book.read_bytes()
-    with pytest.raises(LabError, match="another course"):
+    with pytest.raises(LabError, match="a course other than"):
         old.grade()
     assert old.book.read_bytes() == content
     old.grade(course=shutil.copytree(RELEASED / "course", tmp_path / "course"))

@@ -43,6 +43,7 @@ class Walk:
         self.files = {self.desk.name: Notebook(1)}
         self.removed = []  # the kernel's
         self.typed = {}  # the values that the sliders must have, where the student chose them
+        self.unentered = None  # the knob whose box still has the caret
         self.tabs = []
         self.desk.open()
 
@@ -66,6 +67,7 @@ class Walk:
         self.typed[knob] = self.random.randrange(1, 990) / 1000
         enter = self.random.choice(["", "\n"])
         self.lab.type_number(self.desk.panel, knob, f"{self.typed[knob]}{enter}")
+        self.unentered = None if enter else knob
 
     def record(self, finished=True):
         button = self.desk.button("Record")
@@ -118,7 +120,12 @@ class Walk:
         self.record(finished=False)
         self.lab.type_number(self.desk.panel, "max_epochs", "200\n")
 
+    def is_typing(self):
+        return self.lab.page.evaluate("document.activeElement.matches('.labkit-knob input')")
+
     def reload(self):
+        if self.is_typing():  # as in any form, what is still being typed is not kept
+            self.typed.pop(self.unentered, None)
         self.lab.reload()
         self.desk.is_live()
 
@@ -143,6 +150,8 @@ class Walk:
 
     def second_tab(self):
         """Open one, or go back to the other, which must have followed."""
+        if self.is_typing():
+            self.lab.page.keyboard.press("Tab")  # a real browser leaves the box with the tab
         if self.tabs:
             self.lab.page, self.tabs = self.tabs[0], [self.lab.page]
             self.lab.page.bring_to_front()
