@@ -8,12 +8,13 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-from browser import Lab, chromium, expect
-from sliders import RUNNING, Row, run_cell
+from bare_tab import Tab, bare_tab
+from browser import TOKEN, Lab, chromium, expect, until
+from sliders import RUNNING, Row
 
 SECONDS, ROUNDS = 4, 3
 REPORT = "08_lab_report.ipynb"
@@ -28,57 +29,63 @@ def draw(eta):
         ax.plot(np.exp(-eta * np.arange(100)))
     plt.show()
 """
-COUNT = """cell => {
-    window.pictures = 0;
-    cell.counting ??= cell.addEventListener('load', () => window.pictures++, true) ?? true;
-}"""
+RUN = """(async () => {
+    const nb = jupyterapp.shell.currentWidget;
+    nb.model.sharedModel.deleteCellRange(0, nb.model.cells.length - 1);
+    nb.model.cells.get(0).sharedModel.setSource(%s);
+    await jupyterapp.commands.execute('notebook:run-all-cells');
+    window.count ??= document.addEventListener('load', () => window.pictures++, true) ?? true;
+})()"""
+AT_REST = """document.querySelector('.jp-OutputArea img')?.complete
+    && ![...document.querySelectorAll('.labkit-buttons button:enabled')].some(
+        button => button.textContent === 'Stop')"""
 
 
-def rate(lab: Lab, cell: Any, grip: Callable[[], tuple[float, float]], swing: float) -> float:
+def show(tab: Tab, source: str) -> None:
+    tab.evaluate(RUN % json.dumps(source))
+    until(lambda: tab.evaluate(AT_REST))
+    time.sleep(1)
+
+
+def place_of(tab: Tab, selector: str) -> tuple[float, float, float, float]:
+    box = tab.evaluate(f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
+    return box["x"], box["y"], box["width"], box["height"]
+
+
+def rate(tab: Tab, x: float, y: float, swing: float) -> float:
     """The mouse swings to and fro once a second, with sixty events a second."""
-    mouse, rates = lab.page.mouse, []
+    rates = []
     for _ in range(ROUNDS):
-        x, y = grip()
-        mouse.move(x, y)
-        mouse.down()
-        cell.evaluate(COUNT)
+        tab.mouse("Pressed", x, y)
+        tab.evaluate("window.pictures = 0")
         began = time.perf_counter()
         while (now := time.perf_counter() - began) < SECONDS:
-            mouse.move(x + swing * (abs((4 * now - 1) % 4 - 2) - 1), y)
+            tab.mouse("Moved", x + swing * (abs((4 * now - 1) % 4 - 2) - 1), y)
             time.sleep(max(0, math.ceil(now * 60) / 60 - (time.perf_counter() - began)))
-        rates.append(lab.page.evaluate("window.pictures") / SECONDS)
-        mouse.move(x, y)
-        mouse.up()
-        expect(cell.locator(RUNNING)).to_have_count(0)
-        lab.page.wait_for_timeout(1000)
+        rates.append(tab.evaluate("window.pictures") / SECONDS)
+        tab.mouse("Moved", x, y)
+        tab.mouse("Released", x, y)
+        time.sleep(1)
+        until(lambda: tab.evaluate(AT_REST))
     return median(rates)
 
 
-def slider_rate(lab: Lab, source: str, knob: str = "") -> float:
-    cell = run_cell(lab, source)
-    expect(cell.locator(RUNNING)).to_have_count(0)
-    handle = cell.locator(f"{knob} .noUi-handle")
-    handle.scroll_into_view_if_needed()
-
-    def grip() -> tuple[float, float]:
-        at = handle.bounding_box()
-        return at["x"] + at["width"] / 2, at["y"] + at["height"] / 2
-
-    return rate(
-        lab, cell, grip, 0.45 * cell.locator(f"{knob} .noUi-target").bounding_box()["width"]
-    )
+def slider_rate(tab: Tab, source: str, knob: str = "") -> float:
+    show(tab, source)
+    x, y, width, height = place_of(tab, f"{knob} .noUi-handle")
+    return rate(tab, x + width / 2, y + height / 2, 0.45 * place_of(tab, f"{knob} .noUi-target")[2])
 
 
-def sample_rate(lab: Lab) -> float:
+def sample_rate(tab: Tab) -> float:
     """A click in the middle of the plane adds a sample there, which is then dragged."""
-    cell = run_cell(lab, SAMPLE)
-    at = cell.locator(".labkit-picture").bounding_box()
-    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[
-        0
-    ]
-    place = at["x"] + at["width"] * (left + right) / 2, at["y"] + at["height"] * (top + bottom) / 2
-    lab.page.mouse.click(*place)
-    return rate(lab, cell, lambda: place, 0.3 * at["width"] * (right - left))
+    show(tab, SAMPLE)
+    x, y, width, height = place_of(tab, ".labkit-picture")
+    areas = tab.evaluate("document.querySelector('.labkit-hint').dataset.areas")
+    left, top, right, bottom = json.loads(areas)[0]
+    x, y = x + width * (left + right) / 2, y + height * (top + bottom) / 2
+    tab.mouse("Pressed", x, y)
+    tab.mouse("Released", x, y)
+    return rate(tab, x, y, 0.3 * width * (right - left))
 
 
 def run_all(lab: Lab) -> float:
@@ -112,21 +119,25 @@ def waits(browser: Any) -> Iterator[Row]:
         yield work, measured, "at most half of 0.1.0's time", times[0] <= times[1] / 2
 
 
-def drags(browser: Any) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, Lab(browser, folder, "en") as lab:
-        lab.open("01_neuron.ipynb")
-        lab.notebook("nb.model.sharedModel.deleteCellRange(0, nb.model.cells.length - 1)")
+def drags() -> Iterator[Row]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Lab(None, folder, "en") as lab,
+        bare_tab(f"{lab.url}/lab/tree/01_neuron.ipynb?token={TOKEN}") as tab,
+    ):
+        kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+        until(lambda: tab.evaluate(f"{kernel}.status === 'idle'"))
         mine = {
-            "Dragging η: table 1, `HANDOUT`": slider_rate(lab, TRAINING, ".labkit-knob-eta"),
-            "Dragging a sample in lesson 03": sample_rate(lab),
+            "Dragging η: table 1, `HANDOUT`": slider_rate(tab, TRAINING, ".labkit-knob-eta"),
+            "Dragging a sample in lesson 03": sample_rate(tab),
         }
-        theirs = slider_rate(lab, PLAIN)
+        theirs = slider_rate(tab, PLAIN)
     for work, ours in mine.items():
         measured = f"{ours / theirs:.1f}× ({ours:.1f} pictures a second against {theirs:.1f})"
         yield work, measured, "at least 15× `interact`", ours >= 15 * theirs
 
 
 def rows() -> Iterator[Row]:
+    yield from drags()
     with chromium() as browser:
-        yield from drags(browser)
         yield from waits(browser)

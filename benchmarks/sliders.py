@@ -31,7 +31,8 @@ def twin(control):
     value = start[control.knob.name]
     if isinstance(value, tuple):
         return ipywidgets.SelectionRangeSlider(options=list(control.stops), value=value)
-    return ipywidgets.SelectionSlider(options=list(control.stops), value=min(value, control.stops[-1]))
+    nearest = min(control.stops, key=lambda stop: abs(stop - value))
+    return ipywidgets.SelectionSlider(options=list(control.stops), value=nearest)
 controls = original.controls.each.items()
 @ipywidgets.interact(**{name: twin(c) for name, c in controls if isinstance(c, sliders.Slider)})
 def draw(**moved):

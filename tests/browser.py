@@ -157,6 +157,13 @@ class Lab:
         self.ready()
         return self.page
 
+    def wait_to_follow(self):
+        """Until this tab shows the file as another has saved it, which replaces its cells."""
+        same = """const {hash} = await jupyterapp.serviceManager.contents.get(
+            nb.context.path, {content: false, hash: true});
+            return hash === nb.context.contentsModel.hash"""
+        self.until(lambda: self.notebook(same), "the tab to follow")
+
     def reload(self):
         self.page.reload()
         self.ready()

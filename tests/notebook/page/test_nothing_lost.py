@@ -80,6 +80,7 @@ def test_an_idle_tab_never_saves_and_follows_the_other(desk):
         desk.record(number)
     desk.has(1, 2, 3, 4)
     desk.lab.page = idle
+    desk.lab.wait_to_follow()
     expect(idle.locator(".jp-Notebook")).to_contain_text("Typed in the second tab.")
     desk.is_live()
     desk.shows(1, 2, 3, 4)

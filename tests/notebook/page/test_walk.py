@@ -155,6 +155,7 @@ class Walk:
         if self.tabs:
             self.lab.page, self.tabs = self.tabs[0], [self.lab.page]
             self.lab.page.bring_to_front()
+            self.lab.wait_to_follow()
             if self.model.answer:
                 expect(self.lab.page.locator(".jp-Notebook:visible")).to_contain_text(
                     self.model.answer
