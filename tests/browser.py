@@ -144,7 +144,7 @@ class Lab:
                 viewport={"width": 1366, "height": 768}, **screen
             )
             self.context.set_default_timeout(PATIENCE * 1000)
-            # With a function for a pattern, every request would wait on Python, which may be asleep.
+            # With a function for a pattern, each request would wait on Python, which may sleep.
             self.context.route(re.compile(f"^(?!{re.escape(self.url)}|blob:)"), self._block)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
