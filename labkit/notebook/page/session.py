@@ -23,6 +23,7 @@ from labkit.notebook.records.student import (
     remember,
     remembered,
     seed_of,
+    setup_cells,
     student_of,
 )
 
@@ -82,9 +83,9 @@ def logbook() -> Logbook:
 
 
 def _take_in(path: Path, nb: Json) -> None:
-    if nb["cells"]:
+    desk.about = dig(nb, "metadata", "labkit") or desk.about
+    if setup_cells(nb):
         before, desk.cover = desk.cover, student_of(nb).who
-        desk.about = dig(nb, "metadata", "labkit")
         if before != desk.cover and not desk.student.may_become(desk.cover):
             _hand_over(desk.cover)
     desk.logbook.problems.clear()

@@ -113,6 +113,13 @@ def test_correcting_ones_own_cover_keeps_even_what_was_never_saved(report, right
     assert alphas(report) == [0.1, 0.2, 0.3, 0.4] and not news
 
 
+def test_deleting_the_first_cell_does_not_make_the_notebook_a_strangers(report):
+    content = nbformat.read(report, 4)
+    del content.cells[0]
+    nbformat.write(content, report)
+    assert len(session.logbook().records()) == 2 and session.desk.student == A
+
+
 def test_work_begun_unsigned_becomes_its_students_alone(notebook):
     run(fresh(notebook), NOBODY, 0.1, saves=False)
     run(notebook, A, 0.2)
