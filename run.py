@@ -20,7 +20,9 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".labkit-env"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 SOURCES = ("pyproject.toml", "labkit/**/*", "notebooks/**/*", "data/*", "jupyter/*")
-PYTEST = ("-n", "logical", "--maxprocesses=8", "--dist=loadfile", "-m", "not slow")
+# In their own order, or the files with a few long tests would all come last.
+PARALLEL = ("-n", "logical", "--maxprocesses=8", "--dist=loadfile", "--no-loadscope-reorder")
+PYTEST = (*PARALLEL, "-m", "not slow")
 
 TOO_OLD = """labkit needs Python 3.11 or later, and this is {}.{}.
 labkit 需要 Python 3.11 或更高版本。"""

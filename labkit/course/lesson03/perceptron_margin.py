@@ -114,7 +114,8 @@ class Demo(Experiment):
 
     def describe(self, values: Values, result: Result) -> str:
         own, median, most = self.results(values, result).values()
-        return text("lesson03.margin_says", updates=own, median=median, bound=most, seeds=SEEDS)
+        counts = {"updates": own, "median": median, "bound": most, "seeds": SEEDS}
+        return text("lesson03.margin_says", length=np.linalg.norm(result.weights[-1]), **counts)
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         return {

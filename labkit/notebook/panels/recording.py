@@ -9,6 +9,7 @@ from typing import Any
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import bundled_by_digest
 from labkit.messages import language, noting_keys, speaking, text
+from labkit.messages.wording import short
 from labkit.notebook.page.session import desk, keep, logbook
 from labkit.notebook.panels.canvas import (
     DRAWING,
@@ -142,7 +143,7 @@ def _overlay(records: list[Record]) -> str:
                 "marker": plots.MARKERS[k % 10],
                 "markevery": slice(-1, None),
             }  # curves can coincide
-            ax.plot(curve.x, curve.y, label=plots.short(label, 56), **plots.line(k), **end)
+            ax.plot(curve.x, curve.y, label=short(label, 56), **plots.line(k), **end)
         if curves[-1].log:
             heights = [y for curve in curves for y in curve.y if y > 0] or [1]
             plots.log_axis(ax, "x", 0, 1.2 * max(x for curve in curves for x in [10, *curve.x]))

@@ -9,6 +9,7 @@ from matplotlib.patches import Wedge
 
 from labkit.core.neuron import ACTIVATIONS, Array, decide
 from labkit.messages import text
+from labkit.messages.wording import short
 from labkit.notebook.panels.canvas import FAINT, GREY
 from labkit.notebook.views import plots
 from labkit.training.settings import Settings
@@ -26,7 +27,7 @@ class OutputPicture:
     against the largest other, with the diagonal between right and wrong."""
 
     def __init__(self, classes: Sequence[str], settings: Settings) -> None:
-        self.classes, self.single = [plots.short(name) for name in classes], settings.single_output
+        self.classes, self.single = [short(name, 12) for name in classes], settings.single_output
         self.activation = ACTIVATIONS[settings.output_activation]
         low, high = self.activation.low, self.activation.high
         plain = self.single or len(classes) > 3  # the axes show outputs, not their differences

@@ -18,6 +18,7 @@ from matplotlib.transforms import Affine2D
 
 from labkit.core.neuron import Array
 from labkit.messages import text
+from labkit.messages.wording import short
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
 
 MARKERS = "os^DvP<X>*"
@@ -38,10 +39,6 @@ def line(k: int) -> dict[str, Any]:
 
 def tint(colour: str, strength: float = 0.18) -> tuple[float, ...]:
     return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
-
-
-def short(name: str, most: int = 12) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def write(
@@ -123,7 +120,9 @@ def _marker(k: int, size: float) -> dict[str, Any]:
 
 def class_handles(classes: Sequence[str]) -> list[Line2D]:
     """For a legend, which belongs outside the axes: what moves would cover it."""
-    return [Line2D([], [], label=short(name), **_marker(k, 6)) for k, name in enumerate(classes)]
+    return [
+        Line2D([], [], label=short(name, 12), **_marker(k, 6)) for k, name in enumerate(classes)
+    ]
 
 
 def ring_handle() -> Line2D:

@@ -114,7 +114,7 @@ def test_with_the_plugin_off_record_keeps_everything_and_hand_in_asks_for_ctrl_s
         lab.until(lambda: desk.saved() == [1])
         lab.page.wait_for_timeout(600)  # or the two presses would be a double click
         notebook, _ = desk.hand_in("0001-Student A.zip")
-    assert [record.settings.eta for record in lk.records(notebook)] == [0.37]
+        assert [record.settings.eta for record in lk.records(notebook)] == [0.37]
 
 
 def test_notebook_7_records_saves_wakes_and_hands_in(browser, tmp_path):
