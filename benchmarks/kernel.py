@@ -37,10 +37,11 @@ def start_up() -> Iterator[Row]:
         "import numpy, matplotlib, ipywidgets",
     )
     bare, used, theirs = best(*(timer(partial(python, code)) for code in codes))
-    measured = f"{bare / theirs:.2f}× ({bare:.2f} s against {theirs:.2f})"
-    measured += f"; {used / theirs:.1f}× with what the first panel then imports"
+    measured = f"{used / theirs:.1f}×; the import alone is "
+    measured += f"{bare / theirs:.2f}× ({bare:.2f} s against {theirs:.2f})"
     target = "at most 1.3× numpy, matplotlib and ipywidgets"
-    yield "`import labkit`", measured, target, bare <= 1.3 * theirs
+    work = "`import labkit`, with what the first panel then imports"
+    yield work, measured, target, used <= 1.3 * theirs
     with tempfile.TemporaryDirectory() as empty:
         first, trained = map(float, python(FIRST_PANEL, NUMBA_CACHE_DIR=empty).split())
     measured = f"a picture after {first:.1f} s; compiled and trained after {trained:.1f} s"
