@@ -13,8 +13,8 @@ from statistics import median
 from typing import Any
 
 from bare_tab import Tab, bare_tab
-from browser import TOKEN, Lab, chromium, expect, until
-from sliders import RUNNING, Row
+from browser import TOKEN, Lab, chromium, until
+from sliders import Row
 
 SECONDS, ROUNDS = 4, 3
 REPORT = "08_lab_report.ipynb"
@@ -34,11 +34,22 @@ RUN = """(async () => {
     nb.model.sharedModel.deleteCellRange(0, nb.model.cells.length - 1);
     nb.model.cells.get(0).sharedModel.setSource(%s);
     await jupyterapp.commands.execute('notebook:run-all-cells');
-    window.count ??= document.addEventListener('load', () => window.pictures++, true) ?? true;
+    // Two pictures that load within one frame of the screen count as one.
+    const shown = () => { window.pictures++; window.due = 0 };
+    window.loaded ??= () => window.due ||= requestAnimationFrame(shown);
+    document.addEventListener('load', window.loaded, true);
 })()"""
 AT_REST = """document.querySelector('.jp-OutputArea img')?.complete
     && ![...document.querySelectorAll('.labkit-buttons button:enabled')].some(
         button => button.textContent === 'Stop')"""
+
+ALL_FINISHED = """jupyterapp.shell.currentWidget.content.widgets.every(({outputArea, node}) => {
+    const model = outputArea?.model ?? [];
+    const outputs = Array.from({length: model.length}, (_, i) => model.get(i));
+    const buttons = [...node.querySelectorAll('.labkit-buttons button:enabled')];
+    return !outputs.some(({metadata}) => metadata.labkit?.live)
+        || node.querySelector('.labkit-panel') && !buttons.some(b => b.textContent === 'Stop');
+})"""
 
 
 def show(tab: Tab, source: str) -> None:
@@ -93,17 +104,12 @@ def run_all(lab: Lab) -> float:
     lab.restart()
     began = time.perf_counter()
     lab.run_all()
-    panels = lab.notebook(
-        """return nb.content.widgets.filter(({model}) => model.outputs?.toJSON().some(
-            ({metadata}) => metadata?.labkit?.live)).map(cell => cell.model.id)"""
-    )
-    for cell in panels:
-        expect(lab.cell(cell).locator(".labkit-panel")).to_be_attached()
-        lab.until(lambda cell=cell: not lab.cell(cell).locator(RUNNING).count())
+    lab.page.wait_for_function(ALL_FINISHED, polling=50)
     return time.perf_counter() - began
 
 
 def waits(browser: Any) -> Iterator[Row]:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or one side may compile all that it imports
     times = []
     for python in [None, *filter(None, [os.environ.get("BASELINE")])]:
         with (

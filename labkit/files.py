@@ -1,11 +1,13 @@
 """Where labkit's own files are, and the one way it names, writes, moves and deletes a user's."""
 
+import io
 import os
 import re
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
@@ -85,6 +87,13 @@ def write_whole(path: Path, content: bytes) -> None:
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def zipped(members: Mapping[str, bytes | str]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def move(source: Path, target: Path) -> None:

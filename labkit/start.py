@@ -115,6 +115,7 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     """JupyterLab's settings and open tabs are kept in the folder: each student has their own."""
     # Compile the training loop while JupyterLab starts and the student reads the welcome page.
     subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL)
+    from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
     from jupyterlab.labapp import LabApp
 
     own = folder.resolve() / journal.FOLDER
@@ -143,7 +144,11 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     # A kernel that another Python registered as python3 would lack labkit.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     given = {option.lstrip("-").partition("=")[0] for option in options}
-    LabApp.launch_instance([*(f"--{k}={v}" for k, v in chosen.items() if k not in given), *options])
+    defaults = [f"--{name}={value}" for name, value in chosen.items() if name not in given]
+    # Or each move of a slider would flash "Busy" in the toolbar, the status bar and the tab's icon.
+    quiet = [*MappingKernelManager().untracked_message_types, "comm_msg"]
+    defaults += [f"--MappingKernelManager.untracked_message_types={kind}" for kind in quiet]
+    LabApp.launch_instance([*defaults, *options])
 
 
 if __name__ == "__main__":

@@ -67,6 +67,18 @@ class Desk:
         self.press("Record")
         expect(self.panel).to_contain_text(f"Kept as record {number}.")
 
+    def recorded(self, press, panel="eta"):
+        """The one record that `press` adds to the file, with no Ctrl+S."""
+
+        def new():
+            return [r for r in lk.records(self.path) if r.panel == panel and r.id not in before]
+
+        before = {record.id for record in lk.records(self.path)}
+        press()
+        self.lab.until(new, "a record")
+        (record,) = new()
+        return record
+
     def number(self, knob):
         return self.panel.locator(f".labkit-knob-{knob} input")
 

@@ -1,13 +1,11 @@
 """A course as a set of files: labkit's own, a teacher's packed one, or a folder's copy."""
 
-import json
 import zipfile
 import zlib
 from pathlib import Path
 
 from labkit.files import bundled, safe_name
 from labkit.messages import LabError
-from labkit.notebook.ipynb import Json
 from labkit.notebook.work.editions import HANDED_OUT
 
 Files = dict[str, bytes]  # a path within the course, with / between its parts → the content
@@ -67,9 +65,3 @@ def check_names(names: list[str]) -> None:
     for name in names:
         if not all(part and safe_name(part, 200) == part for part in name.split("/")):
             raise LabError("handout.bad_name", name=name)
-
-
-def as_bytes(nb: Json) -> bytes:
-    """Laid out as Jupyter saves it."""
-    content = json.dumps(nb, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
-    return content.encode(errors="backslashreplace")  # which is JSON for a lone surrogate

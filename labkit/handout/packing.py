@@ -1,10 +1,8 @@
 """`labkit pack`: a teacher's course folder, cleaned and checked, as a zip for the students."""
 
-import io
 import re
 import subprocess
 import tempfile
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,13 +11,13 @@ from urllib.parse import unquote
 
 import nbformat
 
-from labkit.files import delete, write_whole
+from labkit.files import delete, write_whole, zipped
 from labkit.handout.cleaning import clean, first_words
-from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, as_bytes, check_names
+from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, check_names
 from labkit.handout.folder import keep
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
-from labkit.notebook.ipynb import Json, outputs_of, read_notebook
+from labkit.notebook.ipynb import Json, as_bytes, outputs_of, read_notebook
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import Role, cells_of
 from labkit.notebook.work.editions import HANDED_OUT, declared
@@ -75,10 +73,7 @@ def write_zip(folder: Path, output: Path) -> Packed:
     if output.suffix.lower() != ".zip":
         raise LabError("handout.not_zip", path=output)
     packed = pack(folder)
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in packed.files.items():
-            archive.writestr(f"{output.stem}/{name}", content)
-    write_whole(output, buffer.getvalue())
+    write_whole(output, zipped({f"{output.stem}/{name}": it for name, it in packed.files.items()}))
     delete(folder / HANDED_OUT)
     keep(folder, packed.course, adapted=True)
     return packed

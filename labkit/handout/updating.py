@@ -5,11 +5,11 @@ from itertools import count
 from pathlib import Path
 
 from labkit.files import delete, read_whole, write_whole
-from labkit.handout.course import REQUIRED, Files, as_bytes, installed, is_adapted, kept, packed
+from labkit.handout.course import REQUIRED, Files, installed, is_adapted, kept, packed
 from labkit.handout.folder import has_course, keep, language_of
 from labkit.handout.merging import merge
 from labkit.messages import LabError, language, text
-from labkit.notebook.ipynb import parse_notebook, read_notebook
+from labkit.notebook.ipynb import as_bytes, parse_notebook, read_notebook
 from labkit.notebook.records import journal
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import cells_of

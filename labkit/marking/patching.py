@@ -14,6 +14,7 @@ from xml.dom import minidom
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
 from labkit.datasets.reader.cells import Grid
+from labkit.files import zipped
 from labkit.marking.marks import shown
 from labkit.messages import LabError
 
@@ -57,10 +58,7 @@ def patch_workbook(content: bytes, values: Mapping[str, Values], file: str) -> b
     for settings in _all(book, "calcPr"):  # the sheet's own formulas may use the marks
         settings.setAttribute("fullCalcOnLoad", "1")
     parts["xl/workbook.xml"] = book.toxml("utf-8")
-    with zipfile.ZipFile(whole := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
-        for name, part in parts.items():
-            new.writestr(name, part)
-    return whole.getvalue()
+    return zipped(parts)
 
 
 def _patch_sheet(sheet: minidom.Document, values: Values, file: str) -> bytes:

@@ -37,6 +37,11 @@ class LabError(Exception):
         return [f"LabError: {self}"]
 
 
+def said(failure: Exception, otherwise: str) -> str:
+    """A LabError speaks for itself. Any other goes into the `{error}` of that key."""
+    return str(failure) if isinstance(failure, LabError) else text(otherwise, error=repr(failure))
+
+
 def language() -> str:
     return _override.get() or _default
 

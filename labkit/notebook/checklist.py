@@ -7,15 +7,17 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from labkit.messages import LabError, text
+from labkit.messages import said, text
 from labkit.notebook.ipynb import Json
 from labkit.notebook.markup import error_html, inert, list_html
 from labkit.notebook.page import link, session
 from labkit.notebook.page.displays import Display
 from labkit.notebook.page.widgets import box, button, frame, make
 from labkit.notebook.records.outputs import html_output
-from labkit.notebook.work.reading import read_own
+from labkit.notebook.work.reading import Work, read_own
 from labkit.notebook.work.required import missing, optional_left, required_in
+
+Action = Callable[[Work, Path], str]  # it returns a notice in HTML
 
 NAME = "checklist"
 PLAIN_LINES = 6  # of the list that is saved with the notebook; the live one has them all
@@ -41,9 +43,9 @@ class Checklist:
         self._busy = threading.Lock()
         whole = frame(self.list, box([self.check, self.hand_in], "labkit-buttons"), self.notice)
         self._display: Display | None = None
-        self._attempt(self._list_missing)
+        self._attempt(None)
         self._display = Display(NAME, whole, self._outputs)
-        link.save(link.sender(), partial(self._once_saved, self._list_missing))
+        link.save(link.sender(), partial(self._once_saved, None))
 
     def _ipython_display_(self) -> None:
         """It has displayed itself already."""
@@ -70,27 +72,27 @@ class Checklist:
             self._asked_to_save = True
             self.notice.value = f"<b>{inert(text('handin.save_by_hand'))}</b>"
 
-    def _once_saved(self, action: Callable[[Path], str], error: str) -> None:
+    def _once_saved(self, action: Action | None, error: str) -> None:
         """On a thread of its own, so that the sliders go on working."""
         if error:
             self.notice.value = error_html(text("handin.not_saved", reason=error))
         else:
             threading.Thread(target=self._attempt, args=[action], daemon=True).start()
 
-    def _attempt(self, action: Callable[[Path], str]) -> None:
+    def _attempt(self, action: Action | None) -> None:
+        """List what is missing, and then do that."""
         with self._busy:
             try:
                 if (path := session.notebook_path()) and path.is_file():
-                    self.notice.value = action(path)
+                    self._list_missing(work := read_own(path), path)
+                    self.notice.value = action(work, path) if action else ""
                 else:
                     self.list.value = self._plain = list_html(text("handin.no_file"), [])
             except Exception as failure:  # nothing else would show it
-                said = isinstance(failure, LabError)
-                message = str(failure) if said else text("handin.failed", error=repr(failure))
-                self.notice.value = error_html(message)
+                self.notice.value = error_html(said(failure, "handin.failed"))
 
-    def _list_missing(self, path: Path) -> str:
-        work, required = read_own(path), required_in(path.parent)
+    def _list_missing(self, work: Work, path: Path) -> None:
+        required = required_in(path.parent)
         lines = [*filter(None, [required.problem]), *missing(work, required)]
         heading = text("handin.to_do", count=len(lines)) if lines else text("handin.complete")
         optional = optional_left(work, required)
@@ -101,20 +103,17 @@ class Checklist:
         self._plain = list_html(heading, lines)
         if self._display:
             self._display.publish()
-        return ""
 
-    def _check(self, path: Path) -> str:
+    def _check(self, work: Work, path: Path) -> str:
         from labkit.notebook.export.document import unshown  # the export tools are slow to load
 
-        self._list_missing(path)
-        warnings = unshown(read_own(path), path.parent)
+        warnings = unshown(work, path.parent)
         return list_html(text("handin.unshown"), warnings) if warnings else ""
 
-    def _pack(self, path: Path) -> str:
+    def _pack(self, _: Work, path: Path) -> str:
         from labkit.notebook.submit import submit
 
         self.notice.value = inert(text("handin.packing"))
-        self._list_missing(path)
         done = submit(path)
         written = text("handin.written", name=done.path.name, folder=done.path.parent.resolve())
         notice = list_html(written, [*done.chosen, *done.warnings])

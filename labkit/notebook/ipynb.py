@@ -121,3 +121,9 @@ def panel_names(source: str, cell_id: str) -> list[str]:
             default = given.get("0", "") if function == "demo" else default
             names.append(given.get("name") or given.get(place) or default or cell_id)
     return [str(name) for name in names]
+
+
+def as_bytes(nb: Json) -> bytes:
+    """Laid out as Jupyter saves it."""
+    content = json.dumps(nb, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    return content.encode(errors="backslashreplace")  # which is JSON for a lone surrogate

@@ -1,18 +1,15 @@
 """`labkit submit` and Hand in: check one student's work, and pack it as <number>-<name>.zip."""
 
-import io
-import json
-import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from labkit.files import safe_name, write_whole
+from labkit.files import safe_name, write_whole, zipped
 from labkit.messages import LabError, speaking, text
 from labkit.notebook.export.export import render
 from labkit.notebook.export.pictures import self_contained
-from labkit.notebook.ipynb import mark, outputs_of
+from labkit.notebook.ipynb import as_bytes, mark, outputs_of
 from labkit.notebook.records.student import Student
 from labkit.notebook.work.reading import Work, read_own
 from labkit.notebook.work.required import Required, missing, required_in
@@ -81,10 +78,7 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
                 files |= _report(counted, works[counted], required, done)
             else:
                 done.missing.append(text("handin.no_notebook", lesson=lesson))
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in sorted(files.items()):
-                archive.writestr(name, content)
-        write_whole(done.path, buffer.getvalue())
+        write_whole(done.path, zipped(dict(sorted(files.items()))))
     return done
 
 
@@ -151,4 +145,4 @@ def _packed(work: Work, folder: Path) -> bytes:
     nb = self_contained(work, folder)
     for cell in filter(outputs_of, nb["cells"]):
         cell["outputs"] = [o for o in cell["outputs"] if mark(o).get("panel") != "checklist"]
-    return json.dumps(nb, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+    return as_bytes(nb)

@@ -11,6 +11,7 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.01  # of work between partial results
+GLANCE_SECONDS = 0.002  # before the first of them, for which a dragged slider is waiting
 QUIET_SECONDS = 1.0
 
 

@@ -13,7 +13,7 @@ from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError, text
 from labkit.training import checks, problem
 from labkit.training.loops import CoreLoop, Loop, ready, warm_up
-from labkit.training.progress import SLICE_SECONDS, finish
+from labkit.training.progress import GLANCE_SECONDS, SLICE_SECONDS, finish
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, Settings, check_name, check_settings
 from labkit.training.stop import Stop
@@ -148,5 +148,5 @@ def snapshots(training: Training, untrained: bool) -> Generator[Run, None, None]
     if untrained or training.done:
         yield training.snapshot()
     while not training.done:
-        training.advance_for(SLICE_SECONDS)
+        training.advance_for(SLICE_SECONDS if training.epochs else GLANCE_SECONDS)
         yield training.snapshot()

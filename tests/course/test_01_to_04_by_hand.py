@@ -13,7 +13,7 @@ from labkit.course.shared.drawing import ERASER
 from labkit.marking.verifying import verify
 from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.notebook.page import session
-from labkit.notebook.panels.canvas import Canvas
+from labkit.notebook.panels.canvas import Canvas, for_screen
 from labkit.notebook.panels.experiment import END, Stroke
 from labkit.notebook.records.entries import from_json
 
@@ -100,7 +100,7 @@ def test_too_little_data_gets_a_plain_message_and_the_same_frame(name, lang):
             assert (trial.words, trial.columns) == (text(key), {})
             layouts = {t.demo.layout(t.values, t.result) for t in (trial, usual)}
             assert len(layouts) == 1
-            pictures.append(canvas.paint(trial.values, trial.result).tobytes())
+            pictures.append(canvas.paint(for_screen, trial.values, trial.result))
             with pytest.raises(LabError, match=text(key)):
                 trial.result.data  # noqa: B018
         assert pictures[0] != pictures[1]
@@ -150,3 +150,21 @@ def test_a_record_of_version_0_1_0_loads_over_a_drawing_and_gives_its_results_ag
     assert list(new.results.values()) == list(old.results.values())
     keys = [[r.keys.get(heading, heading) for heading in r.results] for r in (old, new)]
     assert keys[0] == keys[1]
+
+
+def test_undo_goes_back_through_presets_and_whole_strokes(notebook):
+    panel = lk.demo("hidden_views")
+    press(panel, text("shared.blank"))
+    middle, reach = panel._canvas.areas[0].corners.mean(axis=0), np.full(2, 0.01)
+    states = []
+    for turn in (0.02, -0.02):
+        states.append(panel.controls.values)
+        panel.touch.follow(np.array([middle]), reach, begins=True, done=False)
+        panel.touch.follow(np.array([middle + turn]), reach, begins=False, done=True)
+    states.append(panel.controls.values)
+    press(panel, text("panel.reset"))
+    assert not panel.controls.values["samples"] and states[2]["samples"] != states[1]["samples"]
+    for state in [*reversed(states), panel.controls.defaults]:
+        press(panel, "Undo")
+        assert panel.controls.values == state
+    assert panel.touch.undo.disabled

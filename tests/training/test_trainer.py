@@ -130,6 +130,7 @@ def test_a_snapshot_is_not_changed_by_later_training():
 
 def test_steps_grow_to_the_finished_run(monkeypatch):
     monkeypatch.setattr(trainer, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(trainer, "GLANCE_SECONDS", 0)
     *partial, last = train_steps(TABLE, Settings(max_epochs=5))
     assert [run.epochs for run in partial][-4:] == [1, 2, 3, 4]
     assert {run.stop for run in partial} == {"running"}

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.views import plots
 from labkit.notebook.views.plots import NEGATIVE, POSITIVE
+from labkit.notebook.views.shapes import Shapes
 
 FAR = 1e3  # well outside every picture
 EVERYWHERE = FAR * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
@@ -54,7 +54,7 @@ def half_plane(ax: Axes, w: Array, colour: str, alpha: float = 0.16) -> None:
         outline = np.vstack([ends, ends[::-1] + FAR * normal])
     else:
         outline = EVERYWHERE * (w[0] > 0)
-    ax.add_collection(PolyCollection([outline], facecolors=colour, alpha=alpha), autolim=False)
+    Shapes([outline], colour, alpha=alpha).onto(ax, 1)
 
 
 def line(ax: Axes, w: Array, colour: str = INK, style: str = "-") -> None:
@@ -69,8 +69,12 @@ def boundary(ax: Axes, w: Array) -> None:
 
 
 def arrow(ax: Axes, start: Any, change: Any, colour: str = INK) -> None:
-    to_scale: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "minlength": 0}
-    ax.quiver(*start, *change, color=colour, zorder=4, units="inches", width=0.02, **to_scale)
+    """For axes with equal scales. A short arrow is thinner, so that it keeps its shape."""
+    if length := np.hypot(*change):
+        width = min(0.02 * ax.figure.dpi * np.ptp(ax.get_xlim()) / ax.bbox.width, length / 5)
+        side = np.append(width * 0.5j, length + width * np.array([-4.5 + 0.5j, -5 + 1.5j, 0]))
+        points = complex(*start) + np.append(side, side[::-1].conj()) * complex(*change) / length
+        Shapes([np.column_stack([points.real, points.imag])], colour).onto(ax, 4)
 
 
 def target_samples(ax: Axes, X: Array, y: Array, wrong: Any = None, size: float = 6) -> None:

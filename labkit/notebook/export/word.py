@@ -6,6 +6,7 @@ import zipfile
 from html import escape
 from itertools import chain
 
+from labkit.files import zipped
 from labkit.messages import text
 from labkit.messages.wording import printable
 from labkit.notebook.export import pandoc
@@ -105,7 +106,4 @@ def _reference() -> bytes:
         ("[Content_Types].xml", "(?=</Types>)", kind),
     ):
         parts[name] = re.sub(place, addition, parts[name])
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as reference:
-        for name, content in parts.items():
-            reference.writestr(name, content)
-    return buffer.getvalue()
+    return zipped(parts)

@@ -36,7 +36,7 @@ class Display:
         if link.kernel():
             _listen()
             self._fill_slots(self.outputs())
-        self.publish()
+            _announce([self])
 
     def outputs(self) -> list[Json]:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}

@@ -110,6 +110,18 @@ def _undo_cut_off_save(file: Path) -> None:
             move(previous_copy(file), file)
 
 
+def _undelayed(connection: Any) -> type:
+    """A move of a slider is answered by several small messages. By default TCP holds back all but
+    the first until the browser acknowledges it, which takes about 40 ms."""
+
+    class Undelayed(connection):
+        def connect(self) -> Any:
+            self.websocket_handler.set_nodelay(True)
+            return super().connect()
+
+    return Undelayed
+
+
 def _words(lang: str) -> dict[str, str]:
     with speaking(lang):
         return {
@@ -127,6 +139,8 @@ def _load_jupyter_server_extension(server: Any) -> None:
     settings = server.web_app.settings
     # An uploaded table is one message, and over 10 MB tornado would drop the connection silently.
     settings.setdefault("websocket_max_message_size", 2 * MAX_BYTES)
+    connection = "kernel_websocket_connection_class"
+    settings[connection] = _undelayed(settings[connection])
     settings.setdefault("page_config_data", {})["labkit"] = {
         "root": server.contents_manager.root_dir,
         "uploadLimit": MAX_BYTES,

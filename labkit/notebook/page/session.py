@@ -33,7 +33,7 @@ class Desk:
     student: Student = field(default_factory=Student)
     file_name: str = ""  # from `setup`, for programs that do not tell the kernel
     logbook: Logbook = field(default_factory=Logbook)
-    removed: list[Record] = field(default_factory=list)  # what Undo can bring back
+    removed: list[Record] = field(default_factory=list)  # what Put back can bring back
     read_from: tuple[Path, int] | None = None
     cover: Student = field(default_factory=Student)  # as that file had it
     about: Json = field(default_factory=dict)  # that file's `metadata.labkit`

@@ -3,9 +3,11 @@
 import base64
 import io
 import threading
-from collections.abc import Hashable
+from collections import deque
+from collections.abc import Callable, Hashable
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import matplotlib
 from matplotlib import font_manager
@@ -18,9 +20,11 @@ from matplotlib.text import Text
 from PIL import Image
 
 from labkit.files import FONT_FAMILY, font_file
-from labkit.messages import text
+from labkit.messages import language, text
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.strokes import Area
+
+T = TypeVar("T")
 
 DPI = 150  # sharp on the 125% and 150% screens of most laptops
 FRAMES_KEPT = 3
@@ -43,6 +47,7 @@ def use_style() -> None:
             "font.family": [FONT_FAMILY, "DejaVu Sans"],  # DejaVu has ŷ, ₁ and ✓
             "font.size": 9,
             "axes.titlesize": 9.5,
+            "axes.titley": 1,  # finding a place for each title takes a sixth of a figure's time
             "axes.labelpad": 2,
             "xtick.labelsize": 8,
             "ytick.labelsize": 8,
@@ -65,14 +70,17 @@ def new_figure(size: tuple[float, float]) -> Figure:
 
 
 def pixels(figure: Any) -> Image.Image:
-    return Image.frombuffer("RGBA", figure.canvas.get_width_height(), figure.canvas.buffer_rgba())
+    """Not a copy: it changes when the figure is next drawn."""
+    size, buffer = figure.canvas.get_width_height(), figure.canvas.buffer_rgba()
+    return Image.frombuffer("RGBX", size, buffer, "raw", "RGBX", 0, 1)
 
 
 def for_screen(image: Image.Image) -> bytes:
-    """JPEG takes a fifth of the time of the quickest PNG."""
+    """JPEG takes a fifth of the time of the quickest PNG. As a URL it spares the browser the
+    making of a blob, which goes through another of its processes."""
     file = io.BytesIO()
-    image.save(file, "jpeg", quality=90)
-    return file.getvalue()
+    image.save(file, "jpeg", quality=85)
+    return b"data:image/jpeg;base64," + base64.b64encode(file.getvalue())
 
 
 def for_keeping(image: Image.Image) -> str:
@@ -101,51 +109,68 @@ def _add_for_one_picture(
     and on working out again where to clip."""
     artist.set_figure(ax.figure)
     artist.axes = ax
-    artist.set_clip_box(ax.bbox)
+    artist.clipbox = ax.bbox
     if not artist.is_transform_set():
         artist.set_transform(ax.transData)
     moving.append(artist)
     return artist
 
 
+class Frame:
+    """A figure with what stays already drawn."""
+
+    def __init__(self, experiment: Experiment, values: Values, result: Any) -> None:
+        figure: Any = new_figure(experiment.size)
+        self.figure, self.axes = figure, experiment.frame(figure, values, result)
+        self._moving: list[Artist] = []
+        keep_text_plain(figure)
+        figure.canvas.draw()
+        self._background = figure.canvas.copy_from_bbox(figure.bbox)
+        for ax in figure.axes:
+            ax.set_autoscale_on(False)
+            add = partial(_add_for_one_picture, self._moving, ax)
+            ax.add_artist = ax.add_line = ax.add_collection = add
+        self._still = self._artists()
+
+    def _artists(self) -> dict[Artist, None]:
+        return dict.fromkeys(artist for ax in self.figure.axes for artist in ax.get_children())
+
+    def paint(self, draw: Callable[[Any], None]) -> None:
+        """What `draw` adds to the axes lasts for one picture."""
+        self.figure.canvas.restore_region(self._background)
+        self._moving.clear()
+        try:
+            draw(self.axes)
+        finally:
+            added = [artist for artist in self._artists() if artist not in self._still]
+            for artist in added:
+                keep_text_plain(artist)
+            for artist in sorted(self._moving + added, key=lambda artist: artist.zorder):
+                artist.draw(self.figure.canvas.renderer)
+            for artist in added:
+                artist.remove()
+
+
+_frames: WeakValueDictionary[Hashable, Frame] = WeakValueDictionary()
+
+
 class Canvas:
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment = experiment
+        self.experiment, self._subject = experiment, experiment.subject()
         self.areas: list[Area] = []  # of the last picture
-        self._moving: list[Artist] = []
-        self._frames: dict[Hashable, tuple[Any, Any, Any]] = {}
+        self._recent: deque[Frame] = deque(maxlen=FRAMES_KEPT)
 
-    def paint(self, values: Values, result: Any, stopped: bool = False) -> Image.Image:
+    def paint(
+        self, encode: Callable[[Image.Image], T], values: Values, result: Any, stopped: bool = False
+    ) -> T:
+        experiment = self.experiment
+        key = self._subject, experiment.layout(values, result), language()
         with DRAWING:
-            figure, axes, background = self._frame(values, result)
-            figure.canvas.restore_region(background)
-            self._moving.clear()
-            still = {artist for ax in figure.axes for artist in ax.get_children()}
-            try:
-                self.experiment.draw(axes, values, result)
-            finally:
-                added = [a for ax in figure.axes for a in ax.get_children() if a not in still]
-                for artist in sorted(self._moving + added, key=lambda artist: artist.zorder):
-                    keep_text_plain(artist)
-                    figure.draw_artist(artist)
-                for artist in added:
-                    artist.remove()
+            frame = _frames[key] = _frames.get(key) or Frame(experiment, values, result)
+            if frame not in self._recent:
+                self._recent.append(frame)
+            frame.paint(lambda axes: experiment.draw(axes, values, result))
             if stopped:
-                figure.draw_artist(_stamp(figure))
-            self.areas = [Area.of(figure.axes[i], i) for i in self.experiment.touchable]
-            return pixels(figure).convert("RGB")
-
-    def _frame(self, values: Values, result: Any) -> tuple[Any, Any, Any]:
-        key = self.experiment.layout(values, result)
-        if key not in self._frames:
-            figure: Any = new_figure(self.experiment.size)
-            axes = self.experiment.frame(figure, values, result)
-            keep_text_plain(figure)
-            figure.canvas.draw()
-            for ax in figure.axes:
-                ax.set_autoscale_on(False)
-                ax.add_line = ax.add_collection = partial(_add_for_one_picture, self._moving, ax)
-            if len(self._frames) >= FRAMES_KEPT:
-                del self._frames[next(iter(self._frames))]
-            self._frames[key] = figure, axes, figure.canvas.copy_from_bbox(figure.bbox)
-        return self._frames[key]
+                frame.figure.draw_artist(_stamp(frame.figure))
+            self.areas = [Area.of(frame.figure.axes[i], i) for i in experiment.touchable]
+            return encode(pixels(frame.figure))

@@ -30,9 +30,7 @@ class Controls:
         self.defaults = {knob.name: knob.default for knob in knobs}
         self.values: dict[str, Any] = self.defaults
         self._changed = changed
-        self._stepping = (
-            threading.RLock()
-        )  # the worker moves the step's slider, and so does the page
+        self._stepping = threading.RLock()  # the worker and the page both move the step's slider
         self.each = {knob.name: self._control(knob) for knob in knobs if not knob.drawn}
         others = [control.widget for name, control in self.each.items() if name != "step"]
         self.widgets = [box(others, "labkit-controls")]

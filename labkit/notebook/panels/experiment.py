@@ -63,6 +63,10 @@ class Experiment(ABC):
         The same values give the same result.
         """
 
+    def subject(self) -> Hashable:
+        """Panels with the same subject and layout share one frame, which is slow to draw."""
+        return self
+
     def layout(self, values: Values, result: Any) -> Hashable:
         """What `frame` depends on. A change costs a slow redraw, so keep axis limits still."""
         return None

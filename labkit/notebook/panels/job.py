@@ -6,9 +6,10 @@ from typing import Any
 
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.training.progress import SLICE_SECONDS
+from labkit.training.progress import GLANCE_SECONDS, SLICE_SECONDS
 
-SLICE = 0.8 * SLICE_SECONDS  # a little less, so that one of the trainer's slices fills it
+# A little less, so that one of the trainer's slices fills each.
+SLICE, GLANCE = 0.8 * SLICE_SECONDS, 0.8 * GLANCE_SECONDS
 
 
 class Job:

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 import ipywidgets as widgets
 import numpy as np
 
-from labkit.messages import LabError, text
+from labkit.messages import LabError, said, text
 from labkit.notebook.ipynb import Json
 from labkit.notebook.markup import error_html, inert
 from labkit.notebook.page import link, session
@@ -23,9 +23,10 @@ from labkit.notebook.panels import recording
 from labkit.notebook.panels.canvas import Canvas, for_screen
 from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.panels.job import SLICE, Job
+from labkit.notebook.panels.job import GLANCE, SLICE, Job
 from labkit.notebook.panels.record_bar import RecordBar
-from labkit.notebook.panels.strokes import Gesture, hint_html
+from labkit.notebook.panels.strokes import hint_html
+from labkit.notebook.panels.touch import Touch
 from labkit.notebook.panels.worker import WORKER
 from labkit.notebook.records.record import Record
 from labkit.training.knob import Knob
@@ -49,7 +50,10 @@ def _touched(message: Json) -> None:
 def _stroked(message: Json) -> None:
     if panel := _panels.get(message["panel"]):
         places, reach = np.array(message["places"]), np.array(message["reach"])
-        panel.stroke(places, reach, message["begins"], message["done"])
+        try:
+            panel.touch.follow(places, reach, message["begins"], message["done"])
+        except Exception as failure:  # nothing else would show it
+            panel._show_failure(failure)
 
 
 @link.on("watching")
@@ -76,9 +80,8 @@ class Panel:
         self._to_record: deque[tuple[Job, Values, str]] = deque()  # with the tab that asked
         self._chores: deque[Callable[[], None]] = deque()
         self._kept: Values | None = None
-        self._gesture: Gesture | None = None
 
-        self.picture = make(widgets.Image, "labkit-picture", format="jpeg")
+        self.picture = make(widgets.Image, "labkit-picture", format="url")
         self.status = make(widgets.HTML, "labkit-status")
         self._hint = make(widgets.HTML)
         self._bar = RecordBar(name, self._later, self._load)
@@ -144,17 +147,6 @@ class Panel:
         """Let work that was stopped go on to its end."""
         self._later(partial(self._hold, self.controls.values, False))
 
-    def stroke(self, places: Any, reach: Any, begins: bool, done: bool) -> None:
-        """Follow the pointer. Its places and its reach are shares of the picture's size."""
-        if begins:
-            self._gesture = Gesture.at(self._canvas.areas, places[0], reach, self.controls.values)
-        if gesture := self._gesture:
-            try:
-                changes = self.experiment.touch(gesture.values, gesture.extend(places, done))
-                self.controls.set(changes)
-            except Exception as failure:  # nothing else would show it
-                self._show_failure(failure)
-
     def _ipython_display_(self) -> None:
         """`show` has displayed it already."""
 
@@ -167,12 +159,16 @@ class Panel:
         ]
         label = [make(widgets.Label, value=text("panel.presets"))] if presets else []
         old = self._top.children
-        self._top.children = [box(label + presets, "labkit-buttons"), *controls.widgets]
+        canvas = Canvas(experiment)
+        self.touch = Touch(canvas, controls)
+        reveal(self.touch.undo, bool(experiment.touchable))
+        row = box([*label, *presets, self.touch.undo], "labkit-buttons")
+        self._top.children = [row, *controls.widgets]
         for widget in old:
             close(widget)
         set_class(self.picture, "labkit-touchable", bool(experiment.touchable))
         saved = recording.saved_sliders(self.name, controls.defaults)
-        self.experiment, self._canvas, self.controls = experiment, Canvas(experiment), controls
+        self.experiment, self._canvas, self.controls = experiment, canvas, controls
         controls.set(controls.defaults | controls.usable(saved))
 
     def _moved(self) -> None:
@@ -184,7 +180,9 @@ class Panel:
         WORKER.wake(self._work)
 
     def _restart(self, values: Values) -> None:
+        before = self.controls.values
         self.controls.set(values)
+        self.touch.remember(before)
         self.finish()
 
     def _click_record(self) -> None:
@@ -223,8 +221,7 @@ class Panel:
 
     def _show_failure(self, failure: Exception) -> None:
         self._failure = failure
-        said = isinstance(failure, LabError)
-        self.error = str(failure) if said else text("panel.failed", error=repr(failure))
+        self.error = said(failure, "panel.failed")
         self.status.value = error_html(self.error)
 
     def _at_rest(self, values: Values) -> bool:
@@ -246,7 +243,8 @@ class Panel:
 
     def _follow(self, values: Values, moved: bool) -> None:
         job = self._job = self._job_for(values)
-        job.advance(SLICE if self._drawn else 0)  # the first picture does not wait for numba
+        seconds = GLANCE if moved else SLICE
+        job.advance(seconds if self._drawn else 0)  # the first picture does not wait for numba
         refusal = self.controls.refusal
         state = (values, job, job.slices, job.stopped, job.done, refusal)
         pause = REDRAW if WORKER.is_favoured(self._work) else REDRAW_UNSEEN
@@ -256,13 +254,15 @@ class Panel:
             return self._offer_buttons(job)
         shown = job.settled(values)
         if self._drawn[:4] != state[:4]:
-            self.picture.value = for_screen(self._canvas.paint(shown, job.result, job.stopped))
-        if "step" in values:
+            self.picture.value = self._canvas.paint(for_screen, shown, job.result, job.stopped)
+        passing = moved and job.working and self._drawn  # in a drag, nobody could read its figures
+        if "step" in values and not passing:
             self.controls.fit_steps(values, shown["step"], job.last_step)
         hint = self.experiment.hint
         self._hint.value = hint and hint_html(hint, self._canvas.areas)
         self.error, self._failure = str(refusal or ""), None
-        self.status.value = error_html(self.error) or self._status(job, shown)
+        words = inert(text("panel.working")) if passing else self._status(job, shown)
+        self.status.value = error_html(self.error) or words
         self._offer_buttons(job)
         self._drawn, self._drawn_at = state, time.monotonic()
 

@@ -50,7 +50,7 @@ def record(
         results=results,
         keys=keys,
         description=job.words(values),
-        figure=for_keeping(canvas.paint(values, result, job.stopped)),
+        figure=canvas.paint(for_keeping, values, result, job.stopped),
         lang=language(),
         preset=preset,
         stopped=job.stopped,

@@ -1,5 +1,6 @@
 """One background thread that does every panel's work, a slice at a time."""
 
+import sys
 import threading
 import time
 import weakref
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 # A task does one slice. It returns the seconds to wait before the next, or None when it is done.
 Task = Callable[[], float | None]
 FAVOUR = 20  # times as much of the worker's time goes to a panel that is on screen
+SWITCH = 0.0005  # seconds that a message waits for the GIL, in each of the kernel's three threads
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Worker:
         with self._changed:
             self._turns[task] = _Turn()
             if not self._thread.is_alive():
+                sys.setswitchinterval(SWITCH)
                 self._thread.start()
             self._changed.notify_all()
 

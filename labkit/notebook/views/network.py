@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import CircleCollection, LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.path import Path
 
 from labkit.core.neuron import Array
 from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.views.plots import NEGATIVE, POSITIVE, tint, write
+from labkit.notebook.views.shapes import DASHED, SOLID, Shapes
 
 MOST_NODES, MOST_LINKS = 32, 100  # drawn in one layer; of the links, the strongest
 
@@ -32,28 +34,17 @@ def links(
     as that is large. Given `lit`, the width and shade show that, and a negative link is dashed."""
     w = np.nan_to_num(w[: len(left), : len(right)])
     i, j = np.unravel_index(np.argsort(-np.abs(w), axis=None)[:MOST_LINKS], w.shape)
-    lines = LineCollection(
-        list(np.stack([left[i], right[j]], axis=1)),
-        colors=[NEGATIVE if weight < 0 else POSITIVE for weight in w[i, j]],
-        linewidths=0.15 + widest * np.tanh(np.abs(w[i, j]) / 5) if lit is None else 1 + lit[i, j],
-        alpha=0.75 if lit is None else 0.3 + 0.7 * lit[i, j],
-    )
-    if lit is not None:
-        lines.set_linestyle(["--" if weight < 0 else "-" for weight in w[i, j]])
-    ax.add_collection(lines, autolim=False)
+    ends, negative = np.stack([left[i], right[j]], axis=1), w[i, j] < 0
+    colours = to_rgba_array([POSITIVE, NEGATIVE])[negative.astype(int)]
+    if lit is None:
+        widths = 0.15 + widest * np.tanh(np.abs(w[i, j]) / 5)
+        return Shapes(ends, (), colours, widths, alpha=0.75).onto(ax)
+    dashes = [DASHED if below else SOLID for below in negative]
+    Shapes(ends, (), colours, 1 + lit[i, j], dashes, 0.3 + 0.7 * lit[i, j]).onto(ax)
 
 
 def nodes(ax: Axes, centres: Array, labels: Sequence[str], fills: Any, size: Any = 32) -> None:
-    discs = CircleCollection(
-        np.pi / 4 * np.atleast_1d(size) ** 2,  # areas, in points²
-        offsets=centres,
-        offset_transform=ax.transData,
-        facecolors=fills,
-        edgecolors=INK,
-        linewidths=0.8,
-        zorder=4,
-    )
-    ax.add_collection(discs, autolim=False)
+    Shapes([Path.unit_circle()], fills, INK, 0.8).at(centres, np.divide(size, 2)).onto(ax, 4)
     if labels:
         write(ax, centres[: len(labels)], labels, 9)
 

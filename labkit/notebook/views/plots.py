@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 from contourpy import contour_generator
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
-from matplotlib.transforms import Affine2D
 
 from labkit.core.neuron import Array
 from labkit.messages import text
 from labkit.messages.wording import short
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
+from labkit.notebook.views.shapes import Shapes
 
 MARKERS = "os^DvP<X>*"
 DASHES = ("-", "--", "-.", ":")
@@ -42,30 +41,27 @@ def tint(colour: str, strength: float = 0.18) -> tuple[float, ...]:
 
 
 def write(
-    ax: Axes, places: Any, labels: Sequence[str], size: float = 8, color: Any = INK, zorder: int = 5
+    ax: Axes,
+    places: Any,
+    labels: Sequence[str],
+    size: float = 8,
+    color: Any = INK,
+    zorder: int = 5,
+    centred: bool = True,
 ) -> None:
-    """Centre short labels on their places, many times faster than `ax.text` would."""
-    points = Affine2D().scale(size / 10 * ax.figure.dpi / 72)
-    outlines = PathCollection(
-        [_outline(label) for label in labels],
-        offsets=np.reshape(places, (-1, 2)),
-        offset_transform=ax.transData,
-        transform=points,
-        facecolors=color,
-        linewidths=0,
-        zorder=zorder,
-        clip_on=False,
-    )
-    ax.add_collection(outlines, autolim=False)
+    """Short labels on their places, or else just above them. Many times faster than `ax.text`."""
+    outlines = Shapes((_outline(label, centred) for label in labels), color)
+    outlines.at(places, size / 10).onto(ax, zorder, clip=False)
 
 
 @lru_cache(4096)
-def _outline(label: str) -> Path:
+def _outline(label: str, centred: bool) -> Path:
     if not label.strip():
         return Path(np.empty((0, 2)))
     path = TextPath((0, 0), label.replace("$", r"\$"), size=10)
     x = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 0]
-    return Path(np.asarray(path.vertices) - ((x.min() + x.max()) / 2, 3.6), path.codes)
+    origin = ((x.min() + x.max()) / 2, 3.6) if centred else (0, -3)
+    return Path(np.asarray(path.vertices) - origin, path.codes)
 
 
 def power_of_ten(value: float, _: object = None) -> str:
@@ -110,7 +106,7 @@ def learning_curve(ax: Axes, epochs: Array, errors: Array, **looks: Any) -> None
 def goal_line(ax: Axes, epsilon: float) -> None:
     if epsilon >= ax.get_ylim()[0]:
         ax.add_line(Line2D(ax.get_xlim(), (epsilon, epsilon), ls="--", color=GREY, linewidth=1))
-        ax.text(0.25, epsilon, f"ε = {epsilon:g}", color=INK, size=8, va="bottom")
+        write(ax, [(0.25, epsilon)], [f"ε = {epsilon:g}"], centred=False)
 
 
 def _marker(k: int, size: float) -> dict[str, Any]:
@@ -149,10 +145,7 @@ def regions(ax: Axes, scores: Callable[[Array], Array], grid: int = GRID) -> Non
         pieces = contour_generator(x, y, lead.reshape(grid, grid), fill_type="ChunkCombinedCode")
         (points,), (codes,), *_ = pieces.filled(0, np.inf)
         if points is not None:
-            area = PathCollection(
-                [Path(points, codes)], facecolors=tint(colour(k)), edgecolors=GREY, linewidths=0.6
-            )
-            ax.add_collection(area, autolim=False)
+            Shapes([Path(points, codes)], tint(colour(k)), GREY, 0.6).onto(ax, 1)
 
 
 def confusion_frame(ax: Axes, classes: Sequence[str]) -> None:
@@ -176,6 +169,6 @@ def confusion(ax: Axes, counts: Any) -> None:
         for i, j, part in zip(true, decided, share, strict=True)
     ]
     square = 0.47 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    ax.add_collection(PolyCollection(places[:, None] + square, facecolors=fills), autolim=False)
+    Shapes(places[:, None] + square, fills).onto(ax, 1)
     if len(counts) <= 12:
         write(ax, places, [str(n) for n in counts[true, decided]], size=min(10, 64 / len(counts)))

@@ -145,6 +145,9 @@ class TrainingView(SettingsView, RunView):
     def compute(self, values: Values) -> Iterator[Run]:
         return train_steps(self.data, apply(self.settings, values))
 
+    def subject(self) -> Hashable:
+        return type(self), self.data.digest, self.data.classes, self.data.features
+
     def layout(self, values: Values, result: Run) -> Hashable:
         outputs = result.settings.single_output, result.settings.output_activation
         return super().layout(values, result), outputs

@@ -1,7 +1,5 @@
 """The record is the screen: real mouse and key events, in one JupyterLab."""
 
-import json
-
 import pytest
 from browser import Lab, expect
 from desk import Desk
@@ -10,7 +8,6 @@ import labkit as lk
 
 CELLS = {
     "steps": 'lk.demo("perceptron_steps")',
-    "line": 'lk.demo("neuron_line")',
     "upload": "lk.upload(lk.Settings(max_epochs=5))",
 }
 
@@ -19,31 +16,18 @@ CELLS = {
 def desk(browser, tmp_path_factory):
     with Lab(browser, tmp_path_factory.mktemp("work")) as lab:
         desk = Desk(lab, "work.ipynb", **CELLS)
-        desk.open(run=False, has_touch=True, device_scale_factor=1.25)
+        desk.open(run=False, device_scale_factor=1.25)
         lab.page.get_by_role("button", name="Run the notebook").dblclick()
         expect(lab.cell("08-checklist")).to_contain_text("Hand in")
         yield desk
         assert not lab.outside and "labkit could not" not in lab.log()
 
 
-def recorded(desk, press, panel="eta"):
-    """The one record that `press` adds to the file, with no Ctrl+S."""
-
-    def new():
-        return [r for r in lk.records(desk.path) if r.panel == panel and r.id not in before]
-
-    before = {record.id for record in lk.records(desk.path)}
-    press()
-    desk.lab.until(new, "a record")
-    (record,) = new()
-    return record
-
-
 def test_typed_numbers_are_recorded_exactly_with_or_without_enter(desk):
     desk.lab.type_number(desk.panel, "init", "-0.25, 12")
     desk.lab.type_number(desk.panel, "max_epochs", "137\n")
     desk.lab.type_number(desk.panel, "eta", "0.37")
-    settings = recorded(desk, lambda: desk.press("Record")).settings
+    settings = desk.recorded(lambda: desk.press("Record")).settings
     assert (settings.eta, settings.max_epochs, settings.init) == (0.37, 137, (-0.25, 12))
     desk.lab.type_number(desk.panel, "eta", "5")
     desk.press("Reset")
@@ -83,15 +67,15 @@ def test_a_click_does_not_overtake_a_drag_though_the_kernel_lags(desk):
 
 def test_a_double_click_acts_once_and_undo_goes_back_step_by_step(desk):
     for _ in range(3):
-        recorded(desk, lambda: desk.button("Record").dblclick())
+        desk.recorded(lambda: desk.button("Record").dblclick())
     numbers = desk.saved()
     for left in (-1, -2):
         desk.button("Remove").dblclick()
         desk.has(*numbers[:left])
     for left in (-1, None):
-        desk.button("Undo").dblclick()
+        desk.button("Put back").dblclick()
         desk.has(*numbers[:left])
-    expect(desk.panel.locator("button:visible", has_text="Undo")).to_have_count(0)
+    expect(desk.panel.locator("button:visible", has_text="Put back")).to_have_count(0)
 
 
 def test_a_double_click_on_an_answer_types_over_its_placeholder_and_is_soon_saved(desk):
@@ -121,44 +105,10 @@ def test_record_during_play_keeps_the_step_on_screen(desk):
     )
     cell.locator(".widget-play button").first.click()
     desk.lab.until(lambda: int(step.input_value()) >= 2)
-    kept = recorded(desk, record.click, "perceptron_steps").values["step"]
+    kept = desk.recorded(record.click, "perceptron_steps").values["step"]
     assert kept == int(desk.lab.page.evaluate("stepAtClick"))
     desk.lab.page.wait_for_timeout(1500)  # two steps, had it played on
     expect(step).to_have_value(str(kept))
-
-
-@pytest.mark.parametrize("pointer", ["mouse", "finger", "keys"])
-def test_the_line_follows_a_mouse_a_finger_and_the_keys(desk, pointer):
-    page, cell = desk.lab.page, desk.lab.cell("line")
-    theta, picture = cell.locator(".labkit-knob-theta input"), cell.locator(".labkit-picture")
-    desk.press("Reset", "line")
-    expect(theta).to_have_value("1")
-    picture.scroll_into_view_if_needed()
-    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[
-        0
-    ]
-    at = picture.bounding_box()
-    x = at["x"] + at["width"] * (left + right) / 2
-    y = at["y"] + at["height"] * (top + bottom) / 2
-    unit = at["width"] * (right - left) / 6  # the plane runs from -3 to 3
-    if pointer == "mouse":
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x - 40, y, steps=5)
-        page.mouse.up()
-    elif pointer == "finger":
-        device = page.context.new_cdp_session(page)
-        for kind, by in (("Start", [0]), ("Move", [20]), ("Move", [40]), ("End", [])):
-            points = [{"x": x - each, "y": y} for each in by]
-            device.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-    else:
-        picture.focus()
-        for key in ("Space", "Shift+ArrowLeft", "Shift+ArrowLeft", "Space"):
-            page.keyboard.press(key)
-    record = recorded(desk, lambda: desk.press("Record", "line"), "neuron_line")
-    # With w₁ = 1, sliding the line to the left by d lowers θ by d.
-    assert record.values["theta"] == pytest.approx(1 - 40 / unit, abs=0.06)
-    assert float(theta.input_value()) == record.values["theta"]
 
 
 def test_a_file_over_the_limit_is_refused_in_the_page_and_the_button_lives_on(desk, tmp_path):

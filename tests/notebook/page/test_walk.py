@@ -92,7 +92,7 @@ class Walk:
 
     def undo(self):
         if self.removed:
-            self.desk.press("Undo")
+            self.desk.press("Put back")
             self.model.records.update([self.removed.pop()])
 
     def load(self):

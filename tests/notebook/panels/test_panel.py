@@ -9,6 +9,7 @@ from panels import press, restart, save
 
 import labkit as lk
 from labkit.notebook.page import session
+from labkit.notebook.panels import canvas
 from labkit.notebook.records.student import seed_of
 from labkit.notebook.views.training import TrainingView
 
@@ -148,3 +149,25 @@ def test_200_moves_and_20_reruns_grow_neither_the_file_nor_the_widgets(notebook)
     size_after, live_after = measure(panel)
     assert live_after == live
     assert size_after <= size + 3  # the digits of one time stamp
+
+
+def test_panels_that_share_a_frame_draw_as_they_would_alone():
+    table = lk.load("table1")
+    renamed = lk.Dataset(table.X, table.y, classes="abc")
+    cases = [
+        (table, SHORT),
+        (table, SHORT.replace(eta=2)),
+        (renamed, SHORT),
+        (table.only(0, 1), SHORT),
+    ]
+
+    def picture(data, settings, name):
+        panel = lk.explore(data, settings, name=name)
+        panel.wait()
+        return panel.picture.value
+
+    together = [picture(*case, f"p{k}") for k, case in enumerate(cases)]
+    for case, expected in zip(cases, together, strict=True):
+        canvas._frames.clear()
+        assert picture(*case, "alone") == expected
+    assert len(set(map(bytes, together))) == len(cases)

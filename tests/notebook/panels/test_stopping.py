@@ -6,6 +6,7 @@ from panels import press
 
 import labkit as lk
 from labkit.notebook.page import session
+from labkit.notebook.panels.canvas import for_keeping
 from labkit.notebook.panels.job import Job
 from labkit.notebook.records.sheets import sheets
 from labkit.notebook.work.needs import Need, measure
@@ -50,9 +51,8 @@ def test_stopped_work_is_no_result_anywhere(kind, stopped_at_once):
     assert not (record.finished or record.results or record.details or record.working)
     assert "stopped" in sheets(session.logbook(), "p")[-1].caption.lower()
     assert measure({"p": Need(finished=True)}, "p", [record]).have == 0
-    unstamped = panel._canvas.paint(panel._job.settled(panel.controls.values), panel.result)
-    stamped = panel._canvas.paint(panel._job.settled(panel.controls.values), panel.result, True)
-    assert stamped.tobytes() != unstamped.tobytes()
+    picture = for_keeping, panel._job.settled(panel.controls.values), panel.result
+    assert record.figure == panel._canvas.paint(*picture, True) != panel._canvas.paint(*picture)
 
 
 @pytest.mark.parametrize("button", ["Finish", "Reset"])

@@ -140,7 +140,7 @@ def test_a_removed_record_can_be_put_back_and_its_number_is_not_used_again(noteb
     panel = panel_with(0.1, 0.2)
     press(panel, "Remove")
     assert alphas(notebook) == [0.1]
-    press(panel, "Undo")
+    press(panel, "Put back")
     assert alphas(notebook) == [0.1, 0.2]
     press(panel, "Remove")
     panel.record()
