@@ -117,11 +117,10 @@ def compared(work: str, mine: list[float], theirs: list[float]) -> Row:
 
 
 def largest(lab: Lab) -> Row:
-    """Moves in the middle of a run. The words show that a picture belongs to the new value."""
-    cell, moves = run_cell(lab, LARGEST), [(23 / 24, "500,000"), (1, "1,000,000")] * (MOVES // 2)
-    mine = []
-    for place, limit in moves:
-        mine.append(cell.evaluate(MOVE, [0, ".labkit-knob-max_epochs", place, f"most {limit}"]))
+    """Moves in the middle of a run. "Working…" comes only with a new value's first picture."""
+    cell, mine = run_cell(lab, LARGEST), []
+    for place in [23 / 24, 1] * (MOVES // 2):
+        mine.append(cell.evaluate(MOVE, [0, ".labkit-knob-max_epochs", place, "Working…"]))
         lab.page.wait_for_timeout(400 + 37 * len(mine))
     cell.locator(RUNNING).click()
     theirs = delays(lab, run_cell(lab, TWIN % "largest"))

@@ -41,7 +41,9 @@ def until(condition, what="the condition", pause=0.1):
 def chromium():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=quiet, ignore_default_args=["--hide-scrollbars"]
+        )
         yield browser
         browser.close()
 
@@ -228,6 +230,16 @@ class Lab:
         self.page.evaluate("document.activeElement.blur()")
         cell.locator(f".labkit-knob-{knob} input").click()
         self.page.keyboard.type(typed)
+
+    def scrollbars(self):
+        """The classes of the parts of panels that have one, but for the checklist's long list."""
+        return self.page.evaluate(
+            """() => [...document.querySelectorAll('.labkit-panel, .labkit-panel :not(ul)')].filter(
+                node => getComputedStyle(node).overflow.includes('auto') && node.clientHeight
+                    && (node.offsetWidth - node.clientWidth > 6
+                        || node.offsetHeight - node.clientHeight > 6)
+            ).map(node => node.className)"""
+        )
 
     def screenshots(self, folder):
         """The whole notebook, a screenful each."""

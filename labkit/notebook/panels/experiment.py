@@ -53,6 +53,7 @@ class Experiment(ABC):
     presets: Mapping[str, Values] = {}  # key of the button's label → changes from the defaults
     size = (9.2, 3.0)  # inches, at 100 screen pixels each
     pace = 700  # milliseconds a step, while playing
+    glance = 0.008  # seconds of work after a move, until a partial result will do for its picture
     touchable: Sequence[int] = ()  # the indices, in `figure.axes`, of those that take strokes
     hint = ""  # a key of the catalogue: what can be dragged or drawn
 

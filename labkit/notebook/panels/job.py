@@ -6,10 +6,9 @@ from typing import Any
 
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.training.progress import GLANCE_SECONDS, SLICE_SECONDS
+from labkit.training.progress import SLICE_SECONDS
 
-# A little less, so that one of the trainer's slices fills each.
-SLICE, GLANCE = 0.8 * SLICE_SECONDS, 0.8 * GLANCE_SECONDS
+SLICE = 0.8 * SLICE_SECONDS  # a little less, so that one of the trainer's slices fills it
 
 
 class Job:
@@ -43,7 +42,10 @@ class Job:
             while self.working:
                 self.result = next(self._results)
                 self.slices += 1
-                if time.perf_counter() >= deadline:
+                # A first result that tells of no progress is likely the whole: go on to find out.
+                if time.perf_counter() >= deadline and (
+                    self.slices > 1 or self.experiment.progress(self.values, self.result)
+                ):
                     return
         except StopIteration:
             self.done = True

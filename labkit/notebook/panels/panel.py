@@ -23,7 +23,7 @@ from labkit.notebook.panels import recording
 from labkit.notebook.panels.canvas import Canvas, for_screen
 from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.panels.job import GLANCE, SLICE, Job
+from labkit.notebook.panels.job import SLICE, Job
 from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
@@ -90,10 +90,11 @@ class Panel:
         self._finish = button(
             text("panel.finish"), self.finish, "labkit-hidden", button_style="warning"
         )
+        self._undo = button(text("panel.go_back"), lambda: self.touch.go_back(), "labkit-repeats")
         buttons = [
             button(text("panel.record"), self._click_record, button_style="primary"),
             button(text("panel.reset"), lambda: self._restart(self.controls.defaults)),
-            *(self._stop, self._finish, *self._bar.widgets),
+            *(self._undo, self._stop, self._finish, *self._bar.widgets),
         ]
         self._top = make(widgets.VBox)
         self.widget = frame(
@@ -159,16 +160,13 @@ class Panel:
         ]
         label = [make(widgets.Label, value=text("panel.presets"))] if presets else []
         old = self._top.children
-        canvas = Canvas(experiment)
-        self.touch = Touch(canvas, controls)
-        reveal(self.touch.undo, bool(experiment.touchable))
-        row = box([*label, *presets, self.touch.undo], "labkit-buttons")
-        self._top.children = [row, *controls.widgets]
+        self._top.children = [box(label + presets, "labkit-buttons"), *controls.widgets]
         for widget in old:
             close(widget)
         set_class(self.picture, "labkit-touchable", bool(experiment.touchable))
         saved = recording.saved_sliders(self.name, controls.defaults)
-        self.experiment, self._canvas, self.controls = experiment, canvas, controls
+        self.experiment, self._canvas, self.controls = experiment, Canvas(experiment), controls
+        self.touch = Touch(self._canvas, controls, self._undo)
         controls.set(controls.defaults | controls.usable(saved))
 
     def _moved(self) -> None:
@@ -243,7 +241,7 @@ class Panel:
 
     def _follow(self, values: Values, moved: bool) -> None:
         job = self._job = self._job_for(values)
-        seconds = GLANCE if moved else SLICE
+        seconds = self.experiment.glance if moved else SLICE
         job.advance(seconds if self._drawn else 0)  # the first picture does not wait for numba
         refusal = self.controls.refusal
         state = (values, job, job.slices, job.stopped, job.done, refusal)

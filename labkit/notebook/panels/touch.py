@@ -2,9 +2,10 @@
 
 from collections import deque
 
+import ipywidgets as widgets
+
 from labkit.core.neuron import Array
-from labkit.messages import text
-from labkit.notebook.page.widgets import button
+from labkit.notebook.page.widgets import reveal
 from labkit.notebook.panels.canvas import Canvas
 from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Values
@@ -14,11 +15,12 @@ UNDONE_AT_MOST = 100
 
 
 class Touch:
-    def __init__(self, canvas: Canvas, controls: Controls) -> None:
-        self._canvas, self._controls = canvas, controls
+    def __init__(self, canvas: Canvas, controls: Controls, undo: widgets.Button) -> None:
+        self._canvas, self._controls, self.undo = canvas, controls, undo
         self._gesture: Gesture | None = None
         self._earlier: deque[Values] = deque(maxlen=UNDONE_AT_MOST)
-        self.undo = button(text("panel.go_back"), self._go_back, "labkit-repeats", disabled=True)
+        undo.disabled = True
+        reveal(undo, bool(canvas.experiment.touchable))
 
     def follow(self, places: Array, reach: Array, begins: bool, done: bool) -> None:
         """The pointer's places and its reach are shares of the picture's size."""
@@ -38,7 +40,7 @@ class Touch:
             self._earlier.append(changed)
             self.undo.disabled = False
 
-    def _go_back(self) -> None:
+    def go_back(self) -> None:
         if self._earlier:  # a second click can be on its way when the button is greyed
             self._controls.set(self._earlier.pop())
         self.undo.disabled = not self._earlier

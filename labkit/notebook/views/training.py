@@ -17,6 +17,7 @@ from labkit.notebook.views.plane import Plane
 from labkit.training import checks
 from labkit.training.knob import Knob
 from labkit.training.loops import ready
+from labkit.training.progress import GLANCE_SECONDS
 from labkit.training.run import Run
 from labkit.training.settings import EPOCH_STOPS, KNOBS, Settings, check_name, check_settings
 from labkit.training.trainer import train_steps
@@ -121,6 +122,7 @@ class SettingsView(Experiment):
 class TrainingView(SettingsView, RunView):
     key = "training_view"
     title = "views.training_title"
+    glance = 0.8 * GLANCE_SECONDS
 
     def __init__(
         self,

@@ -117,6 +117,7 @@ def test_a_stroke_ends_under_the_pointer_and_what_is_seen_is_recorded(desk, name
     record = desk.recorded(lambda: desk.press("Record", name), name)
     assert end(record.values) == pytest.approx(left + (right - left) * (0.5 - share), abs=within)
     desk.lab.until(lambda: shows(cell, record), "the record's picture")
+    assert not desk.lab.scrollbars()
 
 
 def test_a_drawing_outlives_reset_and_a_restart_and_is_in_the_report(desk):

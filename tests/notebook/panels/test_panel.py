@@ -8,8 +8,10 @@ from browser import until
 from panels import press, restart, save
 
 import labkit as lk
+from labkit.course import catalogue
 from labkit.notebook.page import session
 from labkit.notebook.panels import canvas
+from labkit.notebook.panels.job import Job
 from labkit.notebook.records.student import seed_of
 from labkit.notebook.views.training import TrainingView
 
@@ -171,3 +173,10 @@ def test_panels_that_share_a_frame_draw_as_they_would_alone():
         canvas._frames.clear()
         assert picture(*case, "alone") == expected
     assert len(set(map(bytes, together))) == len(cases)
+
+
+def test_a_slow_result_in_one_piece_is_described_with_its_first_picture():
+    demo = catalogue.panels()["hebb_memory"]()
+    job = Job(demo, {knob.name: knob.default for knob in demo.knobs})
+    job.advance(0)
+    assert job.done
