@@ -17,6 +17,7 @@ from browser import TOKEN, Lab, chromium, until
 from sliders import Row
 
 SECONDS, ROUNDS = 4, 3
+CENTRE = "{block: 'center'}"
 REPORT = "08_lab_report.ipynb"
 TRAINING = 'import labkit as lk\nlk.explore(lk.load("table1"), lk.HANDOUT, name="drag")'
 SAMPLE = 'lk.demo("perceptron_steps")'
@@ -34,15 +35,18 @@ RUN = """(async () => {
     nb.model.sharedModel.deleteCellRange(0, nb.model.cells.length - 1);
     nb.model.cells.get(0).sharedModel.setSource(%s);
     await jupyterapp.commands.execute('notebook:run-all-cells');
-    // Two pictures that load within one frame of the screen count as one.
-    const shown = () => { window.pictures++; window.due = 0 };
-    window.loaded ??= () => window.due ||= requestAnimationFrame(shown);
-    document.addEventListener('load', window.loaded, true);
 })()"""
-AT_REST = """document.querySelector('.jp-OutputArea img')?.complete
-    && ![...document.querySelectorAll('.labkit-buttons button:enabled')].some(
-        button => button.textContent === 'Stop')"""
-
+# Two pictures that load within one frame of the screen count as one.
+COUNT = """document.addEventListener('load', () => window.due ||= requestAnimationFrame(() => {
+    window.pictures++;
+    window.due = 0;
+}), true)"""
+TO_TASK_1 = """(async () => {
+    const {content} = jupyterapp.shell.currentWidget;
+    const i = content.widgets.findIndex(({model}) => model.id === '08-task1');
+    await content.scrollToItem(i, 'start');
+    content.widgets[i].node.id = 'task1';
+})()"""
 ALL_FINISHED = """jupyterapp.shell.currentWidget.content.widgets.every(({outputArea, node}) => {
     const model = outputArea?.model ?? [];
     const outputs = Array.from({length: model.length}, (_, i) => model.get(i));
@@ -54,7 +58,8 @@ ALL_FINISHED = """jupyterapp.shell.currentWidget.content.widgets.every(({outputA
 
 def show(tab: Tab, source: str) -> None:
     tab.evaluate(RUN % json.dumps(source))
-    until(lambda: tab.evaluate(AT_REST))
+    until(lambda: tab.evaluate("document.querySelector('.jp-OutputArea img').complete"))
+    until(lambda: tab.evaluate(ALL_FINISHED))
     time.sleep(1)
 
 
@@ -77,12 +82,18 @@ def rate(tab: Tab, x: float, y: float, swing: float) -> float:
         tab.mouse("Moved", x, y)
         tab.mouse("Released", x, y)
         time.sleep(1)
-        until(lambda: tab.evaluate(AT_REST))
+        until(lambda: tab.evaluate(ALL_FINISHED))
     return median(rates)
 
 
-def slider_rate(tab: Tab, source: str, knob: str = "") -> float:
-    show(tab, source)
+def slider_rate(tab: Tab, cell: str = "", knob: str = "") -> float:
+    """The whole picture must be on screen, or the browser would not have to draw it."""
+    time.sleep(1)
+    tab.evaluate(f"document.querySelector('{cell} .jp-OutputArea').scrollIntoView({CENTRE})")
+    time.sleep(1)
+    _, top, _, height = place_of(tab, f"{cell} .jp-OutputArea img")
+    assert top > 0 and top + height < tab.evaluate("innerHeight")
+    knob = f"{cell} {knob}"
     x, y, width, height = place_of(tab, f"{knob} .noUi-handle")
     return rate(tab, x + width / 2, y + height / 2, 0.45 * place_of(tab, f"{knob} .noUi-target")[2])
 
@@ -129,15 +140,22 @@ def drags() -> Iterator[Row]:
     with (
         tempfile.TemporaryDirectory() as folder,
         Lab(None, folder, "en") as lab,
-        bare_tab(f"{lab.url}/lab/tree/01_neuron.ipynb?token={TOKEN}") as tab,
+        bare_tab(f"{lab.url}/lab/tree/{REPORT}?token={TOKEN}") as tab,
     ):
         kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
         until(lambda: tab.evaluate(f"{kernel}.status === 'idle'"))
+        tab.evaluate(f"{COUNT}; jupyterapp.commands.execute('notebook:run-all-cells')")
+        until(lambda: tab.evaluate(ALL_FINISHED))
+        tab.evaluate(TO_TASK_1)
+        among_all = slider_rate(tab, "#task1", ".labkit-knob-eta")
+        show(tab, TRAINING)
         mine = {
-            "Dragging η: table 1, `HANDOUT`": slider_rate(tab, TRAINING, ".labkit-knob-eta"),
+            "Dragging η: table 1, `HANDOUT`": slider_rate(tab, knob=".labkit-knob-eta"),
+            "The same in the report, with all its panels live": among_all,
             "Dragging a sample in lesson 03": sample_rate(tab),
         }
-        theirs = slider_rate(tab, PLAIN)
+        show(tab, PLAIN)
+        theirs = slider_rate(tab)
     for work, ours in mine.items():
         measured = f"{ours / theirs:.1f}× ({ours:.1f} pictures a second against {theirs:.1f})"
         yield work, measured, "at least 15× `interact`", ours >= 15 * theirs
