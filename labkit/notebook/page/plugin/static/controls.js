@@ -51,6 +51,13 @@ function selectNumbersOnClick(root) {
   });
 }
 
+// A number that follows a drag changes its box's selection, which every cell's editor would read.
+function hideSelectionsFromEditors(root) {
+  root.addEventListener("selectionchange", (event) => {
+    if (event.target.closest?.(".labkit-knob")) event.stopPropagation();
+  });
+}
+
 // The kernel works first for the panels that are on screen.
 function tellWhatIsSeen(panel, link) {
   let timer;
@@ -97,6 +104,7 @@ function refuseLargeUploads(root, limit, words) {
 export function followControls(panel, link, uploadLimit, words) {
   tellBeforeClicks(panel.node, link);
   selectNumbersOnClick(panel.node);
+  hideSelectionsFromEditors(panel.node);
   tellWhatIsSeen(panel, link);
   refuseLargeUploads(panel.node, uploadLimit, words);
 }
