@@ -1,6 +1,7 @@
 """Makes the README's pictures, from a real drag in JupyterLab."""
 
 import io
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -12,31 +13,66 @@ sys.path.insert(0, str(DOCS.parent / "tests"))
 
 from browser import Lab, chromium, expect  # noqa: E402
 
-PLACES = [*range(-24, 61, 10), *range(46, -24, -10)]  # pixels from the handle's start
+SWING = [*range(-48, 121, 12), *range(108, -48, -12)]  # pixels from the handle's start
+WALK = [0.78 - 0.03 * abs(k) for k in range(-14, 14)]  # shares of the plane's width and height
+
+
+def run(lab: Lab, notebook: str) -> None:
+    page = lab.open(notebook)
+    lab.run_all()
+    expect(
+        page.locator(".labkit-buttons button:enabled:text-matches('^(Stop|停止)$')")
+    ).to_have_count(0)
+
+
+def film(lab: Lab, cell: str, places: list[tuple[float, float]], file: str) -> None:
+    """The mouse is down already. Each picture is that of the finished work."""
+    frames, clip = [], lab.page.locator(f'[data-cell="{cell}"] .labkit-panel').bounding_box()
+    for place in places:
+        lab.page.mouse.move(*place)
+        lab.page.wait_for_timeout(250)
+        frame = Image.open(io.BytesIO(lab.page.screenshot(clip=clip))).convert("RGB")
+        frames.append(frame.quantize(128, Image.Quantize.FASTOCTREE))
+    lab.page.mouse.up()
+    frames[0].save(DOCS / file, save_all=True, append_images=frames[1:], duration=160, loop=0)
+
+
+def slider(lab: Lab, lang: str) -> None:
+    run(lab, "08_lab_report.ipynb")
+    lab.cell("08-task1")
+    lab.page.wait_for_timeout(1000)
+    lab.page.screenshot(path=DOCS / f"screenshot-{lang}.png")
+    handle = lab.cell("08-eta").locator(".labkit-knob-eta .noUi-handle")
+    handle.hover()
+    at = handle.bounding_box()
+    lab.page.mouse.down()
+    film(lab, "08-eta", [(at["x"] + 8 + by, at["y"] + 8) for by in SWING], f"drag-{lang}.gif")
+
+
+def sample(lab: Lab, lang: str) -> None:
+    """A new sample is put down among its own class, and dragged in among the other."""
+    run(lab, "03_perceptron.ipynb")
+    cell = lab.cell("03-steps")
+    cell.locator(".labkit-panel").evaluate("node => node.scrollIntoView()")
+    lab.page.wait_for_timeout(1000)
+    at = cell.locator(".labkit-picture").bounding_box()
+    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[
+        0
+    ]
+    places = [
+        (
+            at["x"] + at["width"] * (left + (right - left) * (share - 0.08)),
+            at["y"] + at["height"] * (bottom + (top - bottom) * (share - 0.2)),
+        )
+        for share in WALK
+    ]
+    lab.page.mouse.move(*places[0])
+    lab.page.mouse.down()
+    film(lab, "03-steps", places, f"touch-{lang}.gif")
+
 
 with chromium() as browser:
     for lang in ("en", "zh"):
         with tempfile.TemporaryDirectory() as folder, Lab(browser, folder, lang) as lab:
-            page = lab.open("08_lab_report.ipynb")
-            lab.run_all()
-            running = page.locator(".labkit-buttons button:enabled:text-matches('^(Stop|停止)$')")
-            expect(running).to_have_count(0)
-            lab.cell("08-task1")
-            page.wait_for_timeout(1000)
-            page.screenshot(path=DOCS / f"screenshot-{lang}.png")
-
-            panel = lab.cell("08-eta").locator(".labkit-panel")
-            handle = panel.locator(".labkit-knob-eta .noUi-handle")
-            handle.hover()
-            at, frames = handle.bounding_box(), []
-            page.mouse.down()
-            for place in PLACES:
-                page.mouse.move(at["x"] + 8 + 2 * place, at["y"] + 8)
-                page.wait_for_timeout(400)
-                shot = page.screenshot(clip=panel.bounding_box())
-                frame = Image.open(io.BytesIO(shot)).convert("RGB")
-                frames.append(frame.quantize(128, Image.Quantize.FASTOCTREE))
-            first, *rest = frames
-            first.save(
-                DOCS / f"drag-{lang}.gif", save_all=True, append_images=rest, duration=300, loop=0
-            )
+            slider(lab, lang)
+            sample(lab, lang)

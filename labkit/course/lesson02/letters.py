@@ -1,5 +1,6 @@
 """Letters of 10 × 10 pixels, and a memory that stores them by Hebb's rule."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,11 @@ def store(letters: Array) -> Array:
     return hebb(letters, letters, bias=False).weights * (1 - np.eye(PIXELS))
 
 
+@cache
+def _memory(count: int) -> Array:
+    return store(LETTERS[:count])
+
+
 def recall(count: int, flipped: int, cut: int, seed: int, painted: Any = ()) -> list[Array]:
     """Damaged copies of the first `count` letters, and what each pass makes of them.
 
@@ -40,7 +46,7 @@ def recall(count: int, flipped: int, cut: int, seed: int, painted: Any = ()) -> 
     of the first copy and the value that it has in any case.
     """
     rng = np.random.default_rng(seed)
-    w = store(LETTERS[:count]) * (100 * rng.random((PIXELS, PIXELS)) >= cut)
+    w = _memory(count) * (100 * rng.random((PIXELS, PIXELS)) >= cut)
     inverted = rng.random((count, PIXELS)).argsort(axis=1) < flipped
     states = [np.where(inverted, -1, 1) * LETTERS[:count]]
     for pixel, value in painted:

@@ -12,7 +12,7 @@ from nbformat.sign import MemorySignatureStore, NotebookNotary
 from panels import save
 
 import labkit as lk
-from labkit.notebook.page.server import Keeper
+from labkit.notebook.page.server import Keeper, _load_jupyter_server_extension
 from labkit.notebook.records.outputs import WIDGET, live_output
 
 
@@ -86,3 +86,20 @@ def test_the_journal_follows_a_rename(contents, page, notebook):
 
     asyncio.run(rename_and_open())
     assert len(lk.records(notebook.with_name("新 名字.ipynb"))) == 1
+
+
+def test_a_kernels_socket_holds_no_message_back(contents):
+    class Connection:
+        def __init__(self, websocket_handler):
+            self.websocket_handler = websocket_handler
+
+        def connect(self):
+            return "connected"
+
+    settings, asked = {"kernel_websocket_connection_class": Connection}, []
+    parts = {"contents_manager": contents, "event_logger": contents.event_logger, "log": None}
+    _load_jupyter_server_extension(
+        SimpleNamespace(web_app=SimpleNamespace(settings=settings), **parts)
+    )
+    made = settings["kernel_websocket_connection_class"](SimpleNamespace(set_nodelay=asked.append))
+    assert (made.connect(), asked) == ("connected", [True])

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -105,6 +106,21 @@ def test_after_a_quick_drag_the_picture_is_the_last_values_and_the_kernel_never_
     assert record.values["eta"] == float(desk.number("eta").input_value())
     desk.lab.until(lambda: shows(desk.panel, record), "the last value's picture")
     assert "busy" not in desk.lab.page.evaluate("said")
+
+
+def test_the_page_tells_the_kernel_which_panels_are_on_screen(desk):
+    desk.lab.notebook(
+        """nb.sessionContext.session.kernel.anyMessage.connect((_, {msg: {content: {data}}}) => {
+            if (data?.kind === 'watching') window.watched = data.panels })"""
+    )
+    numbers = {}
+    for name in ("digits", "neuron_line"):
+        cell = desk.lab.cell(name)
+        cell.locator(".labkit-picture").hover()
+        classes = cell.locator(".labkit-panel").get_attribute("class")
+        numbers[name] = int(re.search(r"labkit-id-(\d+)", classes)[1])
+        desk.lab.page.wait_for_function(f"window.watched?.includes({numbers[name]})")
+    assert numbers["digits"] not in desk.lab.page.evaluate("watched")
 
 
 @pytest.mark.parametrize("pointer", ["mouse", "finger", "keys"])
