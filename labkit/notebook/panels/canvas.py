@@ -47,7 +47,6 @@ def use_style() -> None:
             "font.family": [FONT_FAMILY, "DejaVu Sans"],  # DejaVu has ŷ, ₁ and ✓
             "font.size": 9,
             "axes.titlesize": 9.5,
-            "axes.titley": 1,  # finding a place for each title takes a sixth of a figure's time
             "axes.labelpad": 2,
             "xtick.labelsize": 8,
             "ytick.labelsize": 8,
@@ -123,6 +122,8 @@ class Frame:
         figure: Any = new_figure(experiment.size)
         self.figure, self.axes = figure, experiment.frame(figure, values, result)
         self._moving: list[Artist] = []
+        for ax in figure.axes:  # finding a place for each title takes a sixth of a figure's time
+            ax.set_title(ax.get_title(), y=1)
         keep_text_plain(figure)
         figure.canvas.draw()
         self._background = figure.canvas.copy_from_bbox(figure.bbox)

@@ -74,7 +74,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def frame(self, figure: Figure, values: Values, result: Any) -> Any:
-        """Draw what stays: axes with their limits, titles and legends. Return the axes."""
+        """Draw what stays: axes with their limits, plain titles and legends. Return the axes."""
 
     @abstractmethod
     def draw(self, axes: Any, values: Values, result: Any) -> None:
