@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 
@@ -18,6 +17,7 @@ from labkit.messages.numbers import number
 from labkit.notebook.panels.canvas import FAINT, GREY, INK
 from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
 from labkit.notebook.views import plots
+from labkit.notebook.views.shapes import Shapes
 from labkit.training.knob import Knob
 
 PITCH = SIDE + 2  # from one letter to the next
@@ -39,7 +39,7 @@ def _fill(ax: Axes, row: int, marked: Array, colour: str) -> None:
     letter, y, x = np.nonzero(marked.reshape(-1, SIDE, SIDE))
     corners = np.column_stack([letter * PITCH + x, row * PITCH + y])
     path = Path.make_compound_path_from_polys(corners[:, None] + SQUARE)
-    ax.add_collection(PathCollection([path], facecolors=colour, linewidths=0), autolim=False)
+    Shapes([path], colour).onto(ax, 1)
 
 
 def _letters(ax: Axes, row: int, shown: Array, stored: Array) -> None:

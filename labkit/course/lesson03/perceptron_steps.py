@@ -76,7 +76,7 @@ class Demo(Drawing):
     title = "lesson03.steps_title"
     size = (9.2, 2.9)
     pace = 900
-    glance = 0.004
+    glance = 0.005
     touchable = (0,)
     hint = "lesson03.steps_hint"
 

@@ -35,8 +35,8 @@ class Display:
         shown[name] = self
         if link.kernel():
             _listen()
-            self._fill_slots(self.outputs())
-            _announce([self])
+            self._fill_slots(outputs := self.outputs())
+            _announce({self: outputs})
 
     def outputs(self) -> list[Json]:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
@@ -45,9 +45,10 @@ class Display:
     def publish(self) -> None:
         """Bring its outputs up to date in every tab."""
         if link.kernel() and shown.get(self.name) is self:
+            outputs = self.outputs()
             if not link.tabs:
-                self._fill_slots(self.outputs())
-            _announce([self])
+                self._fill_slots(outputs)
+            _announce({self: outputs})
 
     def _fill_slots(self, outputs: list[Json]) -> None:
         """The way without the plugin. It reaches only the page that ran the cell."""
@@ -64,16 +65,16 @@ class Display:
             kernel.session.send(kernel.iopub_socket, kind, content, parent=self._request)
 
 
-def _announce(displays: list[Display], tab: str = "") -> None:
+def _announce(displays: dict[Display, list[Json]], tab: str = "") -> None:
     """A tab puts to sleep each widget that is not among the `live` ones."""
-    placed = [{"name": d.name, "cell": d.cell, "outputs": d.outputs()} for d in displays]
+    placed = [{"name": d.name, "cell": d.cell, "outputs": its} for d, its in displays.items()]
     live = [display.widget.model_id for display in list(shown.values())]
     link.send("outputs", tab=tab, displays=placed, live=live)
 
 
 def wake(tab: str) -> None:
     """Give a tab that has just opened the notebook all that is live in it."""
-    _announce(list(shown.values()), tab)
+    _announce({display: display.outputs() for display in list(shown.values())}, tab)
 
 
 def close_all(cell: str | None = None) -> None:
@@ -82,7 +83,7 @@ def close_all(cell: str | None = None) -> None:
     for name in names:
         close(shown.pop(name).widget)
     if names:
-        _announce([])
+        _announce({})
 
 
 @cache

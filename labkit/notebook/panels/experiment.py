@@ -12,6 +12,7 @@ from labkit.core.neuron import Array
 from labkit.messages import text
 from labkit.notebook.records.record import Curve, Table
 from labkit.training.knob import Knob
+from labkit.training.progress import SLICE_SECONDS
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS
 
@@ -53,7 +54,7 @@ class Experiment(ABC):
     presets: Mapping[str, Values] = {}  # key of the button's label → changes from the defaults
     size = (9.2, 3.0)  # inches, at 100 screen pixels each
     pace = 700  # milliseconds a step, while playing
-    glance = 0.008  # seconds of work after a move, until a partial result will do for its picture
+    glance = SLICE_SECONDS  # of work after a move, until a partial result will do for its picture
     touchable: Sequence[int] = ()  # the indices, in `figure.axes`, of those that take strokes
     hint = ""  # a key of the catalogue: what can be dragged or drawn
 

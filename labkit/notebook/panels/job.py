@@ -8,8 +8,6 @@ from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.training.progress import SLICE_SECONDS
 
-SLICE = 0.8 * SLICE_SECONDS  # a little less, so that one of the trainer's slices fills it
-
 
 class Job:
     def __init__(self, experiment: Experiment, values: Values) -> None:
@@ -34,9 +32,9 @@ class Job:
             for knob in experiment.knobs
         )
 
-    def advance(self, seconds: float = SLICE) -> None:
+    def advance(self, seconds: float = SLICE_SECONDS) -> None:
         """Work for a slice, and at least until there is something to show."""
-        deadline = time.perf_counter() + seconds
+        deadline = time.perf_counter() + 0.8 * seconds  # so that one slice of that length fills it
         try:
             self._results = self._results or iter(self.experiment.compute(self.values))
             while self.working:

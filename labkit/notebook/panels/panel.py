@@ -23,13 +23,14 @@ from labkit.notebook.panels import recording
 from labkit.notebook.panels.canvas import Canvas, for_screen
 from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.panels.job import SLICE, Job
+from labkit.notebook.panels.job import Job
 from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
 from labkit.notebook.panels.worker import WORKER
 from labkit.notebook.records.record import Record
 from labkit.training.knob import Knob
+from labkit.training.progress import SLICE_SECONDS
 
 STILL = 0.3  # seconds after a move until the sliders go into the journal, which is slow to write
 BREATH = 0.03  # seconds in which the browser has the cores, to show the first picture of a move
@@ -90,7 +91,7 @@ class Panel:
         self._finish = button(
             text("panel.finish"), self.finish, "labkit-hidden", button_style="warning"
         )
-        self._undo = button(text("panel.go_back"), lambda: self.touch.go_back(), "labkit-repeats")
+        self._undo = button(text("panel.undo"), lambda: self.touch.go_back(), "labkit-repeats")
         buttons = [
             button(text("panel.record"), self._click_record, button_style="primary"),
             button(text("panel.reset"), lambda: self._restart(self.controls.defaults)),
@@ -195,7 +196,7 @@ class Panel:
 
     def _work(self) -> float | None:
         if not hasattr(self, "controls"):  # it is still being made
-            return SLICE
+            return SLICE_SECONDS
         try:
             while self._chores:
                 self._chores.popleft()()
@@ -241,7 +242,7 @@ class Panel:
 
     def _follow(self, values: Values, moved: bool) -> None:
         job = self._job = self._job_for(values)
-        seconds = self.experiment.glance if moved else SLICE
+        seconds = self.experiment.glance if moved else SLICE_SECONDS
         job.advance(seconds if self._drawn else 0)  # the first picture does not wait for numba
         refusal = self.controls.refusal
         state = (values, job, job.slices, job.stopped, job.done, refusal)

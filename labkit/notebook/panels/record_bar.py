@@ -28,7 +28,7 @@ class RecordBar:
         remove_it = button(text("panel.remove"), self._click_remove)
         self._tools = box([self.shelf.menu, load_it, remove_it], "labkit-buttons", "labkit-hidden")
         put_back = lambda: later(partial(self._put_back, link.sender()))  # noqa: E731
-        self._undo = button(text("panel.undo"), put_back, "labkit-hidden")
+        self._undo = button(text("panel.put_back"), put_back, "labkit-hidden")
         self.shelf.menu.observe(lambda change: reveal(self._tools, bool(change.new)), "value")
         self.widgets = (self._tools, self._undo, self.notice)
 

@@ -122,7 +122,7 @@ class SettingsView(Experiment):
 class TrainingView(SettingsView, RunView):
     key = "training_view"
     title = "views.training_title"
-    glance = 0.8 * GLANCE_SECONDS
+    glance = GLANCE_SECONDS
 
     def __init__(
         self,
