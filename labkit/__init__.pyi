@@ -1,3 +1,4 @@
+from .course.calls import checklist as checklist
 from .course.calls import demo as demo
 from .course.calls import diagram as diagram
 from .course.judging import check as check
@@ -8,7 +9,6 @@ from .notebook.calls import explore as explore
 from .notebook.calls import explore_modes as explore_modes
 from .notebook.calls import explore_sweep as explore_sweep
 from .notebook.calls import final_weights as final_weights
-from .notebook.checklist import checklist as checklist
 from .notebook.cover import setup as setup
 from .notebook.page.session import student_seed as student_seed
 from .notebook.records.outputs import records as records

@@ -17,8 +17,7 @@ from jupyter_core.paths import jupyter_runtime_dir
 
 from labkit.files import read_whole, write_whole, writing
 from labkit.messages import LabError, text
-from labkit.notebook.records import journal
-from labkit.notebook.records.student import remembered
+from labkit.notebook.records.student import FOLDER, last_cover
 from labkit.portable import inside
 
 DEFAULT_NAME = "labkit-work"
@@ -27,8 +26,7 @@ OPENS_BY_FILE = sys.platform != "win32"
 
 
 def owner(folder: Path) -> str:
-    student = remembered(folder)
-    return f"{student.name} {student.number}".strip() or text("cli.nobody")
+    return last_cover(folder).label or text("cli.nobody")
 
 
 def _places() -> list[Path]:
@@ -118,7 +116,7 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
     from jupyterlab.labapp import LabApp
 
-    own = folder.resolve() / journal.FOLDER
+    own = folder.resolve() / FOLDER
     settings = {
         "translation-extension/plugin": {"locale": "zh_CN" if lang == "zh" else "en"},
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

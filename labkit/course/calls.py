@@ -1,19 +1,26 @@
-"""What a notebook's cells call to show a lesson's panel or diagram."""
+"""What a notebook's cells call to show a lesson's panel, its diagram or its checklist."""
 
 from typing import Any
 
 from labkit.course.catalogue import diagrams, panels
+from labkit.course.judging import check_stale
 from labkit.notebook.calls import check_names, show_diagram, show_panel
+from labkit.notebook.checklist import Checklist
 from labkit.notebook.panels.panel import Panel
 
 
 def demo(which: str, name: str = "", **options: Any) -> Panel:
     """One of the lessons' panels. Its records belong to `name`, by default `which`."""
     check_names([which], list(panels()))
-    return show_panel(panels()[which](**options), name or which)
+    return show_panel(lambda: panels()[which](**options), name or which)
 
 
 def diagram(which: str) -> None:
     """One of the lessons' still pictures."""
     check_names([which], list(diagrams()))
     show_diagram(diagrams()[which])
+
+
+def checklist() -> Checklist:
+    """List what this notebook still lacks, with buttons to check again and to hand in."""
+    return Checklist(check_stale)

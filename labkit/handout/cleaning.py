@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
 
-from labkit.handout.cover import with_fields
 from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import short
 from labkit.notebook.ipynb import Json, dig, mark
+from labkit.notebook.program import FUNCTION, GAP
 from labkit.notebook.records.outputs import SPARE_CELL
-from labkit.notebook.records.student import Student, student_of
-from labkit.notebook.work.cells import EARLIER, FUNCTION, Cell, Role, cells_of
-from labkit.notebook.work.status import Status
+from labkit.notebook.records.status import Status
+from labkit.notebook.records.student import Student, student_of, with_cover
+from labkit.notebook.work.cells import EARLIER, Cell, Role, cells_of
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION *\n.*?^ *### END SOLUTION *$", re.M | re.S)
-GAP = "raise NotImplementedError"
 PLACEHOLDER = re.compile(r"\*[^*\n]+\*|_[^_\n]+_|[(（\[【][^\n()（）]+[)）\]】]")  # one line
 TEMPLATE, TEACHERS = "template", "solution"  # tags: keep this slot's text; leave this cell out
 
@@ -81,7 +79,7 @@ def _source(cell: Cell, saved: Json, earlier: Cell | None, name: str, lang: str)
     with speaking(lang):
         gap, placeholder = f"{GAP}  # {text('lesson.your_code')}", text("lesson.answer_here")
     if cell.role == Role.SETUP:
-        return with_fields(cell.source, asdict(Student()) | {"notebook": name})
+        return with_cover(cell.source, Student(), notebook=name)
     if cell.role == Role.ANSWER and not _is_blank(cell, saved, earlier):
         return earlier.source if earlier else placeholder
     if cell.kind == "code" and SOLUTION.search(cell.source):

@@ -5,6 +5,7 @@ from pathlib import Path
 from labkit.files import write_whole
 from labkit.handout.course import ADAPTED, LESSONS, Files, installed, is_adapted, kept, packed
 from labkit.messages import LANGUAGES
+from labkit.notebook.ipynb import read_or_empty
 from labkit.notebook.records import journal
 from labkit.notebook.work.editions import HANDED_OUT, declared
 from labkit.notebook.work.required import required_in
@@ -15,7 +16,7 @@ WELCOME = "00_welcome.ipynb"
 def language_of(folder: Path) -> str | None:
     """That of its first notebook which says."""
     for path in sorted(folder.glob(LESSONS)):
-        if lang := declared(journal.saved(path))[1]:
+        if lang := declared(read_or_empty(path))[1]:
             return lang
     return None
 

@@ -3,14 +3,13 @@
 import copy
 import re
 import uuid
-from dataclasses import asdict
 from itertools import chain, pairwise
 
 from labkit.handout.cleaning import first_words
-from labkit.handout.cover import with_fields
 from labkit.messages import speaking, text
 from labkit.notebook.ipynb import Json, dig, outputs_of, whole_text
 from labkit.notebook.records.outputs import write_into
+from labkit.notebook.records.student import with_cover
 from labkit.notebook.work.cells import EARLIER, LABEL, Cell, Role, cells_of, wording
 from labkit.notebook.work.reading import Work
 
@@ -95,7 +94,7 @@ class _Merger:
             place[-1] = saved | {"id": now.id, "metadata": dig(place[-1], "metadata")}
             return
         if now.role == Role.SETUP:  # its output says whose notebook this is
-            cover = with_fields(now.source, asdict(self.work.student))
+            cover = with_cover(now.source, self.work.student)
             place[-1] |= {"source": cover, "outputs": outputs_of(saved)}
         if not (edited and cell.own):
             return

@@ -18,12 +18,12 @@ from labkit.handout.folder import keep
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
 from labkit.notebook.ipynb import Json, as_bytes, outputs_of, read_notebook
+from labkit.notebook.records.status import Status
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import Role, cells_of
 from labkit.notebook.work.editions import HANDED_OUT, declared
 from labkit.notebook.work.reading import read_work
 from labkit.notebook.work.required import DEFAULT, read_required
-from labkit.notebook.work.status import Status
 from labkit.training.progress import progress_bar
 
 CELL_SECONDS = 300

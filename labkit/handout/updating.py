@@ -9,11 +9,11 @@ from labkit.handout.course import REQUIRED, Files, installed, is_adapted, kept, 
 from labkit.handout.folder import has_course, keep, language_of
 from labkit.handout.merging import merge
 from labkit.messages import LabError, language, text
-from labkit.notebook.ipynb import as_bytes, parse_notebook, read_notebook
-from labkit.notebook.records import journal
+from labkit.notebook.ipynb import as_bytes, parse_notebook, read_notebook, read_or_empty
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import cells_of
 from labkit.notebook.work.editions import FIRST_EDITION, HANDED_OUT, declared, edition_of
+from labkit.notebook.work.own import complete
 from labkit.notebook.work.reading import Work, read_work
 
 BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
@@ -59,7 +59,7 @@ def _ours(folder: Path) -> Files:
     """Each notebook in the language that the folder has it in."""
     files = installed(language_of(folder) or language())
     for name in files:
-        if name.endswith(".ipynb") and (lang := declared(journal.saved(folder / name))[1]):
+        if name.endswith(".ipynb") and (lang := declared(read_or_empty(folder / name))[1]):
             files[name] = installed(lang)[name]
     return files
 
@@ -70,10 +70,10 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
     lessons = {declared(nb)[0]: name for name, nb in parsed.items()}
     lacking = set(parsed)
     for path in sorted(folder.glob("[!.]*.ipynb")):
-        nb = read_notebook(path) if path.name in new else journal.saved(path)
+        nb = read_notebook(path) if path.name in new else read_or_empty(path)
         if not (path.name in new or declared(nb)[0]):
             continue
-        journal.complete(nb, path, borrow=False)
+        complete(nb, path)
         work = read_work(nb, editions.handed_out(folder))
         name = lessons.get(work.lesson)
         if path.name in new and name != path.name:
@@ -95,7 +95,7 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
 def _has_work(work: Work) -> bool:
     sources = [cell.source for cell in cells_of(work.notebook)]
     changed = sources != [cell.source for cell in work.original]
-    return changed or bool(work.logbook.entries or work.logbook.unread or work.student.signed)
+    return changed or bool(work.logbook.panels() or work.logbook.unread or work.student.label)
 
 
 def _other_files(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, Change]]:

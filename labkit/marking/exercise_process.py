@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import sys
 import time
 from contextlib import suppress
 from itertools import count
@@ -12,9 +13,9 @@ from typing import Any
 from IPython.core.inputtransformer2 import TransformerManager
 
 from labkit.course.catalogue import exercises
-from labkit.course.judging import judge
+from labkit.course.judging import judge_own
 from labkit.messages import set_language, text
-from labkit.notebook.work.status import Status
+from labkit.notebook.records.status import Status
 
 # A magic that only times or silences the Python after it. IPython would make a string of that.
 _WRAPPER = re.compile(r"(?m)\A\s*%%(?:time|capture|prun).*|(?:^|(?<=[ =]))%(?:time|prun) +(?=\w)")
@@ -47,6 +48,7 @@ def main() -> None:
     job = json.loads((folder / "job.json").read_bytes())
     set_language(job["lang"])
     exercises()
+    sys.path.append(str(folder))  # for the student's own modules
     report(Status.PASSED)
     names: dict[str, Any] = {"__name__": "__main__"}
     for source in ["import numpy as np\nimport labkit as lk", *job["others"]]:
@@ -56,7 +58,7 @@ def main() -> None:
         names.pop(name, None)  # a copy in another cell is not the one handed in
         _run(source, names, whole=True)
         if callable(names.get(name)):
-            verdict = judge(names[name], name)
+            verdict = judge_own(names[name], name)
             report(verdict.status, verdict.message)
         else:
             report(Status.FAILED, text("grading.run_undefined", name=name))

@@ -21,8 +21,8 @@ from labkit.marking.names import fingerprint
 from labkit.marking.summary import Summary, open_work, summarise
 from labkit.messages import LabError, language, set_language, text
 from labkit.messages.wording import short
+from labkit.notebook.records.status import Status
 from labkit.notebook.work.reading import Work
-from labkit.notebook.work.status import Status
 from labkit.training.progress import progress_bar
 
 STORE = ".labkit-grading"

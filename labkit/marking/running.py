@@ -16,9 +16,10 @@ from pathlib import Path
 import psutil
 
 from labkit.course.catalogue import exercises
+from labkit.files import write_whole
 from labkit.messages import LabError, language, text
+from labkit.notebook.records.status import Status
 from labkit.notebook.work.reading import Work
-from labkit.notebook.work.status import Status
 
 SECONDS = 20  # for each exercise
 START_SECONDS = 120
@@ -37,6 +38,8 @@ def run_exercises(work: Work) -> Verdicts:
     while own.keys() - verdicts.keys():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             job = {"lang": language(), "others": others, "own": own}
+            for file, code in work.modules.items():
+                write_whole(Path(scratch, file), code.encode())
             (Path(scratch) / "job.json").write_bytes(json.dumps(job).encode())
             steps, trouble = _watch(Path(scratch), 2 + len(own))
         ends = steps[2:]  # the first two are the start and the other cells

@@ -13,8 +13,8 @@ from labkit.marking.ownership import File, Notebook, stem
 from labkit.marking.summary import about
 from labkit.messages import text
 from labkit.messages.wording import listed
+from labkit.notebook.records.status import Status
 from labkit.notebook.submit import OTHER
-from labkit.notebook.work.status import Status
 
 _MAY_HOLD_WORK = re.compile(r"(?i).*\.(docx?|wps|odt|rtf|pptx?|html?|rar|7z|tar|t?gz)")
 

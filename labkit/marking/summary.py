@@ -59,7 +59,9 @@ def open_work(content: bytes, course: Course) -> Work:
     entries = sum(len(dig(mark(o), "entries", kind=list)) for cell in cells for o in cell.outputs)
     if len(cells) > MAX_CELLS or entries > MAX_ENTRIES:
         raise LabError("grading.too_many", cells=MAX_CELLS, records=MAX_ENTRIES)
-    return read_work(notebook, course.folder)
+    work = read_work(notebook, course.folder)
+    work.logbook.unmet = course.required.unmet(work.lesson, work.logbook.records())
+    return work
 
 
 def summarise(work: Work, course: Course) -> Summary:
@@ -86,7 +88,7 @@ def _records(found: Summary, work: Work, course: Course) -> None:
         name = text("grading.record", panel=short(printable(record.panel)), number=record.name)
         found.records[record_hash(record)] = name
         found.facts += [about(name, fact) for fact in findings.facts.get(record.id, [])]
-    found.facts += dict.fromkeys(work.logbook.problems)
+    found.facts += [*work.other_numbers, *dict.fromkeys(work.logbook.problems)]
     found.latest = max((record.time for record in records), default=0)
     found.seeds = 100 * mode([dig(r.values, "seed", kind=int) // 100 for r in records] or [0])
     for panel in course.required.needs[work.lesson]:

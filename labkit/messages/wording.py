@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from string import punctuation
 from unicodedata import east_asian_width
 
 from labkit.messages import text
+
+# What a Chinese keyboard types in place of Python's signs → the sign that was meant
+PLAIN_SIGNS = {chr(ord(sign) + 0xFEE0): sign for sign in punctuation}
+PLAIN_SIGNS |= dict(zip("“”‘’。、【】《》—\u3000", "\"\"''.,[]<>- ", strict=True))
 
 
 def short(name: str, most: int = 40) -> str:

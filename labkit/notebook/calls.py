@@ -1,6 +1,6 @@
 """What a notebook's cells call to put something on the page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from types import ModuleType
 from typing import Any
@@ -41,7 +41,7 @@ def explore(
     """
     check_names(presets, list(PRESETS))
     chosen = {f"presets.{preset}": PRESETS[preset] for preset in presets}
-    return show_panel(TrainingView(data, _own(settings), knobs, chosen), name, appendix)
+    return show_panel(lambda: TrainingView(data, _own(settings), knobs, chosen), name, appendix)
 
 
 def explore_sweep(
@@ -55,7 +55,7 @@ def explore_sweep(
     """A panel that trains with each value of one setting, such as alpha=[0, 0.5, 0.9]."""
     if len(factor) != 1:
         raise LabError("panel.one_factor", count=len(factor))
-    return show_panel(SweepView(data, _own(settings), knobs, seeds, **factor), name)
+    return show_panel(lambda: SweepView(data, _own(settings), knobs, seeds, **factor), name)
 
 
 def explore_modes(
@@ -65,7 +65,7 @@ def explore_modes(
     name: str = "",
 ) -> Panel:
     """A panel that trains per sample and in batch, from the same initial weights."""
-    return show_panel(ModesView(data, _own(settings), knobs), name)
+    return show_panel(lambda: ModesView(data, _own(settings), knobs), name)
 
 
 def show_diagram(module: ModuleType) -> None:
@@ -94,10 +94,10 @@ def _own(settings: Settings) -> Settings:
     return settings.replace(seed=seed)
 
 
-def show_panel(experiment: Experiment, name: str, appendix: bool = False) -> Panel:
+def show_panel(make: Callable[[], Experiment], name: str, appendix: bool = False) -> Panel:
     cell = dig(link.request(), "metadata", "cellId", kind=str)
     name = str(name) or cell or f"panel-{next(_unnamed)}"
-    return Panel(experiment, name, appendix).show()
+    return Panel(make(), name, appendix, remake=make).show()
 
 
 def check_names(names: Sequence[str], known: list[str]) -> None:

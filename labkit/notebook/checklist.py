@@ -3,55 +3,71 @@
 import threading
 from collections.abc import Callable
 from functools import partial
+from html import escape
+from itertools import groupby
 from pathlib import Path
+from urllib.parse import quote
+from weakref import WeakSet
 
 import ipywidgets as widgets
 
 from labkit.messages import said, text
 from labkit.notebook.ipynb import Json
-from labkit.notebook.markup import error_html, inert, list_html
+from labkit.notebook.markup import cell_link, error_html, inert, list_html
 from labkit.notebook.page import link, session
 from labkit.notebook.page.displays import Display
 from labkit.notebook.page.widgets import box, button, frame, make
+from labkit.notebook.panels import panel
+from labkit.notebook.panels.offer import Offer
 from labkit.notebook.records.outputs import html_output
-from labkit.notebook.work.reading import Work, read_own
-from labkit.notebook.work.required import missing, optional_left, required_in
+from labkit.notebook.work.own import read_own
+from labkit.notebook.work.reading import Work
+from labkit.notebook.work.required import Task, missing, optional_left, required_in
 
-Action = Callable[[Work, Path], str]  # it returns a notice in HTML
+Action = Callable[[Path], str]  # it returns a notice in HTML
 
 NAME = "checklist"
 PLAIN_LINES = 6  # of the list that is saved with the notebook; the live one has them all
 
-
-def checklist() -> "Checklist":
-    """List what this notebook still lacks, with buttons to check again and to hand in."""
-    return Checklist()
+_checklists: WeakSet["Checklist"] = WeakSet()
 
 
 class Checklist:
-    """The kernel sees only the file, so each button has the page save first."""
+    """The kernel sees only the file, so each button has the page save first.
 
-    def __init__(self) -> None:
-        self.list, self.notice = (
-            make(widgets.HTML, "labkit-list"),
-            make(widgets.HTML, "labkit-list"),
-        )
+    `check_stale` checks the exercises that have no verdict, and returns whether there were any.
+    """
+
+    def __init__(self, check_stale: Callable[[Work], bool]) -> None:
+        self.list = make(widgets.HTML, "labkit-list", "labkit-tasks")
+        self.notice = make(widgets.HTML, "labkit-list")
         self.check = button(text("handin.check"), self._click_check)
         self.hand_in = button(text("handin.hand_in"), self._click_hand_in, button_style="primary")
+        self.offer = Offer()
+        self._check_stale = check_stale
         self._plain = ""
         self._asked_to_save = False
         self._busy = threading.Lock()
-        whole = frame(self.list, box([self.check, self.hand_in], "labkit-buttons"), self.notice)
+        self._packed_notice = ""  # it names a zip that holds the work as it now is
+        self._changes = 0
+        buttons = box([self.check, self.hand_in], "labkit-buttons")
+        whole = frame(self.list, self.offer.widget, buttons, self.notice)
         self._display: Display | None = None
-        self._attempt(None)
+        self._attempt(self._list)
         self._display = Display(NAME, whole, self._outputs)
-        link.save(link.sender(), partial(self._once_saved, None))
+        _checklists.add(self)
+        link.save(link.sender(), partial(self._once_saved, self._list))
 
     def _ipython_display_(self) -> None:
         """It has displayed itself already."""
 
     def _outputs(self) -> list[Json]:
         return [html_output(NAME, self._plain)]
+
+    def work_changed(self) -> None:
+        self._changes += 1
+        if self._packed_notice and self.notice.value == self._packed_notice:
+            self.notice.value = f"<b>{inert(text('handin.outdated'))}</b>"
 
     def _click_check(self) -> None:
         if link.sender() in link.tabs:
@@ -72,52 +88,104 @@ class Checklist:
             self._asked_to_save = True
             self.notice.value = f"<b>{inert(text('handin.save_by_hand'))}</b>"
 
-    def _once_saved(self, action: Action | None, error: str) -> None:
+    def _once_saved(self, action: Action, error: str) -> None:
         """On a thread of its own, so that the sliders go on working."""
         if error:
             self.notice.value = error_html(text("handin.not_saved", reason=error))
         else:
             threading.Thread(target=self._attempt, args=[action], daemon=True).start()
 
-    def _attempt(self, action: Action | None) -> None:
-        """List what is missing, and then do that."""
+    def _attempt(self, action: Action) -> None:
         with self._busy:
             try:
                 if (path := session.notebook_path()) and path.is_file():
-                    self._list_missing(work := read_own(path), path)
-                    self.notice.value = action(work, path) if action else ""
+                    self.notice.value = action(path)
                 else:
                     self.list.value = self._plain = list_html(text("handin.no_file"), [])
             except Exception as failure:  # nothing else would show it
                 self.notice.value = error_html(said(failure, "handin.failed"))
 
-    def _list_missing(self, work: Work, path: Path) -> None:
+    def _list(self, path: Path) -> str:
+        self._show(read_own(path), path)
+        return ""
+
+    def _checked(self, path: Path) -> Work:
+        """The work with a verdict on each exercise's present text. What it lacks is listed."""
+        work = read_own(path)
+        if self._check_stale(work):
+            work = read_own(path)
+        self._show(work, path)
+        return work
+
+    def _show(self, work: Work, path: Path) -> None:
         required = required_in(path.parent)
-        lines = [*filter(None, [required.problem]), *missing(work, required)]
-        heading = text("handin.to_do", count=len(lines)) if lines else text("handin.complete")
+        tasks = missing(work, required)
+        if required.problem:
+            tasks.insert(0, Task("", required.problem, ""))
+        heading = text("handin.to_do", count=len(tasks)) if tasks else text("handin.complete")
+        warnings = "".join(f"<div>{error_html(line)}</div>" for line in work.other_numbers)
         optional = optional_left(work, required)
-        extra = list_html(text("handin.optional"), optional) if optional else ""
-        self.list.value = list_html(heading, lines) + extra
+        extra = _tasks_html(text("handin.optional"), optional) if optional else ""
+        self.list.value = _tasks_html(heading, tasks) + warnings + extra
+        lines = list(map(str, tasks))
         if (more := len(lines) - PLAIN_LINES) > 1:
             lines[PLAIN_LINES:] = [text("handin.more", count=more)]
-        self._plain = list_html(heading, lines)
+        self._plain = list_html(heading, lines) + warnings
         if self._display:
             self._display.publish()
 
-    def _check(self, work: Work, path: Path) -> str:
+    def _check(self, path: Path) -> str:
         from labkit.notebook.export.document import unshown  # the export tools are slow to load
 
-        warnings = unshown(work, path.parent)
+        warnings = unshown(self._checked(path), path.parent)
         return list_html(text("handin.unshown"), warnings) if warnings else ""
 
-    def _pack(self, _: Work, path: Path) -> str:
+    def _pack(self, path: Path) -> str:
         from labkit.notebook.submit import submit
 
+        while recording := panel.recording_now():
+            self.notice.value = inert(text("handin.waiting", title=recording.experiment.heading()))
+            recording.wait_for_records()
         self.notice.value = inert(text("handin.packing"))
+        self._checked(path)
+        changes = self._changes
         done = submit(path)
         written = text("handin.written", name=done.path.name, folder=done.path.parent.resolve())
         notice = list_html(written, [*done.chosen, *done.warnings])
+        notice += _file_links([*done.reports, done.path])
         if done.missing:
             elsewhere = [line for line in done.missing if not line.startswith(path.name)]
             notice += list_html(text("handin.unfinished", count=len(done.missing)), elsewhere)
+        if changes != self._changes:
+            return f"<b>{inert(text('handin.outdated'))}</b>"
+        self._packed_notice = notice
         return notice
+
+
+def _tasks_html(heading: str, tasks: list[Task]) -> str:
+    """A line for each section, in which each task links to its cell."""
+    items = []
+    for section, grouped in groupby(tasks, lambda task: task.section):
+        own = list(grouped)
+        links = [f"<span>{cell_link(task.what, task.cell)}</span>" for task in own]
+        items.append(f"<li><b>{cell_link(section, own[0].cell)}</b> {' '.join(links)}</li>")
+    return list_html(heading, []) + (f"<ul>{''.join(items)}</ul>" if items else "")
+
+
+def _file_links(paths: list[Path]) -> str:
+    """Only the plugin knows the address of the notebook's folder."""
+    links = []
+    for path in paths if session.desk.folder_url else []:
+        address = escape(session.desk.folder_url + quote(path.name))
+        words = text("handin.open" if path.suffix == ".pdf" else "handin.download", name=path.name)
+        how = 'target="_blank"' if path.suffix == ".pdf" else "download"
+        links.append(f'<a href="{address}" {how}>{inert(words)}</a>')
+    return f'<div class="labkit-files">{"".join(links)}</div>'
+
+
+def _work_changed() -> None:
+    for checklist in list(_checklists):
+        checklist.work_changed()
+
+
+session.work_changed.append(_work_changed)

@@ -22,10 +22,8 @@ def setup(
 ) -> None:
     """Set the language, and say whose work this is.
 
-    `cover` takes department, group, partners and date.
-
-    A blank name or number is the one last given in this folder. `notebook` is the file's name,
-    for programs other than JupyterLab, which do not tell the kernel.
+    `cover` takes department, group, partners and date. `notebook` is the file's name, for
+    programs other than JupyterLab, which do not tell the kernel.
     """
     set_language(lang)
     use_style()
@@ -33,16 +31,20 @@ def setup(
     for field in cover.keys() - fields.keys():
         raise LabError("panel.unknown_name", name=field, known=", ".join(fields))
     session.desk.file_name = notebook
-    given = dict(cover, name=name, number=number)
-    news = session.sign(Student(**{key: str(value).strip() for key, value in given.items()}))
-    student = session.desk.student
+    logbook = session.logbook()
+    given = {
+        key: str(value).strip() for key, value in dict(cover, name=name, number=number).items()
+    }
+    saved = session.desk.saved_name
+    keeps_saved = bool(saved) and not any(given[field] for field in saved)
+    student = Student(**given | saved) if keeps_saved else Student(**given)
+    session.set_student(student)
     if link.kernel():
         link.channel()
-        problems = filter(None, [*session.desk.logbook.problems, session.desk.trouble])
         page = (Cover(student, text("cover.lab")).html() if cover else "") + _greeting(student)
-        page += "".join(f"<p><b>{inert(line)}</b></p>" for line in news)
-        page += "".join(f"<p><b>⚠ {inert(problem)}</b></p>" for problem in problems)
-        display({"text/html": page}, raw=True, metadata={"labkit": {"student": asdict(student)}})
+        page += "".join(f"<p><b>⚠ {inert(problem)}</b></p>" for problem in logbook.problems)
+        about = {"student": asdict(student), "as_typed": not keeps_saved}
+        display({"text/html": page}, raw=True, metadata={"labkit": about})
 
 
 def _greeting(student: Student) -> str:

@@ -37,6 +37,13 @@ def read_notebook(path: str | Path) -> Json:
         raise
 
 
+def read_or_empty(path: Path) -> Json:
+    """A notebook that is not there, or is damaged, counts as one with no cells."""
+    with suppress(LabError):
+        return read_notebook(path)
+    return {"cells": []}
+
+
 def parse_notebook(content: bytes, name: object) -> Json:
     try:
         notebook = json.loads(content)

@@ -1,6 +1,7 @@
 """Plain text as HTML for JupyterLab's page. Whatever the text holds, it stays text."""
 
 from collections.abc import Sequence
+from html import escape
 
 from labkit.messages.markup import html_table, inert
 from labkit.notebook.records.record import Table
@@ -12,6 +13,13 @@ def error_html(words: str) -> str:
 
 def caption_html(caption: str) -> str:
     return f'<p class="labkit-caption"><small>{inert(caption)}</small></p>'
+
+
+def cell_link(words: str, cell: str) -> str:
+    """The plugin takes a click on it to the cell with that id."""
+    if not cell:
+        return inert(words)
+    return f'<a tabindex="0" role="link" data-labkit-cell="{escape(cell)}">{inert(words)}</a>'
 
 
 def list_html(heading: str, lines: Sequence[str]) -> str:

@@ -11,7 +11,8 @@ from labkit.notebook.export.export import render
 from labkit.notebook.export.pictures import self_contained
 from labkit.notebook.ipynb import as_bytes, mark, outputs_of
 from labkit.notebook.records.student import Student
-from labkit.notebook.work.reading import Work, read_own
+from labkit.notebook.work.own import read_own, set_aside_lines
+from labkit.notebook.work.reading import Work
 from labkit.notebook.work.required import Required, missing, required_in
 
 OTHER = "other"  # the zip's folder for second copies, and for files that are no lesson
@@ -23,6 +24,7 @@ Ask = Callable[[Works], Path]
 @dataclass
 class Submitted:
     path: Path
+    reports: list[Path] = field(default_factory=list)  # copies of the zip's PDFs, to look at
     chosen: list[str] = field(default_factory=list)  # which copy of each required notebook counts
     missing: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -42,8 +44,8 @@ def describe(path: Path, work: Work) -> str:
 def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
     """Pack every required notebook with its PDF, and any other that holds work, finished or not.
 
-    `place` is the notebook that counts, or a folder in which to find it. Only the notebooks of
-    that notebook's student are packed. `ask` chooses where the folder leaves it in doubt.
+    `place` is the notebook that counts, or a folder in which to find it. A notebook with another
+    student number is left out. `ask` chooses where the folder leaves it in doubt.
     """
     folder = place.parent if place.is_file() else place
     required = required_in(folder)
@@ -62,9 +64,14 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
         for path in dict.fromkeys([first, *_fullest_first(works, required)]):
             work = works[path]
             begun = any(work.effort) or not work.lesson
-            if not work.student.may_become(student):
-                done.warnings += [text("handin.not_yours", copy=describe(path, work))] * begun
-            elif (begun or work.lesson in required.needs) and work.lesson not in ("", *chosen):
+            if work.student.number not in ("", student.number):
+                if begun:
+                    done.warnings.append(text("handin.not_yours", copy=describe(path, work)))
+                continue
+            if begun:
+                done.warnings += [f"{path.name} · {line}" for line in _doubts(path, work, student)]
+                files |= {file: code.encode() for file, code in work.modules.items()}
+            if (begun or work.lesson in required.needs) and work.lesson not in ("", *chosen):
                 chosen[work.lesson] = path
                 files[f"{work.lesson}.ipynb"] = _packed(work, folder)
             elif begun:
@@ -79,7 +86,27 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
             else:
                 done.missing.append(text("handin.no_notebook", lesson=lesson))
         write_whole(done.path, zipped(dict(sorted(files.items()))))
+        _put_beside({name: pdf for name, pdf in files.items() if name.endswith(".pdf")}, done)
     return done
+
+
+def _doubts(path: Path, work: Work, student: Student) -> list[str]:
+    """What the student must know of a notebook that is packed as theirs."""
+    lines = [*work.other_numbers, *set_aside_lines(path, work)]
+    if work.lesson and student.number and not work.student.number:
+        lines.append(text("handin.unnumbered"))
+    return lines
+
+
+def _put_beside(pdfs: dict[str, bytes], done: Submitted) -> None:
+    """Write each PDF beside the zip too, where the student can read what they hand in."""
+    for name, content in pdfs.items():
+        lesson = f"-{name}" if len(pdfs) > 1 else ".pdf"
+        try:
+            write_whole(path := done.path.with_name(done.path.stem + lesson), content)
+            done.reports.append(path)
+        except LabError as error:  # the last one is still open in a viewer
+            done.warnings.append(str(error))
 
 
 def file_name(student: Student) -> str:
@@ -109,7 +136,8 @@ def _fullest_first(works: Works, required: Required) -> list[Path]:
     def rank(path: Path) -> tuple[object, ...]:
         work = works[path]
         needed = work.lesson in required.needs
-        return any(work.effort), needed, work.effort, work.student.signed, path.stat().st_mtime
+        numbered = bool(work.student.number)
+        return any(work.effort), needed, numbered, work.effort, path.stat().st_mtime
 
     return sorted(works, key=rank, reverse=True)
 
@@ -121,8 +149,8 @@ def _main_notebook(works: Works, required: Required, ask: Ask) -> Path:
     for path in rest:
         work = works[path]
         newer = work.lesson == best.lesson and path.stat().st_mtime > fullest.stat().st_mtime
-        stranger = not any(work.student.may_become(other.student) for other in rivals.values())
-        if any(work.effort) and work.student.signed and (newer or stranger):
+        stranger = all(work.student.number != other.student.number for other in rivals.values())
+        if any(work.effort) and work.student.number and (newer or stranger):
             rivals[path] = work
     return ask(rivals) if len(rivals) > 1 else fullest
 

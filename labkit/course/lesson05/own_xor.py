@@ -1,5 +1,6 @@
 """The student's own BP learns XOR. Until it is right, the core stands in for it."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -13,8 +14,11 @@ from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
 from labkit.datasets.generators import xor
-from labkit.messages import text
+from labkit.messages import LabError, text
+from labkit.notebook.exercises.checking import SECONDS, in_words, one_line, watch
 from labkit.notebook.exercises.comparing import difference
+from labkit.notebook.exercises.live_code import Snapshot
+from labkit.notebook.exercises.pausing import PausableCall, raised_at
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
@@ -42,10 +46,10 @@ def agrees_with_core(epoch: Epoch) -> bool:
     rng = np.random.default_rng(0)
     weights, changes = (backprop.random_weights((2, 3, 1), -1, 1, rng) for _ in range(2))
     trial = (DATA.X, TARGETS, weights, changes, 0.3, 0.6)
-    try:
-        return not difference(epoch(*deepcopy(trial)), core_epoch(*trial), 1e-7)
-    except Exception:  # the exercises' own checks say what is wrong
-        return False
+    with PausableCall(lambda: epoch(*deepcopy(trial))) as call:
+        if not call.advance(SECONDS) or call.error:  # the exercises' own checks say what is wrong
+            return False
+    return not difference(call.result, core_epoch(*trial), 1e-7)
 
 
 class Demo(Experiment):
@@ -71,10 +75,29 @@ class Demo(Experiment):
     }
 
     def __init__(self, epoch: Epoch = core_epoch) -> None:
-        self.own = epoch is not core_epoch and agrees_with_core(epoch)
-        self.epoch = epoch if self.own else core_epoch
+        self.code = Snapshot(epoch)
+        (present,) = self.code.functions
+        self.own = epoch is not core_epoch and agrees_with_core(present)
+        self.epoch = present if self.own else core_epoch
+
+    def is_outdated(self) -> bool:
+        return self.code.is_outdated()
 
     def compute(self, values: Values) -> Iterator[Run]:
+        runs = self._train(values)
+        if not self.own:
+            yield from runs
+            return
+        latest = deque([next(runs)], maxlen=1)
+        with PausableCall(lambda: latest.extend(runs)) as call:
+            for _ in watch(call, lambda: latest[0].epochs):
+                yield latest[0]
+        if call.error:
+            place = in_words(raised_at(call.error))
+            raise LabError("lesson05.own_raised", place=place, reason=one_line(call.error))
+        yield latest[0]
+
+    def _train(self, values: Values) -> Iterator[Run]:
         rng, size = np.random.default_rng(values["seed"]), values["start"]
         weights = backprop.random_weights((2, values["hidden"], 1), -size, size, rng)
         changes = [np.zeros_like(w) for w in weights]

@@ -7,10 +7,10 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.course.report.own_training import OwnTraining, frozen
+from labkit.course.report.own_training import OwnTraining
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
-from labkit.notebook.exercises.checking import Function
+from labkit.notebook.exercises.live_code import Function, Snapshot
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
@@ -44,12 +44,16 @@ class OwnNetwork(SettingsView):
     size = (9.2, 2.6)
 
     def __init__(self, data: Dataset, code: Sequence[Function]) -> None:
-        self.train, sample_epoch, batch_epoch = map(frozen, code)
+        self.code = Snapshot(*code)
+        self.train, sample_epoch, batch_epoch = self.code.functions
         self.epochs = {"sample": sample_epoch, "batch": batch_epoch}
         names = ["eta", "alpha", "max_epochs", "epsilon", "hidden", "seed", "mode"]
         super().__init__(data, SETTINGS, names)
         self.knobs = [replace(knob, **RANGES.get(knob.name, {})) for knob in self.knobs]
         self.plane = Plane(data)
+
+    def is_outdated(self) -> bool:
+        return self.code.is_outdated()
 
     def compute(self, values: Values) -> Iterator[Comparison]:
         for reference in train_steps(self.data, apply(self.settings, values)):
@@ -87,6 +91,8 @@ class OwnNetwork(SettingsView):
         return text("report.agrees", why=runs[0].why(), **facts)
 
     def results(self, values: Values, result: Comparison) -> dict[str, str]:
+        if not (result.own and result.own.epochs):
+            return {}
         runs = self.runs(result)
         agrees = {text("report.agreement"): text("common.yes" if runs else "common.no")}
         return agrees | (outcome(runs[0]) if runs else {})

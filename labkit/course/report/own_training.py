@@ -1,44 +1,23 @@
 """Training by the student's own `train`, watched through the epoch function that it is given."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from labkit.core.backprop import Weights
 from labkit.messages import LabError, text
-from labkit.notebook.exercises.checking import Function, in_words, one_line
+from labkit.notebook.exercises.checking import in_words, one_line, watch
 from labkit.notebook.exercises.comparing import difference
+from labkit.notebook.exercises.live_code import Function
 from labkit.notebook.exercises.pausing import PausableCall, raised_at
 from labkit.notebook.records.record import FIRST_EPOCHS
 from labkit.training import problem
-from labkit.training.progress import SLICE_SECONDS
 from labkit.training.run import Run
 from labkit.training.stop import Stop
 
-PATIENCE = 10  # seconds of running in which no epoch ends
 AGREEMENT = 5e-6  # of the first epochs' E; closer than marking asks when it replays them
-
-
-def frozen(function: Function) -> Function:
-    """The function and its helpers as they stand, and silent: a print in the loop would add
-    thousands of lines to the notebook at each move of a slider."""
-    if not isinstance(function, FunctionType):
-        return function
-    names = function.__globals__ | {"print": lambda *_, **__: None}
-
-    def copy(f: FunctionType) -> FunctionType:
-        twin = FunctionType(f.__code__, names, f.__name__, f.__defaults__, f.__closure__)
-        twin.__kwdefaults__ = f.__kwdefaults__
-        return twin
-
-    for name, value in names.items():
-        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
-            names[name] = copy(value)
-    return copy(function)
 
 
 class OwnTraining:
@@ -53,16 +32,16 @@ class OwnTraining:
     def steps(self) -> Iterator[tuple[Run, str]]:
         """The run so far, with what is wrong with it. Only a sound one comes to a stop."""
         with PausableCall(self._call) as call:
-            run, waited = self.run, 0.0
-            while waited < PATIENCE:
-                began = time.monotonic()
-                if call.advance(SLICE_SECONDS):
-                    fault = self._explain(call.error) if call.error else self._fault(call.result)
-                    yield self.run if fault else replace(self.run, stop=self._stop()), fault
-                    return
-                waited = waited + time.monotonic() - began if self.run is run else 0
-                yield (run := self.run), ""
-            yield run, text("report.endless", seconds=PATIENCE, place=in_words(call.place()))
+            try:
+                for _ in watch(call, lambda: self.run.epochs):
+                    yield self.run, ""
+            except LabError as endless:
+                yield self.run, str(endless)
+                return
+        if fault := self._explain(call.error) if call.error else self._fault(call.result):
+            yield self.run, fault
+        else:
+            yield replace(self.run, stop=self._stop()), ""
 
     def _call(self) -> Any:
         run, s = self.run, self.run.settings

@@ -129,6 +129,7 @@ class Desk:
         """A panel's tables and figures, as the report prints them."""
         logbook, lang = _records(self._stored(file))
         try:
+            logbook.unmet = self.course.required.unmet(file.summary.lesson, logbook.records())
             with speaking(lang):
                 return condensed(logbook, panel)
         except Exception as error:  # a damaged record must not keep the teacher from the answer

@@ -1,54 +1,27 @@
 """Tries a student's function on several inputs, and says what is likely to be wrong."""
 
-import html
 import re
+import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from IPython.display import display
 
-from labkit.messages import text
+from labkit.messages import LabError, text
 from labkit.notebook.exercises.comparing import brief, difference
 from labkit.notebook.exercises.exercise import Exercise, Mistake
+from labkit.notebook.exercises.live_code import Function
 from labkit.notebook.exercises.pausing import PausableCall, Place, raised_at
-from labkit.notebook.work.status import Status
+from labkit.notebook.records.status import Status
+from labkit.notebook.records.verdicts import Verdict
+from labkit.training.progress import SLICE_SECONDS
 
-Function = Callable[..., Any]
-MARKS = {
-    Status.PASSED: ("✓", "#009e73"),
-    Status.FAILED: ("✗", "#d55e00"),
-    Status.UNDONE: ("○", "#999999"),
-}
 SECONDS = 3  # for one trial, which takes honest code some milliseconds
+PATIENCE = 10  # seconds of running in which no epoch of a panel ends
 LONGEST_ERROR = 200  # characters
-
-
-@dataclass(frozen=True)
-class Verdict:
-    exercise: str
-    status: Status
-    message: str  # plain text
-    endless: bool = False  # a trial ran out of time
-
-
-def show(verdict: Verdict) -> None:
-    mark, colour = MARKS[verdict.status]
-    line = f"{mark} {verdict.message}"
-    # JupyterLab looks for no formulas inside <pre>.
-    page = (
-        f'<div style="border-left: 4px solid {colour}; padding: 4px 10px">'
-        '<pre style="white-space: pre-wrap; word-break: normal; font-family: inherit">'
-        f"{html.escape(line)}</pre></div>"
-    )
-    about = {"exercise": verdict.exercise, "status": str(verdict.status)}
-    display(
-        {"text/plain": line, "text/html": page}, raw=True, metadata={"labkit": {"check": about}}
-    )
 
 
 def assess(function: Function, exercise: Exercise) -> Verdict:
@@ -60,7 +33,7 @@ def _assess(function: Function, exercise: Exercise) -> Verdict:
     failed = partial(Verdict, exercise.name, Status.FAILED)
     rng = np.random.default_rng(0)
     trials = [*exercise.edge_cases, *(exercise.inputs(rng) for _ in range(exercise.trials))]
-    results, complaint = [], ""
+    results, complaint, borrowed = [], "", ""
     for arguments in trials:
         given = deepcopy(arguments)
         call = f"{exercise.name}({', '.join(map(brief, arguments))})"
@@ -83,6 +56,9 @@ def _assess(function: Function, exercise: Exercise) -> Verdict:
         if not complaint and (found := difference(trial.result, expected, exercise.tolerance)):
             complaint = text("checks.example", call=call, difference=found)
         results.append(trial.result)
+        borrowed = borrowed or _borrowed(trial, arguments)
+    if borrowed and not complaint:
+        return failed(text("checks.borrowed", name=exercise.name, borrowed=borrowed))
     if not complaint:
         passed = text("checks.passed", name=exercise.name, trials=len(trials))
         return Verdict(exercise.name, Status.PASSED, passed)
@@ -91,6 +67,29 @@ def _assess(function: Function, exercise: Exercise) -> Verdict:
         if all(_makes(mistake, *pair, exercise.tolerance) for pair in pairs):
             return failed(f"{text(mistake.message)}\n{complaint}")
     return failed(complaint)
+
+
+def _borrowed(trial: PausableCall, arguments: tuple[Any, ...]) -> str:
+    """A function of the course's that the student's code called, and had not been given."""
+    functions = (getattr(each, "func", each) for each in arguments if callable(each))
+    given = {getattr(f, "__code__", None) or type(f).__call__.__code__ for f in functions}
+    return next((code.co_name for code in trial.course_calls if code not in given), "")
+
+
+def watch(call: PausableCall, progress: Callable[[], object]) -> Iterator[None]:
+    """Let a panel run the student's code, a slice at each step, until it ends.
+
+    It is a LabError if `progress` gives the same answer for too long.
+    """
+    reached, waited = progress(), 0.0
+    while waited < PATIENCE:
+        began = time.monotonic()
+        if call.advance(SLICE_SECONDS):
+            return
+        waited = waited + time.monotonic() - began if progress() == reached else 0
+        reached = progress()
+        yield
+    raise LabError("checks.no_progress", seconds=PATIENCE, place=in_words(call.place()))
 
 
 def _makes(mistake: Mistake, arguments: tuple[Any, ...], result: Any, tolerance: float) -> bool:

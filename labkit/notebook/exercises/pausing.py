@@ -42,6 +42,7 @@ class PausableCall:
     def __init__(self, call: Callable[[], Any]) -> None:
         self.result: Any = None
         self.error: BaseException | None = None
+        self.course_calls: dict[CodeType, None] = {}  # what the student's code called directly
         self._allowed, self._ended = threading.Event(), threading.Event()
         self._paused, self._cancelled = True, False
         self._thread = threading.Thread(target=self._run, args=(call,), daemon=True)
@@ -82,6 +83,9 @@ class PausableCall:
 
     def _on_call(self, frame: FrameType, *_: object) -> Any:
         if not _is_students(frame):
+            module = str(frame.f_globals.get("__name__"))
+            if is_course_code(module) and frame.f_back and _is_students(frame.f_back):
+                self.course_calls[frame.f_code] = None
             return None
         frame.f_trace_opcodes = _spins(frame.f_code)
         return self._on_line
@@ -111,6 +115,11 @@ def _innermost(stack: Iterable[tuple[FrameType, int]]) -> Place | None:
         if _is_students(frame):  # a comprehension goes by the name of its function
             return Place(frame.f_code.co_qualname.partition(".<")[0], line)
     return None
+
+
+def is_course_code(module: str) -> bool:
+    """Whether that module holds the answers: the mathematics, or the checks' references."""
+    return module.startswith(("labkit.core.", "labkit.course."))
 
 
 def _is_students(frame: FrameType) -> bool:

@@ -90,6 +90,7 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
         yield from records(cell.index)
         if cell is (lesson or work.cells)[-1]:
             yield from setter.cell(_program([each for each in work.cells if each.appendix]))
+            yield from setter.cells(work.module_listings)
     yield from records(len(work.cells))
     for question in work.questions:
         if not question.present and question.id in feedback:

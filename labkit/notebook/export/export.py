@@ -11,7 +11,8 @@ from labkit.notebook.export.document import Feedback, assemble
 from labkit.notebook.export.pdf import write_pdf
 from labkit.notebook.export.webpage import write_html
 from labkit.notebook.export.word import write_docx
-from labkit.notebook.work.reading import Work, read_own
+from labkit.notebook.work.own import read_own
+from labkit.notebook.work.reading import Work
 
 WRITERS = {"pdf": write_pdf, "docx": write_docx, "html": write_html}
 

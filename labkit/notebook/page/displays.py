@@ -65,16 +65,16 @@ class Display:
             kernel.session.send(kernel.iopub_socket, kind, content, parent=self._request)
 
 
-def _announce(displays: dict[Display, list[Json]], tab: str = "") -> None:
+def _announce(displays: dict[Display, list[Json]], **whom: str) -> None:
     """A tab puts to sleep each widget that is not among the `live` ones."""
     placed = [{"name": d.name, "cell": d.cell, "outputs": its} for d, its in displays.items()]
     live = [display.widget.model_id for display in list(shown.values())]
-    link.send("outputs", tab=tab, displays=placed, live=live)
+    link.send("outputs", displays=placed, live=live, **whom)
 
 
 def wake(tab: str) -> None:
     """Give a tab that has just opened the notebook all that is live in it."""
-    _announce({display: display.outputs() for display in list(shown.values())}, tab)
+    _announce({display: display.outputs() for display in list(shown.values())}, tab=tab)
 
 
 def close_all(cell: str | None = None) -> None:

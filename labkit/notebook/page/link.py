@@ -18,7 +18,7 @@ COMM_ID = "labkit"  # fixed, so that a page finds it again after a reload
 
 tabs: set[str] = set()  # those whose plugin has spoken
 _handlers: dict[str, list[Callable[[Json], None]]] = {}
-_awaited: dict[int, Callable[[str], None]] = {}
+_awaited: dict[int, Callable[[str], None] | None] = {}
 _requests = count()
 
 
@@ -51,7 +51,7 @@ def send(kind: str, **content: Any) -> None:
         channel().send({"kind": kind, **content})
 
 
-def save(tab: str, then: Callable[[str], None], everything: bool = False) -> None:
+def save(tab: str, then: Callable[[str], None] | None = None, everything: bool = False) -> None:
     """Ask a tab to save this notebook and, with `everything`, the others that it has open.
 
     `then` is called when the tab answers, with "" or with the reason why the save failed.

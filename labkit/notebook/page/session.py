@@ -1,4 +1,4 @@
-"""The notebook that this kernel serves: its file, its student and its logbook."""
+"""The notebook that this kernel serves. The kernel holds only a view of its file and its cover."""
 
 import os
 import threading
@@ -8,40 +8,48 @@ from pathlib import Path
 
 from IPython import get_ipython
 
-from labkit.files import delete
-from labkit.messages import LabError, text
+from labkit.messages import LabError
 from labkit.notebook.ipynb import Json, dig
 from labkit.notebook.page import displays, link
 from labkit.notebook.records import journal
 from labkit.notebook.records.entries import Entry
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.record import Record
-from labkit.notebook.records.student import (
-    Student,
-    last_run_by,
-    remember,
-    remembered,
-    seed_of,
-    setup_cells,
-    student_of,
-)
+from labkit.notebook.records.student import Student, saved_name, seed_of, setup_cells, student_of
+from labkit.notebook.work.editions import declared, edition_of
+from labkit.notebook.work.required import Required, required_for
 
 
 @dataclass
 class Desk:
     student: Student = field(default_factory=Student)
+    typed: Student | None = None  # the cover as the page or the file last had it
+    cover_cell: str = ""  # its id
+    saved_name: dict[str, str] = field(default_factory=dict)  # of an old, blank cover
     file_name: str = ""  # from `setup`, for programs that do not tell the kernel
+    folder_url: str = ""  # from which the page can fetch the files beside the notebook
+    lesson: str = ""
+    edition: int = 1
+    read_from: tuple[Path, bytes] | None = None  # the file and version that `logbook` is of
     logbook: Logbook = field(default_factory=Logbook)
+    set_aside: Logbook = field(default_factory=Logbook)  # of other files that had this name
     removed: list[Record] = field(default_factory=list)  # what Put back can bring back
-    read_from: tuple[Path, int] | None = None
-    cover: Student = field(default_factory=Student)  # as that file had it
-    about: Json = field(default_factory=dict)  # that file's `metadata.labkit`
-    trouble: str = ""  # why the journal could not be written
+    unwritten: list[Entry] = field(default_factory=list)  # what the journal could not take
+    trouble: str = ""  # why it could not
 
 
 desk = Desk()
 _writing = threading.RLock()
+
+# Each list holds the functions to call when that has happened.
+cover_changed: list[Callable[[], None]] = []
+records_changed: list[Callable[[], None]] = []  # other than by a panel's own buttons
+work_changed: list[Callable[[], None]] = []
+
+
+def tell(listeners: list[Callable[[], None]]) -> None:
+    for listener in listeners:
+        listener()
 
 
 def student_seed() -> int:
@@ -57,6 +65,12 @@ def notebook_path() -> Path | None:
     return Path(desk.file_name) if desk.file_name else None
 
 
+def required() -> Required | None:
+    """What the teacher asks of this notebook, if it is one of the course's."""
+    path = notebook_path()
+    return required_for(path.parent, desk.edition) if path and desk.lesson else None
+
+
 @link.on("*")
 def _follow_path(message: Json) -> None:
     """Jupyter sets this variable once, and the notebook may have been renamed since."""
@@ -65,98 +79,85 @@ def _follow_path(message: Json) -> None:
 
 @link.on("hello")
 def _greet(message: Json) -> None:
-    """Another student's notebook may have taken this file's place while the kernel ran on."""
+    desk.folder_url = message["folder"]
     logbook()
-    theirs = student_of(message["notebook"])
-    if desk.student.may_become(theirs):
-        displays.wake(link.sender())
+    _see_cover(message["notebook"])
+    displays.wake(link.sender())
+
+
+@link.on("edited")
+def _edited(message: Json) -> None:
+    _see_cover(message["notebook"])
+    tell(work_changed)
+
+
+def _see_cover(nb: Json) -> None:
+    if cells := setup_cells(nb):
+        desk.cover_cell = dig(cells[0], "id", kind=str)
+    if cells and (typed := student_of(nb)) != desk.typed:
+        desk.typed = typed
+        set_student(typed)
+
+
+def set_student(student: Student) -> None:
+    before, desk.student = desk.student, student
+    if student.number != before.number:
+        tell(cover_changed)
 
 
 def logbook() -> Logbook:
-    """With whatever the notebook's file and journal have gained since the last look."""
-    path = notebook_path()
+    """The entries of the notebook's file and of its journal, as these now are."""
     with _writing:
-        if path and desk.read_from != (now := (path, journal.stamp(path))):
+        path = notebook_path()
+        if path and desk.read_from != (now := (path, journal.version(path))):
             desk.read_from = now
-            _take_in(path, journal.saved(path))
+            _read(path)
     return desk.logbook
 
 
-def _take_in(path: Path, nb: Json) -> None:
-    desk.about = dig(nb, "metadata", "labkit") or desk.about
-    if setup_cells(nb):
-        before, desk.cover = desk.cover, student_of(nb).who
-        if before != desk.cover and not desk.student.may_become(desk.cover):
-            _hand_over(desk.cover)
-    desk.logbook.problems.clear()
-    owner = journal.owner(path, nb)
-    desk.logbook.merge(logbook_of(nb))
-    if owner.may_become(_author()):
-        desk.logbook.merge(journal.gather(path, nb, owner))
-    desk.logbook.merge(journal.gather(path, nb, _author()))
-    _to_journal(path, lambda folder: journal.catch_up(folder, desk.logbook))
+def _read(path: Path) -> None:
+    try:
+        nb, found = journal.take_up(path)
+    except LabError:  # the file is gone, or is only half uploaded
+        return
+    for entry in desk.unwritten:
+        found.add(entry)
+    before, desk.logbook = desk.logbook, found
+    desk.lesson, desk.edition = declared(nb)[0], edition_of(nb)
+    desk.saved_name = saved_name(nb)
+    desk.set_aside = journal.set_aside(path)
+    _note_unmet()
+    if not link.tabs:  # the plugin tells of the cover itself, and sooner
+        _see_cover(nb)
+    if before.is_behind(found) or found.is_behind(before):
+        if link.tabs:  # every save is followed then, so another file has taken this one's place
+            displays.close_all()
+        tell(records_changed)
+        tell(work_changed)
 
 
-def _author() -> Student:
-    """Before the setup cell has run, only the file says whose work this is."""
-    return desk.student if desk.student.signed else desk.cover
-
-
-def _hand_over(student: Student) -> None:
-    """The last student's work stays in their own journal."""
-    displays.close_all()
-    desk.student, desk.logbook, desk.removed = student, Logbook(), []
-
-
-def sign(given: Student) -> list[str]:
-    """Say whose work this is. Returns what they must be told of anybody else's name or records."""
-    if not (path := notebook_path()):
-        desk.student = given
-        return []
-    with _writing:
-        logbook()
-        nb = journal.saved(path)
-        earlier = last_run_by(nb) if last_run_by(nb).signed else desk.student
-        student = given.filled_from(journal.owner(path, nb))
-        student = student.filled_from(journal.lender(path, nb))
-        if not desk.student.may_become(student):
-            _hand_over(student)
-        desk.student = student
-        _take_in(path, nb)
-        if student.signed:
-            _to_journal(path, lambda _: _put_name_on(path, nb))
-
-    news = []
-    if student.who != given.who:
-        news.append(text("cover.borrowed"))
-    if not student.signed and remembered(path.parent).signed:
-        news.append(text("cover.shared_folder"))
-    if not earlier.may_become(student) and (count := len(logbook_of(nb).records())):
-        news.append(text("cover.others_records", count=count, other=earlier.label))
-    return news
-
-
-def _put_name_on(path: Path, nb: Json) -> None:
-    journal.put_signature(path, nb, desk.student)
-    remember(path.parent, desk.student)
-    unsigned = journal.folder_of(path, Student())
-    if not desk.trouble and not desk.logbook.is_behind(journal.read(unsigned)):
-        delete(unsigned)  # or the next blank notebook of this name would find these records
+def offered() -> list[Record]:
+    """The records of a displaced file of this name that the student may take into this one."""
+    return desk.logbook.could_take(desk.set_aside, desk.student.number)
 
 
 def keep(entry: Entry) -> None:
     """If the journal cannot be written, the entry stays in memory and `desk.trouble` says why."""
     with _writing:
-        desk.logbook.add(entry)
-        if (path := notebook_path()) and desk.trouble:
-            _to_journal(path, lambda folder: journal.catch_up(folder, desk.logbook))
-        elif path:
-            _to_journal(path, lambda folder: journal.write(folder, entry))
-
-
-def _to_journal(path: Path, write: Callable[[Path], None]) -> None:
-    try:
-        write(journal.folder_of(path, _author()))
+        logbook().add(entry)
+        desk.unwritten.append(entry)
         desk.trouble = ""
-    except LabError as error:
-        desk.trouble = str(error)
+        try:
+            while desk.unwritten and (path := notebook_path()):
+                journal.write(path, desk.unwritten[0])
+                del desk.unwritten[0]
+        except LabError as error:
+            desk.trouble = str(error)
+        if isinstance(entry, Record) or entry.kind == "removed":
+            _note_unmet()
+            tell(work_changed)
+
+
+def _note_unmet() -> None:
+    if asked := required():
+        desk.logbook.unmet = asked.unmet(desk.lesson, desk.logbook.records())

@@ -87,12 +87,19 @@ class Experiment(ABC):
 
     @abstractmethod
     def results(self, values: Values, result: Any) -> dict[str, str]:
-        """The result's columns in the table of records: heading → text."""
+        """The result's columns in the table of records: heading → text.
+
+        With none, there is nothing to record.
+        """
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
         """The knobs that a stroke changes. It is called again each time that the stroke grows,
         always with the values as they stood when it began."""
         return {}
+
+    def is_outdated(self) -> bool:
+        """Whether the student's code that it was made with has changed. It is then made again."""
+        return False
 
     def heading(self) -> str:
         return text(self.title)

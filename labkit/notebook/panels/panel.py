@@ -8,15 +8,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
 import numpy as np
+from IPython import get_ipython
 
 from labkit.messages import LabError, said, text
 from labkit.notebook.ipynb import Json
-from labkit.notebook.markup import error_html, inert
+from labkit.notebook.markup import cell_link, error_html, inert
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import box, button, close, frame, make, reveal, set_class
 from labkit.notebook.panels import recording
@@ -24,6 +25,7 @@ from labkit.notebook.panels.canvas import Canvas, for_screen
 from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
+from labkit.notebook.panels.offer import Offer
 from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
@@ -63,22 +65,66 @@ def _watching(message: Json) -> None:
     WORKER.favour([panel._work for panel in seen])
 
 
+def _open_panels() -> list["Panel"]:
+    return [panel for panel in list(_panels.values()) if panel.widget.comm]
+
+
+def _follow_cover() -> None:
+    for panel in _open_panels():
+        panel.renew()
+
+
+def _follow_code(_: object) -> None:
+    for panel in _open_panels():
+        if panel.experiment.is_outdated():
+            panel.renew()
+
+
+session.cover_changed.append(_follow_cover)
+if shell := get_ipython():
+    shell.events.register("post_run_cell", _follow_code)
+
+
+def recording_now() -> "Panel | None":
+    """A panel in which Record was pressed, and whose record is not yet made."""
+    return next((panel for panel in list(_panels.values()) if panel.records_due), None)
+
+
+class _Request(NamedTuple):
+    """A press of Record, which waits for its job to end."""
+
+    job: Job
+    values: Values
+    student: str  # the number on the cover
+    tab: str  # the tab that is to save
+
+
 def _own_seed(knob: Knob) -> Knob:
     unset = knob.name == "seed" and not knob.default
     return replace(knob, default=session.student_seed()) if unset else knob
 
 
 class Panel:
-    """An experiment on the page. From code, use `set`, `result` and `record`."""
+    """An experiment on the page. From code, use `set`, `result` and `record`.
 
-    def __init__(self, experiment: Experiment, name: str, appendix: bool = False) -> None:
-        self.name, self.appendix = name, appendix
+    `remake` makes the experiment again, once the cover or the student's code has changed.
+    """
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        name: str,
+        appendix: bool = False,
+        remake: Callable[[], Experiment] | None = None,
+    ) -> None:
+        self.name, self.appendix, self._remake = name, appendix, remake
+        self._presses = self._answers = 0  # of Record
         self.error = ""
         self._failure: Exception | None = None
         self._job: Job | None = None
         self._drawn: tuple[Any, ...] = ()
         self._drawn_at = self._moved_at = 0.0
-        self._to_record: deque[tuple[Job, Values, str]] = deque()  # with the tab that asked
+        self._to_record: deque[_Request] = deque()
         self._chores: deque[Callable[[], None]] = deque()
         self._kept: Values | None = None
 
@@ -97,10 +143,12 @@ class Panel:
             button(text("panel.reset"), lambda: self._restart(self.controls.defaults)),
             *(self._undo, self._stop, self._finish, *self._bar.widgets),
         ]
+        self._offer = Offer(name)
         self._top = make(widgets.VBox)
         self.widget = frame(
             *(self._top, self.picture, self._hint, self.status),
-            *(box(buttons, "labkit-buttons"), self.shelf.needs, self.shelf.widget),
+            *(box(buttons, "labkit-buttons"), self._offer.widget),
+            *(self.shelf.needs, self.shelf.widget),
         )
         _panels[number := next(_ids)] = self
         self.widget.add_class(f"labkit-id-{number}")
@@ -119,6 +167,12 @@ class Panel:
     def swap(self, experiment: Experiment) -> None:
         """Go on with another experiment, and the same records."""
         self._later(partial(self._install, experiment))
+
+    def renew(self) -> None:
+        """Take up the student's present seeds and code. The other sliders stay where they are."""
+        experiment = self._remake() if self._remake else self.experiment
+        self._later(lambda: self._keep_sliders(self.controls.values))
+        self.swap(experiment)
 
     def set(self, **values: Any) -> None:
         """Move sliders, as in `panel.set(eta=0.5)`."""
@@ -140,6 +194,13 @@ class Panel:
         """Press Record, and wait for it."""
         self._click_record()
         self.wait()
+
+    @property
+    def records_due(self) -> bool:
+        return self._presses > self._answers
+
+    def wait_for_records(self) -> None:
+        WORKER.wait(self._work, until=lambda: not self.records_due)
 
     def stop(self) -> None:
         """Halt the work where it is."""
@@ -167,6 +228,7 @@ class Panel:
         set_class(self.picture, "labkit-touchable", bool(experiment.touchable))
         saved = recording.saved_sliders(self.name, controls.defaults)
         self.experiment, self._canvas, self.controls = experiment, Canvas(experiment), controls
+        self._student = session.desk.student.number
         self.touch = Touch(self._canvas, controls, self._undo)
         controls.set(controls.defaults | controls.usable(saved))
 
@@ -188,9 +250,16 @@ class Panel:
         if refusal := self.controls.refusal:
             self.notice.value = error_html(text("panel.not_recorded", reason=refusal))
             return
+        session.logbook()  # without the plugin, this is where a newly saved cover is seen
+        required = session.required()
+        if required and session.desk.lesson in required.needs and not session.desk.student.number:
+            self.notice.value = error_html(text("panel.needs_number"))
+            self.notice.value += " " + cell_link(text("panel.to_cover"), session.desk.cover_cell)
+            return
         self.controls.pause()
+        self._presses += 1
         self.notice.value = inert(text("panel.recording"))
-        self._later(partial(self._queue_record, self.controls.values, link.sender()))
+        self._later(partial(self._queue_record, self.controls, self.controls.values, link.sender()))
 
     # Everything below runs on the worker thread.
 
@@ -208,8 +277,7 @@ class Panel:
                 self._follow(values, moved)
             unrest = self._moved_at + STILL - time.monotonic()
             if unrest <= 0 and values is not self._kept and not closed:
-                self._kept = values
-                recording.keep_sliders(self.name, self.controls.defaults, values)
+                self._keep_sliders(values)
             busy = self._to_record or not (closed or self._at_rest(values))
             return BREATH * moved if busy else unrest if unrest > 0 else None
         except Exception as failure:  # nothing else would show it
@@ -217,6 +285,10 @@ class Panel:
             self.notice.value, self._stop.disabled = "", True
             self._job, self._drawn = None, ()
             return 0 if self._chores or self._to_record else None
+
+    def _keep_sliders(self, values: Values) -> None:
+        self._kept = values
+        recording.keep_sliders(self.name, self.controls.defaults, values)
 
     def _show_failure(self, failure: Exception) -> None:
         self._failure = failure
@@ -229,7 +301,7 @@ class Panel:
 
     def _job_for(self, values: Values) -> Job:
         """Work that is under way for these values is not begun again."""
-        jobs = [self._job, *(job for job, *_ in self._to_record)]
+        jobs = [self._job, *(request.job for request in self._to_record)]
         job = next((j for j in jobs if j and j.serves(self.experiment, values)), None)
         job = job or Job(self.experiment, values)
         if values is self.controls.values:
@@ -237,7 +309,7 @@ class Panel:
         return job
 
     def _hold(self, values: Values, held: bool) -> None:
-        for job in [self._job_for(values), *(job for job, *_ in self._to_record)]:
+        for job in [self._job_for(values), *(request.job for request in self._to_record)]:
             job.held = held
 
     def _follow(self, values: Values, moved: bool) -> None:
@@ -277,21 +349,34 @@ class Panel:
         self._stop.disabled = not (job.working or self._to_record)
         reveal(self._finish, job.stopped)
 
-    def _queue_record(self, values: Values, tab: str) -> None:
-        self._to_record.append((self._job_for(values), values, tab))
+    def _queue_record(self, controls: Controls, values: Values, tab: str) -> None:
+        if controls is not self.controls:  # the panel was renewed between the click and now
+            values = self.controls.values
+        self._to_record.append(_Request(self._job_for(values), values, self._student, tab))
 
     def _go_on_recording(self) -> None:
         """A record's job is finished even if the sliders have moved on, or the cell was re-run."""
-        job, values, tab = self._to_record.popleft()
-        job.advance()
-        if job.working:
-            return self._to_record.appendleft((job, values, tab))
+        request, waiting = self._to_record.popleft(), False
+        try:
+            request.job.advance()
+            if waiting := request.job.working:
+                self._to_record.appendleft(request)
+            else:
+                self._record(*request)
+        finally:
+            if not waiting:
+                self._answers += 1
+
+    def _record(self, job: Job, values: Values, student: str, tab: str) -> None:
         presets = job.experiment.presets.items()
         preset = next((k for k, v in presets if self.controls.defaults | dict(v) == values), "")
         canvas = self._canvas if job.experiment is self.experiment else Canvas(job.experiment)
-        made = recording.record(self.name, job, values, canvas, preset, self.appendix)
-        news = "panel.recorded_stopped" if made.stopped else "panel.recorded"
-        self._bar.changed(text(news, number=made.name), tab)
+        made = recording.record(self.name, job, values, canvas, student, preset, self.appendix)
+        if made:
+            news = "panel.recorded_stopped" if made.stopped else "panel.recorded"
+            self._bar.changed(text(news, number=made.name), tab)
+        else:
+            self.notice.value = error_html(text("panel.no_result"))
 
     def _load(self, record: Record) -> bool:
         """Whether the sliders now give that record's settings in full."""

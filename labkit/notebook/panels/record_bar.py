@@ -57,8 +57,14 @@ class RecordBar:
         desk = session.desk
         trouble = desk.trouble and text("panel.no_journal", trouble=desk.trouble)
         warnings = " ".join(filter(None, [warning, trouble, *desk.logbook.problems[:2]]))
-        reveal(self._undo, any(record.panel == self.panel for record in desk.removed))
+        reveal(self._undo, bool(self._removed()))
         self.notice.value = f"{inert(news)} {error_html(warnings)}".strip()
+
+    def _removed(self) -> list[Record]:
+        """The panel's records that were removed from this very file, and can be put back."""
+        notes = session.desk.logbook.notes(self.panel)
+        gone = {note.id for note in notes if note.kind == "removed"}
+        return [record for record in session.desk.removed if record.id in gone]
 
     def _chosen(self) -> Record | None:
         records = session.desk.logbook.records(self.panel)
@@ -81,7 +87,7 @@ class RecordBar:
             self.changed(text("panel.removed", number=record.name), tab)
 
     def _put_back(self, tab: str) -> None:
-        for record in [r for r in session.desk.removed if r.panel == self.panel][-1:]:
+        for record in self._removed()[-1:]:
             session.desk.removed.remove(record)
             recording.put_back(record)
             self.changed(text("panel.restored", number=record.name), tab)

@@ -22,6 +22,7 @@ from labkit.notebook.panels.canvas import (
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
 from labkit.notebook.records.entries import Entry, from_json, to_json
+from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Note, Record, save_run
 from labkit.notebook.records.sheets import labels
 from labkit.notebook.views import plots
@@ -31,13 +32,24 @@ CURVES_SHOWN = 12
 
 
 def record(
-    panel: str, job: Job, values: Values, canvas: Canvas, preset: str = "", appendix: bool = False
-) -> Record:
-    """Work that was stopped keeps its settings, its picture and how far it got, but no result."""
+    panel: str,
+    job: Job,
+    values: Values,
+    canvas: Canvas,
+    student: str,
+    preset: str = "",
+    appendix: bool = False,
+) -> Record | None:
+    """Work that was stopped keeps its settings, its picture and how far it got, but no result.
+
+    Work that has ended with no result, such as an empty drawing, gives no record.
+    """
     experiment, result, values = job.experiment, job.result, job.settled(values)
     with noting_keys() as keys:
         shown = experiment.shown(values)
         results = {} if job.stopped else experiment.results(values, result)
+    if not (results or job.stopped):
+        return None
     made = Record(
         id=uuid.uuid4().hex,
         time=_later_than(*logbook().records()[-1:]),
@@ -52,6 +64,7 @@ def record(
         description=job.words(values),
         figure=canvas.paint(for_keeping, values, result, job.stopped),
         lang=language(),
+        student=student,
         preset=preset,
         stopped=job.stopped,
     )
@@ -105,6 +118,24 @@ def remove(record: Record) -> None:
 def put_back(record: Record) -> None:
     """A removal is final, so the record returns under a new id."""
     keep(replace(record, id=uuid.uuid4().hex))
+
+
+def take_in(records: list[Record], source: Logbook) -> None:
+    """Add records that were set aside, with the data that they were trained on."""
+    for record in records:
+        for run in record.runs:
+            data = source.entries.get(f"data-{run.get('data')}")
+            if data and data.id not in logbook().entries:
+                keep(data)
+        keep(record)
+
+
+def decline(records: list[Record]) -> None:
+    """This file is not offered them again. They stay where they were set aside."""
+    for panel in {record.panel for record in records}:
+        old = logbook().note(panel, "declined")
+        ids = [*(old.value if old else []), *(r.id for r in records if r.panel == panel)]
+        keep(Note(f"declined-{panel}", _later_than(old), panel, "declined", ids))
 
 
 def _keep_data(panel: str, data: Dataset) -> bool:

@@ -5,15 +5,15 @@ from weakref import WeakValueDictionary
 import ipywidgets as widgets
 
 from labkit.messages import text
-from labkit.notebook.ipynb import Json, dig
+from labkit.notebook.ipynb import Json
 from labkit.notebook.markup import caption_html, inert, table_html
 from labkit.notebook.page import session
 from labkit.notebook.page.displays import Display
 from labkit.notebook.page.widgets import make
+from labkit.notebook.panels import recording
 from labkit.notebook.records.outputs import panel_outputs
 from labkit.notebook.records.record import Table
 from labkit.notebook.records.sheets import APPENDIX, sheets
-from labkit.notebook.work.required import panel_lines
 
 _shelves: WeakValueDictionary[str, "Shelf"] = WeakValueDictionary()
 
@@ -24,6 +24,16 @@ def refresh(panel: str) -> None:
         if shelf.panel in (panel, APPENDIX):
             shelf.refresh()
         shelf.show_needs()
+
+
+def _refresh_all() -> None:
+    for shelf in [shelf for shelf in _shelves.values() if shelf.widget.comm]:
+        recording.update_overlay(shelf.panel)
+        shelf.refresh()
+        shelf.show_needs()
+
+
+session.records_changed.append(_refresh_all)
 
 
 class Shelf:
@@ -45,10 +55,9 @@ class Shelf:
 
     def show_needs(self) -> None:
         """What the teacher asks of this panel, and its records still lack."""
-        path, about = session.notebook_path(), session.desk.about
-        if path and (lesson := dig(about, "lesson", kind=str)):
-            edition = dig(about, "edition", kind=int) or 1
-            lines = panel_lines(path.parent, lesson, session.desk.logbook, self.panel, edition)
+        if required := session.required():
+            records = session.desk.logbook.records()
+            lines = required.standing(session.desk.lesson, self.panel, records).lines
             self.needs.value = "".join(f"<div>{inert(line)}</div>" for line in lines)
 
     def refresh(self) -> None:

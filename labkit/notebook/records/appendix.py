@@ -1,7 +1,7 @@
 """The report's appendix: all that a reader needs to compute a network's outputs from raw inputs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,15 +21,23 @@ DECIMALS = 5  # of a weight whose input is below 10
 FORMULAS = {"logistic": "1 / (1 + e^(−net))", "tanh": "tanh(net)", "linear": "net"}
 
 
-def listed_records(records: list[Record]) -> list[Record]:
-    """The latest finished record of each panel that was made with `appendix=True`."""
-    latest = {r.panel: r for r in records if r.appendix and r.finished and r.runs}
-    return [latest[panel] for panel in sorted(latest)]
+def representative(records: list[Record], unmet: Collection[str]) -> Record:
+    """The latest record that meets the requirement; failing that, the latest that is finished."""
+    return max(reversed(records), key=lambda record: (record.finished, record.id not in unmet))
+
+
+def _listed_records(logbook: Logbook) -> Iterator[Record]:
+    """One record for each panel that was made with `appendix=True`."""
+    for panel in logbook.panels():
+        if records := [r for r in logbook.records(panel) if r.appendix and r.finished and r.runs]:
+            yield representative(records, logbook.unmet)
 
 
 def appendix(logbook: Logbook) -> list[Table | Picture]:
     tables: list[Table | Picture] = []
-    for record in listed_records(logbook.records()):
+    for record in _listed_records(logbook):
+        if record.id in logbook.unmet:
+            tables.append(Table(text("records.weights_unmet", number=record.name), [""], []))
         try:
             tables += list(_network(record, logbook.dataset(record.runs[0]["data"])))
         except (LabError, LookupError, TypeError, ValueError, ArithmeticError):

@@ -17,15 +17,21 @@ NOTE_VALUES: dict[str, Any] = {
     "sliders": dict[str, list[Any]],
     "overlay": list[str],
     "data": dict[str, Any],
+    "declined": list[str],
+    "verdict": dict[str, str],
 }
+NOTE_FORMATS = {"declined": 3, "verdict": 3}  # the other kinds are as they were in format 1
 COLUMNS = ("shown", "results")  # saved as pairs, since Jupyter sorts the keys of an object
 _fields = cache(get_type_hints)
 
 
 def to_json(entry: Entry) -> dict[str, Any]:
-    """A record keeps the format that it was made in. Notes are the same in every format."""
-    saved: dict[str, Any] = {"format": 1, "kind": "record"} | asdict(entry)
+    """A record keeps the format that it was made in."""
+    saved: dict[str, Any] = {"kind": "record"} | asdict(entry)
+    saved.setdefault("format", NOTE_FORMATS.get(saved["kind"], 1))
     saved.pop("letter", None)
+    if saved["format"] < 3:
+        saved.pop("student", None)
     return saved | {name: list(map(list, saved[name].items())) for name in COLUMNS if name in saved}
 
 

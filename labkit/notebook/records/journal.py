@@ -1,54 +1,140 @@
-"""The working copy of a notebook's entries, in `.labkit/<notebook's name>/<student>/` beside it.
+"""The safety copy of one notebook file's entries, in `.labkit/<notebook's name>/` beside it.
 
 Running a cell clears its outputs, and a crash loses what was not saved, so each entry is written
-here first. One file an entry needs no lock, and damage to one spares the others. Another student's
-notebook may come to have the same name, so each student has a journal of their own.
+here first, in a file of its own. The journal notes which version of the notebook it continues, and
+the server moves that note on at each save. A file that came in any other way is another file:
+the journal's entries do not apply to it, and are set aside, from where they can be offered.
 """
 
 import hashlib
 import json
 import shutil
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
+
+from labkit import files
 from labkit.files import delete, read_whole, write_whole
 from labkit.messages import LabError, text
-from labkit.notebook.ipynb import Json, dig, read_notebook
+from labkit.notebook.ipynb import Json, read_notebook
 from labkit.notebook.records.entries import Entry, from_json, to_json
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import logbook_of, write_into
-from labkit.notebook.records.student import (
-    FOLDER,
-    Student,
-    first_student,
-    last_run_by,
-    remembered,
-    setup_cells,
-    sign,
-    student_of,
-)
+from labkit.notebook.records.outputs import logbook_of
+from labkit.notebook.records.student import FOLDER
 
-SIGNATURE = "signature"  # a file that says who last ran the notebook of this name
+LOCK_SECONDS = 5
 
 
-def folder_of(notebook: Path, student: Student | None = None) -> Path:
-    """That student's journal, or the folder that holds everybody's."""
-    folder = notebook.parent / FOLDER / notebook.name
-    return folder / _digest(f"{student.number}\n{student.name}")[:8] if student else folder
+def folder_of(notebook: Path) -> Path:
+    """The folder with the journal, and with every entry that was set aside under this name."""
+    return notebook.parent / FOLDER / notebook.name
 
 
-def _digest(words: str) -> str:
-    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
+def _current(notebook: Path) -> Path:
+    return folder_of(notebook) / "current"
 
 
-def write(folder: Path, entry: Entry) -> None:
-    write_whole(folder / f"{_digest(entry.id)}.json", json.dumps(to_json(entry)).encode())
+def _version_note(notebook: Path) -> Path:
+    return _current(notebook) / "version"
 
 
-def read(folder: Path) -> Logbook:
+def version(notebook: Path) -> bytes:
+    """What tells one save of the file from another. A rename keeps it. Empty with no file."""
+    with suppress(OSError):
+        status = notebook.stat()
+        return b"%d %d" % (status.st_mtime_ns, status.st_size)
+    return b""
+
+
+def continues(notebook: Path) -> bool:
+    """Whether the journal belongs to the file as it now is."""
+    with suppress(OSError, LabError):
+        return read_whole(_version_note(notebook)) == version(notebook)
+    return False
+
+
+@contextmanager
+def _locked(notebook: Path) -> Iterator[None]:
+    """Keep the kernel from looking between the server's save and its note of the new version."""
+    with ExitStack() as held:
+        if folder_of(notebook).is_dir():
+            with suppress(OSError, NotImplementedError):  # a read-only folder, or no locks at all
+                held.enter_context(FileLock(notebook.parent / FOLDER / "lock", LOCK_SECONDS))
+        yield
+
+
+@contextmanager
+def saving(notebook: Path) -> Iterator[None]:
+    """Around the writing of the file's next version, so that its journal goes on with that."""
+    with _locked(notebook):
+        follows = continues(notebook)
+        yield
+        if follows:
+            with suppress(LabError):  # the save itself has succeeded
+                write_whole(_version_note(notebook), version(notebook))
+
+
+def read_with(notebook: Path) -> tuple[Json, Logbook]:
+    """The saved notebook, and its entries together with those of its own journal."""
+    with _locked(notebook):
+        return _read_with(notebook)
+
+
+def _read_with(notebook: Path) -> tuple[Json, Logbook]:
+    nb = read_notebook(notebook)
+    logbook = logbook_of(nb)
+    if continues(notebook):
+        logbook.merge(_read(_current(notebook).glob("*.json")))
+    return nb, logbook
+
+
+def take_up(notebook: Path) -> tuple[Json, Logbook]:
+    """As `read_with`, and make the journal this file's. If that fails, `write` will say why."""
+    with _locked(notebook):
+        seen = version(notebook)
+        nb, logbook = _read_with(notebook)
+        with suppress(LabError):
+            if not continues(notebook):
+                _set_aside(notebook, but=logbook.entries.values())
+                write_whole(_version_note(notebook), seen)
+            # With no server extension, Clear All Outputs and a save would erase the only copy.
+            for entry in logbook.entries.values():
+                if not _file_of(notebook, entry).exists():
+                    write(notebook, entry)
+        return nb, logbook
+
+
+def _set_aside(notebook: Path, but: Iterable[Entry] = ()) -> None:
+    staying = {_file_of(notebook, entry): _as_bytes(entry) for entry in but}
+    for file in list(_current(notebook).glob("*.json")):
+        if file not in staying or read_whole(file) != staying[file]:
+            files.move(file, folder_of(notebook) / file.name)
+
+
+def set_aside(notebook: Path) -> Logbook:
+    """The entries of other files that had this name. The journals of 0.1 and 0.2 are among them."""
+    own = _current(notebook) if continues(notebook) else None
+    return _read(file for file in folder_of(notebook).rglob("*.json") if file.parent != own)
+
+
+def write(notebook: Path, entry: Entry) -> None:
+    write_whole(_file_of(notebook, entry), _as_bytes(entry))
+
+
+def _file_of(notebook: Path, entry: Entry) -> Path:
+    name = hashlib.sha256(entry.id.encode(errors="replace")).hexdigest()[:16]
+    return _current(notebook) / f"{name}.json"
+
+
+def _as_bytes(entry: Entry) -> bytes:
+    return json.dumps(to_json(entry), sort_keys=True).encode()
+
+
+def _read(entries: Iterable[Path]) -> Logbook:
     logbook = Logbook()
-    for file in sorted(folder.glob("*.json")):
+    for file in sorted(entries):
         try:
             logbook.add(from_json(json.loads(read_whole(file))))
         except FileNotFoundError:  # the notebook is being renamed
@@ -58,88 +144,11 @@ def read(folder: Path) -> Logbook:
     return logbook
 
 
-def catch_up(folder: Path, logbook: Logbook) -> None:
-    """Write what the journal lacks."""
-    for entry in filter(read(folder).lacks, logbook.entries.values()):
-        write(folder, entry)
-
-
 def move(old: Path, new: Path) -> None:
-    """Follow a notebook that was renamed."""
+    """Follow a notebook that was renamed. A journal left under the new name is set aside."""
     source, target = folder_of(old), folder_of(new)
     if source.is_dir() and not (target.exists() and source.samefile(target)):
-        shutil.copytree(source, target, dirs_exist_ok=True)
-        delete(source)
-
-
-def saved(notebook: Path) -> Json:
-    """The notebook on disk. One that is not saved yet, or is damaged, counts as empty."""
-    with suppress(LabError):
-        return read_notebook(notebook)
-    return {"cells": []}
-
-
-def stamp(notebook: Path) -> int:
-    return notebook.stat().st_mtime_ns if notebook.exists() else 0
-
-
-def put_signature(notebook: Path, nb: Json, student: Student) -> None:
-    """Until the notebook is saved, only this says whose it is."""
-    signature = {"name": student.name, "number": student.number}
-    signature |= {"stamp": str(stamp(notebook)), "lesson": _lesson(nb)}
-    write_whole(folder_of(notebook) / SIGNATURE, json.dumps(signature).encode())
-
-
-def _signature(folder: Path) -> tuple[Student, str, str]:
-    found = {}
-    with suppress(OSError, ValueError, LabError):
-        found = json.loads(read_whole(folder / SIGNATURE))
-    part = partial(dig, found, kind=str)
-    return Student(part("name"), part("number")), part("stamp"), part("lesson")
-
-
-def _lesson(nb: Json) -> str:
-    return dig(nb, "metadata", "labkit", "lesson", kind=str)
-
-
-def owner(notebook: Path, nb: Json) -> Student:
-    """Whose the saved notebook `nb` is: by its cover, or else by who has run this very file."""
-    signer, signed_stamp, _ = _signature(folder_of(notebook))
-    same_file = signed_stamp == str(stamp(notebook)) or not setup_cells(nb)
-    return student_of(nb).filled_from(signer) if same_file else student_of(nb)
-
-
-def lender(notebook: Path, nb: Json) -> Student:
-    """Whose name a blank notebook takes: the folder's student, unless a student has done this
-    notebook here already. Then the blank one is likely to be somebody else's."""
-    lessons = (_signature(folder)[2] for folder in notebook.parent.glob(f"{FOLDER}/*.ipynb"))
-    done = folder_of(notebook).exists() or (_lesson(nb) and _lesson(nb) in lessons)
-    return Student() if done else remembered(notebook.parent)
-
-
-def gather(notebook: Path, nb: Json, student: Student) -> Logbook:
-    """The entries of `nb`, and of the journals of its student and of whoever last ran it."""
-    logbook = logbook_of(nb)
-    for who in {student.who, last_run_by(nb).who if last_run_by(nb).signed else student.who}:
-        logbook.merge(read(folder_of(notebook, who)))
-    first = read(folder_of(notebook))  # labkit 0.1 kept one journal for everybody
-    shares_records = any(record.id in logbook.entries for record in first.records())
-    if shares_records or first_student(notebook.parent).may_become(student):
-        logbook.merge(first)
-    return logbook
-
-
-def complete(content: Json, notebook: Path, borrow: bool = True) -> None:
-    """Add to a parsed notebook whatever is on disk for it and its student. With `borrow`, a blank
-    cover may take the name that was given in another notebook of the folder."""
-    on_disk = saved(notebook)
-    earlier = owner(notebook, on_disk)
-    student = student_of(content).filled_from(earlier)
-    if borrow:
-        student = student.filled_from(lender(notebook, content))
-    logbook = gather(notebook, content, student)
-    if earlier.may_become(student):
-        logbook.merge(gather(notebook, on_disk, earlier))
-    if student != student_of(content):
-        sign(content, student)
-    write_into(content, logbook)
+        with _locked(old):
+            _set_aside(new)
+            shutil.copytree(source, target, dirs_exist_ok=True)
+            delete(source)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, TypeGuard
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import bundled_by_digest
@@ -15,6 +15,10 @@ from labkit.notebook.records.record import Note, Record
 def _rank(entry: Entry) -> tuple[bool, float]:
     """A removal wins whatever the clocks of two computers say."""
     return isinstance(entry, Note) and entry.kind == "removed", entry.time
+
+
+def _is_verdict(entry: Entry) -> TypeGuard[Note]:
+    return isinstance(entry, Note) and entry.kind == "verdict"
 
 
 def _lettered(records: list[Record]) -> list[Record]:
@@ -36,6 +40,7 @@ class Logbook:
         self.entries: dict[str, Entry] = {}
         self.problems: list[str] = []
         self.unread: list[Any] = []  # damaged, or of a later format: carried along as they are
+        self.unmet: set[str] = set()  # the ids of records that are not what the teacher asks for
 
     def add(self, entry: Entry) -> None:
         if self.lacks(entry):
@@ -70,13 +75,33 @@ class Logbook:
 
     def notes(self, panel: str) -> list[Note]:
         notes = (entry for entry in self.entries.values() if isinstance(entry, Note))
-        return sorted((note for note in notes if note.panel == panel), key=lambda note: note.id)
+        own = (note for note in notes if note.panel == panel and note.kind != "verdict")
+        return sorted(own, key=lambda note: note.id)
+
+    def verdicts(self, exercise: str | None = None) -> list[Note]:
+        """The notes of that exercise's checks, or of all checks, oldest first."""
+        notes = filter(_is_verdict, self.entries.values())
+        own = (note for note in notes if exercise in (None, note.panel))
+        return sorted(own, key=lambda note: (note.time, note.value.get("status") == "passed"))
 
     def note(self, panel: str, kind: str) -> Note | None:
         return next((note for note in self.notes(panel) if note.kind == kind), None)
 
     def panels(self) -> list[str]:
-        return sorted({entry.panel for entry in self.entries.values()})
+        return sorted({entry.panel for entry in self.entries.values() if not _is_verdict(entry)})
+
+    def could_take(self, other: "Logbook", number: str) -> list[Record]:
+        """That student's records in `other` which this logbook has not had, removed or declined."""
+        declined = (self.note(panel, "declined") for panel in self.panels())
+        known = {*self.entries, *(name for note in declined if note for name in note.value)}
+        # A record that was removed and put back has a new id, and its old time.
+        times = {(record.panel, record.time) for record in self.records()}
+        return [
+            record
+            for record in other.records()
+            if record.id not in known and (record.panel, record.time) not in times
+            if record.made_under(number) or record.made_under("")
+        ]
 
     def next_number(self, panel: str) -> int:
         removed = (note.value for note in self.notes(panel) if note.kind == "removed")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from labkit.messages import speaking, text
+from labkit.messages import LANGUAGES, speaking, text
 from labkit.notebook.ipynb import (
     Json,
     calls,
@@ -26,6 +26,7 @@ from labkit.notebook.records.entries import to_json
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Picture, Record
 from labkit.notebook.records.sheets import APPENDIX, sheets
+from labkit.notebook.records.verdicts import add_old_ticks, with_verdicts
 
 SPARE_CELL = "labkit-records"  # holds the records whose own cell is gone
 FIGURE_WIDTH = 920
@@ -44,6 +45,7 @@ def logbook_of(notebook: Json) -> Logbook:
         png = joined(data.get("image/png")).replace("\n", "") if isinstance(data, dict) else ""
         for saved in entries if isinstance(entries, list) else []:
             logbook.read(saved | {"figure": png} if png and isinstance(saved, dict) else saved)
+    add_old_ticks(notebook, logbook)
     return logbook
 
 
@@ -114,7 +116,7 @@ def _homes(cells: list[Json], panel: str) -> Iterator[int]:
 def write_into(notebook: Json, logbook: Logbook) -> None:
     """Make the notebook's outputs show the logbook, and leave all other outputs alone."""
     cells, homes = notebook["cells"], places(notebook, logbook)
-    with speaking(next((record.lang for record in reversed(logbook.records())), "en")):
+    with speaking(_language(notebook, logbook)):
         new = {
             index: [output for panel in panels for output in panel_outputs(logbook, panel)]
             for index, panels in homes.items()
@@ -126,7 +128,15 @@ def write_into(notebook: Json, logbook: Logbook) -> None:
         if len(cells) in new:
             empty: Json = {"cell_type": "code", "metadata": {}, "execution_count": None}
             cells.append(empty | {"id": SPARE_CELL, "source": "# " + text("records.spare_cell")})
-    for index, cell in enumerate(cells):
-        if cell.get("cell_type") == "code":
-            others = [output for output in outputs_of(cell) if "entries" not in mark(output)]
-            cell["outputs"] = others + new.get(index, [])
+        for index, cell in enumerate(cells):
+            if cell.get("cell_type") == "code":
+                others = [output for output in outputs_of(cell) if "entries" not in mark(output)]
+                cell["outputs"] = others + new.get(index, [])
+        notebook["cells"] = with_verdicts(notebook, logbook)
+
+
+def _language(notebook: Json, logbook: Logbook) -> str:
+    """The language of the latest record, or else the notebook's own."""
+    known = [record.lang for record in reversed(logbook.records())]
+    known.append(dig(notebook, "metadata", "labkit", "lang", kind=str))
+    return next((lang for lang in known if lang in LANGUAGES), "en")

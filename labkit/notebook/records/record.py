@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from labkit.datasets.arrays import pack
+from labkit.notebook.ipynb import dig
+from labkit.notebook.records.student import STUDENT_SEEDS, seed_of
 from labkit.training.run import Run
 from labkit.training.settings import Settings
 from labkit.training.stop import Stop
 
-FORMAT = 2
+FORMAT = 3
 CURVE_POINTS = 150
 FIRST_EPOCHS = 3  # few enough that every honest machine computes the same errors
 # The experiments of `lk.explore`, `lk.explore_sweep` and `lk.explore_modes`.
@@ -67,6 +69,7 @@ class Record:
     description: str
     figure: str = field(repr=False)  # a PNG, in base64
     lang: str = "en"
+    student: str | None = None  # the number on the cover when it was made; None before format 3
     preset: str = ""  # set where the values are those of a preset
     appendix: bool = False  # the report's appendix lists its final weights
     stopped: bool = False  # by the student: it has no results, and `description` says how far
@@ -91,6 +94,15 @@ class Record:
         """Its `shown` or its `results`, under keys that outlast a rewording."""
         return {self.key(h): Column(h, value, self.key(value)) for h, value in columns.items()}
 
+    def made_under(self, number: str) -> bool:
+        """Whether the cover had that number. An older record has only its seeds to say so."""
+        if self.student is not None:
+            return self.student == number
+        seeds = [dig(run, "settings", "seed", kind=int) for run in self.runs[:1]]
+        seeds.append(dig(self.values, "seed", kind=int))
+        personal = [seed - seed % 100 for seed in seeds if seed in STUDENT_SEEDS]
+        return not personal or seed_of(number) in personal
+
     @property
     def finished(self) -> bool:
         return not self.stopped and all(run.get("stop") != Stop.INTERRUPTED for run in self.runs)
@@ -110,6 +122,8 @@ class Note:
     "sliders"   knob name → [the cell's default, the slider's value]
     "overlay"   the ids of the records whose curves `figure` shows
     "data"      Dataset.to_json(); the id is "data-" and the digest
+    "declined"  the ids of the records that were offered to this file, and not wanted
+    "verdict"   a check's status and message, and the code's digest; `panel` names the exercise
     """
 
     id: str

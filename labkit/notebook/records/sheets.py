@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from labkit.messages import text
-from labkit.notebook.records.appendix import appendix, listed_records
+from labkit.notebook.records.appendix import appendix, representative
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import SINGLE, SWEEP, Column, Picture, Record, Table
 
@@ -45,7 +45,7 @@ def _sheets(logbook: Logbook, panel: str, short: bool) -> Iterator[Table | Pictu
         overlaid = True
         yield Picture(text("records.overlay", title=records[-1].title), overlay.figure, overlay.id)
 
-    pictured = _worth_a_figure(records, overlaid) if short else records
+    pictured = _worth_a_figure(records, overlaid, logbook.unmet) if short else records
     for record, label in zip(records, labels(records, symbols), strict=True):
         if record not in pictured:
             continue
@@ -58,18 +58,18 @@ def _sheets(logbook: Logbook, panel: str, short: bool) -> Iterator[Table | Pictu
             yield replace(record.details, caption=caption)
 
 
-def _worth_a_figure(records: list[Record], overlaid: bool) -> list[Record]:
-    """An overlay stands for the figures of its curves, and the latest sweep for those before it."""
+def _worth_a_figure(records: list[Record], overlaid: bool, unmet: set[str]) -> list[Record]:
+    """An overlay stands for the figures of its curves, and one sweep for all the others."""
     data_sets = {str(record.runs[0].get("data")) for record in records if record.runs}
     if len(data_sets) > 1 or any(map(_is_drawn, records)):
         return records  # only a figure shows what each was made on
-    latest = ([record for record in records if record.finished] or records)[-1]
-    if latest.experiment == SWEEP:
-        return [latest]
+    chosen = representative(records, unmet)
+    if chosen.experiment == SWEEP:
+        return [chosen]
     if not overlaid:
         return records
     # A lesson's own panel shows more than its curve, and the appendix's network is asked about.
-    kept = listed_records(records) if latest.experiment == SINGLE else [latest]
+    kept = [chosen] if chosen.appendix or chosen.experiment != SINGLE else []
     return kept + [record for record in records if record.finished and not record.curve]
 
 

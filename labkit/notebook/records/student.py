@@ -1,21 +1,34 @@
-"""Whose work a notebook is."""
+"""Whose work a notebook is: the student whose number is typed on its cover."""
 
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from labkit.files import write_whole
-from labkit.notebook.ipynb import Json, calls, code_of, dig, mark, outputs_of, whole_text
+from labkit.notebook.ipynb import (
+    Json,
+    calls,
+    code_of,
+    dig,
+    mark,
+    outputs_of,
+    read_or_empty,
+    whole_text,
+)
 
 FOLDER = ".labkit"  # beside the notebooks: what labkit keeps for them
+STUDENT_SEEDS = range(10_000_000, 100_000_000)  # each student has a hundred of these
 # An argument in a cell that Python refuses: number=00123, or Chinese quotation marks and commas.
 _MISTYPED = re.compile(r"""\b([a-z]+) *= *["'“‘]?([^"'“”‘’,，)）#\n]*)""")
+_VALUE = r"""("(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|[\w.]+)"""
 
 
 @dataclass(frozen=True)
 class Student:
+    """A notebook's cover. The number says who the student is, and the other fields are labels."""
+
     name: str = ""
     number: str = ""
     department: str = ""
@@ -24,35 +37,16 @@ class Student:
     date: str = ""
 
     @property
-    def who(self) -> "Student":
-        """Without the rest of the cover."""
-        return Student(self.name, self.number)
-
-    @property
-    def signed(self) -> bool:
-        return bool(self.name or self.number)
-
-    @property
     def label(self) -> str:
         return f"{self.name} {self.number}".strip()
-
-    def may_become(self, later: "Student") -> bool:
-        """Whether `later` is this student, who has since signed, or corrected a name or number."""
-        pairs = ((self.name, later.name), (self.number, later.number))
-        return not self.signed or any(mine and mine == theirs for mine, theirs in pairs)
-
-    def filled_from(self, known: "Student") -> "Student":
-        """With a blank name or number filled in, unless `known` is somebody else."""
-        pairs = ((self.name, known.name), (self.number, known.number))
-        if any(mine and theirs and mine != theirs for mine, theirs in pairs):
-            return self
-        return replace(self, name=self.name or known.name, number=self.number or known.number)
 
 
 def seed_of(number: str) -> int:
     """The first of the student's own hundred seeds; 0 until they give their number."""
-    digest = hashlib.sha256(number.encode()).hexdigest()
-    return 100 * (100_000 + int(digest, 16) % 900_000) if number else 0
+    if not number:
+        return 0
+    first_seeds = STUDENT_SEEDS[::100]
+    return first_seeds[int(hashlib.sha256(number.encode()).hexdigest(), 16) % len(first_seeds)]
 
 
 def setup_cells(nb: Json) -> list[Json]:
@@ -66,62 +60,72 @@ def setup_cells(nb: Json) -> list[Json]:
     ]
 
 
-def last_run_by(nb: Json) -> Student:
-    """As the setup cell showed when it last ran."""
-    outputs = (output for cell in setup_cells(nb) for output in outputs_of(cell))
-    return _student([dig(mark(output), "student") for output in outputs])
-
-
 def student_of(nb: Json) -> Student:
-    """What is typed in the setup cell wins over what it showed when it last ran."""
-    sources = (whole_text(cell.get("source")) for cell in setup_cells(nb))
-    given = [dict(calls(s)).get("setup") or dict(_MISTYPED.findall(s)) for s in sources]
-    typed = _student([{"name": g.get("1"), "number": g.get("2")} | g for g in given])
-    shown = last_run_by(nb)
-    whole = _student([asdict(shown), asdict(typed)])
-    who = typed.filled_from(shown)
-    return replace(whole, name=who.name, number=who.number)
-
-
-def _student(givens: list[Json]) -> Student:
-    """A later value wins, unless it is blank."""
-    known: dict[str, str] = {}
-    for given in givens:
-        known |= {key: value for key, v in given.items() if (value := whole_text(v).strip())}
+    """The cover as it is typed. A field that the cell computes is read from the cell's output."""
+    typed, shown = _typed(nb), _shown(nb)
+    known = {field: value for field, value in shown.items() if field not in typed}
+    known |= saved_name(nb)
+    known |= {field: value for field, value in typed.items() if value}
     return Student(**{field.name: known.get(field.name, "") for field in fields(Student)})
 
 
-def sign(nb: Json, student: Student) -> None:
-    """Make a notebook with a blank cover say whose it is, so that it can travel alone."""
-    shown = {
-        "output_type": "display_data",
-        "data": {"text/plain": student.label},
-        "metadata": {"labkit": {"student": asdict(student)}},
-    }
-    for cell in [cell for cell in setup_cells(nb) if code_of(cell)][:1]:
-        cell["outputs"] = [shown, *outputs_of(cell)]
+def saved_name(nb: Json) -> dict[str, str]:
+    """The name and number that labkit 0.1 or 0.2 saved in the output of a cover left blank."""
+    typed = _typed(nb)
+    for output in _cover_outputs(nb):
+        student = _as_text(dig(mark(output), "student"))
+        saved = {field: student.get(field, "") for field in ("name", "number")}
+        blank = [field for field in saved if not typed.get(field)]
+        retyped = any(typed[field] != saved[field] for field in saved if field not in blank)
+        if not (mark(output).get("as_typed") or retyped):
+            return {field: saved[field] for field in blank if saved[field]}
+    return {}
 
 
-def remembered(folder: Path) -> Student:
-    """The name and number last given in this folder."""
-    latest = _read(folder / FOLDER / "last-student.json")
-    return latest if latest.signed else first_student(folder)
+def keep_saved_name(before: Json, after: Json) -> None:
+    """Clearing the outputs must not take the name from an old notebook with a blank cover."""
+    if saved_name(before) and not _cover_outputs(after):
+        for cell in filter(code_of, setup_cells(after)[:1]):
+            cell["outputs"] = [*_cover_outputs(before), *outputs_of(cell)]
 
 
-def first_student(folder: Path) -> Student:
-    """The student whom labkit 0.1 knew in this folder, and so the owner of its journals."""
-    return _read(folder / FOLDER / "student.json")
+def _typed(nb: Json) -> dict[str, str]:
+    typed: dict[str, str] = {}
+    for cell in setup_cells(nb):
+        source = whole_text(cell.get("source"))
+        given = dict(calls(source)).get("setup") or dict(_MISTYPED.findall(source))
+        for argument, value in _as_text(given).items():
+            field = {"1": "name", "2": "number"}.get(argument, argument)
+            typed[field] = value or typed.get(field, "")
+    return typed
 
 
-def remember(folder: Path, student: Student) -> None:
-    if student.signed and remembered(folder) != student.who:
-        content = json.dumps([student.name, student.number])
-        write_whole(folder / FOLDER / "last-student.json", content.encode())
+def _shown(nb: Json) -> dict[str, str]:
+    outputs = _cover_outputs(nb)
+    return _as_text(dig(mark(outputs[-1]), "student")) if outputs else {}
 
 
-def _read(file: Path) -> Student:
-    try:
-        name, number = json.loads(file.read_bytes())
-    except (OSError, ValueError, TypeError):
-        return Student()
-    return Student(str(name), str(number))
+def _cover_outputs(nb: Json) -> list[Json]:
+    outputs = (output for cell in setup_cells(nb) for output in outputs_of(cell))
+    return [output for output in outputs if "student" in mark(output)]
+
+
+def _as_text(values: Json) -> dict[str, str]:
+    return {field: whole_text(value).strip() for field, value in values.items()}
+
+
+def last_cover(folder: Path) -> Student:
+    """The cover of the folder's most recently saved notebook that has a student number."""
+    newest_first = sorted(folder.glob("[!.]*.ipynb"), key=lambda path: -path.lstat().st_mtime)
+    covers = (student_of(read_or_empty(path)) for path in newest_first)
+    return next((cover for cover in covers if cover.number), Student())
+
+
+def with_cover(source: str, student: Student, **more: str) -> str:
+    """The setup cell's code with the student's fields filled in, where it has them."""
+    values: Mapping[str, str] = asdict(student) | more
+
+    def filled(found: re.Match[str]) -> str:
+        return found[1] + json.dumps(values[found[2]], ensure_ascii=False)
+
+    return re.sub(rf"\b(({'|'.join(values)}) *= *){_VALUE}", filled, source)

@@ -6,11 +6,11 @@ from difflib import SequenceMatcher
 from enum import StrEnum
 
 from labkit.notebook.ipynb import Json, calls, dig, panel_names, whole_text
+from labkit.notebook.program import FUNCTION
 from labkit.notebook.records.outputs import SPARE_CELL
 
 EARLIER = "labkit-earlier-work"  # the heading over work that an update left without a place
 LABEL = re.compile(r"^\s*\*\*(?:Question|问题)\s*(\d{1,6})[^*\n]{0,20}(?:\*\*)?")
-FUNCTION = re.compile(r"^def\s+(\w+)\s*\(", re.MULTILINE)
 # Only a heading numbered as the course numbers them opens a section.
 HEADING = re.compile(r"^#{2,4} +([0-9]+(?:\.[0-9]+)*\s.*)", re.MULTILINE)
 _COVER_LINE = re.compile(

@@ -58,6 +58,12 @@ def course_copies(folder: Path | None = None, edition: int | None = None) -> dic
 
 
 @cache
+def retired_lines() -> set[str]:
+    """Lines that labkit's notebooks once had. In an older copy they are not the student's."""
+    return set((bundled("notebooks") / "retired-lines.txt").read_text("utf-8").splitlines())
+
+
+@cache
 def _first_edition() -> list[Json]:
     lines = (FIRST_EDITION / "notebooks.jsonl").read_bytes().splitlines()
     return [json.loads(line) for line in lines]

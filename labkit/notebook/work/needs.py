@@ -37,14 +37,8 @@ class Standing:
 def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) -> Standing:
     """`needs` and `records` are those of the whole notebook, since one panel may name another."""
     need = needs.get(panel, Need(0))
-    starts = [
-        record.runs[0].get("initial_weights")
-        for record in records
-        if record.panel == need.same_start and record.runs
-        if not _fault(record, needs.get(need.same_start, Need()))
-    ]
     own = [record for record in records if record.panel == panel]
-    faults = {record.id: _fault(record, need, starts) for record in own}
+    faults = faults_in(needs, panel, records)
     good = [record for record in own if not faults[record.id]]
     if need.vary:
         series = _longest_series(good, need.vary)
@@ -64,10 +58,24 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
     return Standing(have, need.records, [count, *reasons[-2:]])
 
 
+def faults_in(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) -> dict[str, str]:
+    """For each record of the panel, by its id: why it does not count, or "" if it does."""
+    need = needs.get(panel, Need(0))
+    starts = [
+        record.runs[0].get("initial_weights")
+        for record in records
+        if record.panel == need.same_start and record.runs
+        if not _fault(record, needs.get(need.same_start, Need()))
+    ]
+    return {record.id: _fault(record, need, starts) for record in records if record.panel == panel}
+
+
 def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> str:
     """Why the record does not count, or "" if it does."""
     if record.stopped or (need.finished and not record.finished):
         return text("requirements.stopped")
+    if record.finished and not (record.results or record.runs):
+        return text("requirements.no_result")
     asks_for_run = need.data or need.settings or need.vary or need.sweep or need.same_start
     if asks_for_run and not _settings(record):
         return text("requirements.no_run")
@@ -87,7 +95,7 @@ def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> s
         and starts is not None
         and record.runs[0].get("initial_weights") not in starts
     ):
-        return text("requirements.other_start", panel=need.same_start)
+        return text("requirements.other_start")
     return ""
 
 

@@ -1,22 +1,24 @@
 """A student's notebook as work: who they are, what they answered, wrote and recorded."""
 
 import re
-from contextlib import suppress
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from labkit.messages import LANGUAGES, LabError, language, speaking, text
-from labkit.notebook.ipynb import Json, dig, mark, read_notebook
-from labkit.notebook.records import journal
+from labkit.messages import LANGUAGES, language, speaking, text
+from labkit.messages.wording import short
+from labkit.notebook.ipynb import Json, read_notebook
+from labkit.notebook.program import FUNCTION, Program
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
+from labkit.notebook.records.status import Status
 from labkit.notebook.records.student import Student, student_of
-from labkit.notebook.work.cells import FUNCTION, Cell, Role, cells_of, recognise
-from labkit.notebook.work.editions import course_notebooks, declared, edition_of, handed_out
+from labkit.notebook.records.verdicts import program_in, verdict_on, with_verdicts
+from labkit.notebook.work.cells import Cell, Role, cells_of, recognise
+from labkit.notebook.work.editions import course_notebooks, declared, edition_of, retired_lines
 from labkit.notebook.work.questions import Question, read_answers
-from labkit.notebook.work.status import Status
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Attempt:
     name: str
     section: str
     source: str  # "" if its cell is gone
-    status: Status  # self-reported
+    status: Status  # of the verdict that the notebook keeps for this very code
+    program: Program = field(repr=False)
     edited: bool = False
     optional: bool = False
 
@@ -52,7 +55,29 @@ class Work:
     def code(self) -> list[Cell]:
         """The exercises' cells that were worked on, and the helpers among them."""
         cells = (cell for cell in self.cells if cell.role == Role.EXERCISE or cell.appendix)
-        return [cell for cell in cells if cell.own]
+        return [cell for cell in cells if cell.own] + self.module_listings
+
+    @property
+    def module_listings(self) -> list[Cell]:
+        modules = self.modules.items()
+        return [Cell("", "code", f"# {file}\n{code}", Role.ADDED) for file, code in modules]
+
+    @property
+    def modules(self) -> dict[str, str]:
+        """The student's own modules that the exercises import: a file's name → its code."""
+        programs = (exercise.program for exercise in self.exercises)
+        return {file: code for program in programs for file, code in program.modules.items()}
+
+    @property
+    def other_numbers(self) -> list[str]:
+        """A line for each student number, other than the cover's, that records were made under."""
+        records, cover = self.logbook.records(), self.student.number
+        counts = Counter(record.student for record in records if not record.made_under(cover))
+        keys = {None: "cover.other_seeds", "": "cover.no_number"}
+        return [
+            text(keys.get(number, "cover.other_number"), count=count, number=short(number or ""))
+            for number, count in counts.items()
+        ]
 
     @property
     def effort(self) -> tuple[int, int]:
@@ -73,8 +98,10 @@ class Work:
 def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
     """Read that file alone. `course` is a folder of the notebooks as they were handed out."""
     nb = read_notebook(notebook) if isinstance(notebook, Path) else notebook
-    as_saved = cells_of(nb)
-    lesson, lang, edition = _identify(nb, as_saved, course)
+    lesson, lang, edition = _identify(nb, cells_of(nb), course)
+    logbook = logbook_of(nb)
+    with speaking(lang):
+        as_saved = cells_of({"cells": with_verdicts(nb, logbook)})
     original = cells_of(course_notebooks(course, edition).get((lesson, lang), {}))
     blanks = {cell.source.strip() for cell in original if cell.role == Role.ANSWER}
     placeholders = _placeholders(edition)
@@ -91,23 +118,14 @@ def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
         student=student_of(nb),
         questions=questions,
         loose=loose,
-        exercises=_exercises(cells, original),
+        exercises=_exercises(cells, original, nb, logbook),
         panels={name: cell.section for name, cell in panels.items()},
         optional_panels={name for name, cell in panels.items() if cell.optional},
-        logbook=logbook_of(nb),
+        logbook=logbook,
         cells=cells,
         original=original,
         notebook=nb,
     )
-
-
-def read_own(path: Path) -> Work:
-    """Read a notebook in its student's folder, and put into it what only that folder knows."""
-    nb = read_notebook(path)
-    journal.complete(nb, path)
-    with suppress(LabError):  # a damaged copy of the course must not stop a hand-in
-        return read_work(nb, handed_out(path.parent))
-    return read_work(nb)
 
 
 def _identify(nb: Json, cells: list[Cell], course: Path | None) -> tuple[str, str, int]:
@@ -155,6 +173,7 @@ def _tidy(cell: Cell, saved_as: str, blanks: set[str], placeholders: re.Pattern[
     if cell.role in (Role.ANSWER, Role.ADDED, Role.QUESTION):
         source = "" if source.strip() in blanks else placeholders.sub("", source)
         typed = "" if typed.strip() in blanks else placeholders.sub("", typed).strip("\n")
+    typed = "\n".join(line for line in typed.split("\n") if line not in retired_lines()).strip("\n")
     if kind == "markdown" != saved_as:  # JupyterLab shows what Markdown would hide
         source, typed = (re.sub("<(?=!--|script|style)", "&lt;", s) for s in (source, typed))
     return replace(cell, kind=kind, source=source.strip("\n"), typed=typed)
@@ -176,24 +195,23 @@ def _with_helpers(cells: list[Cell]) -> list[Cell]:
     return marked
 
 
-def _exercises(cells: list[Cell], original: list[Cell]) -> list[Attempt]:
+def _exercises(
+    cells: list[Cell], original: list[Cell], nb: Json, logbook: Logbook
+) -> list[Attempt]:
     starters: dict[str, Cell] = {}
     for cell in original + cells:
         checked = re.findall(r"\.check\((\w+)\)", cell.source) or FUNCTION.findall(cell.source)
         if cell.role == Role.EXERCISE and checked:
             starters.setdefault(checked[-1], cell)
-    verdicts = [dig(mark(output), "check") for cell in cells for output in cell.outputs]
     exercises = []
     for name, starter in starters.items():
-        sources = [
-            c.source for c in cells if c.kind == "code" and name in FUNCTION.findall(c.source)
-        ]
-        # Of several copies the last counts, as in Run All, unless it was never touched.
-        edited = [source for source in sources if source.strip() != starter.source.strip()]
-        said = [verdict.get("status") for verdict in verdicts if verdict.get("exercise") == name]
-        status = next((status for status in Status if status in said), Status.UNCHECKED)
-        source, status = ((edited or sources)[-1], status) if sources else ("", Status.ABSENT)
+        program = program_in(nb, name)
+        if program.home is None:
+            source, status = "", Status.ABSENT
+        else:
+            source, status = cells[program.home].source, verdict_on(program, logbook).status
+        edited = source.strip() not in ("", starter.source.strip())
         exercises.append(
-            Attempt(name, starter.section, source, status, bool(edited), starter.optional)
+            Attempt(name, starter.section, source, status, program, edited, starter.optional)
         )
     return exercises

@@ -14,16 +14,16 @@ from pathlib import Path
 from typing import Any
 
 from labkit.files import bundled
-from labkit.messages import LabError, text
+from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed
-from labkit.notebook.records.logbook import Logbook
+from labkit.notebook.ipynb import dig
 from labkit.notebook.records.record import Record
+from labkit.notebook.records.status import Status
 from labkit.notebook.work.cells import Role
 from labkit.notebook.work.editions import FIRST_EDITION, course_copies, handed_out
-from labkit.notebook.work.needs import Need, Standing, measure
+from labkit.notebook.work.needs import Need, Standing, faults_in, measure
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Attempt, Work
-from labkit.notebook.work.status import Status
 from labkit.training.settings import HANDOUT, KNOBS
 
 DEFAULT = bundled("notebooks") / "required.toml"
@@ -53,6 +53,12 @@ class Required:
         """`records` are all those of the notebook that may count."""
         return measure(self.needs.get(lesson, {}), panel, records)
 
+    def unmet(self, lesson: str, records: Sequence[Record]) -> set[str]:
+        """The ids of the records that are not what their panel asks for."""
+        needs = self.needs.get(lesson, {})
+        faults = (faults_in(needs, panel, records) for panel in needs)
+        return {record for each in faults for record, fault in each.items() if fault}
+
     def questions(self, work: Work) -> list[Question]:
         return [q for q in work.questions if self._asks(work, q.optional)]
 
@@ -62,6 +68,20 @@ class Required:
     def _asks(self, work: Work, optional: bool) -> bool:
         """A teacher who lists a lesson asks for all of it, unless they say otherwise."""
         return not optional or work.lesson in self.needs.keys() - self.skip_optional
+
+
+@dataclass(frozen=True)
+class Task:
+    """Something that is still to do in a notebook."""
+
+    section: str  # its section's own title
+    what: str
+    cell: str  # the id of the cell in which to do it, or "" if that is gone
+
+    def __str__(self) -> str:
+        if not self.section:
+            return self.what
+        return text("requirements.where", section=self.section, what=self.what)
 
 
 def required_in(folder: Path) -> Required:
@@ -145,38 +165,36 @@ def _typed(path: Path, name: str, value: Any, kind: type) -> Any:
     return value
 
 
-def panel_lines(
-    folder: Path, lesson: str, logbook: Logbook, panel: str, edition: int = 2
-) -> list[str]:
-    """What a panel shows beside itself: nothing if it is not required, or once its need is met."""
+def required_for(folder: Path, edition: int) -> Required:
+    """As `required_in`, for a notebook of that edition, and from memory until the file changes."""
     own = folder / DEFAULT.name
-    required = _remembered(folder, own.stat().st_mtime_ns if own.is_file() else 0, edition)
-    return required.standing(lesson, panel, logbook.records()).lines
+    return _remembered(folder, own.stat().st_mtime_ns if own.is_file() else 0, edition, language())
 
 
 @lru_cache(maxsize=4)
-def _remembered(folder: Path, changed: int, edition: int) -> Required:
+def _remembered(folder: Path, changed: int, edition: int, lang: str) -> Required:
     return required_in(folder).for_edition(edition)
 
 
-def missing(work: Work, required: Required) -> list[str]:
-    """A line for each thing still to do, which says where it is, in the order of the notebook."""
+def missing(work: Work, required: Required) -> list[Task]:
+    """All that is still to do, in the order of the notebook."""
     required = required.for_edition(work.edition)
-    setup = "".join(cell.source for cell in work.cells if cell.role == Role.SETUP)
+    covers = [cell for cell in work.cells if cell.role == Role.SETUP]
+    setup = "".join(cell.source for cell in covers)
     asked = [key for key in ("department", "group", "date") if re.search(rf"\b{key} *=", setup)]
-    blanks = [
-        text("requirements.blank", field=text(f"export.cover_{key}"), key=key)
-        for key in ("name", "number", *asked)
-        if not getattr(work.student, key)
-    ]
+    tasks = []
+    if blank := [key for key in ("name", "number", *asked) if not getattr(work.student, key)]:
+        fields = listed(text(f"export.cover_{key}") for key in blank)
+        what = text("requirements.blank", fields=fields)
+        tasks.append(Task(text("requirements.cover"), what, covers[0].id if covers else ""))
     # A lesson that the teacher does not ask for is complete with one record of each panel.
     usual = {panel: Need() for panel in work.panels if panel not in work.optional_panels}
     needs = required.needs.get(work.lesson, usual)
-    return blanks + _undone(work, needs, required.exercises(work), required.questions(work))
+    return tasks + _undone(work, needs, required.exercises(work), required.questions(work))
 
 
-def optional_left(work: Work, required: Required) -> list[str]:
-    """The same lines for the optional work that is not asked for."""
+def optional_left(work: Work, required: Required) -> list[Task]:
+    """The same for the optional work that is not asked for."""
     asked = required.needs.get(work.lesson, {})
     needs = {p: Need() for p in work.optional_panels if p not in asked}
     exercises = [e for e in work.exercises if e not in required.exercises(work)]
@@ -186,19 +204,37 @@ def optional_left(work: Work, required: Required) -> list[str]:
 
 def _undone(
     work: Work, needs: dict[str, Need], exercises: list[Attempt], questions: list[Question]
-) -> list[str]:
-    todo, records = [], work.logbook.records()
+) -> list[Task]:
+    todo: list[tuple[str, int | None, str]] = []  # the section, the cell's index, and what to do
     for exercise in exercises:
         if exercise.status != Status.PASSED:
             line = text(f"requirements.exercise_{exercise.status}", name=exercise.name)
-            todo.append((exercise.section, line))
+            todo.append((exercise.section, exercise.program.home, line))
+    homes = {panel: cell.index for cell in work.cells for panel in cell.panels}
     for panel in needs:
-        if lines := measure(needs, panel, records).lines:
-            line = text("requirements.in_panel", panel=panel, what=" ".join(lines))
-            todo.append((work.panels.get(panel, ""), line))
+        if lines := measure(needs, panel, work.logbook.records()).lines:
+            line = _in_panel(work, panel, " ".join(lines))
+            todo.append((work.panels.get(panel, ""), homes.get(panel), line))
     for question in questions:
         if not question.answer:
             key = "requirements.unanswered" if question.present else "requirements.question_absent"
-            todo.append((question.section, text(key, number=question.number)))
-    todo.sort(key=lambda item: [int(n) for n in re.findall(r"\d{1,6}", item[0].split(" ")[0])])
-    return [text("requirements.where", section=s, what=line) if s else line for s, line in todo]
+            todo.append((question.section, question.index, text(key, number=question.number)))
+
+    def place(item: tuple[str, int | None, str]) -> tuple[list[int], int]:
+        section, index, _ = item
+        return [int(n) for n in re.findall(r"\d{1,6}", section.split(" ")[0])], index or 0
+
+    ids = {index: dig(cell, "id", kind=str) for index, cell in enumerate(work.notebook["cells"])}
+    return [
+        Task(section, line, "" if index is None else ids[index])
+        for section, index, line in sorted(todo, key=place)
+    ]
+
+
+def _in_panel(work: Work, panel: str, lack: str) -> str:
+    """A student never sees a panel's name, so it goes by its place in its section."""
+    in_order = dict.fromkeys(name for cell in work.original + work.cells for name in cell.panels)
+    neighbours = [name for name in in_order if work.panels[name] == work.panels.get(panel)]
+    if len(neighbours) < 2:
+        return text("requirements.in_the_panel", what=lack)
+    return text("requirements.in_panel", place=neighbours.index(panel) + 1, what=lack)

@@ -7,8 +7,8 @@ export class Link {
   #handlers = {};
   #comms = new WeakMap(); // for each connection to a kernel; a restart disposes of it
 
-  constructor(context, root) {
-    Object.assign(this, { context, root, session: context.sessionContext });
+  constructor(context, root, contents) {
+    Object.assign(this, { context, root, contents, session: context.sessionContext });
   }
 
   get kernel() {
@@ -27,7 +27,7 @@ export class Link {
     this.session.iopubMessage.connect((_, { header, content }) => {
       if (header.msg_type !== "comm_msg" || content.comm_id !== COMM_ID) return;
       const { kind, tab } = content.data;
-      const mine = tab === this.kernel?.clientId || (kind === "outputs" && !tab);
+      const mine = tab === undefined || tab === this.kernel?.clientId;
       if (mine) this.#handlers[kind]?.forEach((handler) => handler(content.data));
     });
     const lost = () => this.onKernelLost();
@@ -51,9 +51,20 @@ export class Link {
     if (kernel.supportsSubshells && comm.commsOverSubshells !== "disabled") {
       await comm.subshellStarted; // or the message would wait for the running cell
     }
-    const codeCells = [...this.context.model.cells].filter((cell) => cell.type === "code");
-    const setups = codeCells.filter((cell) => cell.sharedModel.getSource().includes("setup("));
-    this.send("hello", { notebook: { cells: setups.map((cell) => cell.toJSON()) } });
+    const folder = new URL(".", new URL(await this.contents.getDownloadUrl(this.context.path)));
+    this.send("hello", { notebook: this.#cover(), folder: folder.pathname });
+  }
+
+  // The student has typed in a cell, which may be the cover.
+  edited() {
+    if (this.kernel?.connectionStatus === "connected") {
+      this.send("edited", { notebook: this.#cover() });
+    }
+  }
+
+  #cover() {
+    const isSetup = (cell) => cell.type === "code" && cell.sharedModel.getSource().includes("setup(");
+    return { cells: [...this.context.model.cells].filter(isSetup).map((cell) => cell.toJSON()) };
   }
 
   // Resolves when the kernel has dealt with the message, or has gone.

@@ -2,8 +2,8 @@
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 
 const mark = (output) => output.metadata?.labkit ?? {};
-const codeCells = (model) => [...model.cells].filter((cell) => cell.type === "code");
-const isLive = (output) => mark(output).live && output.data?.[WIDGET];
+export const codeCells = (model) => [...model.cells].filter((cell) => cell.type === "code");
+export const isLive = (output) => mark(output).live && output.data?.[WIDGET];
 const fingerprint = ({ data, metadata }) => JSON.stringify([data, metadata]);
 
 // Only what differs is touched, since drawing a widget again would interrupt a drag.
@@ -46,6 +46,16 @@ export class Outputs {
     this.sleep(live);
   }
 
+  // Check has tried an exercise's present text.
+  placeVerdict({ cell: id, output }) {
+    const cell = codeCells(this.model).find((each) => each.id === id);
+    if (!cell) return;
+    const before = cell.outputs.toJSON();
+    const { exercise } = mark(output).check;
+    const others = before.filter((each) => mark(each).check?.exercise !== exercise);
+    replace(cell, before, [...others, output]);
+  }
+
   #place({ name, cell: id, outputs }) {
     const its = (output) => mark(output).panel === name;
     const cells = codeCells(this.model);
@@ -67,53 +77,4 @@ export class Outputs {
     others.splice(first < 0 ? others.length : first, 0, ...outputs);
     replace(cell, before, others);
   }
-}
-
-// While no panel is live, one button runs the notebook, and leaves the student where they were.
-export function offerToRun(app, panel, words) {
-  const { content, model, sessionContext } = panel;
-  const bar = Object.assign(document.createElement("div"), { className: "labkit-offer" });
-  const button = Object.assign(document.createElement("button"), {
-    className: "jp-Button jp-mod-styled jp-mod-accept",
-    textContent: words().run,
-  });
-  bar.append(words().asleep, button);
-  Object.assign(bar.style, {
-    position: "absolute", top: "6px", right: "24px", zIndex: 20, display: "none", gap: "12px",
-    alignItems: "center", padding: "6px 6px 6px 14px", borderRadius: "4px",
-    font: "var(--jp-ui-font-size1) var(--jp-ui-font-family)", color: "var(--jp-ui-font-color1)",
-    background: "var(--jp-layout-color1)", boxShadow: "var(--jp-elevation-z4)",
-  });
-  content.node.append(bar);
-
-  let timer;
-  const update = () => {
-    if (panel.isDisposed) return;
-    const cells = codeCells(model);
-    const live = ({ outputs }) =>
-      Array.from({ length: outputs.length }, (_, i) => outputs.get(i)).some(isLive);
-    const shows = (cell) => /\b(demo|explore\w*|upload)\(/.test(cell.sharedModel.getSource());
-    const running = cells.some((cell) => cell.executionState === "running");
-    bar.style.display = cells.some(shows) && !cells.some(live) && !running ? "flex" : "none";
-  };
-  const soon = () => {
-    clearTimeout(timer);
-    timer = setTimeout(update, 200);
-  };
-  model.contentChanged.connect(soon);
-  sessionContext.statusChanged.connect(soon);
-  soon();
-
-  button.addEventListener("click", async (event) => {
-    if (event.detail > 1) return;
-    bar.style.display = "none";
-    const scroller = content.node.querySelector(".jp-WindowedPanel-outer");
-    const [index, top] = [content.activeCellIndex, scroller.scrollTop];
-    await sessionContext.ready;
-    const run = app.commands.execute("notebook:run-all-cells");
-    content.activeCellIndex = index;
-    content.deselectAll();
-    scroller.scrollTop = top;
-    await run;
-  });
 }

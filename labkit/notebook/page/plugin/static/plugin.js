@@ -2,7 +2,8 @@
 import { openAnswersOnClick } from "./answers.js";
 import { followControls } from "./controls.js";
 import { Link } from "./link.js";
-import { offerToRun, Outputs } from "./outputs.js";
+import { Outputs } from "./outputs.js";
+import { explainFullWidthSigns, followCellLinks, offerToRun } from "./running.js";
 import { Saver } from "./saving.js";
 import { followStrokes } from "./strokes.js";
 
@@ -16,12 +17,13 @@ function usesLabkit(model) {
   return Boolean(model.getMetadata("labkit")) || [...model.cells].some(imports);
 }
 
-function adopt(app, context) {
-  const link = new Link(context, config.root);
-  const saver = new Saver(context, app.serviceManager, () => link.hello());
+function adopt(app, context, words) {
+  const link = new Link(context, config.root, app.serviceManager.contents);
+  const saver = new Saver(app, context, link, words);
   const outputs = new Outputs(context.model, (change) => saver.quietly(change));
   link.onKernelLost = () => outputs.sleep([]);
   link.on("outputs", (message) => outputs.place(message));
+  link.on("verdict", (message) => outputs.placeVerdict(message));
   link.on("save", async ({ number, everything }) => {
     const others = [...documents.values()].map((other) => other.saver);
     const savers = new Set([saver, ...others.filter((other) => everything && other.edited)]);
@@ -29,6 +31,7 @@ function adopt(app, context) {
     const error = await saves.then(() => "", (failure) => String(failure.message || failure));
     link.send("saved", { number, error });
   });
+  explainFullWidthSigns(context.model, config.plainSigns, words);
   outputs.sleep([]);
   link.start();
   context.disposed.connect(() => documents.delete(context));
@@ -37,13 +40,16 @@ function adopt(app, context) {
 
 function serve(app, panel) {
   const { context } = panel;
-  if (!documents.has(context)) documents.set(context, adopt(app, context));
-  const { link } = documents.get(context);
   const words = () => config.words[context.model.getMetadata("labkit")?.lang] ?? config.words.en;
+  if (!documents.has(context)) documents.set(context, adopt(app, context, words));
+  const { link, saver } = documents.get(context);
+  saver.views.add(panel.content);
+  panel.node.addEventListener("pointerdown", () => saver.finishTyping(), true);
   followControls(panel, link, config.uploadLimit, words);
   followStrokes(panel.node, link);
   openAnswersOnClick(panel.content, Object.values(config.words).map((each) => each.placeholder));
   offerToRun(app, panel, words);
+  followCellLinks(panel.content);
 }
 
 export default {

@@ -1,0 +1,193 @@
+"""What Jupyter Server does for a labkit notebook when it is opened, saved or renamed."""
+
+import hashlib
+import io
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
+from inspect import isawaitable
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from jupyter_server.services.contents.fileio import path_to_invalid
+
+from labkit.files import move, read_whole, write_whole
+from labkit.messages import LabError, speaking, text
+from labkit.notebook.ipynb import Json, code_of, dig, previous_copy, read_notebook, uses_labkit
+from labkit.notebook.records import journal
+from labkit.notebook.records.outputs import logbook_of, put_to_sleep
+from labkit.notebook.records.student import last_cover, setup_cells, student_of, with_cover
+from labkit.notebook.work.editions import declared
+from labkit.notebook.work.own import complete
+
+# The key, in a notebook's metadata, of what the server tells the page that opens it. nbformat
+# neither writes this key to the file nor counts it when it decides whether to trust the notebook.
+FOR_THE_PAGE = "signature"
+
+
+class Keeper:
+    def __init__(self, server: Any) -> None:
+        self.contents, self.log = server.contents_manager, server.log
+        # For each file and each page that has it open, a digest of the version that the page has.
+        self.held: dict[tuple[Path, str], bytes] = {}
+        # For each labkit notebook, the page that is saving it, and whether that page has the
+        # file's present version.
+        self.savers: dict[Path, tuple[str, bool]] = {}
+        self.contents.register_pre_save_hook(self.before_save)
+        events = self.contents.event_schema_id
+        server.event_logger.add_listener(schema_id=events, listener=self.on_event)
+        # Jupyter Server has no hook for these two public methods.
+        self.jupyters_get, self.contents.get = self.contents.get, self.get
+        self.jupyters_writing = self.contents.atomic_writing
+        self.contents.atomic_writing = self.writing
+
+    def file(self, path: str) -> Path:
+        return Path(self.contents.root_dir, path.strip("/"))
+
+    @contextmanager
+    def guarded(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception:  # whatever went wrong, the notebook must still open, or be saved
+            self.log.exception("labkit could not add the journal to %s", path)
+
+    def get(self, path: str, content: bool = True, *args: Any, **options: Any) -> Any:
+        file = self.file(path)
+        inside = file.resolve().is_relative_to(self.file("").resolve())
+        if not (content and inside and file.suffix == ".ipynb" and file.is_file()):
+            return self.jupyters_get(path, content, *args, **options)
+        with self.guarded(path):
+            if journal.folder_of(file).is_dir():
+                _undo_cut_off_save(file)
+                self.catch_up(file)
+        digest = _digest(file)
+        model = self.jupyters_get(path, content, *args, **options)
+
+        async def once_read() -> Json:
+            return self.opened(await model, path, digest)
+
+        return once_read() if isawaitable(model) else self.opened(model, path, digest)
+
+    def catch_up(self, file: Path) -> None:
+        """After a crash the file lacks records that its journal has, so put them in now."""
+        if not (journal.continues(file) and os.access(file, os.W_OK)):
+            return
+        saved, logbook = journal.read_with(file)
+        if logbook_of(saved).is_behind(logbook):
+            notebook = nbformat.v4.to_notebook(saved)
+            trusted = self.contents.notary.check_signature(notebook)
+            complete(notebook, file)
+            notebook = nbformat.from_dict(notebook)
+            with journal.saving(file):
+                self.write(file, nbformat.writes(notebook))
+            if trusted:
+                self.contents.notary.sign(notebook)
+
+    def opened(self, model: Json, path: str, digest: bytes) -> Json:
+        """Give the page a name, which it sends back with each save."""
+        with self.guarded(path):
+            if model["type"] == "notebook" and uses_labkit(nb := model["content"]):
+                file, page = self.file(path), uuid.uuid4().hex
+                self.held[file, page] = digest
+                nb["metadata"][FOR_THE_PAGE] = {"page": page, "cover": _cover_to_offer(nb, file)}
+        return model
+
+    def before_save(self, model: Json, path: str, **_: Any) -> None:
+        file = self.file(path)
+        self.savers.pop(file, None)
+        with self.guarded(path):
+            if model.get("type") == "notebook" and uses_labkit(nb := model["content"]):
+                page = dig(nb, "metadata", FOR_THE_PAGE, "page", kind=str)
+                dig(nb, "metadata").pop(FOR_THE_PAGE, None)
+                put_to_sleep(nb)
+                continues = self.continues(nb, file, page)
+                self.savers[file] = page, continues
+                if continues:
+                    complete(nb, file)
+        if file in self.savers and self.overwrites(file, self.savers[file][0]):
+            _keep_displaced(file, declared(model["content"])[1] or "en")
+
+    def overwrites(self, file: Path, page: str) -> bool:
+        """Whether the file has changed since that page last read or saved it."""
+        return (file, page) in self.held and _digest(file) not in (b"", self.held[file, page])
+
+    def continues(self, nb: Json, file: Path, page: str) -> bool:
+        """Whether `nb` is the file's next version, and not another notebook put in its place."""
+        # Only a notebook that was begun in the page can be labkit's without having been opened.
+        uploaded = not page and all(declared(nb))
+        return file.is_file() and not uploaded and not self.overwrites(file, page)
+
+    @contextmanager
+    def writing(self, os_path: str, text: bool = True, **options: Any) -> Iterator[Any]:
+        """Jupyter Server's own way empties the file first, and two saves can then interleave."""
+        file = Path(os_path)
+        if not (text and file in self.savers):
+            with self.jupyters_writing(os_path, text=text, **options) as opened:
+                yield opened
+            return
+        page, continues = self.savers[file]
+        yield (buffer := io.StringIO())
+        with journal.saving(file) if continues else nullcontext():
+            self.write(file, buffer.getvalue())
+        if page:
+            self.held[file, page] = _digest(file)
+
+    def write(self, file: Path, content: str) -> None:
+        """In one step, unless Jupyter Server itself would write in place, or refuse."""
+        target = file.resolve()  # so that a link stays a link
+        places = [target.parent, target] if target.exists() else [target.parent]
+        if not (self.contents.use_atomic_writing and all(os.access(p, os.W_OK) for p in places)):
+            with self.jupyters_writing(str(file), text=False) as opened:
+                opened.write(content.encode(errors="backslashreplace"))
+            return
+        mode = target.stat().st_mode if target.exists() else None
+        write_whole(target, content.encode(errors="backslashreplace"))
+        if mode is not None:
+            with suppress(OSError):  # a USB stick has no permissions
+                target.chmod(mode)
+
+    async def on_event(self, logger: Any, schema_id: str, data: dict) -> None:
+        if data["action"] == "rename":
+            old, new = self.file(data["source_path"]), self.file(data["path"])
+            self.held = {
+                (new if file == old else file, page): digest
+                for (file, page), digest in self.held.items()
+            }
+            with self.guarded(data["path"]):
+                journal.move(old, new)
+
+
+def _digest(file: Path) -> bytes:
+    """Empty if the file cannot be read."""
+    with suppress(OSError, LabError):
+        return hashlib.sha256(read_whole(file)).digest()
+    return b""
+
+
+def _keep_displaced(file: Path, lang: str) -> None:
+    """Overwrite was pressed. If the copy cannot be made, the save fails and nothing is lost."""
+    with speaking(lang):
+        name = text("page.displaced", name=file.stem[:60], time=datetime.now())
+    write_whole(file.with_name(f"{name}.ipynb"), read_whole(file))
+
+
+def _cover_to_offer(nb: Json, file: Path) -> Json | None:
+    """For a blank cover: its cell's code with the folder's last cover written into it."""
+    cells = [cell for cell in setup_cells(nb) if code_of(cell)]
+    if not cells or student_of(nb).label or not (last := last_cover(file.parent)).number:
+        return None
+    blank = code_of(cells[0])
+    return {"label": last.label, "blank": blank, "filled": with_cover(blank, last)}
+
+
+def _undo_cut_off_save(file: Path) -> None:
+    """As Jupyter Server does on opening it, which would be too late to add the journal."""
+    if previous_copy(file).exists():
+        try:
+            read_notebook(file)
+        except LabError:
+            move(file, Path(path_to_invalid(str(file))))
+            move(previous_copy(file), file)
