@@ -10,6 +10,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from releases import unpacked
 
 from labkit.cli import main
 from labkit.handout import commands
@@ -21,7 +22,7 @@ from labkit.messages import LabError
 from labkit.notebook.work.reading import read_own
 from labkit.notebook.work.required import missing, required_in
 
-RELEASED = Path(__file__).parents[1] / "released"
+RELEASED = unpacked("work-0.1.0")
 LESSON = "02_hebb.ipynb"
 OWN_EXERCISE = "def twice(x):\n    ### BEGIN SOLUTION\n    return 'SECRET'\n    ### END SOLUTION"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from releases import unpacked
 
 import labkit as lk
 from labkit.cli import main
@@ -17,7 +18,7 @@ from labkit.messages import LabError
 from labkit.notebook.work.cells import wording
 from labkit.notebook.work.reading import read_own, read_work
 
-RELEASED = Path(__file__).parents[1] / "released"
+RELEASED = unpacked("work-0.1.0")
 LESSON, REPORT = "02_hebb.ipynb", "08_lab_report.ipynb"
 
 

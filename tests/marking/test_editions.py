@@ -1,27 +1,26 @@
 """A gradebook of labkit 0.1.0 keeps its marks, and no report is marked by another's course."""
 
 import shutil
-import zipfile
-from pathlib import Path
 
 import pytest
+from releases import unpacked
 
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError
 
-RELEASED = Path(__file__).parents[1] / "released"
+RELEASED = unpacked("work-0.1.0")
 
 
 @pytest.fixture
 def old(office, pdfs):
     office.out.mkdir()
-    with zipfile.ZipFile(Path(__file__).parent / "released" / "class-0.1.0.zip") as archive:
-        office.book.write_bytes(archive.read("marks/gradebook.xlsx"))
-        for name in (name for name in archive.namelist() if name.endswith(".ipynb")):
-            office.put(Path(name).name, content := archive.read(name))
-            copy = office.out / ".labkit-grading" / f"{fingerprint(content)}.notebook"
-            copy.parent.mkdir(exist_ok=True)
-            copy.write_bytes(content)
+    saved = unpacked("class-0.1.0")
+    shutil.copy(saved / "marks" / "gradebook.xlsx", office.book)
+    for report in (saved / "submissions").iterdir():
+        office.put(report.name, content := report.read_bytes())
+        copy = office.out / ".labkit-grading" / f"{fingerprint(content)}.notebook"
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_bytes(content)
     return office
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from panels import save
+from releases import unpacked
 from student import finish
 
 import labkit as lk
@@ -34,7 +35,7 @@ TABLE = lk.load("table1")
 @pytest.fixture(scope="module")
 def finished():
     """A Chinese report of format 1."""
-    return logbook_of(read_notebook(Path(__file__).parents[1] / "released/zh/08_lab_report.ipynb"))
+    return logbook_of(read_notebook(unpacked("work-0.1.0") / "zh/08_lab_report.ipynb"))
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import io
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from PIL import Image
+from releases import unpacked
 from student import REPORT
 
 from labkit.files import bundled
@@ -13,7 +13,7 @@ from labkit.files import bundled
 @pytest.fixture
 def saved(tmp_path):
     """A finished report in Chinese, as labkit 0.1.0 saved it. It needs no kernel."""
-    released = Path(__file__).parents[2] / "released" / "zh"
+    released = unpacked("work-0.1.0") / "zh"
     return shutil.copytree(released, tmp_path / "张 三" / "实验 (1)") / f"{REPORT}.ipynb"
 
 

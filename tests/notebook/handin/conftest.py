@@ -1,8 +1,8 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
+from releases import unpacked
 
 from labkit.files import bundled
 from labkit.notebook import submit
@@ -13,7 +13,7 @@ REPORT = "08_lab_report.ipynb"
 @pytest.fixture
 def finished(tmp_path):
     """A finished report with its journal, in a student's folder of its own."""
-    released = Path(__file__).parents[2] / "released" / "zh"
+    released = unpacked("work-0.1.0") / "zh"
     return shutil.copytree(released, tmp_path / "张 三" / "实验 (1)") / REPORT
 
 

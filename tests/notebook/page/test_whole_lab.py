@@ -3,11 +3,11 @@
 import io
 import shutil
 import zipfile
-from pathlib import Path
 
 import pytest
 from browser import Lab, expect
 from pypdf import PdfReader
+from releases import unpacked
 from student import COMPLETE
 
 import labkit as lk
@@ -107,7 +107,7 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
     assert b"vnd.jupyter.widget" not in (elsewhere / REPORT).read_bytes()
 
     shutil.rmtree(folder)
-    shutil.copytree(Path(__file__).parents[2] / "released" / "zh", elsewhere / "old")
+    shutil.copytree(unpacked("work-0.1.0") / "zh", elsewhere / "old")
     with Lab(browser, elsewhere) as lab:
         lab.open(REPORT)
         for name in dict(made):

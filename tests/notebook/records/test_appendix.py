@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from releases import unpacked
 
 import labkit as lk
 from labkit.datasets.arrays import pack, unpack
@@ -85,7 +85,7 @@ def test_the_appendix_names_the_class_of_each_output():
 
 
 def test_a_fitting_record_of_format_1_is_printed_under_the_rule_that_made_it():
-    book = logbook_of(read_notebook(Path(__file__).parents[2] / "released/en/curve.ipynb"))
+    book = logbook_of(read_notebook(unpacked("work-0.1.0") / "en/curve.ipynb"))
     for record in book.records():
         alone = Logbook()
         alone.add(record)

@@ -1,9 +1,9 @@
 """What a reader sees of a panel's records."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from releases import unpacked
 
 from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.records.entries import from_json, to_json
@@ -12,7 +12,7 @@ from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.record import Note, Picture, Table
 from labkit.notebook.records.sheets import condensed, labels, sheets
 
-RELEASED = Path(__file__).parents[2] / "released"
+RELEASED = unpacked("work-0.1.0")
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from panels import press, restart, save
+from releases import unpacked
 
 import labkit as lk
 from labkit.notebook.page import session
@@ -134,7 +134,7 @@ def test_after_a_crash_before_any_save_the_blank_file_is_still_its_students(note
 
 
 def test_a_journal_of_the_first_release_is_found_by_its_student_alone(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[2] / "released" / "zh", tmp_path / "work")
+    folder = shutil.copytree(unpacked("work-0.1.0") / "zh", tmp_path / "work")
     path = folder / "08_lab_report.ipynb"
     count, content = len(lk.records(path)), json.loads(path.read_bytes())
     for cell in content["cells"]:

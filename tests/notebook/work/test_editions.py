@@ -3,16 +3,16 @@
 import copy
 import hashlib
 import json
-from pathlib import Path
 
 import pytest
+from releases import unpacked
 
 from labkit.messages import LANGUAGES
 from labkit.notebook.work import reading
 from labkit.notebook.work.editions import FIRST_EDITION, course_copies, course_notebooks
 from labkit.notebook.work.reading import read_work
 
-RELEASED = Path(__file__).parents[2] / "released"
+RELEASED = unpacked("work-0.1.0")
 REPORT = "08_lab_report"
 FIRST_QUESTIONS = "task1 task1-two eta alpha epochs epsilon init hidden task3 modes conclusion"
 

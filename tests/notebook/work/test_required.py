@@ -1,8 +1,8 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
+from releases import unpacked
 
 from labkit.files import bundled
 from labkit.messages import LabError
@@ -18,7 +18,7 @@ from labkit.notebook.work.required import (
 )
 
 SMALL = "[weights]\nanswers = 1\n[notebooks.08_lab_report]\neta = 3\n"
-RELEASED = Path(__file__).parents[2] / "released"
+RELEASED = unpacked("work-0.1.0")
 LESSON = bundled("notebooks") / "en" / "05_backprop.ipynb"
 
 

@@ -1,7 +1,9 @@
-"""Make the files in this folder with labkit 0.1.0, and note what that version reads from them.
+"""Make the files of work-0.1.0.zip, and note what that version reads from them.
 
 Run it with the Python of an environment that has commit baaf627 installed, and with the root and
-the tests folder of that commit's checkout on PYTHONPATH:  python make.py OUTPUT_FOLDER
+the tests folder of that commit's checkout on PYTHONPATH:
+
+    python make_0_1_0.py OUTPUT_FOLDER
 """
 
 import hashlib
@@ -107,4 +109,4 @@ if __name__ == "__main__":
         found = {path.relative_to(out).as_posix(): read(path, table) for path in notebooks}
         found["marks"] = marks(out, Path(scratch))
     content = json.dumps(found, ensure_ascii=False, indent=1, default=str)
-    (out / "read.json").write_text(content + "\n", encoding="utf-8")
+    (out / "work-0.1.0.json").write_text(content + "\n", encoding="utf-8")

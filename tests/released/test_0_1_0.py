@@ -1,11 +1,6 @@
-"""Work that labkit 0.1.0 saved reads, verifies, exports and marks as it did then.
+"""Work that labkit 0.1.0 saved reads, verifies, exports and marks as it did then."""
 
-make.py made the files, and read.json holds what that version itself read from them.
-"""
-
-import hashlib
 import html
-import json
 import re
 import shutil
 from dataclasses import asdict
@@ -13,33 +8,22 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from releases import as_read, as_then_read, unpacked
 
 import labkit as lk
 from labkit.cli import main
 from labkit.marking.verifying import verify
 from labkit.notebook.work.reading import read_own, read_work
 
-HERE = Path(__file__).parent
-READ = json.loads((HERE / "read.json").read_bytes())
+SAVED = unpacked("work-0.1.0")
+READ = as_then_read("work-0.1.0")
 MARKS = READ.pop("marks")
 REPORT = "08_lab_report.ipynb"
 
 
-def as_read(record):
-    return {
-        "id": record.id,
-        "panel": record.panel,
-        "number": record.number,
-        "shown": [list(column) for column in record.shown.items()],
-        "results": [list(column) for column in record.results.items()],
-        "description": record.description,
-        "figure": hashlib.sha256(record.figure.encode()).hexdigest()[:16],
-    }
-
-
 @pytest.mark.parametrize("name", READ)
 def test_a_notebook_has_the_same_student_answers_and_exercises(name):
-    work, then = read_work(HERE / name), READ[name]
+    work, then = read_work(SAVED / name), READ[name]
     assert (work.lesson, asdict(work.student)) == (then["lesson"], then["student"])
     assert {q.id: "\n\n".join(c.source for c in q.answer) for q in work.questions} == then[
         "answers"
@@ -51,15 +35,15 @@ def test_a_notebook_has_the_same_student_answers_and_exercises(name):
 
 @pytest.mark.parametrize("name", READ)
 def test_a_notebook_has_the_same_records_and_they_verify(name):
-    logbook, then = read_work(HERE / name).logbook, READ[name]
+    logbook, then = read_work(SAVED / name).logbook, READ[name]
     assert (list(map(as_read, logbook.records())), logbook.problems) == (then["records"], [])
     found = verify(logbook, lk.load("table1"))
     assert {"checked": found.checked, "facts": found.facts} == then["verified"]
 
 
 def test_the_journal_alone_holds_the_same_records(tmp_path):
-    shutil.copytree(HERE / "zh" / ".labkit", tmp_path / ".labkit")
-    blank = (HERE / "course" / "zh" / REPORT).read_text(encoding="utf-8")
+    shutil.copytree(SAVED / "zh" / ".labkit", tmp_path / ".labkit")
+    blank = (SAVED / "course" / "zh" / REPORT).read_text(encoding="utf-8")
     signed = blank.replace(r"number=\"\"", r"number=\"00123\"")
     (tmp_path / REPORT).write_text(signed, encoding="utf-8")
     records = read_own(tmp_path / REPORT).logbook.records()
@@ -68,7 +52,7 @@ def test_the_journal_alone_holds_the_same_records(tmp_path):
 
 @pytest.mark.parametrize("name", READ)
 def test_the_export_has_every_answer_and_every_result(name, tmp_path):
-    shutil.copytree((HERE / name).parent, tmp_path / "work")
+    shutil.copytree((SAVED / name).parent, tmp_path / "work")
     notebook = tmp_path / "work" / Path(name).name
     assert main(["report", str(notebook), "--to", "html"]) == 0
     page = notebook.with_suffix(".html").read_text(encoding="utf-8")
@@ -83,8 +67,8 @@ def test_the_export_has_every_answer_and_every_result(name, tmp_path):
 def test_under_their_own_course_the_reports_get_the_same_marks(tmp_path):
     (inbox := tmp_path / "inbox").mkdir()
     for lang in ("en", "zh"):
-        shutil.copy(HERE / lang / REPORT, inbox / f"{lang}.ipynb")
-    course, gradebook = shutil.copytree(HERE / "course", tmp_path / "course"), "gradebook.xlsx"
+        shutil.copy(SAVED / lang / REPORT, inbox / f"{lang}.ipynb")
+    course, gradebook = shutil.copytree(SAVED / "course", tmp_path / "course"), "gradebook.xlsx"
     command = ["grade", str(inbox), "-o", str(tmp_path / "out"), "--course", str(course)]
     assert main([*command, "--lang", "en"]) == 0
     book = openpyxl.load_workbook(tmp_path / "out" / gradebook)

@@ -1,0 +1,108 @@
+"""A student's folder, a packed course and a marks folder of labkit 0.2.0 open whole."""
+
+import io
+import zipfile
+from dataclasses import asdict
+
+import openpyxl
+import pytest
+from pypdf import PdfReader
+from releases import RELEASED, as_read, as_then_read, unpack
+
+import labkit as lk
+from labkit.cli import main
+from labkit.marking.grade import update
+from labkit.marking.ledger import Ledger
+from labkit.marking.verifying import verify
+from labkit.notebook.work.editions import handed_out
+from labkit.notebook.work.reading import read_own, read_work
+from labkit.notebook.work.required import missing, required_in
+
+STUDENT = as_then_read("student-0.2.0")
+REPORT, LESSON = "08_lab_report.ipynb", "02_hebb.ipynb"
+HANDED_IN = "00123-张三.zip"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return unpack("student-0.2.0", tmp_path / "张 三")
+
+
+def assert_as_then(work, then, folder):
+    assert (work.lesson, asdict(work.student)) == (then["lesson"], then["student"])
+    answers = {q.id: "\n\n".join(cell.source for cell in q.answer) for q in work.questions}
+    assert answers == then["answers"]
+    exercises = {e.name: {"status": e.status, "source": e.source} for e in work.exercises}
+    assert exercises == then["exercises"]
+    assert list(map(as_read, work.logbook.records())) == then["records"]
+    assert work.logbook.problems == []
+    found = verify(work.logbook, lk.load("table1"))
+    assert {"checked": found.checked, "facts": found.facts} == then["verified"]
+    assert len(missing(work, required_in(folder))) == len(then["missing"])
+
+
+def words_of(pdf):
+    return "".join("".join(page.extract_text().split()) for page in PdfReader(pdf).pages)
+
+
+@pytest.mark.parametrize("name", [REPORT, LESSON])
+def test_a_notebook_alone_has_the_same_student_answers_ticks_and_records(name, folder):
+    assert_as_then(read_work(folder / name, handed_out(folder)), STUDENT[name]["file"], folder)
+
+
+@pytest.mark.parametrize("name", [REPORT, LESSON])
+def test_a_notebook_in_its_folder_has_the_same_work(name, folder):
+    assert_as_then(read_own(folder / name), STUDENT[name]["with_journal"], folder)
+
+
+@pytest.mark.parametrize("name", [REPORT, LESSON])
+def test_a_notebook_that_was_handed_in_has_the_same_work(name, folder, tmp_path):
+    with zipfile.ZipFile(folder / HANDED_IN) as archive:
+        archive.extract(name, tmp_path)
+    assert_as_then(read_work(tmp_path / name), STUDENT[name]["file"], folder)
+
+
+def test_the_folder_is_handed_in_again_with_every_saved_record_and_answer(folder, tmp_path):
+    (folder / HANDED_IN).unlink()
+    assert main(["submit", str(folder)]) == 0
+    with zipfile.ZipFile(folder / HANDED_IN) as archive:
+        words = words_of(io.BytesIO(archive.read("08_lab_report.pdf")))
+        archive.extractall(tmp_path / "unzipped")
+    for name, then in STUDENT.items():
+        packed = {record.id for record in lk.records(tmp_path / "unzipped" / name)}
+        assert packed >= {record["id"] for record in then["file"]["records"]}
+        assert not packed & set(then["file"]["removed"])
+    for answer in STUDENT[REPORT]["file"]["answers"].values():
+        assert "".join(answer.partition("$")[0].split()) in words
+
+
+def test_a_packed_course_fills_a_folder_with_the_teachers_questions_and_requirements(tmp_path):
+    then = as_then_read("course-0.2.0")
+    assert main(["init", str(tmp_path), "--course", str(RELEASED / "course-0.2.0.zip")]) == 0
+    required = required_in(tmp_path)
+    assert (required.weights, required.notebooks) == (then["weights"], then["required"])
+    assert sorted(path.name for path in tmp_path.glob("*.ipynb")) == list(then["notebooks"])
+    for name, notebook in then["notebooks"].items():
+        work = read_own(tmp_path / name)
+        assert {q.id: q.prompt.source for q in work.questions} == notebook["questions"]
+        assert [exercise.name for exercise in work.exercises] == notebook["exercises"]
+        assert len(missing(work, required)) == len(notebook["missing"])
+
+
+def test_a_marks_folder_keeps_what_was_given_in_the_page_and_what_was_typed(tmp_path):
+    then = as_then_read("class-0.2.0")
+    marks = unpack("class-0.2.0", tmp_path) / "marks"
+    assert main(["grade", str(tmp_path / "submissions"), "-o", str(marks)]) == 0
+
+    sheet = openpyxl.load_workbook(marks / "gradebook.xlsx", data_only=True).worksheets[0]
+    header, *rows = sheet.values
+    rows = {row[0]: dict(zip(header, row, strict=True)) for row in rows}
+    assert rows == then["rows_at_the_next_run"]
+    assert {kind: Ledger(marks)[kind] for kind in then["ledger"]} == then["ledger"]
+    results = {each.number: (each.values, each.final) for each in update(marks).results.values()}
+    assert results == {n: (each["values"], each["final"]) for n, each in then["results"].items()}
+
+    printed = words_of(marks / "marked" / "0001-Student A.pdf")
+    for given in ("46.6", "Labeltheaxes", "Seethesecondrecord.", "Clearandcomplete."):
+        assert given in printed
+    assert "48.4" in words_of(marks / "marked" / "0002-李四.pdf")
