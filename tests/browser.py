@@ -61,7 +61,7 @@ class Lab:
         self.browser, self.folder, self.start_lang = browser, Path(folder), start_lang
         self.home = Path(tempfile.mkdtemp())
         self.outside, self.errors = [], []
-        self.page = None
+        self.page = self.port = None
 
     def __enter__(self):
         self.start()
@@ -74,9 +74,12 @@ class Lab:
         shutil.rmtree(self.home, ignore_errors=True)
 
     def start(self):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        """After `kill`, at the same address, as when a student starts JupyterLab again."""
+        if not self.port:
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", 0))
+                self.port = probe.getsockname()[1]
+        port = self.port
         self.url = f"http://127.0.0.1:{port}"
         options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
         options += [f"--IdentityProvider.token={TOKEN}", "--LabApp.expose_app_in_browser=True"]

@@ -2,10 +2,10 @@
 
 import ipywidgets as widgets
 import nbformat
+import student
 
 from labkit.notebook.page import displays, session
 from labkit.notebook.panels.worker import WORKER
-from labkit.notebook.records import journal
 
 
 def restart(notebook=""):
@@ -18,9 +18,7 @@ def restart(notebook=""):
 
 def save(path):
     """As the server does, for a page whose outputs are out of date."""
-    content = nbformat.read(path, 4)
-    journal.complete(content, path, borrow=False)
-    nbformat.write(nbformat.from_dict(content), path)
+    student.save(nbformat.read(path, 4), path)
 
 
 def within(widget):

@@ -8,6 +8,7 @@ from nbclient import NotebookClient
 from labkit.files import bundled
 from labkit.handout.folder import init
 from labkit.notebook.records import journal
+from labkit.notebook.work.own import complete
 from lessons import build
 
 REPORT = "08_lab_report"
@@ -29,7 +30,7 @@ COMPLETE = {
 RECORD_ALL = """
 import gc
 from labkit.notebook.panels.panel import Panel
-panels = {p.name: p for p in gc.get_objects() if isinstance(p, Panel)}
+panels = {p.name: p for p in gc.get_referrers(Panel) if isinstance(p, Panel)}
 for name, moves in %r.items():
     for values in moves:
         panels[name].set(**values)
@@ -82,5 +83,6 @@ def run(notebook, folder):
 
 def save(notebook, path):
     """As JupyterLab's server would."""
-    journal.complete(notebook, path)
-    nbformat.write(nbformat.from_dict(notebook), path)
+    complete(notebook, path)
+    with journal.saving(path):
+        nbformat.write(nbformat.from_dict(notebook), path)

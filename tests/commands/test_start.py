@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from desk import short_report
 
 from labkit import start
 from labkit.cli import main
-from labkit.notebook.records.student import Student, remember
 
 REPORT = "08_lab_report.ipynb"
 
@@ -64,7 +64,7 @@ def test_a_folder_keeps_its_language_and_jupyterlab_gets_its_options(home, launc
 def test_start_says_whose_work_it_is_and_offers_a_new_folder(
     home, launched, monkeypatch, capsys, keys, folder
 ):
-    remember(home / "labkit-work", Student("张三", "0001"))
+    short_report(home / "labkit-work" / "mine.ipynb", "张三", "0001")
     typing(monkeypatch, keys)
     main(["start", "--lang", "en"])
     assert "张三 0001" in capsys.readouterr().out

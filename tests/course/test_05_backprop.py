@@ -11,6 +11,7 @@ from labkit.core.backprop import forward, output_delta, random_weights
 from labkit.course.lesson05 import error_surface, gradient_check, own_xor, two_solutions
 from labkit.course.lesson05 import landscape as _landscape
 from labkit.course.lesson05.cut_weights import CUTS
+from labkit.notebook.exercises import checking
 from lessons import build
 
 EXERCISES = ("output_delta", "hidden_delta", "weight_change")
@@ -225,6 +226,25 @@ def test_the_core_stands_in_for_undone_or_wrong_code_and_says_so(state):
     assert trial.working[0].startswith("○")
     assert trial.columns["Own code"].lower() == "no"
     assert trial.result.wrong == 0
+
+
+def test_an_endless_loop_in_the_students_code_holds_up_no_panel(monkeypatch):
+    monkeypatch.setattr(own_xor, "SECONDS", 0.2)
+    monkeypatch.setattr(checking, "PATIENCE", 0.2)
+    right = notebook_epoch(True)["epoch"]
+
+    def stuck_from(limit):
+        def epoch(X, Y, weights, changes, eta, alpha):
+            while eta > limit:
+                pass
+            return right(X, Y, weights, changes, eta, alpha)
+
+        return {"epoch": epoch}
+
+    assert Trial("own_xor", options=stuck_from(0)).working[0].startswith("○")
+    with pytest.raises(lk.LabError) as raised:  # it passes the first trial, at η = 0.3
+        Trial("own_xor", options=stuck_from(0.4))
+    assert raised.value.key == "checks.no_progress"
 
 
 def test_solutions_that_return_lists_train_the_network_too():

@@ -12,7 +12,6 @@ from student import REPORT
 
 import labkit as lk
 from labkit.course.judging import judge
-from labkit.course.report import own_training
 from labkit.course.report.checks import EXERCISES
 from labkit.course.report.own_network import OwnNetwork
 from labkit.course.report.unseen import Unseen
@@ -199,7 +198,7 @@ def test_wrong_code_is_explained_and_leaves_no_run_to_count(old, new, said):
 
 @pytest.mark.parametrize("loop", [SPIN, SWALLOW], ids=["spin", "bare except"])
 def test_an_endless_loop_is_given_up_with_its_place_and_uses_no_more_time(loop, monkeypatch):
-    monkeypatch.setattr(own_training, "PATIENCE", 0.2)
+    monkeypatch.setattr(checking, "PATIENCE", 0.2)
     monkeypatch.setattr(checking, "SECONDS", 0.2)
     names, before = written("", "    hidden = 1 /", loop), set(threading.enumerate())
     assert "of the cell with forward_pass. Does a loop" in judge(names["gradients"]).message

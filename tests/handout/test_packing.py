@@ -19,7 +19,7 @@ from labkit.handout.folder import init
 from labkit.handout.packing import pack
 from labkit.handout.updating import update
 from labkit.messages import LabError
-from labkit.notebook.work.reading import read_own
+from labkit.notebook.work.own import read_own
 from labkit.notebook.work.required import missing, required_in
 
 RELEASED = unpacked("work-0.1.0")
@@ -104,7 +104,8 @@ def test_the_students_checklist_and_start_follow_the_adapted_course(
         assert not work.loose and not any(q.answer for q in work.questions)
         assert "（请在此作答）" in [cell.source for cell in work.original]
         assert (
-            sum("uestion" in line for line in missing(work, required_in(folder))) == len(slots) + 1
+            sum("uestion" in task.what for task in missing(work, required_in(folder)))
+            == len(slots) + 1
         )
     (folder / LESSON).unlink()
     assert start(folder) == ["00", "02"] and read_own(folder / LESSON).questions[-1].number == 12

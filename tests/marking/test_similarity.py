@@ -2,6 +2,8 @@
 
 import pytest
 
+from labkit.messages import text
+
 LONG = "A larger rate takes bigger steps, so the error falls sooner, until they overshoot."
 pytestmark = pytest.mark.usefixtures("pdfs")
 
@@ -18,7 +20,10 @@ def test_a_copied_record_and_answer_are_facts_about_both_and_cost_neither_a_mark
 ):
     found = facts(office, report(answer=LONG * 2), signed("李四", "0002", LONG * 2))
     assert "same records (1) are in the work of 0002 李四: Record 1 of eta" in found["0001"]
-    assert "word for word, are in the work of 0001 Student A" in found["0002"]
+    assert found["0002"].startswith(text("cover.other_number", count=1, number="0001"))
+    assert "word for word, are in the work of 0001 Student A" in office.page().show(
+        "student", "0002"
+    )
     assert {row["Experiments"] for row in office.rows().values()} == {3.2}
 
 
@@ -28,7 +33,10 @@ def test_partners_who_name_each_other_may_share(office, signed, partners):
         signed("Student A", "0001", LONG * 2, "李四"),
         signed("李四", "0002", LONG * 2, partners),
     )
-    assert facts(office, *works) == {"0001": "", "0002": ""}
+    assert facts(office, *works) == {
+        "0001": "",
+        "0002": text("cover.other_number", count=1, number="0001"),
+    }
 
 
 @pytest.mark.parametrize(("first", "second"), [("", "Student A"), ("李四", "Student AB")])

@@ -13,7 +13,9 @@ from releases import as_read, as_then_read, unpacked
 import labkit as lk
 from labkit.cli import main
 from labkit.marking.verifying import verify
-from labkit.notebook.work.reading import read_own, read_work
+from labkit.notebook.records import journal
+from labkit.notebook.work.own import read_own
+from labkit.notebook.work.reading import read_work
 
 SAVED = unpacked("work-0.1.0")
 READ = as_then_read("work-0.1.0")
@@ -41,12 +43,14 @@ def test_a_notebook_has_the_same_records_and_they_verify(name):
     assert {"checked": found.checked, "facts": found.facts} == then["verified"]
 
 
-def test_the_journal_alone_holds_the_same_records(tmp_path):
+def test_the_journal_alone_offers_the_same_records(tmp_path):
     shutil.copytree(SAVED / "zh" / ".labkit", tmp_path / ".labkit")
     blank = (SAVED / "course" / "zh" / REPORT).read_text(encoding="utf-8")
     signed = blank.replace(r"number=\"\"", r"number=\"00123\"")
     (tmp_path / REPORT).write_text(signed, encoding="utf-8")
-    records = read_own(tmp_path / REPORT).logbook.records()
+    work = read_own(tmp_path / REPORT)
+    assert work.logbook.records() == []
+    records = work.logbook.could_take(journal.set_aside(tmp_path / REPORT), "00123")
     assert list(map(as_read, records)) == READ[f"zh/{REPORT}"]["records"]
 
 

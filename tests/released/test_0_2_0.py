@@ -14,8 +14,10 @@ from labkit.cli import main
 from labkit.marking.grade import update
 from labkit.marking.ledger import Ledger
 from labkit.marking.verifying import verify
+from labkit.notebook.records import journal
 from labkit.notebook.work.editions import handed_out
-from labkit.notebook.work.reading import read_own, read_work
+from labkit.notebook.work.own import read_own
+from labkit.notebook.work.reading import read_work
 from labkit.notebook.work.required import missing, required_in
 
 STUDENT = as_then_read("student-0.2.0")
@@ -39,6 +41,8 @@ def assert_as_then(work, then, folder):
     found = verify(work.logbook, lk.load("table1"))
     assert {"checked": found.checked, "facts": found.facts} == then["verified"]
     assert len(missing(work, required_in(folder))) == len(then["missing"])
+    assert work.other_numbers == []
+    assert work.loose == []
 
 
 def words_of(pdf):
@@ -51,8 +55,12 @@ def test_a_notebook_alone_has_the_same_student_answers_ticks_and_records(name, f
 
 
 @pytest.mark.parametrize("name", [REPORT, LESSON])
-def test_a_notebook_in_its_folder_has_the_same_work(name, folder):
-    assert_as_then(read_own(folder / name), STUDENT[name]["with_journal"], folder)
+def test_a_notebook_in_its_folder_stays_as_it_is_and_is_offered_what_its_journal_adds(name, folder):
+    work = read_own(folder / name)
+    assert_as_then(work, STUDENT[name]["file"], folder)
+    for record in work.logbook.could_take(journal.set_aside(folder / name), work.student.number):
+        work.logbook.add(record)
+    assert_as_then(work, STUDENT[name]["with_journal"], folder)
 
 
 @pytest.mark.parametrize("name", [REPORT, LESSON])
@@ -86,7 +94,8 @@ def test_a_packed_course_fills_a_folder_with_the_teachers_questions_and_requirem
         work = read_own(tmp_path / name)
         assert {q.id: q.prompt.source for q in work.questions} == notebook["questions"]
         assert [exercise.name for exercise in work.exercises] == notebook["exercises"]
-        assert len(missing(work, required)) == len(notebook["missing"])
+        on_cover = [line for line in notebook["missing"] if line.startswith(("Cover", "封面"))]
+        assert len(missing(work, required)) == len(notebook["missing"]) - len(on_cover) + 1
 
 
 def test_a_marks_folder_keeps_what_was_given_in_the_page_and_what_was_typed(tmp_path):

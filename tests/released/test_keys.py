@@ -22,8 +22,9 @@ EXPERIMENTS = panels() | {view.key: view for view in (TrainingView, SweepView, M
 
 def headings(name):
     """The keys of its columns, from a run that is as short as its knobs allow."""
-    kind, train = EXPERIMENTS[name], lambda *_, **__: None
-    given = {"data": lk.load("table1"), "settings": lk.Settings(max_epochs=5), "code": [train] * 3}
+    kind = EXPERIMENTS[name]
+    code = [lambda X, Y, weights, epoch, *_: epoch(weights), *[lambda weights: [weights]] * 2]
+    given = {"data": lk.load("table1"), "settings": lk.Settings(max_epochs=5), "code": code}
     given |= {"knobs": [], "seeds": 1, "factor": {"eta": [0.1]}}
     needed = {
         p.name: given[p.name] for p in signature(kind).parameters.values() if p.default is p.empty

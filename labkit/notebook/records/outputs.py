@@ -132,7 +132,8 @@ def write_into(notebook: Json, logbook: Logbook) -> None:
             if cell.get("cell_type") == "code":
                 others = [output for output in outputs_of(cell) if "entries" not in mark(output)]
                 cell["outputs"] = others + new.get(index, [])
-        notebook["cells"] = with_verdicts(notebook, logbook)
+        for cell, checked in zip(cells, with_verdicts(notebook, logbook), strict=True):
+            cell.update(checked)
 
 
 def _language(notebook: Json, logbook: Logbook) -> str:

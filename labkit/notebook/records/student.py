@@ -93,7 +93,7 @@ def _typed(nb: Json) -> dict[str, str]:
     typed: dict[str, str] = {}
     for cell in setup_cells(nb):
         source = whole_text(cell.get("source"))
-        given = dict(calls(source)).get("setup") or dict(_MISTYPED.findall(source))
+        given = dict(calls(source)).get("setup", dict(_MISTYPED.findall(source)))
         for argument, value in _as_text(given).items():
             field = {"1": "name", "2": "number"}.get(argument, argument)
             typed[field] = value or typed.get(field, "")

@@ -42,7 +42,13 @@ def modules_of(nb: Json) -> dict[str, str]:
 
 
 def program_in(nb: Json, exercise: str) -> Program:
-    return program_in_notebook(exercise, [code_of(cell) for cell in nb["cells"]], modules_of(nb))
+    return program_in_notebook(exercise, [_code(cell) for cell in nb["cells"]], modules_of(nb))
+
+
+def _code(cell: Json) -> str:
+    """An exercise's cell is code even after a slip of the cell-type menu."""
+    is_exercise = "exercise" in dig(cell, "metadata", "tags", kind=list)
+    return whole_text(cell.get("source")) if is_exercise else code_of(cell)
 
 
 def verdict_on(program: Program, logbook: Logbook) -> Verdict:
@@ -92,7 +98,7 @@ def with_verdicts(nb: Json, logbook: Logbook) -> list[Json]:
         lines.setdefault(program.home, []).append(output)
     cells = []
     for index, cell in enumerate(nb["cells"]):
-        if index in lines or outputs_of(cell):
+        if outputs_of(cell) or (index in lines and code_of(cell)):
             others = [output for output in outputs_of(cell) if "check" not in mark(output)]
             cell = cell | {"outputs": others + lines.get(index, [])}
         cells.append(cell)

@@ -74,11 +74,11 @@ def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> s
     """Why the record does not count, or "" if it does."""
     if record.stopped or (need.finished and not record.finished):
         return text("requirements.stopped")
-    if record.finished and not (record.results or record.runs):
-        return text("requirements.no_result")
     asks_for_run = need.data or need.settings or need.vary or need.sweep or need.same_start
     if asks_for_run and not _settings(record):
         return text("requirements.no_run")
+    if record.finished and not (record.results or record.runs):
+        return text("requirements.no_result")
     if need.data and _stem(record.runs[0].get("data_name")) != _stem(need.data):
         return text("requirements.other_data", data=need.data)
     for name, wanted in need.settings.items():

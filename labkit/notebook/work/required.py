@@ -208,7 +208,9 @@ def _undone(
     todo: list[tuple[str, int | None, str]] = []  # the section, the cell's index, and what to do
     for exercise in exercises:
         if exercise.status != Status.PASSED:
-            line = text(f"requirements.exercise_{exercise.status}", name=exercise.name)
+            untouched = exercise.source and not exercise.edited
+            status = Status.UNDONE if untouched else exercise.status
+            line = text(f"requirements.exercise_{status}", name=exercise.name)
             todo.append((exercise.section, exercise.program.home, line))
     homes = {panel: cell.index for cell in work.cells for panel in cell.panels}
     for panel in needs:

@@ -7,10 +7,10 @@ import warnings
 import numpy as np
 import pytest
 
+from labkit.course import judging
 from labkit.course.catalogue import exercises
 from labkit.course.judging import check, judge
 from labkit.messages import LANGUAGES, LabError, speaking, text
-from labkit.notebook.exercises import checking
 from labkit.notebook.exercises.comparing import brief, difference
 
 
@@ -19,9 +19,9 @@ def net(x, w):
 
 
 @pytest.fixture
-def shown(monkeypatch):
+def shown(monkeypatch, notebook):
     outputs = []
-    monkeypatch.setattr(checking, "display", lambda data, **rest: outputs.append((data, rest)))
+    monkeypatch.setattr(judging, "display", lambda data, **rest: outputs.append((data, rest)))
     return outputs
 
 
@@ -54,7 +54,7 @@ def test_an_undone_exercise_gets_a_friendly_line(shown):
     check(net)
     ((data, rest),) = shown
     assert data["text/plain"].startswith("○ net is not written yet")
-    assert rest["metadata"] == {"labkit": {"check": {"exercise": "net", "status": "undone"}}}
+    assert rest["metadata"]["labkit"]["check"] == {"exercise": "net", "status": "undone"}
 
 
 def test_a_pass_is_shown_in_the_notebooks_language(shown):

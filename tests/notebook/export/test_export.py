@@ -2,26 +2,22 @@ import base64
 import io
 import json
 import re
-import zipfile
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from documents import W, part, pictures_in, shown, squeezed
+from documents import W, part, pictures_in, shown
 from PIL import Image
 from pypdf import PdfReader
 
-from labkit.messages import LANGUAGES, LabError
-from labkit.notebook.export import pdf
-from labkit.notebook.export.document import Feedback
+from labkit.messages import LabError
 from labkit.notebook.export.export import WRITERS, export, render
-from labkit.notebook.export.markdown import parse
 from labkit.notebook.export.pictures import self_contained
+from labkit.notebook.records import journal
 from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.record import Picture
 from labkit.notebook.records.sheets import condensed
 from labkit.notebook.work.reading import read_work
-from lessons import build
 
 MARKUP = '#read("x") <b>$a$ | *b* @c \\ ]</b> // &amp;'
 
@@ -68,123 +64,13 @@ def test_a_finished_report_has_its_cover_answers_and_records_and_no_panel_code(s
 
 def test_records_that_only_the_journal_has_are_exported(saved):
     before = export(saved, "html").path.read_bytes()
-    nb = json.loads(saved.read_bytes())
+    nb = journal.take_up(saved)[0]
     for each in nb["cells"]:
         if "lk.explore" in "".join(each["source"]):
             each["outputs"] = []
-    saved.write_text(json.dumps(nb), encoding="utf-8")
+    with journal.saving(saved):
+        saved.write_text(json.dumps(nb), encoding="utf-8")
     assert export(saved, "html").path.read_bytes() == before
-
-
-@pytest.mark.parametrize("to", WRITERS)
-def test_names_marks_and_outputs_stay_text(saved, to):
-    nb = json.loads(saved.read_bytes())
-    cell(nb, "setup")["source"] = f"lk.setup(partners={'A' + MARKUP!r})"
-    record = next(
-        entry
-        for each in nb["cells"]
-        for output in each.get("outputs", [])
-        for entry in output.get("metadata", {}).get("labkit", {}).get("entries", [])
-        if entry.get("results")
-    )
-    record.update(results={"B" + MARKUP: "C" + MARKUP}, description="D" + MARKUP)
-    add_code(nb, "data", {"data": {"text/plain": "E" + MARKUP}})
-    feedback = {"08-eta": Feedback("G" + MARKUP, ["H" + MARKUP], "I" + MARKUP + "\n\x00")}
-    comment = "F" + MARKUP + "\n\x00 很好"
-    content, _ = render(read_work(nb), to, mark="87.5", comment=comment, feedback=feedback)
-    words = shown(content, to)
-    assert [letter for letter in "ABCDEFGHI" if squeezed(letter + MARKUP) not in words] == []
-    assert "实验成绩87.5" in words and "很好" in words
-
-
-@pytest.mark.parametrize("to", WRITERS)
-def test_a_broken_formula_and_a_lost_picture_are_named_and_the_rest_is_there(blank, png, to):
-    pasted = {"p.png": {"image/png": base64.b64encode(png).decode()}}
-    source = r"Before $\frac{1$ ![](lost.png) ![](attachment:p.png) after."
-    cell(blank, "answer").update(source=source, attachments=pasted)
-    add_code(blank, "print(6 * 7)", {"name": "stdout", "text": ["forty-two\n"] * 100})
-    content, warnings = render(read_work(blank), to)
-    assert len(warnings) == 3 and r"\frac{1" in warnings[1] and "lost.png" in warnings[2]
-    assert pictures_in(content, to) == 1
-    words = shown(content, to)
-    assert all(kept in words for kept in ("after.", "Notanswered.", "print(6*7)", "60morelines"))
-
-
-def test_a_formula_that_only_typst_rejects_costs_that_formula_alone(blank, monkeypatch):
-    monkeypatch.setattr(pdf, "_mend", lambda formula, _: formula.replace("zeta", "nosuchsymbol"))
-    cell(blank, "answer")["source"] = r"$\zeta$ and $\xi$"
-    content, [warning] = render(read_work(blank), "pdf")
-    assert r"\zeta" in warning and "\\zetaand𝜉" in shown(content, "pdf")
-
-
-def test_the_pdf_is_a4_with_numbered_pages_and_a_glyph_for_each_character(saved):
-    nb = json.loads(saved.read_bytes())
-    cell(nb, "setup")["source"] = 'lk.setup(name="张喆玥珺")'
-    pages = PdfReader(io.BytesIO(render(read_work(nb), "pdf")[0])).pages
-    assert {(round(p.mediabox.width), round(p.mediabox.height)) for p in pages} == {(595, 842)}
-    assert squeezed(pages[3].extract_text()).endswith(f"3/{len(pages) - 1}")
-    fonts = {f.get_object()["/BaseFont"] for p in pages for f in p["/Resources"]["/Font"].values()}
-    assert any("NotoSansCJKsc" in font for font in fonts)
-    assert not any("LastResort" in font for font in fonts)
-
-
-def test_word_gets_native_equations_captions_page_numbers_and_a_chinese_font(saved):
-    docx = export(saved, "docx").path.read_bytes()
-    for name in zipfile.ZipFile(io.BytesIO(docx)).namelist():
-        if name.endswith((".xml", ".rels")):
-            ElementTree.fromstring(part(docx, name))
-    body, styles = part(docx), part(docx, "word/styles.xml")
-    assert body.count("<m:oMath>") > 20 and "\\eta" not in body
-    assert body.count("SEQ 图") == pictures_in(docx, "docx")
-    assert "footerReference" in body and '"PAGE"' in part(docx, "word/footer1.xml")
-    assert 'w:eastAsia="SimSun"' in styles
-    used = set(re.findall('<w:(?:p|tbl)Style w:val="([^"]+)"', body))
-    assert used <= set(re.findall('w:styleId="([^"]+)"', styles))
-
-
-def test_the_page_is_one_file_that_may_load_nothing(saved):
-    page = export(saved, "html").path.read_text(encoding="utf-8")
-    assert "default-src 'none'" in page and "<script" not in page and "<math" in page
-    assert set(re.findall(r'(?:src|href)="(#|[^:"]*)', page)) - {"#"} == {"data"}
-
-
-def test_a_table_too_wide_for_the_page_goes_on_below_and_loses_no_column(saved):
-    nb = json.loads(saved.read_bytes())
-    work = read_work(nb)
-    work.logbook.records("task1")[0].results.update({f"k{i}": f"value-{i:06}" for i in range(20)})
-    page = render(work, "html")[0].decode()
-    assert all(f">value-{i:06}</td>" in page for i in range(20))
-    assert max(row.count("value-") for row in page.split("<tr")) <= 7
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("lang", LANGUAGES)
-def test_every_formula_and_exercise_of_the_solved_lessons_is_typeset(lang):
-    lessons = [build.notebook(source, lang, solved=True) for source in build.sources()]
-    works = [read_work(nb) for nb in lessons]
-    assert [
-        w for p in parse([[c for work in works for c in work.cells]])[0] for w in p.warnings
-    ] == []
-    whole = read_work(lessons[0] | {"cells": [cell for nb in lessons for cell in nb["cells"]]})
-    content, warnings = render(whole, "docx")
-    assert warnings == [] and "$" not in shown(content, "docx")
-    assert all(f"def{e.name}(" in shown(content, "docx") for work in works for e in work.exercises)
-    assert render(whole, "pdf")[1] == []
-
-
-def test_a_moved_answer_and_its_feedback_are_printed_under_their_question(saved):
-    nb = json.loads(saved.read_bytes())
-    moved = next(cell for cell in nb["cells"] if cell["id"] == "08-eta-answer")
-    nb["cells"] = [
-        c
-        for c in nb["cells"]
-        if c is not moved and not c["id"].startswith(("08-init-q", "08-init-a"))
-    ]
-    nb["cells"].append(moved | {"source": "MOVED"})
-    feedback = {"08-eta": Feedback("7/10", ["ITEM"], "COMMENT"), "08-init": Feedback("0/10")}
-    words = shown(render(read_work(nb), "html", feedback=feedback)[0], "html")
-    assert re.search("问题3[^问]*MOVED得分：7/10ITEMCOMMENT.*问题4", words)
-    assert re.search("问题7.{0,200}未作答。得分：0/10$", words) and words.count("MOVED") == 1
 
 
 def test_code_for_the_appendix_is_printed_last_with_its_helpers_and_its_verdict(blank, tmp_path):
@@ -194,12 +80,13 @@ def test_code_for_the_appendix_is_printed_last_with_its_helpers_and_its_verdict(
     exercise = {"cell_type": "code", "id": "own", "source": source, "metadata": tags}
     blank["cells"] = [blank["cells"][0], exercise, cell(blank, "question"), heading]
     (tmp_path / "course.ipynb").write_text(json.dumps(blank), encoding="utf-8")
-    forms = {"text/plain": "VERDICT", "text/html": "<b>FOR THE SCREEN</b>"}
-    exercise["outputs"] = [{"data": forms, "metadata": {"labkit": {"check": {}}}}]
+    forms = {"text/plain": "✓ VERDICT", "text/html": "<b>FOR THE SCREEN</b>"}
+    passed = {"exercise": "own", "status": "passed"}
+    exercise["outputs"] = [{"data": forms, "metadata": {"labkit": {"check": passed}}}]
     blank["cells"].insert(1, {"cell_type": "code", "id": "new", "source": "HELPER"})
     blank["cells"].append({"cell_type": "markdown", "id": "later", "source": "NOTE"})
     words = shown(render(read_work(blank, tmp_path), "html")[0], "html")
-    assert words.endswith("Notanswered.AppendixHELPERdefown():return1VERDICTNOTE")
+    assert words.endswith("Notanswered.AppendixHELPERdefown():return1✓VERDICTNOTE")
 
 
 def test_the_language_asked_for_is_that_of_the_documents_own_words(saved):

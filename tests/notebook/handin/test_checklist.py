@@ -3,10 +3,15 @@ import zipfile
 
 import pytest
 from browser import until
-from panels import restart
+from panels import press, restart, save
 
-from labkit.notebook.checklist import checklist
-from labkit.notebook.page import link
+import labkit as lk
+from labkit import checklist
+from labkit.messages import text
+from labkit.notebook.page import link, session
+from labkit.notebook.records.appendix import appendix
+from labkit.notebook.records.sheets import condensed
+from labkit.notebook.work.own import read_own
 
 
 @pytest.fixture
@@ -87,3 +92,49 @@ def test_an_error_behind_a_button_shows_in_the_widget(notebook):
     notebook.write_text("{", encoding="utf-8")
     shown.check.click()
     assert "not a whole Jupyter notebook" in shown.notice.value
+
+
+def short_run(notebook, **settings):
+    lk.setup(name="Student A", number="0001", notebook=str(notebook))
+    return lk.explore(lk.load("table1"), lk.Settings(epsilon=0, **settings), name="eta")
+
+
+def test_a_report_with_no_number_asks_for_it_at_record(notebook):
+    panel = lk.explore(lk.load("table1"), lk.Settings(max_epochs=5), name="eta")
+    panel.record()
+    assert text("panel.needs_number") in panel.notice.value
+    assert 'data-labkit-cell="08-setup"' in panel.notice.value
+    assert session.logbook().records() == []
+
+
+def test_hand_in_waits_for_a_running_record_and_its_notice_goes_at_the_next(notebook, answer_save):
+    panel, shown = short_run(notebook, max_epochs=150_000), checklist()
+    press(panel, "Record", wait=False)
+    shown.hand_in.click()
+    assert panel.records_due
+    answer_save()
+    until(lambda: "Wrote" in shown.notice.value)
+    with zipfile.ZipFile(*zips(notebook)) as archive:
+        (record,) = lk.records(archive.extract(notebook.name, notebook.parent / "unzipped"))
+    assert record.runs[0]["epochs"] == 150_000
+    panel.record()
+    assert text("handin.outdated") in shown.notice.value
+
+
+def test_the_appendix_shows_the_prescribed_run_whatever_was_recorded_after_it(notebook):
+    lk.setup(name="Student A", number="0001", notebook=str(notebook))
+    panel = lk.explore(lk.load("table1"), lk.HANDOUT, name="task1", appendix=True)
+    panel.set(hidden=2, max_epochs=10)
+    panel.record()
+    assert appendix(session.logbook())[0].caption == text("records.weights_unmet", number=1)
+    press(panel, "Reset")
+    panel.record()
+    panel.set(hidden=7, max_epochs=10)
+    panel.record()
+    prescribed = session.logbook().records()[1]
+    save(notebook)
+    for logbook in session.logbook(), read_own(notebook).logbook:
+        assert all("3-4-3" in table.caption for table in appendix(logbook))
+        assert condensed(logbook, "task1")[-1].entry == prescribed.id
+    saved = notebook.read_text(encoding="utf-8")
+    assert "Network 3-4-3" in saved and "Network 3-7-3" not in saved

@@ -9,10 +9,11 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from labkit.notebook import submit as submitting
 from labkit.notebook.export.markdown import to_html
-from labkit.notebook.records.student import Student, remember
+from labkit.notebook.records import journal
+from labkit.notebook.records.student import Student
 from labkit.notebook.submit import file_name, submit
 from labkit.notebook.work.reading import read_work
 
@@ -34,12 +35,14 @@ def answer(nb, source):
 
 
 def test_finished_work_is_packed_with_its_pdf_and_the_records_of_its_journal(finished):
-    nb = json.loads(finished.read_bytes())
+    nb = journal.take_up(finished)[0]
     records = read_work(nb).logbook.records()
     for cell in nb["cells"]:
         cell.get("outputs", []).clear()
-    save(nb, finished)
+    with journal.saving(finished):
+        save(nb, finished)
     done = submit(finished.parent)
+    assert done.reports[0].read_bytes() == packed(done)[PDF]
     assert (done.path.name, done.missing, done.warnings) == ("00123-张三.zip", [], [])
     files = packed(done)
     assert set(files) == {NOTEBOOK, PDF}
@@ -57,11 +60,17 @@ def test_unfinished_work_is_packed_and_what_it_lacks_is_named(blank, tmp_path, n
     assert not any("Question 1 " in line for line in done.missing)
 
 
-def test_a_name_given_in_another_notebook_travels_with_this_one(blank, tmp_path, no_pdf):
-    save(blank, tmp_path / NOTEBOOK)
-    remember(tmp_path, Student("Student A", "007"))
-    alone = read_work(json.loads(packed(submit(tmp_path))[NOTEBOOK]))
-    assert alone.student == Student("Student A", "007")
+def test_a_namesakes_report_is_left_out_and_a_lesson_with_no_number_is_named(
+    finished, blank, no_pdf
+):
+    save(answer(signed(blank, "张三", "00124"), "Mine."), mine := finished.with_name("b.ipynb"))
+    blank["metadata"]["labkit"]["lesson"] = "02_hebb"
+    save(signed(blank, "", ""), finished.with_name("lesson.ipynb"))
+    done = submit(mine)
+    assert done.path.name == "00124-张三.zip"
+    assert set(packed(done)) == {NOTEBOOK, PDF, "02_hebb.ipynb"}
+    assert "00123" in done.warnings[0]
+    assert done.warnings[1] == f"lesson.ipynb · {text('handin.unnumbered')}"
 
 
 def test_the_fuller_copy_counts_whatever_its_name_and_no_work_is_left_out(finished, blank, no_pdf):

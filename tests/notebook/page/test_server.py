@@ -1,19 +1,25 @@
 """The server extension on Jupyter Server's own contents manager, with no browser."""
 
 import asyncio
-import shutil
+import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import nbformat
 import pytest
-from jupyter_server.services.contents.fileio import path_to_intermediate
+from desk import short_report
+from jupyter_server.services.contents.fileio import copy2_safe, path_to_intermediate
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from nbformat.sign import MemorySignatureStore, NotebookNotary
-from panels import save
+from panels import press, save
+from tornado.web import HTTPError
 
 import labkit as lk
-from labkit.notebook.page.server import Keeper, _load_jupyter_server_extension
+from labkit.notebook.page import session
+from labkit.notebook.page.keeper import Keeper
+from labkit.notebook.page.server import _load_jupyter_server_extension
 from labkit.notebook.records.outputs import WIDGET, live_output
+from labkit.notebook.records.student import Student, student_of
 
 
 @pytest.fixture
@@ -63,7 +69,7 @@ def test_two_saves_at_once_leave_a_whole_file_at_every_moment(contents, page, no
 
 
 def test_opening_after_a_save_that_was_cut_off_brings_back_every_record(contents, page, notebook):
-    shutil.copy(notebook, path_to_intermediate(str(notebook)))
+    copy2_safe(notebook, path_to_intermediate(str(notebook)))
     notebook.write_bytes(b'{"cells": [')
     with pytest.raises(lk.LabError, match=r"cut off.*Open it in JupyterLab"):
         lk.records(notebook)
@@ -103,3 +109,82 @@ def test_a_kernels_socket_holds_no_message_back(contents):
     )
     made = settings["kernel_websocket_connection_class"](SimpleNamespace(set_nodelay=asked.append))
     assert (made.connect(), asked) == ("connected", [True])
+
+
+def opening(contents, name="work.ipynb"):
+    return asyncio.run(contents.get(name))["content"]
+
+
+def test_what_the_server_tells_the_page_is_neither_saved_nor_costs_trust(contents, page, notebook):
+    asyncio.run(saving(contents, opened := opening(contents)))
+    assert "signature" in opened.metadata and b"signature" not in notebook.read_bytes()
+    asyncio.run(contents.trust_notebook(notebook.name))
+    assert contents.notary.check_signature(nbformat.read(notebook, 4))
+
+
+def test_overwrite_keeps_the_displaced_file_and_takes_nothing_from_it(contents, page, notebook):
+    first, second = opening(contents), opening(contents)
+    lk.explore(lk.load("table1"), lk.Settings(max_epochs=60), name="first").record()
+    second.cells.append(nbformat.v4.new_markdown_cell("The second tab's sentence."))
+    for _ in range(2):
+        asyncio.run(saving(contents, second))
+    assert list(notebook.parent.glob("*.ipynb")) == [notebook]
+    displaced = notebook.read_bytes()
+    for _ in range(2):
+        asyncio.run(saving(contents, first))
+    (copy,) = notebook.parent.glob("work (replaced *).ipynb")
+    assert copy.read_bytes() == displaced
+    assert (len(lk.records(copy)), len(lk.records(notebook))) == (2, 1)
+
+
+def test_a_notebook_renamed_onto_a_deleted_one_stays_as_it_is(contents, page, notebook):
+    async def swap():
+        await contents.copy(notebook.name, "copy.ipynb")
+        panel = lk.explore(lk.load("table1"), lk.Settings(max_epochs=60), name="first")
+        press(panel, "Remove")
+        notebook.unlink()
+        await contents.rename("copy.ipynb", notebook.name)
+        await contents.event_logger.gather_listeners()
+
+    asyncio.run(swap())
+    asyncio.run(saving(contents, opening(contents)))
+    assert len(lk.records(notebook)) == len(session.logbook().records()) == 1
+
+
+def test_a_blank_cover_is_offered_the_folders_last_and_stays_blank(contents, notebook):
+    short_report(notebook.with_name("report.ipynb"), r"A \"B\"", "0001")
+    short_report(notebook, "", "")
+    opened = opening(contents)
+    assert student_of(opened) == Student()
+    opened.cells[0].source = opened.metadata.signature["cover"]["filled"]
+    assert student_of(opened) == Student('A "B"', "0001")
+    assert opening(contents, "report.ipynb").metadata.signature["cover"] is None
+
+
+@pytest.fixture
+def deny(monkeypatch):
+    """Make a path read-only. The tests may run as root, whom no permission stops."""
+    access, denied = os.access, []
+    monkeypatch.setattr(
+        os, "access", lambda p, mode: access(p, mode) and (mode != os.W_OK or Path(p) not in denied)
+    )
+    return denied.append
+
+
+def test_a_read_only_notebook_opens_unchanged_and_is_not_saved_over(contents, page, notebook, deny):
+    deny(notebook)
+    before = notebook.read_bytes()
+    with pytest.raises(HTTPError) as refusal:
+        asyncio.run(saving(contents, opening(contents)))
+    assert refusal.value.status_code == 403 and notebook.read_bytes() == before
+
+
+@pytest.mark.parametrize("reason", ["read-only folder", "use_atomic_writing"])
+def test_the_file_is_written_in_place_where_jupyter_would(contents, page, notebook, deny, reason):
+    if reason == "use_atomic_writing":
+        contents.use_atomic_writing = False
+    else:
+        deny(notebook.parent)
+    inode = notebook.stat().st_ino
+    asyncio.run(saving(contents, page))
+    assert notebook.stat().st_ino == inode and len(lk.records(notebook)) == 1

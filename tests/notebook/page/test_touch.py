@@ -82,6 +82,14 @@ def start_afresh(desk, name):
     desk.press("Reset", name)
     if name in ("perceptron_steps", "hidden_views"):
         desk.press("Blank page", name)
+        # Samples of one class alone give nothing to record, so put the other in a corner.
+        cell = desk.lab.cell(name)
+        pen, picture = cell.locator(".labkit-knob-pen select"), cell.locator(".labkit-picture")
+        pen.select_option(index=1)
+        areas = cell.locator(".labkit-hint").get_attribute("data-areas")
+        ((_, top, right, _),), at = json.loads(areas), picture.bounding_box()
+        picture.click(position={"x": at["width"] * right - 12, "y": at["height"] * top + 12})
+        pen.select_option(index=0)
 
 
 def pixels(encoded):

@@ -9,6 +9,7 @@ from panels import press, restart, save
 
 import labkit as lk
 from labkit.course import catalogue
+from labkit.messages import text
 from labkit.notebook.page import session
 from labkit.notebook.panels import canvas
 from labkit.notebook.panels.job import Job
@@ -71,9 +72,27 @@ def test_each_student_has_their_own_seed_even_with_no_slider_for_it(notebook):
     lk.setup(name="Student A", number="0001", notebook=str(notebook))
     assert explore(knobs=["eta"]).result.settings.seed == seed_of("0001") != seed_of("0002")
     assert explore(SHORT.replace(seed=7)).result.settings.seed == 7
-    restart(notebook)
-    lk.setup(notebook=str(notebook))
-    assert explore().result.settings.seed == seed_of("0001")
+
+
+@pytest.mark.parametrize("knobs", [["eta"], ["eta", "seed"]])
+def test_a_panel_follows_a_cover_that_is_filled_in_later_and_keeps_its_sliders(notebook, knobs):
+    panel = explore(knobs=knobs)
+    panel.set(eta=0.37)
+    assert panel.result.settings.seed == 0
+    lk.setup(name="Student A", number="0001", notebook=str(notebook))
+    panel.record()
+    (record,) = session.logbook().records()
+    assert (record.student, record.settings.seed) == ("0001", seed_of("0001"))
+    assert record.settings.eta == 0.37
+
+
+@pytest.mark.parametrize("name", ["perceptron_steps", "hidden_views"])
+def test_an_empty_drawing_gives_no_record(notebook, name):
+    panel = lk.demo(name)
+    press(panel, "Blank page")
+    panel.record()
+    assert session.logbook().records() == [] and not panel.records_due
+    assert text("panel.no_result") in panel.notice.value
 
 
 def test_load_puts_a_record_back_into_the_sliders():

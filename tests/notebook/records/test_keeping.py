@@ -9,10 +9,10 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+import student
 from hypothesis import given
 from hypothesis import strategies as st
 from panels import press, restart, save
-from student import finish
 
 import labkit as lk
 from labkit.datasets.arrays import unpack
@@ -126,12 +126,12 @@ def test_records_outlive_their_cell_and_return_to_it(notebook):
     save(notebook)
     content = nbformat.read(notebook, 4)
     cell = content.cells.pop()
-    nbformat.write(content, notebook)
+    student.save(content, notebook)
     assert alphas(notebook) == [0.1]
     content = nbformat.read(notebook, 4)
     assert [c.id for c in content.cells] == [SPARE_CELL]
     content.cells.insert(0, nbformat.v4.new_code_cell(cell.source))
-    nbformat.write(content, notebook)
+    student.save(content, notebook)
     assert alphas(notebook) == [0.1]
     assert [bool(c.outputs) for c in nbformat.read(notebook, 4).cells] == [True, False]
 
@@ -205,6 +205,6 @@ def test_a_finished_report_with_30_records_is_under_3_MB(tmp_path):
         "alpha": [{"alpha": alpha} for alpha in (0, 0.3, 0.5, 0.7, 0.9)],
         "hidden": [{"hidden": nodes} for nodes in (1, 2, 4, 8, 16, 24, 32)],
     }
-    report = finish(tmp_path, "zh", solved=True, moves=moves)
+    report = student.finish(tmp_path, "zh", solved=True, moves=moves)
     assert len(lk.records(report)) >= 30
     assert report.stat().st_size < 3_000_000

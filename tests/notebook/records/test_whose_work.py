@@ -1,40 +1,44 @@
-"""Two students, one folder and one file name. Nothing of one's work reaches the other's."""
+"""Records belong to one notebook file, and the student is the number on its cover."""
 
 import json
 import shutil
+from dataclasses import replace
 
 import nbformat
 import pytest
+import student
 from nbformat.v4 import new_code_cell, new_notebook
-from panels import press, restart, save
-from releases import unpacked
+from panels import press, restart, save, within
+from releases import unpack
 
 import labkit as lk
+from labkit.messages import text
+from labkit.notebook.ipynb import mark, read_notebook
 from labkit.notebook.page import session
-from labkit.notebook.records import journal
-from labkit.notebook.records.student import Student, sign, student_of
+from labkit.notebook.records.student import Student, seed_of, student_of
+from labkit.notebook.submit import submit
+from labkit.notebook.work.own import read_own
+from labkit.notebook.work.reading import read_work
 
 A, B, NOBODY = Student("Student A", "0001"), Student("Student B", "0002"), Student()
+KERNELS = pytest.mark.parametrize("new_kernel", [True, False])
 
 
-def fresh(path, lesson="report"):
+def fresh(path):
     cells = [new_code_cell('lk.setup(name="", number="")'), new_code_cell('lk.explore(name="p")')]
-    nbformat.write(new_notebook(cells=cells, metadata={"labkit": {"lesson": lesson}}), path)
+    nbformat.write(new_notebook(cells=cells), path)
     return path
 
 
 def run(path, typed, *alphas, new_kernel=True, saves=True):
-    """Type a cover, run, and record. Returns the panel, and what the setup cell has to say."""
+    """Type a cover, run, and record. Returns the panel."""
     if new_kernel:
         restart(path)
-    news = " ".join(session.sign(typed))
     if saves:
         content = nbformat.read(path, 4)
         content.cells[0].source = f"lk.setup(name={typed.name!r}, number={typed.number!r})"
-        content.cells[0].outputs = []
-        sign(content, session.desk.student)
-        journal.complete(content, path, borrow=False)
-        nbformat.write(nbformat.from_dict(content), path)
+        student.save(content, path)
+    lk.setup(name=typed.name, number=typed.number, notebook=str(path))
     panel = lk.explore(lk.load("table1"), lk.Settings(max_epochs=5), ["alpha"], name="p")
     for alpha in alphas:
         panel.set(alpha=alpha)
@@ -42,12 +46,23 @@ def run(path, typed, *alphas, new_kernel=True, saves=True):
     panel.wait()
     if saves:
         save(path)
-    return panel, news
+    return panel
 
 
 def alphas(path):
+    """Those of the file's records after a save. The kernel must have the same."""
     save(path)
+    assert session.logbook().records() == lk.records(path)
     return [record.settings.alpha for record in lk.records(path)]
+
+
+def offered():
+    session.logbook()
+    return [record.settings.alpha for record in session.offered()]
+
+
+def offers(panel):
+    return any(getattr(w, "description", "") == text("records.take") for w in within(panel.widget))
 
 
 @pytest.fixture
@@ -57,90 +72,132 @@ def report(notebook):
     return notebook
 
 
-@pytest.mark.parametrize("new_kernel", [True, False])
-def test_a_second_student_with_a_fresh_copy_gets_neither_name_nor_records(report, new_kernel):
-    intact = report.read_bytes()
-    _, news = run(fresh(report), NOBODY, new_kernel=new_kernel)
-    assert session.desk.student == NOBODY and alphas(report) == [] and "Somebody has" in news
-    run(report, B, 0.7, new_kernel=new_kernel)
-    assert alphas(report) == [0.7]
-    report.write_bytes(intact)
-    assert alphas(report) == [0.1, 0.2]
+@KERNELS
+@pytest.mark.parametrize("saves", [True, False])
+def test_a_restored_backup_neither_loses_nor_gains_a_record(report, new_kernel, saves):
+    backup = report.read_bytes()
+    press(run(report, A), "Remove")
+    run(report, A, 0.3, new_kernel=False, saves=saves)
+    report.write_bytes(backup)
+    panel = run(report, A, new_kernel=new_kernel)
+    assert (alphas(report), offered()) == ([0.1, 0.2], [0.3])
+    assert offers(panel) and "labkit-hidden" in panel._bar._undo._dom_classes
 
 
-def test_a_fresh_copy_under_another_name_does_not_borrow_the_name_either(report):
-    run(fresh(report.with_name("report (1).ipynb")), NOBODY)
-    assert session.desk.student == NOBODY
+@pytest.mark.parametrize(
+    ("button", "kept"), [("records.take", [0.1, 0.2, 0.3]), ("records.leave", [0.1, 0.2])]
+)
+def test_an_offer_is_named_at_hand_in_until_it_is_answered(report, button, kept):
+    backup = report.read_bytes()
+    run(report, A, 0.3, saves=False)
+    report.write_bytes(backup)
+    assert any("Add them here" in line for line in submit(report).warnings)
+    press(panel := run(report, A), text(button))
+    assert alphas(report) == kept and len(panel.shelf.menu.options) == len(kept)
+    assert not offers(panel) and not offers(run(report, A)) and not submit(report).warnings
 
 
-def test_another_lesson_borrows_the_name_and_says_so(report):
-    _, news = run(lesson := fresh(report.with_name("lesson.ipynb"), "lesson"), NOBODY, 0.5)
-    assert session.desk.student == A and "If it is not yours" in news
-    content = nbformat.read(lesson, 4)
-    for cell in content.cells:
-        cell.outputs = []  # Clear All Outputs
-    journal.complete(content, lesson, borrow=False)
-    assert student_of(content) == A and len(content.cells[1].outputs) > 1
+def test_a_record_that_was_put_back_is_not_offered_to_the_backup_that_has_it(report):
+    backup, panel = report.read_bytes(), run(report, A)
+    press(panel, "Remove")
+    press(panel, "Put back")
+    report.write_bytes(backup)
+    assert (alphas(report), offered()) == ([0.1, 0.2], [])
 
 
-def test_one_who_signs_anothers_notebook_is_told_and_cannot_remove_from_theirs(report):
-    intact = report.read_bytes()
-    panel, news = run(report, B, 0.7)
-    assert "Student A 0001" in news
-    for _ in range(3):
-        press(panel, "Remove")
-    assert alphas(report) == []
-    report.write_bytes(intact)
-    assert alphas(report) == [0.1, 0.2]
+@KERNELS
+def test_a_fresh_copy_is_blank_and_only_the_same_number_is_offered_the_records(report, new_kernel):
+    run(fresh(report), NOBODY, new_kernel=new_kernel)
+    assert (session.desk.student, alphas(report), offered()) == (NOBODY, [], [])
+    run(report, replace(B, name=A.name), 0.7, new_kernel=new_kernel)
+    assert (alphas(report), offered()) == ([0.7], [])
+    run(fresh(report), A, new_kernel=new_kernel)
+    assert (alphas(report), offered()) == ([], [0.1, 0.2])
 
 
-@pytest.mark.parametrize("new_kernel", [True, False])
+@KERNELS
 def test_a_classmates_notebook_copied_over_ones_own_takes_in_nothing(report, tmp_path, new_kernel):
     run(theirs := fresh(tmp_path / "theirs.ipynb"), B, 0.7)
     run(report, A)
     shutil.copy(theirs, report)
-    assert alphas(report) == [0.7]
+    assert alphas(report) == [0.7] and session.desk.student == B
     run(report, B, 0.8, new_kernel=new_kernel)
-    assert alphas(report) == [0.7, 0.8]
-    run(fresh(report), A)
-    assert alphas(report) == [0.1, 0.2]
+    assert (alphas(report), offered()) == ([0.7, 0.8], [])
 
 
-@pytest.mark.parametrize("right", [Student(A.name, "0010"), Student("Student Á", A.number)])
-def test_correcting_ones_own_cover_keeps_even_what_was_never_saved(report, right):
+def test_with_no_server_extension_cleared_outputs_are_offered_back(report, tmp_path):
+    moved = shutil.copy(report, tmp_path / "elsewhere.ipynb")  # and without its journal
+    run(moved, A, saves=False)
+    content = nbformat.read(moved, 4)
+    content.cells[1].outputs = []
+    nbformat.write(content, moved)
+    press(run(moved, A, saves=False), text("records.take"))
+    assert alphas(moved) == [0.1, 0.2]
+
+
+def test_after_a_crash_before_any_save_the_records_are_there(notebook):
+    run(fresh(notebook), A, 0.1, saves=False)
+    restart(notebook)
+    assert alphas(notebook) == [0.1]
+
+
+def test_a_new_number_keeps_the_records_and_says_so_whatever_was_changed_before(report):
     run(report, A, 0.3, saves=False)
-    _, news = run(report, right, 0.4)
-    assert alphas(report) == [0.1, 0.2, 0.3, 0.4] and not news
+    run(report, replace(A, name=B.name), new_kernel=False)
+    assert read_own(report).other_numbers == []
+    run(report, B, 0.4, new_kernel=False)
+    assert alphas(report) == [0.1, 0.2, 0.3, 0.4]
+    said = text("cover.other_number", count=3, number="0001")
+    for _ in range(2):
+        assert submit(report).warnings == [f"{report.name} · {said}"]
+        assert "0001, which is not" in lk.checklist().list.value
+    run(report, A, new_kernel=False)
+    assert read_own(report).other_numbers == [text("cover.other_number", count=1, number="0002")]
 
 
 def test_deleting_the_first_cell_does_not_make_the_notebook_a_strangers(report):
     content = nbformat.read(report, 4)
     del content.cells[0]
-    nbformat.write(content, report)
+    student.save(content, report)
     assert len(session.logbook().records()) == 2 and session.desk.student == A
 
 
-def test_work_begun_unsigned_becomes_its_students_alone(notebook):
-    run(fresh(notebook), NOBODY, 0.1, saves=False)
-    run(notebook, A, 0.2)
-    assert alphas(notebook) == [0.1, 0.2]
-    assert alphas(fresh(notebook)) == []
+def cover(source, **shown):
+    output = {"output_type": "display_data", "data": {}, "metadata": {"labkit": shown}}
+    return {"cells": [{"cell_type": "code", "source": source, "outputs": [output]}]}
 
 
-def test_after_a_crash_before_any_save_the_blank_file_is_still_its_students(notebook):
-    run(fresh(notebook), A, 0.1, saves=False)
-    assert alphas(notebook) == [0.1]
-    assert student_of(nbformat.read(notebook, 4)) == A
+def test_what_is_typed_on_the_cover_wins_even_when_it_is_blank():
+    shown = {"student": vars(A), "as_typed": True}
+    assert student_of(cover('lk.setup(name="", number="")', **shown)) == NOBODY
+    assert student_of(cover('lk.setup("en", "Student B", "0002")', **shown)) == B
+    assert student_of(cover("lk.setup(name=mine, number=str(n))", **shown)) == A
 
 
-def test_a_journal_of_the_first_release_is_found_by_its_student_alone(tmp_path):
-    folder = shutil.copytree(unpacked("work-0.1.0") / "zh", tmp_path / "work")
-    path = folder / "08_lab_report.ipynb"
-    count, content = len(lk.records(path)), json.loads(path.read_bytes())
-    for cell in content["cells"]:
+@pytest.mark.parametrize("release", ["work-0.1.0/zh", "student-0.2.0"])
+def test_an_older_record_tells_of_another_number_by_its_seeds(release, tmp_path):
+    name, _, inner = release.partition("/")
+    nb = read_notebook(unpack(name, tmp_path) / inner / "08_lab_report.ipynb")
+    assert read_work(nb).other_numbers == []
+    count = len(read_work(nb).logbook.records())
+    nb = json.loads(json.dumps(nb).replace("00123", "00124"))
+    assert read_work(nb).other_numbers == [text("cover.other_seeds", count=count)]
+
+
+def test_an_old_blank_cover_keeps_its_saved_name_until_another_is_typed(notebook, tmp_path):
+    lesson = unpack("student-0.2.0", tmp_path / "old") / "02_hebb.ipynb"
+    restart(lesson)
+    lk.setup(name="", number="", notebook=str(lesson))
+    assert lk.student_seed() == seed_of("00123")
+    content = nbformat.read(lesson, 4)
+    for cell in content.cells:
         cell.get("outputs", []).clear()
-    path.write_text(json.dumps(content), encoding="utf-8")
-    assert count and len(alphas(path)) == count
-    run(fresh(path), B, 0.7)
-    assert alphas(path) == [0.7]
-    restart()
+    student.save(content, lesson)
+    work = read_work(lesson)
+    assert work.student.label == "张三 00123" and len(work.logbook.records()) == 1
+    assert [e.status for e in work.exercises] == ["passed"]
+    setup = next(
+        c for c in content.cells if any("student" in mark(o) for o in c.get("outputs", []))
+    )
+    setup.source = setup.source.replace('number=""', 'number="0002"')
+    assert student_of(content) == Student("", "0002")

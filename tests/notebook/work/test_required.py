@@ -1,19 +1,17 @@
 import json
-import re
 
 import pytest
 from releases import unpacked
 
 from labkit.files import bundled
-from labkit.messages import LabError
-from labkit.notebook.records.logbook import Logbook
+from labkit.messages import LabError, text
 from labkit.notebook.work.reading import read_work
 from labkit.notebook.work.required import (
     DEFAULT,
     missing,
     optional_left,
-    panel_lines,
     read_required,
+    required_for,
     required_in,
 )
 
@@ -81,12 +79,16 @@ def test_a_file_that_is_not_utf8_is_refused_with_the_remedy(tmp_path, encoding):
 
 def test_a_blank_report_lacks_its_cover_and_every_exercise_record_and_answer_in_order(blank):
     work = read_work(blank)
-    lines = missing(work, read_required())
-    assert len(lines) == 5 + 7 + len(work.panels) + 8
-    assert re.findall(r'(\w+)=""', str(lines)) == ["name", "number", "department", "group", "date"]
-    assert lines[5].startswith("4.1 ") and "forward_pass" in lines[5]
-    assert lines[13].startswith("4.2 ") and "“task1”: 0 of 1" in lines[13]
-    assert lines[15].startswith("4.2 ") and "Question 1 " in lines[15]
+    cover, *tasks = missing(work, read_required())
+    assert cover.cell == "08-setup"
+    assert all(field in cover.what for field in ("Name", "number", "Department", "Class", "Date"))
+    assert len(tasks) == 7 + len(work.panels) + 8
+    places = [cell["id"] for cell in blank["cells"]]
+    assert sorted(tasks, key=lambda task: places.index(task.cell)) == tasks
+    assert tasks[0].what == text("requirements.exercise_undone", name="forward_pass")
+    assert (tasks[9].cell, tasks[9].what) == ("08-task1-two", "Panel 2: 0 of 1 records.")
+    assert tasks[9].section == "4.2 Task 1: classification by per-sample BP"
+    assert "Question 1 " in tasks[10].what
 
 
 def test_a_first_edition_report_is_complete_under_its_own_list_and_under_todays():
@@ -98,8 +100,8 @@ def test_a_first_edition_report_is_complete_under_its_own_list_and_under_todays(
 def test_a_plain_number_counts_records_of_any_kind(tmp_path):
     work = read_work(RELEASED / "zh" / "08_lab_report.ipynb")  # it has 3 of eta and 1 of alpha
     (tmp_path / DEFAULT.name).write_text(SMALL + "alpha = 2", encoding="utf-8")
-    [line] = missing(work, required_in(tmp_path))
-    assert "“alpha”: 1 of 2" in line
+    [task] = missing(work, required_in(tmp_path))
+    assert task.cell == "08-alpha" and "1 of 2" in task.what
 
 
 def test_the_upload_panel_may_be_required(tmp_path):
@@ -110,7 +112,7 @@ def test_the_upload_panel_may_be_required(tmp_path):
 
 def test_a_panels_lines_follow_an_edit_of_the_file(tmp_path):
     def lines(panel):
-        return panel_lines(tmp_path, "08_lab_report", Logbook(), panel)
+        return required_for(tmp_path, 2).standing("08_lab_report", panel, []).lines
 
     assert lines("eta")[0].startswith("Learning rate η: 0 of 3 different values")
     (tmp_path / DEFAULT.name).write_text(SMALL, encoding="utf-8")
@@ -134,9 +136,10 @@ def test_a_panel_that_the_student_deleted_is_still_required(blank, tmp_path):
 
 def test_a_lesson_asks_for_one_record_of_each_panel_that_is_not_optional():
     work, required = read_work(LESSON), read_required()
+    panels = {cell.id: name for cell in work.cells for name in cell.panels}
     asked, spare = (
-        re.findall(r"“(\w+)”: 0 of 1", str(lines(work, required)))
-        for lines in (missing, optional_left)
+        [panels[task.cell] for task in tasks(work, required) if "0 of 1" in task.what]
+        for tasks in (missing, optional_left)
     )
     assert set(spare) == work.optional_panels != set()
     assert set(asked) == work.panels.keys() - work.optional_panels != set()
