@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 
 from labkit.messages import text
 from labkit.messages.wording import printable, short
-from labkit.notebook.export import pandoc, pictures
+from labkit.notebook.export import dialect, pandoc, pictures
 from labkit.notebook.export.formulas import macros_in, plain_tex, readable, with_macros
 from labkit.notebook.export.pandoc import Node, attributes, node, paragraphs, plain, walk, words
 from labkit.notebook.export.sanitising import ACTIVE, DEEPEST, sanitised, too_intricate
@@ -118,7 +118,7 @@ class _Cleaner:
         if self.cell.kind == "html":  # here a formula ends at a tag, and \( needs one backslash
             page = re.sub(r"(?:^|(?<=>))[^<>]+", self.lift_from_html, source)
         else:
-            page = _MARKDOWN.render(_LIFTED.sub(self.lift, source))
+            page = dialect.render(_LIFTED.sub(self.lift, source), _MARKDOWN.render)
         # JupyterLab runs no script in Markdown either.
         for tag in sorted({tag.lower() for tag in ACTIVE.findall(page)}):
             if tag != "script" or self.cell.kind == "html":
