@@ -9,6 +9,7 @@ from typing import Any
 from labkit.datasets.reader.cells import MAX_BYTES
 from labkit.messages import LANGUAGES, speaking, text
 from labkit.messages.wording import PLAIN_SIGNS
+from labkit.notebook.export import dialect
 from labkit.notebook.ipynb import Json
 from labkit.notebook.page.keeper import Keeper
 
@@ -51,6 +52,7 @@ def _load_jupyter_server_extension(server: Any) -> None:
     settings.setdefault("page_config_data", {})["labkit"] = {
         "root": server.contents_manager.root_dir,
         "uploadLimit": MAX_BYTES,
+        "dialect": dialect.FOR_THE_PAGE,
         "plainSigns": PLAIN_SIGNS,
         "words": {lang: _words(lang) for lang in LANGUAGES},
     }

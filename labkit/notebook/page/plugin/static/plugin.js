@@ -1,6 +1,7 @@
 // The page's side of labkit: only what the kernel cannot do. See docs/developing.md.
 import { openAnswersOnClick } from "./answers.js";
 import { followControls } from "./controls.js";
+import { useDialect } from "./dialect.js";
 import { Link } from "./link.js";
 import { Outputs } from "./outputs.js";
 import { explainFullWidthSigns, followCellLinks, offerToRun } from "./running.js";
@@ -50,6 +51,7 @@ function serve(app, panel) {
   openAnswersOnClick(panel.content, Object.values(config.words).map((each) => each.placeholder));
   offerToRun(app, panel, words);
   followCellLinks(panel.content);
+  useDialect(panel.content, config.dialect);
 }
 
 export default {
