@@ -32,7 +32,7 @@ def short_report(path, name="Student A", number="0001", **more_cells):
 
 
 class Desk:
-    def __init__(self, lab, name, **report):
+    def __init__(self, lab, name, /, **report):
         self.lab, self.name = lab, name
         self.slot = short_report(self.path, **report)
 
@@ -83,7 +83,7 @@ class Desk:
         return self.panel.locator(f".labkit-knob-{knob} input")
 
     def retype(self, cell, source):
-        self.lab.cell(cell).locator(".cm-content").click()
+        self.lab.cell(cell).locator(".cm-content").click(position={"x": 9, "y": 9})
         self.lab.page.keyboard.press("Control+a")
         self.lab.page.keyboard.insert_text(source)
 

@@ -59,39 +59,47 @@ class Keeper:
         inside = file.resolve().is_relative_to(self.file("").resolve())
         if not (content and inside and file.suffix == ".ipynb" and file.is_file()):
             return self.jupyters_get(path, content, *args, **options)
+        behind = False
         with self.guarded(path):
             if journal.folder_of(file).is_dir():
                 _undo_cut_off_save(file)
-                self.catch_up(file)
+                behind = _is_behind(file) and not self.catch_up(file)
         digest = _digest(file)
         model = self.jupyters_get(path, content, *args, **options)
 
         async def once_read() -> Json:
-            return self.opened(await model, path, digest)
+            return self.opened(await model, path, digest, behind)
 
-        return once_read() if isawaitable(model) else self.opened(model, path, digest)
+        return once_read() if isawaitable(model) else self.opened(model, path, digest, behind)
 
-    def catch_up(self, file: Path) -> None:
-        """After a crash the file lacks records that its journal has, so put them in now."""
-        if not (journal.continues(file) and os.access(file, os.W_OK)):
-            return
-        saved, logbook = journal.read_with(file)
-        if logbook_of(saved).is_behind(logbook):
-            notebook = nbformat.v4.to_notebook(saved)
-            trusted = self.contents.notary.check_signature(notebook)
-            complete(notebook, file)
-            notebook = nbformat.from_dict(notebook)
-            with journal.saving(file):
-                self.write(file, nbformat.writes(notebook))
-            if trusted:
-                self.contents.notary.sign(notebook)
+    def catch_up(self, file: Path) -> bool:
+        """Write the journal's records into the file, as is needed after a crash.
 
-    def opened(self, model: Json, path: str, digest: bytes) -> Json:
+        Returns False if the file is left alone: it is read-only, or a page that has it would
+        take the change for somebody else's.
+        """
+        digest = _digest(file)
+        in_use = any(place == file and held == digest for (place, _), held in self.held.items())
+        if in_use or not os.access(file, os.W_OK):
+            return False
+        notebook = nbformat.v4.to_notebook(read_notebook(file))
+        trusted = self.contents.notary.check_signature(notebook)
+        complete(notebook, file)
+        notebook = nbformat.from_dict(notebook)
+        with journal.saving(file):
+            self.write(file, nbformat.writes(notebook))
+        if trusted:
+            self.contents.notary.sign(notebook)
+        return True
+
+    def opened(self, model: Json, path: str, digest: bytes, behind: bool) -> Json:
         """Give the page a name, which it sends back with each save."""
         with self.guarded(path):
             if model["type"] == "notebook" and uses_labkit(nb := model["content"]):
                 file, page = self.file(path), uuid.uuid4().hex
                 self.held[file, page] = digest
+                if behind:
+                    complete(nb, file)
                 nb["metadata"][FOR_THE_PAGE] = {"page": page, "cover": _cover_to_offer(nb, file)}
         return model
 
@@ -158,6 +166,14 @@ class Keeper:
             }
             with self.guarded(data["path"]):
                 journal.move(old, new)
+
+
+def _is_behind(file: Path) -> bool:
+    """Whether the file's own journal has records or removals that were never saved."""
+    if not journal.continues(file):
+        return False
+    saved, logbook = journal.read_with(file)
+    return logbook_of(saved).is_behind(logbook)
 
 
 def _digest(file: Path) -> bytes:

@@ -75,13 +75,17 @@ def required() -> Required | None:
 def _follow_path(message: Json) -> None:
     """Jupyter sets this variable once, and the notebook may have been renamed since."""
     os.environ["JPY_SESSION_NAME"] = message["path"]
+    desk.folder_url = message["folder"]
 
 
 @link.on("hello")
 def _greet(message: Json) -> None:
-    desk.folder_url = message["folder"]
+    """A page has loaded the file, which may be another student's while the kernel ran on."""
+    page = message["notebook"]
+    if setup_cells(page) and student_of(page).number != desk.student.number:
+        displays.close_all()
     logbook()
-    _see_cover(message["notebook"])
+    _see_cover(page)
     displays.wake(link.sender())
 
 

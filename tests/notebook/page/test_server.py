@@ -18,7 +18,7 @@ import labkit as lk
 from labkit.notebook.page import session
 from labkit.notebook.page.keeper import Keeper
 from labkit.notebook.page.server import _load_jupyter_server_extension
-from labkit.notebook.records.outputs import WIDGET, live_output
+from labkit.notebook.records.outputs import WIDGET, live_output, logbook_of
 from labkit.notebook.records.student import Student, student_of
 
 
@@ -82,6 +82,16 @@ def test_opening_a_notebook_that_lacks_nothing_leaves_it_as_it_is(contents, page
     before = notebook.stat().st_mtime_ns
     asyncio.run(contents.get(notebook.name))
     assert notebook.stat().st_mtime_ns == before
+
+
+def test_a_second_tab_sees_an_unsaved_record_and_the_first_tabs_file_stays(
+    contents, page, notebook
+):
+    opening(contents)
+    before = notebook.read_bytes()
+    lk.explore(lk.load("table1"), lk.Settings(max_epochs=60), name="first").record()
+    assert len(logbook_of(opening(contents)).records()) == 2
+    assert notebook.read_bytes() == before
 
 
 def test_the_journal_follows_a_rename(contents, page, notebook):

@@ -3,49 +3,91 @@
 For more: WALKS=20 STEPS=50 pytest tests/notebook/page/test_walk.py
 """
 
+import json
 import os
 import random
+import re
 import shutil
+import zipfile
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 
 import pytest
 from browser import Lab, expect
-from desk import Desk, short_report
+from desk import SETUP, Desk, short_report
 
 import labkit as lk
+from labkit.messages import text
+from labkit.notebook.records.student import seed_of
+from labkit.notebook.work.reading import read_work
 
 WALKS, STEPS = int(os.environ.get("WALKS", 1)), int(os.environ.get("STEPS", 0))
 OFTEN = ["drag", "type", "record", "record", "remove", "undo", "load", "write"]
 RARE = ["stop", "reload", "restart", "second_tab", "rename", "save_as", "duplicate"]
-RARE += ["second_student", "hand_in"]
+RARE += ["second_student", "hand_in", "back_up", "restore", "save_over", "change_cover"]
+RARE += ["edit_code", "clear_outputs", "restart_server"]
+EXERCISE = "08-momentum_step"
+CODE = """def momentum_step(weights, changes, grads, eta, alpha):
+    changes = [alpha * c - {} * eta * g for c, g in zip(changes, grads)]
+    return [w + c for w, c in zip(weights, changes)], changes
+
+lk.check(momentum_step)"""
+RIGHT, ALSO_RIGHT, WRONG = "1", "1.0", "2"
+NAMES = ["张伟", "Student A"]  # so few that namesakes meet
 
 
 @dataclass
 class Notebook:
     """What one file must hold."""
 
-    student: int
-    records: dict = field(default_factory=dict)  # number → η, α and whether it was finished
+    name: str
+    number: str
+    # A record's number → η, α, whether it was finished, and the student's number when it was made
+    records: dict = field(default_factory=dict)
     last_number: int = 0
     answer: str = ""
+    code: str = RIGHT
+    checked: dict = field(default_factory=dict)  # a status → the code that last had it
+
+    @property
+    def status(self):
+        return next((s for s, code in self.checked.items() if code == self.code), "unchecked")
+
+    def check(self):
+        self.checked["failed" if self.code == WRONG else "passed"] = self.code
 
 
 def held_by(path):
-    return {r.number: (r.values["eta"], r.values["alpha"], r.finished) for r in lk.records(path)}
+    return {
+        r.number: (r.values["eta"], r.values["alpha"], r.finished, r.student)
+        for r in lk.records(path)
+    }
+
+
+def agrees(path, model):
+    work = read_work(Path(path))
+    status = next(each.status for each in work.exercises if each.name == "momentum_step")
+    found = work.student.name, work.student.number, status, held_by(path)
+    return found == (model.name, model.number, model.status, model.records)
 
 
 class Walk:
     def __init__(self, lab, seed):
         self.lab, self.random, self.serial = lab, random.Random(seed), count(2)
-        self.desk = Desk(lab, f"walk{seed}/report.ipynb", number="1001")
-        self.files = {self.desk.name: Notebook(1)}
+        self.cells = {EXERCISE: CODE.format(RIGHT)}
+        self.desk = Desk(lab, f"walk{seed}/report.ipynb", number="1001", **self.cells)
+        self.files = {self.desk.name: Notebook("Student A", "1001")}
+        self.backups = []  # each is a file's content, and its model
         self.removed = []  # the kernel's
         self.typed = {}  # the values that the sliders must have, where the student chose them
         self.unentered = None  # the knob whose box still has the caret
         self.tabs = []
         self.desk.open()
+        self.model.check()
+        self.lab.save()
+        self.back_up()
 
     @property
     def model(self):
@@ -56,7 +98,9 @@ class Walk:
 
     def shows(self):
         records = sorted(self.model.records.items())
-        self.desk.shows(*(n if finished else f"{n} (stopped)" for n, (*_, finished) in records))
+        self.desk.shows(
+            *(n if finished else f"{n} (stopped)" for n, (_, _, finished, _) in records)
+        )
 
     def drag(self):
         self.lab.drag(self.desk.panel, "alpha", self.random.choice([-25, -9, 9, 25]))
@@ -76,7 +120,7 @@ class Walk:
         expect(self.desk.panel).to_contain_text(f"Kept as record {self.model.last_number}")
         screen = {knob: float(self.desk.number(knob).input_value()) for knob in ("eta", "alpha")}
         assert screen == screen | self.typed
-        self.model.records[self.model.last_number] = (*screen.values(), finished)
+        self.model.records[self.model.last_number] = (*screen.values(), finished, self.model.number)
 
     def choose(self):
         number = self.random.choice(sorted(self.model.records))
@@ -98,7 +142,7 @@ class Walk:
     def load(self):
         if self.model.records:
             number = self.choose()
-            eta, alpha, finished = self.model.records[number]
+            eta, alpha, finished, _ = self.model.records[number]
             self.desk.press("Load")
             expect(self.desk.panel).to_contain_text(f"now show record {number}")
             expect(self.desk.number("eta")).to_have_value(f"{eta:g}")
@@ -132,15 +176,17 @@ class Walk:
     def wake(self):
         """With a new kernel, the records show with no widget, and one button runs the notebook."""
         self.shows()
+        self.removed = []
         expect(self.desk.panel.locator(".labkit-picture")).to_have_count(0)
         expect(self.desk.panel).to_contain_text("To use this panel")
         self.run()
 
     def run(self):
-        self.lab.page.locator(".labkit-offer:visible button").click()
+        self.lab.page.locator(".labkit-offer:visible .jp-mod-accept").click()
         self.desk.is_live()
         expect(self.desk.button("Hand in", "08-checklist")).to_be_visible()
-        self.removed, self.typed = [], {}
+        self.model.check()
+        self.typed = {}
         self.lab.type_number(self.desk.panel, "max_epochs", "200\n")
         self.lab.save()
 
@@ -170,13 +216,15 @@ class Walk:
             tab.close()
         self.tabs = []
 
-    def dialog(self, command, name):
+    def dialog(self, command, name, overwrite=False):
         self.leave_other_tab()
         self.lab.notebook("jupyterapp.commands.execute(argument)", command)
         self.lab.page.locator(".jp-Dialog input[type=text], .jp-Dialog input:not([type])").fill(
             name
         )
         self.lab.page.keyboard.press("Enter")
+        if overwrite:
+            self.lab.page.locator(".jp-Dialog").get_by_role("button", name="Overwrite").click()
         self.lab.page.wait_for_function(
             "name => jupyterapp.shell.currentWidget?.context?.path.endsWith(name)", arg=name
         )
@@ -187,10 +235,14 @@ class Walk:
         self.dialog("docmanager:rename", name.partition("/")[2])
         self.files[name], self.desk.name = self.files.pop(self.desk.name), name
 
-    def save_as(self):
-        name, kernel = self.new_name(), "return nb.sessionContext.session.kernel.id"
+    def save_over(self):
+        if others := sorted(self.files.keys() - {self.desk.name}):
+            self.save_as(self.random.choice(others))
+
+    def save_as(self, existing=None):
+        name, kernel = existing or self.new_name(), "return nb.sessionContext.session.kernel.id"
         before = self.lab.notebook(kernel)
-        self.dialog("docmanager:save-as", name)
+        self.dialog("docmanager:save-as", name, overwrite=bool(existing))
         self.files[name], self.desk.name = deepcopy(self.model), name
         if self.lab.notebook(kernel) != before:
             self.lab.notebook("await jupyterapp.serviceManager.kernels.shutdown(argument)", before)
@@ -214,36 +266,107 @@ class Walk:
         self.leave_other_tab()
         self.lab.save()
         self.lab.page.goto("about:blank")
-        kept, student = self.new_name(), next(self.serial)
+        kept = self.new_name()
         shutil.copy(self.desk.path, self.lab.folder / kept)
-        short_report(self.desk.path, "", "")
-        self.files[kept], self.files[self.desk.name] = self.model, Notebook(student)
+        short_report(self.desk.path, "", "", **self.cells)
+        self.files[kept], self.files[self.desk.name] = self.model, Notebook("", "")
         self.desk.open(run=False)
-        source = (
-            f'import labkit as lk\nlk.setup(name="{self.name(student)}", number="{1000 + student}")'
-        )
-        self.desk.retype("08-setup", source)
         self.shows()
+        self.type_cover(self.random.choice(NAMES), str(1000 + next(self.serial)))
+        self.removed = []
         self.run()
 
-    def name(self, student):
-        return "Student A" if student == 1 else f"Student {student}"
+    def type_cover(self, name, number):
+        self.model.name, self.model.number = name, number
+        self.desk.retype("08-setup", SETUP.format(name, number))
+
+    def change_cover(self):
+        """The name, the number or both, and the cell is not run."""
+        number = self.random.choice([self.model.number, "1001", str(1000 + next(self.serial))])
+        renumbered = number != self.model.number
+        self.type_cover(self.random.choice(NAMES), number)
+        if renumbered:
+            expect(self.desk.number("seed")).to_have_value(str(seed_of(number)))
+
+    def edit_code(self):
+        self.model.code = self.random.choice([RIGHT, ALSO_RIGHT, WRONG])
+        self.desk.retype(EXERCISE, CODE.format(self.model.code))
+
+    def clear_outputs(self):
+        self.lab.command("notebook:clear-all-cell-outputs")
+        self.lab.save()
+        assert agrees(self.desk.path, self.model)
+        self.run()
+
+    def back_up(self):
+        self.backups.append((self.desk.path.read_bytes(), deepcopy(self.model)))
+
+    def restore(self):
+        """A backup is copied, renamed or uploaded over the open file."""
+        self.leave_other_tab()
+        self.lab.save()
+        content, model = self.random.choice(self.backups)
+        way = self.random.choice(["copy", "rename", "upload"])
+        if way == "copy":
+            self.desk.path.write_bytes(content)
+        elif way == "rename":
+            self.desk.path.with_suffix(".bak").write_bytes(content)
+            self.desk.path.with_suffix(".bak").replace(self.desk.path)
+        else:
+            upload = """await jupyterapp.serviceManager.contents.save(
+                argument[0], {type: 'file', format: 'text', content: argument[1]})"""
+            self.lab.notebook(upload, [self.desk.name, content.decode()])
+        self.files[self.desk.name] = deepcopy(model)
+        self.lab.page.evaluate("window.dispatchEvent(new Event('focus'))")
+        self.lab.wait_to_follow()
+        self.shows()
+        assert self.desk.path.read_bytes() == content
+        self.removed = []
+        self.lab.run_all()
+        self.desk.is_live()
+        self.model.check()
+        self.typed = {}
+        self.lab.type_number(self.desk.panel, "max_epochs", "200\n")
+        self.lab.save()
+
+    def restart_server(self):
+        """What is typed while the server is away is saved once it is back."""
+        self.leave_other_tab()
+        self.lab.kill()
+        word = f"word{next(self.serial)}x"
+        self.desk.write(word)
+        self.model.answer += word
+        expect(self.lab.page.locator("body")).to_contain_text(text("page.unsaved")[:60])
+        self.lab.start()
+        self.lab.until(lambda: self.desk.saved_answer() == self.model.answer, "the next try")
+        self.wake()
 
     def hand_in(self):
-        student = self.model.student
-        notebook, words = self.desk.hand_in(f"{1000 + student}-{self.name(student)}.zip")
-        assert held_by(notebook) == self.model.records
-        assert self.name(student) in words and self.model.answer in words.replace(" ", "")
-        for eta, alpha, _ in self.model.records.values():
+        model = self.model
+        notebook, words = self.desk.hand_in(f"{model.number}-{model.name}.zip")
+        if model.status == "unchecked":
+            model.check()
+        assert agrees(notebook, model)
+        assert model.name in words and model.answer in words.replace(" ", "")
+        assert ("momentum_step is right" in words) == (model.code != WRONG)
+        for eta, alpha, *_ in model.records.values():
             assert f"{eta:g}" in words and f"{alpha:g}" in words
         assert ("stopped" in words.lower().replace("stopped by", "")) == (
-            not all(finished for *_, finished in self.model.records.values())
+            not all(finished for _, _, finished, _ in model.records.values())
         )
+        said = self.lab.cell("08-checklist").inner_text()
+        others = {number for *_, number in model.records.values()} - {model.number}
+        assert set(re.findall(r"made under the student number (\d+)", said)) >= others
+        with zipfile.ZipFile(
+            self.desk.path.with_name(f"{model.number}-{model.name}.zip")
+        ) as packed:
+            for name in (name for name in packed.namelist() if name.endswith(".ipynb")):
+                assert read_work(json.loads(packed.read(name))).student.number == model.number
 
     def step(self, name):
         getattr(self, name)()
         self.shows()
-        self.lab.until(lambda: held_by(self.desk.path) == self.model.records, "the file to follow")
+        self.lab.until(lambda: agrees(self.desk.path, self.model), "the file to follow")
         page = self.lab.page
         assert not [error for error in self.lab.errors if "/labkit/static/" in error]
         assert not page.locator(".jp-Dialog").count()
@@ -270,5 +393,5 @@ def test_screen_file_zip_and_pdf_agree_after_a_random_walk(lab, seed):
         lab.page.screenshot(path=lab.folder / f"walk{seed}.png")
         lab.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
     for name, model in walk.files.items():
-        assert held_by(lab.folder / name) == model.records, name
+        assert agrees(lab.folder / name, model), name
     assert "labkit could not" not in lab.log()

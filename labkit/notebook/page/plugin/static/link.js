@@ -7,8 +7,8 @@ export class Link {
   #handlers = {};
   #comms = new WeakMap(); // for each connection to a kernel; a restart disposes of it
 
-  constructor(context, root, contents) {
-    Object.assign(this, { context, root, contents, session: context.sessionContext });
+  constructor(context, root, baseUrl) {
+    Object.assign(this, { context, root, baseUrl, session: context.sessionContext });
   }
 
   get kernel() {
@@ -17,6 +17,12 @@ export class Link {
 
   get path() {
     return `${this.root}/${this.context.localPath}`;
+  }
+
+  // Where the server gives out the files beside the notebook.
+  get folderUrl() {
+    const folders = this.context.localPath.split("/").slice(0, -1);
+    return `${this.baseUrl}${["files", ...folders].map(encodeURIComponent).join("/")}/`;
   }
 
   on(kind, handler) {
@@ -51,8 +57,7 @@ export class Link {
     if (kernel.supportsSubshells && comm.commsOverSubshells !== "disabled") {
       await comm.subshellStarted; // or the message would wait for the running cell
     }
-    const folder = new URL(".", new URL(await this.contents.getDownloadUrl(this.context.path)));
-    this.send("hello", { notebook: this.#cover(), folder: folder.pathname });
+    this.send("hello", { notebook: this.#cover() });
   }
 
   // The student has typed in a cell, which may be the cover.
@@ -70,7 +75,7 @@ export class Link {
   // Resolves when the kernel has dealt with the message, or has gone.
   async send(kind, content) {
     if (!this.kernel) return;
-    const sent = this.#channel().send({ kind, path: this.path, ...content });
+    const sent = this.#channel().send({ kind, path: this.path, folder: this.folderUrl, ...content });
     await sent.done.catch(() => {});
   }
 

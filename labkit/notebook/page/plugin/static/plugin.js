@@ -19,7 +19,7 @@ function usesLabkit(model) {
 }
 
 function adopt(app, context, words) {
-  const link = new Link(context, config.root, app.serviceManager.contents);
+  const link = new Link(context, config.root, app.serviceManager.serverSettings.baseUrl);
   const saver = new Saver(app, context, link, words);
   const outputs = new Outputs(context.model, (change) => saver.quietly(change));
   link.onKernelLost = () => outputs.sleep([]);
