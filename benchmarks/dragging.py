@@ -13,7 +13,7 @@ from statistics import median
 from typing import Any
 
 from bare_tab import Tab, bare_tab
-from browser import TOKEN, Lab, chromium, until
+from browser import Lab, chromium, until
 from sliders import Row
 
 SECONDS, ROUNDS = 4, 3
@@ -140,7 +140,7 @@ def drags() -> Iterator[Row]:
     with (
         tempfile.TemporaryDirectory() as folder,
         Lab(None, folder, "en") as lab,
-        bare_tab(f"{lab.url}/lab/tree/{REPORT}?token={TOKEN}") as tab,
+        bare_tab(f"{lab.url}/lab/tree/{REPORT}?token={lab.token}") as tab,
     ):
         kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
         until(lambda: tab.evaluate(f"{kernel}.status === 'idle'"))

@@ -24,7 +24,6 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None
 )
-TOKEN = "test"
 PATIENCE = int(os.environ.get("PATIENCE", 120))  # seconds: a busy machine is no failure
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -74,15 +73,15 @@ class Lab:
         shutil.rmtree(self.home, ignore_errors=True)
 
     def start(self):
-        """After `kill`, at the same address, as when a student starts JupyterLab again."""
+        """After `kill`, at the same address and with a new token, as for a student."""
         if not self.port:
             with socket.socket() as probe:
                 probe.bind(("127.0.0.1", 0))
                 self.port = probe.getsockname()[1]
-        port = self.port
+        port, self.token = self.port, uuid.uuid4().hex
         self.url = f"http://127.0.0.1:{port}"
         options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
-        options += [f"--IdentityProvider.token={TOKEN}", "--LabApp.expose_app_in_browser=True"]
+        options += [f"--IdentityProvider.token={self.token}", "--LabApp.expose_app_in_browser=True"]
         options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
         options += ["--ServerApp.jpserver_extensions=jupyter_lsp=False"]  # it is slow to start
         if self.start_lang:
@@ -122,7 +121,7 @@ class Lab:
 
     def api(self, path):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"{self.url}/api/{path}?token={TOKEN}") as response:
+        with direct.open(f"{self.url}/api/{path}?token={self.token}") as response:
             return json.load(response)
 
     def kernels(self):
@@ -158,7 +157,7 @@ class Lab:
             "notebooks" if self.program == "notebook" else f"lab/workspaces/{uuid.uuid4().hex}/tree"
         )
         path = f"/{place}/{urllib.parse.quote(name)}" if name else "/"
-        self.page.goto(f"{self.url}{path}?token={TOKEN}")
+        self.page.goto(f"{self.url}{path}?token={self.token}")
         self.ready()
         return self.page
 

@@ -167,8 +167,10 @@ def _tasks_html(heading: str, tasks: list[Task]) -> str:
     items = []
     for section, grouped in groupby(tasks, lambda task: task.section):
         own = list(grouped)
-        links = [f"<span>{cell_link(task.what, task.cell)}</span>" for task in own]
-        items.append(f"<li><b>{cell_link(section, own[0].cell)}</b> {' '.join(links)}</li>")
+        links = [f"<div>{cell_link(task.what, task.cell)}</div>" for task in own]
+        items.append(
+            f"<li><b>{cell_link(section, own[0].cell)}</b><div>{''.join(links)}</div></li>"
+        )
     return list_html(heading, []) + (f"<ul>{''.join(items)}</ul>" if items else "")
 
 

@@ -332,13 +332,20 @@ class Walk:
     def restart_server(self):
         """What is typed while the server is away is saved once it is back."""
         self.leave_other_tab()
-        self.lab.kill()
-        word = f"word{next(self.serial)}x"
+        page, word = self.lab.page, f"word{next(self.serial)}x"
+        page.route("**/api/contents/**.ipynb*", lambda route: route.abort())
         self.desk.write(word)
         self.model.answer += word
-        expect(self.lab.page.locator("body")).to_contain_text(text("page.unsaved")[:60])
+        self.lab.kill()
+        page.unroute("**/api/contents/**.ipynb*")
+        expect(warning := page.get_by_text(text("page.unsaved"))).to_be_visible()
         self.lab.start()
         self.lab.until(lambda: self.desk.saved_answer() == self.model.answer, "the next try")
+        expect(warning).to_have_count(0)
+        while page.locator(".jp-Dialog").count():  # JupyterLab's own word of the lost server
+            assert "Save Error" not in page.locator(".jp-Dialog").inner_text()
+            page.locator(".jp-Dialog button.jp-Dialog-button").last.click()
+            page.wait_for_timeout(300)
         self.wake()
 
     def hand_in(self):

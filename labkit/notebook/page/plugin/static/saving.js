@@ -12,7 +12,7 @@ export class Saver {
   #since = 0;
   #timer;
   #typing;
-  #warning; // resolves to the id of the notice that the server is away
+  #warnings = []; // that the server is away, one in each view
   #jupytersRevert;
 
   constructor(app, context, link, words) {
@@ -103,8 +103,11 @@ export class Saver {
 
   async #save(save) {
     const changedOnDisk = await this.#follow().catch((failure) => this.#waitForServer(failure));
-    this.#warning?.then((id) => this.app.commands.execute("apputils:dismiss-notification", { id }));
-    this.#warning = null;
+    if (this.#warnings.length) {
+      for (const warning of this.#warnings.splice(0)) warning.remove();
+      // A server that was started again has none of the old kernels.
+      this.app.serviceManager.sessions.refreshRunning().catch(console.warn);
+    }
     const { edited } = this;
     const page = () => this.context.model.getMetadata("signature")?.page;
     const before = page();
@@ -117,7 +120,10 @@ export class Saver {
       throw failure;
     }
     // JupyterLab has asked. Had the student chosen to reload, the page would have a new name.
-    if (changedOnDisk && before && page() === before) this.#notify(this.words().displaced, "info");
+    if (changedOnDisk && before && page() === before) {
+      const notice = { message: this.words().displaced, options: { autoClose: false } };
+      this.app.commands.execute("apputils:notify", notice).catch(console.warn);
+    }
     if (this.edited) this.context.model.dirty = true; // keys pressed during the save
   }
 
@@ -125,14 +131,11 @@ export class Saver {
   #waitForServer(failure) {
     if (failure.response && failure.response.status < 502) return false;
     this.edited = true;
-    this.#warning ??= this.#notify(this.words().unsaved, "warning");
+    if (!this.#warnings.length) {
+      this.#warnings = [...this.views].map((view) => warnIn(view, this.words().unsaved));
+    }
     this.#saveIn(RETRY);
     throw failure;
-  }
-
-  #notify(message, type) {
-    const notice = { message, type, options: { autoClose: false } };
-    return this.app.commands.execute("apputils:notify", notice).catch(console.warn);
   }
 
   // A tab with nothing of its own shows what another has saved, so that it never saves over that.
@@ -165,6 +168,17 @@ export class Saver {
     this.link.hello();
     for (const goBack of places) goBack();
   }
+}
+
+// JupyterLab fetches the code for its own notices from the server, so they cannot say that it is away.
+function warnIn(notebook, textContent) {
+  const warning = Object.assign(document.createElement("div"), { textContent, role: "alert" });
+  Object.assign(warning.style, {
+    position: "absolute", inset: "auto 0 0", zIndex: 20, padding: "10px 16px",
+    font: "var(--jp-ui-font-size2) var(--jp-ui-font-family)",
+    color: "black", background: "var(--jp-warn-color3)",
+  });
+  return notebook.node.appendChild(warning);
 }
 
 // Reloading replaces every cell. Returns a function that scrolls back to the cell that was on top.
