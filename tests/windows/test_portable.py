@@ -86,7 +86,7 @@ def double_click(windows, program, monkeypatch):
             until(lambda: windows.opened() or window.poll() is not None, "the browser")
             address = urlsplit(windows.opened()[0])
             assert address.path == "/lab/tree/00_welcome.ipynb"
-            monkeypatch.setattr(browser, "TOKEN", parse_qs(address.query)["token"][0])
+            lab.token = parse_qs(address.query)["token"][0]
             lab.url = f"http://{address.netloc}"
             lab.open()
             print(f"\nWelcome page after {time.monotonic() - lab.clicked:.0f} s")
