@@ -16,10 +16,17 @@ from labkit.notebook.exercises.checking import SECONDS, assess, in_words, one_li
 from labkit.notebook.exercises.comparing import brief
 from labkit.notebook.exercises.live_code import Function, live_program, say_nothing
 from labkit.notebook.exercises.pausing import PausableCall, is_course_code
+from labkit.notebook.ipynb import Json, code_of
 from labkit.notebook.page import link, session
-from labkit.notebook.program import Program, package_of, without_magics
+from labkit.notebook.program import (
+    Program,
+    modules_in,
+    package_of,
+    program_in_notebook,
+    without_magics,
+)
 from labkit.notebook.records.status import Status
-from labkit.notebook.records.verdicts import Verdict, as_note, verdict_output
+from labkit.notebook.records.verdicts import Verdict, as_note, verdict_on, verdict_output
 from labkit.notebook.work.reading import Work
 
 IMPORT_SECONDS = 10 * SECONDS  # a library's first import can be slow
@@ -41,11 +48,24 @@ def check_stale(work: Work) -> bool:
     for exercise in stale:
         output = _keep(judge_text(exercise.program), exercise.program)
         cell = work.notebook["cells"][exercise.program.home].get("id")
-        link.send("verdict", cell=cell, output=output)
+        link.send("verdict", cell=cell, output=output, isNew=True)
     return bool(stale)
 
 
-def _keep(verdict: Verdict, program: Program) -> dict[str, Any]:
+@link.on("edited")
+def _follow_edits(message: Json) -> None:
+    """Take the tick off the screen as soon as its code is changed, and put it back on undo."""
+    cells, logbook = message["notebook"]["cells"], session.logbook()
+    sources = [code_of(cell) for cell in cells]
+    modules = modules_in(Path(message["path"]).parent, sources)
+    for exercise in {note.panel for note in logbook.verdicts()}:
+        program = program_in_notebook(exercise, sources, modules)
+        if program.home is not None:
+            output = verdict_output(verdict_on(program, logbook), logbook.verdicts(exercise))
+            link.send("verdict", cell=cells[program.home]["id"], output=output, tab=link.sender())
+
+
+def _keep(verdict: Verdict, program: Program) -> Json:
     """Put the verdict into the logbook, and return the output that shows it."""
     note = as_note(verdict, program)
     earlier = session.logbook().verdicts(verdict.exercise)

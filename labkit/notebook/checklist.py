@@ -50,6 +50,7 @@ class Checklist:
         self._busy = threading.Lock()
         self._packed_notice = ""  # it names a zip that holds the work as it now is
         self._changes = 0
+        self._tab = ""  # in which a button was last pressed
         buttons = box([self.check, self.hand_in], "labkit-buttons")
         whole = frame(self.list, self.offer.widget, buttons, self.notice)
         self._display: Display | None = None
@@ -70,6 +71,7 @@ class Checklist:
             self.notice.value = f"<b>{inert(text('handin.outdated'))}</b>"
 
     def _click_check(self) -> None:
+        self._tab = link.sender()
         if link.sender() in link.tabs:
             self.notice.value = inert(text("handin.saving"))
             link.save(link.sender(), partial(self._once_saved, self._check))
@@ -78,6 +80,7 @@ class Checklist:
             self.notice.value += inert(text("handin.as_last_saved"))
 
     def _click_hand_in(self) -> None:
+        self._tab = link.sender()
         if link.sender() in link.tabs:
             self.notice.value = inert(text("handin.saving"))
             link.save(link.sender(), partial(self._once_saved, self._pack), everything=True)
@@ -113,6 +116,7 @@ class Checklist:
         """The work with a verdict on each exercise's present text. What it lacks is listed."""
         work = read_own(path)
         if self._check_stale(work):
+            link.save(self._tab)
             work = read_own(path)
         self._show(work, path)
         return work

@@ -163,7 +163,7 @@ def modules_in(folder: Path, cells: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     waiting = [statement for source in cells for statement in statements_of(source)]
     while waiting:
-        for package in _packages(waiting.pop()):
+        for package in set(_packages(waiting.pop())) - {"labkit"}:  # a clone has it beside
             for path in [folder / f"{package}.py", *sorted((folder / package).rglob("*.py"))]:
                 file = path.relative_to(folder).as_posix()
                 if MODULE_FILE.fullmatch(file) and file not in found:

@@ -73,7 +73,7 @@ def program(windows, archive):
 
 
 @contextmanager
-def double_click(windows, program, monkeypatch):
+def double_click(windows, program):
     """The page that Start.bat opens. Afterwards its window is closed, with no warning."""
     settings = windows.home / "AppData/Local/labkit/jupyter_config_dir/jupyter_server_config.json"
     write_whole(settings, json.dumps({"LabApp": {"expose_app_in_browser": True}}).encode())
@@ -166,7 +166,7 @@ def test_a_failure_is_explained_and_the_window_waits(windows, program):
     assert status == 1 and "无法写入" in output and "任意键" in output
 
 
-def test_a_student_hands_in_and_the_teacher_marks(windows, program, monkeypatch):
+def test_a_student_hands_in_and_the_teacher_marks(windows, program):
     set_language("zh")
     work, marked = windows.home / "labkit-work", windows.home / "批改 结果"
     others_jupyter = windows.home / "AppData/Roaming/jupyter"
@@ -175,7 +175,7 @@ def test_a_student_hands_in_and_the_teacher_marks(windows, program, monkeypatch)
     for name, content in OTHER_FILES.items():
         write_whole(windows.home / name, content)
     try:
-        with double_click(windows, program, monkeypatch) as lab:
+        with double_click(windows, program) as lab:
             first_picture(lab)
             status, output = windows.run(program / "Start.bat")
             assert status == 0 and len({urlsplit(url).netloc for url in windows.opened()}) == 1
@@ -200,10 +200,10 @@ def test_a_student_hands_in_and_the_teacher_marks(windows, program, monkeypatch)
     assert any("张三" in row and "0001" in row for row in rows)
 
 
-def test_moved_to_a_usb_stick_it_starts_and_keeps_the_work_there(windows, program, monkeypatch):
+def test_moved_to_a_usb_stick_it_starts_and_keeps_the_work_there(windows, program):
     moved = program.rename(windows.plug_in_a_stick() / "课程 资料")
     try:
-        with double_click(windows, moved, monkeypatch) as lab:
+        with double_click(windows, moved) as lab:
             first_picture(lab)
     finally:
         moved.rename(program)

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from inspect import isawaitable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from jupyter_server.services.contents.fileio import path_to_invalid
@@ -28,14 +28,18 @@ from labkit.notebook.work.own import complete
 FOR_THE_PAGE = "signature"
 
 
+class Save(NamedTuple):
+    page: str  # the name of the page that sent it, or ""
+    continues: bool  # it is the file's next version
+    lang: str
+
+
 class Keeper:
     def __init__(self, server: Any) -> None:
         self.contents, self.log = server.contents_manager, server.log
         # For each file and each page that has it open, a digest of the version that the page has.
         self.held: dict[tuple[Path, str], bytes] = {}
-        # For each labkit notebook, the page that is saving it, and whether that page has the
-        # file's present version.
-        self.savers: dict[Path, tuple[str, bool]] = {}
+        self.saves: dict[Path, Save] = {}  # the latest of each labkit notebook
         self.contents.register_pre_save_hook(self.before_save)
         events = self.contents.event_schema_id
         server.event_logger.add_listener(schema_id=events, listener=self.on_event)
@@ -105,18 +109,16 @@ class Keeper:
 
     def before_save(self, model: Json, path: str, **_: Any) -> None:
         file = self.file(path)
-        self.savers.pop(file, None)
+        self.saves.pop(file, None)
         with self.guarded(path):
             if model.get("type") == "notebook" and uses_labkit(nb := model["content"]):
                 page = dig(nb, "metadata", FOR_THE_PAGE, "page", kind=str)
                 dig(nb, "metadata").pop(FOR_THE_PAGE, None)
                 put_to_sleep(nb)
                 continues = self.continues(nb, file, page)
-                self.savers[file] = page, continues
+                self.saves[file] = Save(page, continues, declared(nb)[1] or "en")
                 if continues:
                     complete(nb, file)
-        if file in self.savers and self.overwrites(file, self.savers[file][0]):
-            _keep_displaced(file, declared(model["content"])[1] or "en")
 
     def overwrites(self, file: Path, page: str) -> bool:
         """Whether the file has changed since that page last read or saved it."""
@@ -132,16 +134,18 @@ class Keeper:
     def writing(self, os_path: str, text: bool = True, **options: Any) -> Iterator[Any]:
         """Jupyter Server's own way empties the file first, and two saves can then interleave."""
         file = Path(os_path)
-        if not (text and file in self.savers):
+        if not (text and file in self.saves):
             with self.jupyters_writing(os_path, text=text, **options) as opened:
                 yield opened
             return
-        page, continues = self.savers[file]
+        save = self.saves[file]
         yield (buffer := io.StringIO())
-        with journal.saving(file) if continues else nullcontext():
+        if self.overwrites(file, save.page):  # asked again, since another tab may just have saved
+            _keep_displaced(file, save.lang)
+        with journal.saving(file) if save.continues else nullcontext():
             self.write(file, buffer.getvalue())
-        if page:
-            self.held[file, page] = _digest(file)
+        if save.page:
+            self.held[file, save.page] = _digest(file)
 
     def write(self, file: Path, content: str) -> None:
         """In one step, unless Jupyter Server itself would write in place, or refuse."""

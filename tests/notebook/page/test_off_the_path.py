@@ -82,6 +82,8 @@ def test_run_goes_to_an_error_or_stays_and_the_panels_follow_cover_and_code(lab)
     expect(lab.cell("08-own-network")).to_contain_text("The first epochs agree")
 
     retype(lab, "08-total_error", "def total_error(X, Y, weights):\n    return 0\n")
+    expect(lab.cell("08-total_error")).to_contain_text(text("checks.stale", name="total_error"))
+    expect(lab.cell("08-train")).to_contain_text(text("checks.stale", name="train"))
     checklist = lab.cell("08-checklist")
     checklist.get_by_role("button", name="Check", exact=True).click()
     checklist.get_by_text(text("requirements.exercise_failed", name="total_error")).first.click()

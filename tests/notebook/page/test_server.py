@@ -147,6 +147,21 @@ def test_overwrite_keeps_the_displaced_file_and_takes_nothing_from_it(contents, 
     assert (len(lk.records(copy)), len(lk.records(notebook))) == (2, 1)
 
 
+def test_of_two_tabs_that_save_at_the_same_moment_neither_loses_a_sentence(
+    contents, page, notebook
+):
+    tabs = {words: opening(contents) for words in ("First tab.", "Second tab.")}
+    for words, tab in tabs.items():
+        tab.cells.append(nbformat.v4.new_markdown_cell(words))
+
+    async def race():
+        await asyncio.gather(*(saving(contents, tab) for tab in tabs.values()))
+
+    asyncio.run(race())
+    kept = {nbformat.read(path, 4).cells[-1].source for path in notebook.parent.glob("*.ipynb")}
+    assert kept == tabs.keys()
+
+
 def test_a_notebook_renamed_onto_a_deleted_one_stays_as_it_is(contents, page, notebook):
     async def swap():
         await contents.copy(notebook.name, "copy.ipynb")

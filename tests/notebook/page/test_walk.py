@@ -332,6 +332,7 @@ class Walk:
     def restart_server(self):
         """What is typed while the server is away is saved once it is back."""
         self.leave_other_tab()
+        self.lab.save()
         page, word = self.lab.page, f"word{next(self.serial)}x"
         page.route("**/api/contents/**.ipynb*", lambda route: route.abort())
         self.desk.write(word)

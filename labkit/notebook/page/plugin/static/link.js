@@ -57,19 +57,24 @@ export class Link {
     if (kernel.supportsSubshells && comm.commsOverSubshells !== "disabled") {
       await comm.subshellStarted; // or the message would wait for the running cell
     }
-    this.send("hello", { notebook: this.#cover() });
+    this.send("hello", { notebook: this.#code() });
   }
 
-  // The student has typed in a cell, which may be the cover.
+  // The student has typed in a cell, which may be the cover or an exercise.
   edited() {
     if (this.kernel?.connectionStatus === "connected") {
-      this.send("edited", { notebook: this.#cover() });
+      this.send("edited", { notebook: this.#code() });
     }
   }
 
-  #cover() {
-    const isSetup = (cell) => cell.type === "code" && cell.sharedModel.getSource().includes("setup(");
-    return { cells: [...this.context.model.cells].filter(isSetup).map((cell) => cell.toJSON()) };
+  // The code cells, with no outputs but the cover's.
+  #code() {
+    const cells = [...this.context.model.cells].filter((cell) => cell.type === "code");
+    const asSaved = (cell) => {
+      const source = cell.sharedModel.getSource();
+      return source.includes("setup(") ? cell.toJSON() : { id: cell.id, cell_type: "code", source };
+    };
+    return { cells: cells.map(asSaved) };
   }
 
   // Resolves when the kernel has dealt with the message, or has gone.

@@ -46,14 +46,16 @@ export class Outputs {
     this.sleep(live);
   }
 
-  // Check has tried an exercise's present text.
-  placeVerdict({ cell: id, output }) {
+  // The verdict on an exercise's present text. Unless it `isNew`, it only replaces a line.
+  placeVerdict({ cell: id, output, isNew }) {
     const cell = codeCells(this.model).find((each) => each.id === id);
     if (!cell) return;
     const before = cell.outputs.toJSON();
     const { exercise } = mark(output).check;
     const others = before.filter((each) => mark(each).check?.exercise !== exercise);
-    replace(cell, before, [...others, output]);
+    if (isNew || others.length < before.length) {
+      this.quietly(() => replace(cell, before, [...others, output]));
+    }
   }
 
   #place({ name, cell: id, outputs }) {

@@ -2,7 +2,11 @@
 const QUIET = 1200; // milliseconds after the last edit
 const LONGEST = 10000; // milliseconds that steady typing can put a save off
 const RETRY = 2000; // milliseconds between tries while the server is away
+const LATER = 30000; // the same after any other failure, which JupyterLab shows each time
 const TYPING = 600; // milliseconds after the last key until the kernel is told of it
+
+// There was no answer, or only a proxy's.
+const isAway = (failure) => !failure.response || failure.response.status >= 502;
 
 export class Saver {
   edited = false; // this tab holds something of its own that the file lacks
@@ -117,6 +121,7 @@ export class Saver {
     } catch (failure) {
       this.edited ||= edited;
       this.#since = Date.now();
+      if (!failure.name.startsWith("Modal")) this.#saveIn(isAway(failure) ? RETRY : LATER);
       throw failure;
     }
     // JupyterLab has asked. Had the student chosen to reload, the page would have a new name.
@@ -129,7 +134,7 @@ export class Saver {
 
   // JupyterLab would show an error at each try, so it is not asked to save until the server answers.
   #waitForServer(failure) {
-    if (failure.response && failure.response.status < 502) return false;
+    if (!isAway(failure)) return false;
     this.edited = true;
     if (!this.#warnings.length) {
       this.#warnings = [...this.views].map((view) => warnIn(view, this.words().unsaved));
