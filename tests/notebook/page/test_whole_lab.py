@@ -78,8 +78,8 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
         press(checklist, "handin.check")
         expect(checklist).to_contain_text(text("handin.to_do", count=len(slots)))
         checklist.get_by_role("link", name=text("requirements.unanswered", number=2)).click()
-        expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text("问题 2")
-        expect(page.locator(".jp-Cell.jp-mod-active")).to_be_in_viewport()
+        expect(page.locator(".jp-Cell.jp-mod-active:visible")).to_contain_text("问题 2")
+        expect(page.locator(".jp-Cell.jp-mod-active:visible")).to_be_in_viewport()
         lab.reload()  # the buttons must work without another Run All
         for number, slot in enumerate(slots):
             lab.cell(slot).locator(".jp-MarkdownOutput").click()
