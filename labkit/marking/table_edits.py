@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from labkit.messages import text
+from labkit.messages.numbers import read_number
 from labkit.notebook.records.record import MODES, SWEEP, VIEWS, Column, Record
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -82,8 +83,8 @@ def _results(record: Record, run: Run, counts: range) -> Iterator[Edit]:
 
 
 def _figures(words: str) -> list[float]:
-    plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", words).replace("−", "-")
-    return [float(n) for n in re.findall(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?", plain)]
+    plain = re.sub(r"(?<=\d),(?=\d{3}\b)", "", words)
+    return list(map(read_number, re.findall(r"\d+(?:\.\d+)?(?:e[-−+]?\d+)?", plain)))
 
 
 def _shows(said: str, error: float) -> bool:

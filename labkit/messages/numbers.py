@@ -1,6 +1,21 @@
-"""Numbers as a reader sees them: with a true minus sign, and never −0."""
+"""Numbers as people type them, and as a reader sees them: with a true minus sign, and never −0."""
 
+import math
 from typing import Any
+
+_SIGNS = str.maketrans("−－–＋．。ｅＥ_", "---+..ee!")  # float() would let 1_0 pass
+_COMMA_SIGNS = _SIGNS | str.maketrans(",.", ".!")
+
+
+def read_number(typed: str, decimal_comma: bool = False) -> float:
+    """The value of a cell or a box, or NaN if it is not a finite number."""
+    if decimal_comma or not typed.isascii() or "_" in typed:  # translating is slow
+        typed = typed.translate(_COMMA_SIGNS if decimal_comma else _SIGNS)
+    try:
+        value = float(typed)
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) else math.nan
 
 
 def number(value: Any, form: int | str = 3) -> str:

@@ -4,8 +4,7 @@ An action says what is to be so, such as "this item is ticked", and changes noth
 right even if another tab has changed the same mark since this one showed it.
 """
 
-import math
-import unicodedata
+import re
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, replace
@@ -18,6 +17,7 @@ from labkit.marking.page.desk import Desk
 from labkit.marking.rubric import Item, Mark
 from labkit.marking.sheet import LONGEST
 from labkit.messages import LabError
+from labkit.messages.numbers import read_number
 from labkit.messages.wording import printable
 
 Form = Mapping[str, str]
@@ -71,14 +71,12 @@ def _take_over(desk: Desk, form: Form) -> None:
 
 def _number(typed: str, least: float, most: float) -> float | None:
     """None if nothing was typed."""
-    try:
-        plain = unicodedata.normalize("NFKC", typed).strip()
-        number = float(plain.translate(str.maketrans(",。−", "..-"))) if plain else None
-    except ValueError:
-        number = math.nan
-    if number is not None and not least <= number <= most:
+    if not typed.strip():
+        return None
+    number = read_number(re.sub("[,，]", ".", typed))
+    if not least <= number <= most:
         raise LabError("marking.bad_number", typed=typed, least=least, most=most)
-    return number and round(number, 2)
+    return round(number, 2)
 
 
 def _tick(desk: Desk, mark: Mark, form: Form) -> Mark:

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from decimal import Decimal
@@ -11,11 +10,11 @@ from typing import Any
 import ipywidgets as widgets
 
 from labkit.messages import LabError, text
+from labkit.messages.numbers import read_number
 from labkit.notebook.page.widgets import box, make, set_class
 from labkit.training.knob import Knob
 
 ROUND_VALUES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # in each decade of a log slider
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 
 
 def stops_of(knob: Knob, value: Any) -> Sequence[Any]:
@@ -48,24 +47,23 @@ def written(value: Any) -> str:
 
 def read(knob: Knob, typed: str) -> Any:
     """The value that a student typed, exactly, or a LabError that says why it is not legal."""
-    plain = unicodedata.normalize("NFKC", typed).translate(str.maketrans("−–。", "--.")).lower()
     pair, whole = isinstance(knob.default, tuple), _is_whole(knob)
-    if whole and re.fullmatch(r"\s*\d{1,3}(,\d{3})+\s*", plain):
-        plain = plain.replace(",", "")
-    form = rf"[(\[]?\s*({NUMBER})[\s,;~、]+({NUMBER})\s*[)\]]?" if pair else f"({NUMBER})"
+    parts = re.findall(r"[^\s,，;；~～、()（）\[\]]+", typed) if pair else [typed.strip()]
+    if whole and re.fullmatch(r"\d{1,3}([,，]\d{3})+", parts[0]):
+        parts = [re.sub("[,，]", "", parts[0])]
+    ends: list[Any] = [read_number(part) for part in parts]
     about = {"knob": text(knob.label), "typed": typed[:40], "example": written(knob.default)}
-    if not (found := re.fullmatch(form, plain.strip())) or len(plain) > 60:
+    if len(ends) != len(_ends(knob.default)) or any(map(math.isnan, ends)) or len(typed) > 60:
         raise LabError("panel.not_a_pair" if pair else "panel.not_a_number", **about)
-    ends: list[Any] = [float(part) for part in found.groups()]
     if whole and ends[0].is_integer():
-        ends = [int(Decimal(found[1]))]
+        ends = [int(parts[0] if parts[0].isdecimal() else ends[0])]  # a float rounds a long seed
     value = tuple(ends) if pair else ends[0]
     if knob.check:
         knob.check(knob.name, value)
     else:
         stops = stops_of(knob, 0)
         low, high = knob.limits or (stops[0], stops[-1])
-        if not all(low <= end <= high and math.isfinite(end) for end in ends):
+        if not all(low <= end <= high for end in ends):
             raise LabError("panel.out_of_range", low=written(low), high=written(high), **about)
     if whole and not isinstance(value, int):
         raise LabError("panel.not_whole", **about)
