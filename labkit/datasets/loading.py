@@ -16,7 +16,7 @@ from labkit.datasets.reader.cells import read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
 from labkit.files import bundled
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from labkit.messages.wording import listed
 
 Name = str | os.PathLike[str]
@@ -38,38 +38,49 @@ def load(
     label: str | int | None = None,
     *,
     fit: str | int | Sequence[str | int] | None = None,
+    features: str | int | Sequence[str | int] | None = None,
     skip_gaps: bool = False,
+    header: bool | None = None,
+    merge_spellings: bool | None = None,
 ) -> Dataset:
     """A bundled set by its name, a file by its path, or a list of files, one for each class.
 
-    `label` names a file's class column, or else `fit` the column or columns of values to fit.
-    `skip_gaps` leaves out the rows that lack a value. In a notebook it shows what it understood
-    of a file.
+    `label` names a file's class column, or else `fit` the columns of values to fit. `features`
+    names the columns to learn from. `skip_gaps` leaves out the rows that lack a value. `header`
+    says whether a first row of numbers is the header, and `merge_spellings` whether f and F are
+    the same. A notebook is shown what was understood, and a script what was left out or merged.
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if not sources or not all(isinstance(one, str | os.PathLike) for one in sources):
         raise LabError("data.not_a_name", source=reprlib.repr(source))
     if label is not None and fit is not None:
         raise LabError("data.label_and_fit")
-    given = {"label": label, "fit": fit, "skip_gaps": skip_gaps or None}
+    given = {"label": label, "fit": fit, "features": features, "skip_gaps": skip_gaps or None}
+    given |= {"header": header, "merge_spellings": merge_spellings}
     options = {name: value for name, value in given.items() if value is not None}
     names = [os.fspath(one) for one in sources]  # type: ignore[arg-type]
     try:
         if source == "table1":
-            return table1(Path(), **options)
-        if source in BUNDLED:
-            return _bundled(names[0], options)
-        data = Source({name: _content(name) for name in names}).dataset(**options)
+            data = table1(Path(), **options)
+        elif source in BUNDLED:
+            data = _bundled(names[0], options)
+        else:
+            data = Source({name: _content(name) for name in names}).dataset(**options)
     except DoubtError as doubt:
         raise _with_calls(doubt, names) from None
     ipython = sys.modules.get("IPython")  # a script does not pay for importing it
-    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+    if source not in BUNDLED and ipython and hasattr(ipython.get_ipython(), "kernel"):
         ipython.display.display(data)
+    elif data.origin:
+        for heading, value in data.origin.changes():
+            print(
+                f"[{data.name}]", text("data.fact", heading=heading, value=value), file=sys.stderr
+            )
     return data
 
 
 def _bundled(name: str, options: Options) -> Dataset:
-    if options.keys() - {"skip_gaps"}:
+    if options.keys() & {"label", "fit", "features"}:
         raise LabError("data.fixed_label", name=name)
     return _installed(name)
 
@@ -103,7 +114,7 @@ def table1(folder: Path, **options: Any) -> Dataset:
     changed = [table for table in tables if table.digest != _digest("table1")]
     if len(changed) > 1:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
-    if not tables and "fit" in options:
+    if not tables and options.keys() & {"fit", "features"}:
         raise LabError("data.fixed_label", name="table1")
     return next(iter(changed or tables), None) or _installed("table1")
 

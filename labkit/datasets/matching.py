@@ -20,7 +20,10 @@ def folded(word: str) -> str:
 def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     """Where each stands among the names. Spelling counts only if it tells two names apart."""
     exact, taken = {name: j for j, name in enumerate(names)}, set(wanted)
-    loose = {folded(name): j for j, name in enumerate(names) if name not in taken}
+    loose: dict[str, int | None] = {}
+    for j, name in enumerate(names):
+        if name not in taken:
+            loose[folded(name)] = None if folded(name) in loose else j
     return [exact.get(name, loose.get(folded(name))) for name in wanted]
 
 

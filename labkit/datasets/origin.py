@@ -1,6 +1,6 @@
 """How a table's columns became features and classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from labkit.messages import text
@@ -33,37 +33,38 @@ class Origin:
     gaps: tuple[str, ...] = ()  # the lines left out for them
     aside: int = 0  # the first column, from 1, of what stood beside the table
     numbers_as_header: int = 0  # that line
+    merged: tuple[str, ...] = ()  # spellings, as in "bolt, BOLT → Bolt"
 
     def facts(self) -> list[tuple[str, str]]:
         """Headings and values, for each decision that was made."""
         coded = (f"{short(c.name)} → {len(c.words)}" for c in self.columns if c.words)
         label = short(self.label) or text("reader.side_by_side")
-        gaps = text("reader.gap_lines", count=len(self.gaps), lines=listed(self.gaps))
         facts = {
             "reader.class_column": "" if self.fitted else label,
             "reader.fitted": listed(map(short, self.fitted)),
             "reader.coded": listed(coded),
+            "reader.decimal_mark": text("reader.comma") if self.decimal_comma else "",
+        }
+        return [(text(key), value) for key, value in facts.items() if value] + self.changes()
+
+    def changes(self) -> list[tuple[str, str]]:
+        """Headings and values, for all that was left out or merged."""
+        gaps = text("reader.gap_lines", count=len(self.gaps), lines=listed(self.gaps))
+        changes = {
             "reader.dropped": listed(map(short, self.dropped)),
+            "reader.merged": "; ".join(self.merged),
             "reader.skipped": listed(map(str, self.skipped)),
             "reader.gaps_left_out": gaps if self.gaps else "",
             "reader.aside": str(self.aside or ""),
             "reader.numbers_as_header": str(self.numbers_as_header or ""),
-            "reader.decimal_mark": text("reader.comma") if self.decimal_comma else "",
             "reader.sheet": short(self.sheet),
         }
-        return [(text(key), value) for key, value in facts.items() if value]
+        return [(text(key), value) for key, value in changes.items() if value]
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Origin":
-        return cls(
-            tuple(Column(str(c["name"]), tuple(map(str, c["words"]))) for c in saved["columns"]),
-            str(saved["label"]),
-            tuple(map(str, saved["dropped"])),
-            tuple(map(int, saved["skipped"])),
-            bool(saved["decimal_comma"]),
-            str(saved["sheet"]),
-            tuple(map(str, saved.get("fitted", ()))),
-            tuple(map(str, saved.get("gaps", ()))),
-            int(saved.get("aside", 0)),
-            int(saved.get("numbers_as_header", 0)),
-        )
+        """A field that an earlier release did not save keeps its default."""
+        kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(cls)}
+        values = {name: kind(saved[name]) for name, kind in kinds.items() if name in saved}
+        columns = (Column(str(c["name"]), tuple(map(str, c["words"]))) for c in saved["columns"])
+        return replace(cls(**values), columns=tuple(columns))

@@ -9,81 +9,120 @@ from labkit.datasets.reader.cells import read_bytes
 from labkit.files import write_whole
 from labkit.marking.grade import update
 from labkit.marking.marks import shown
-from labkit.marking.names import key_of, letters
+from labkit.marking.names import is_another, key_of, letters
 from labkit.marking.patching import Values, patch_text, patch_workbook
-from labkit.marking.roster import ClassList, class_lists
+from labkit.marking.roster import ClassList, cell_at, class_lists
 from labkit.marking.summary import about
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed
 
 # Headings as `letters` gives them. Moodle's worksheet says what its marks are out of.
-MARK = re.compile(r"(?!最高).*(成绩|分数|得分|总分|评分)(\d*|百分制)|grade|mark|score|total")
+MARK = re.compile(
+    r"(?!最高).*(成绩|分数|得分|总分|评分)(\d*|百分制)|(lab)?(grade|mark|score)|total|(lab|实验)\d*"
+)
+NO_MARK = re.compile(r"|.*[号班组级]|.*id|no|class|group|section|(note|remark|comment)s?|备注")
 OUT_OF = re.compile("maximumgrade|最高成绩|最高分")
+MARK_CELL = re.compile(r"\d{1,3}([.,]\d+)?|[A-F][+-]?|[优良中].?|不?[及合]格|[-–]")
 
 
-def fill(output: Path, sheet: Path, heading: str = "") -> list[str]:
-    """Returns the lines to print. `heading` names the column for the marks, or is its letter."""
-    content = read_bytes(sheet)
-    found, lines = class_lists(content, sheet.name)
+def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
+    """Returns the lines to print. `wanted` is the heading or letter of the column for the marks."""
+    content, results = read_bytes(sheet), update(output).results
+    found, lines = class_lists(sheet, results)
     if not (content.startswith(b"PK") or found[0].grid.delimiter.strip(" ")):
         raise LabError("grading.fill_format", file=sheet.name)
-    results = update(output).results
-    finals = {key: result.final for key, result in results.items() if result.final is not None}
+    absent = {key: result.final for key, result in results.items() if result.final is not None}
     values: dict[str, Values] = {}
     filled, unmarked = set(), []
     for each in found:
-        cells = values[each.grid.sheet] = {}
-        columns = _columns(each, heading, cells)
-        out_of = [c for c, words in enumerate(each.header) if OUT_OF.fullmatch(letters(words))]
-        for (line, row), k, number, name in each.entries():
-            if number and (mark := finals.get(key_of(number))) is None:
-                unmarked.append(f"{number} {name}".strip())
-            elif number and mark is not None:
-                most = each.grid.number("".join(row[c] for c in out_of[:1] if c < len(row)))
-                if most > 0 and not isinstance(mark, str):
-                    mark = round(mark * most / 100, 2)
-                old = "".join(row[columns[k] : columns[k] + 1]).strip("-–")
-                if old and not heading and old != mark != each.grid.number(old):
-                    raise LabError("grading.fill_taken", file=each.title, line=line, value=old)
-                cells[line, each.grid.left + columns[k]] = mark
-                filled.add(key_of(number))
-        where = listed(get_column_letter(each.grid.left + column + 1) for column in columns)
+        grid, headings = each.grid, _headings(each)
+        cells = values[grid.sheet] = {}
+        columns = _columns(each, headings, wanted, f'labkit fill "{output}" "{sheet}"')
+        if columns == [new := max(headings)] and each.header[1]:
+            cells[each.header[0], grid.left + new] = headings[new]
+        where = listed(f"{_letter(each, c)} ({headings.get(c) or '–'})" for c in columns)
         lines.append(about(each.title, text("grading.fill_column", column=where)))
-    target, grid = output / f"{sheet.stem}-filled{sheet.suffix}", found[0].grid
+        out_of = [c for c, heading in headings.items() if OUT_OF.fullmatch(letters(heading))]
+        for (line, row), k, number, name in each.entries():
+            result = results.get(key := key_of(number))
+            absent.pop(key, None)
+            if not result or (mark := result.final) is None:
+                unmarked += [f"{number} {name}".strip()] if number else []
+            elif is_another(name, result.name, (other.name for other in results.values())):
+                who = {"number": number, "name": name, "own": result.name}
+                lines.append(text("grading.fill_slipped", file=each.title, line=line, **who))
+            else:
+                most = cell_at(row, out_of[0]) if out_of else cell_at(each.points, columns[k])
+                if grid.number(most) > 0 and not isinstance(mark, str):
+                    mark = round(mark * grid.number(most) / 100, 2)
+                old = cell_at(row, columns[k]).strip("-–")
+                if old and not wanted and old != mark != grid.number(old):
+                    raise LabError("grading.fill_taken", file=each.title, line=line, value=old)
+                cells[line, grid.left + columns[k]] = mark
+                filled.add(key)
+    target = output / f"{sheet.stem}-filled{sheet.suffix}"
     if grid.sheet:
         write_whole(target, patch_workbook(content, values, sheet.name))
     else:
         write_whole(target, patch_text(content, values[""], grid))
     if unmarked:
         lines.append(text("grading.fill_unmarked", who=listed(unmarked, len(unmarked))))
-    absent = [f"{results[k].number} ({shown(v)})" for k, v in finals.items() if k not in filled]
-    if absent:
-        lines.append(text("grading.fill_absent", who=listed(absent, len(absent))))
+    if missing := [f"{results[key].number} ({shown(mark)})" for key, mark in absent.items()]:
+        lines.append(text("grading.fill_absent", who=listed(missing, len(missing))))
     return [*lines, text("grading.filled", count=len(filled), path=target)]
 
 
-def _columns(found: ClassList, wanted: str, cells: Values) -> list[int]:
-    """One for each list on the sheet. If there is none, its heading is added to `cells`."""
-    rows, left = found.grid.rows, found.grid.left
-    width = max(len(row) for _, row in rows)
+def _letter(found: ClassList, column: int) -> str:
+    return get_column_letter(found.grid.left + column + 1)
+
+
+def _headings(found: ClassList) -> dict[int, str]:
+    """By column, but for the numbers and the names. The last is that of a column to be added."""
+    width, own = max(len(row) for _, row in found.grid.rows), found.numbers + found.names
     # A registrar's header may have two rows, as in 成绩 over 平时, 实验 and 期末.
-    (_, below), _, number, _ = next(found.entries(), ((0, []), 0, "", ""))
-    second = [*rows[found.start : found.start + 1], (0, [])][0][1]
-    second = [] if number and second is below else second
-    headings = [
-        "".join(second[c : c + 1]) or "".join(found.header[c : c + 1]) for c in range(width)
-    ]
-    free = [c for c in range(width + 26) if c not in found.numbers + found.names]
+    upper, lower = found.header[1], found.rows[0][1] if found.rows else []
+    if found.points or any(cell_at(lower, c) for c in own):
+        lower = []
+    headings = {c: cell_at(lower, c) or cell_at(upper, c) for c in range(width) if c not in own}
+    return headings | {width: text("grading.fill_heading")}
+
+
+def _places(found: ClassList, headings: dict[int, str]) -> list[int]:
+    """The columns that are meant for a mark, whether or not they hold one yet."""
+    is_moodle = any(OUT_OF.fullmatch(letters(heading)) for heading in headings.values())
+
+    def is_place(column: int) -> bool:
+        if found.points:
+            return found.grid.is_number(cell_at(found.points, column))
+        if MARK.fullmatch(heading := letters(headings[column])):
+            return True
+        cells = {cell_at(row, column) for (_, row), _, number, _ in found.entries() if number}
+        may_be_marks = cells == {""} or any(map(MARK_CELL.fullmatch, cells))
+        return may_be_marks and not is_moodle and not NO_MARK.fullmatch(heading)
+
+    return list(filter(is_place, list(headings)[:-1]))
+
+
+def _columns(found: ClassList, headings: dict[int, str], wanted: str, command: str) -> list[int]:
+    """One for each list on the sheet. Unless it is named, it must be the list's only place."""
+
+    def headed(words: str) -> list[int]:
+        columns = [c for c, heading in headings.items() if letters(heading) == letters(words)]
+        return [c for c in columns if c != new] or columns
+
+    places, new = _places(found, headings), max(headings)
     if wanted:
-        columns = [c for c in free if letters("".join(headings[c : c + 1])) == letters(wanted)]
-        columns = columns or [c for c in free if get_column_letter(left + c + 1) == wanted.upper()]
+        free = (c for c in range(new + 26) if c not in found.numbers + found.names)
+        columns = headed(wanted) or [c for c in free if _letter(found, c) == wanted.upper()]
+    elif found.points or all(MARK.fullmatch(letters(headings[c])) for c in places):
+        columns = places or [new]
     else:
-        columns = [c for c in free if c < width and MARK.fullmatch(letters(headings[c]))]
-    if not (columns or wanted or any(second)) and len(found.numbers) == 1:
-        if found.header:
-            cells[rows[found.start - 1][0], left + width] = text("grading.fill_heading")
-        return [width]
-    if len(columns) != len(found.numbers):
-        known = listed(filter(None, headings), 30)
-        raise LabError("grading.fill_which", file=found.title, headings=known)
-    return columns
+        columns = []
+    if len(columns) == len(found.numbers):
+        return columns
+    names = []
+    for column in [*places, new] if len(found.numbers) == 1 else places:
+        safe = re.sub(r"[^\w ().]|^-", " ", headings[column]).strip()  # in any shell
+        names.append(safe if len(headed(safe)) == len(found.numbers) else _letter(found, column))
+    calls = "\n".join(f'{command} --column "{name}"' for name in dict.fromkeys(names))
+    raise LabError("grading.fill_which", file=found.title, calls=calls)

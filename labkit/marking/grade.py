@@ -99,7 +99,6 @@ def _update(
     output: Path, paths: dict[str, Path], given: dict[str, Any], run_code: bool, release: bool
 ) -> State:
     ledger, source = Ledger(output), paths["submissions"]
-    roster, passed_over = read_roster(paths["roster"]) if "roster" in paths else ({}, [])
     book, sides, locked = open_books(output)  # if it cannot be read, say so before the long part
     settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": book.memory.get("edition")}
     settings |= ledger["setting"]
@@ -113,6 +112,8 @@ def _update(
     intake = Intake(output / STORE, course)
     others = (path for path in (output, *paths.values()) if path != source)
     items = intake.read(source, [path for path in others if path.is_relative_to(source)])
+    covers = [summary.number for summary in intake.summaries.values() if summary.number]
+    roster, passed_over = read_roster(paths["roster"], covers) if "roster" in paths else ({}, [])
     required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
     for digest in progress_bar(text("grading.progress_running"), required):
         intake.judge(digest, run_code)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
 
 HAN = "\u3400-\u9fff"
 _NUMBER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,2}[0-9]{3,}[A-Za-z0-9]*")
@@ -27,6 +28,15 @@ def same_name(one: str, other: str) -> bool:
     """The family name may come first or last, and a middle name may be left out."""
     fewer, more = sorted(map(words_of, (one, other)), key=len)
     return sorted(letters(one)) == sorted(letters(other)) or (len(fewer) > 1 and fewer < more)
+
+
+def is_another(name: str, own: str, classmates: Iterable[str]) -> bool:
+    """Is the name someone else's? Chinese and pinyin cannot be compared, but by the classmates'."""
+    fewer, more = sorted(map(words_of, (name, own)), key=len)
+    if fewer <= more or same_name(name, own):
+        return False
+    comparable = bool(re.search(f"[{HAN}]", name)) == bool(re.search(f"[{HAN}]", own))
+    return comparable or any(same_name(name, other) for other in classmates)
 
 
 def key_of(number: str) -> str:

@@ -2,21 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from labkit.datasets.reader.cells import Grid, Row, read_bytes, read_grids
 from labkit.marking.names import key_of, letters, numbers_in
 from labkit.messages import LabError, text
+from labkit.messages.wording import listed
 
 # Headings as `letters` gives them, the surest first.
 NUMBER_HEADINGS = (
-    "(学生)?学号.*|学工号|学籍号|学生编号|student(number|no|id).*|matric.*",
-    "idnumber|id|sid|账号|帐号",
+    "(学生)?学号.*|学工号|学籍号|学生编号|student(number|no|id).*|matric.*|sisuserid",
+    "idnumber|id|sid|sisloginid|账号|帐号",
     "number|编号",
 )
-NAME_HEADINGS = ("(学生)?姓名.*|(student|full)?name|名字", "(first|given|last|family|sur)name")
+NAME_HEADINGS = (
+    "(学生)?姓名.*|(student|full)?name|名字",
+    "(first|given|last|family|sur)name|student",
+)
 
 
 @dataclass(frozen=True)
@@ -24,37 +28,44 @@ class ClassList:
     """A sheet with a column of student numbers, or with several such lists side by side."""
 
     grid: Grid
-    start: int  # the first row of students
-    header: list[str]
+    header: Row  # on line 0 if there is none
+    rows: list[Row]  # those below the header
     numbers: list[int]  # columns
     names: list[int]
 
     def entries(self) -> Iterator[tuple[Row, int, str, str]]:
         """Each row of each list, with the list's place, the number or "", and the name."""
-        for line, cells in self.grid.rows[self.start :]:
+        for line, cells in self.rows:
             for k, column in enumerate(self.numbers):
                 own = self.names[k : k + 1] if len(self.numbers) > 1 else self.names
-                name = " ".join(" ".join(cells[c] for c in own if c < len(cells)).split())
-                number = _number("".join(cells[column : column + 1]))
+                name = " ".join(" ".join(cell_at(cells, c) for c in own).split())
+                number = _number(cell_at(cells, column))
                 if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", number):
                     where = {"file": self.title, "line": line, "number": number}
                     raise LabError("grading.roster_rounded", **where)
-                if (name or number) and cells != self.header:
+                if (name or number) and cells not in (self.header[1], self.points):
                     is_one = re.fullmatch(r"[\w./-]*\d[\w./-]*", number, re.ASCII)
                     yield (line, cells), k, number if is_one else "", name
+
+    @property
+    def points(self) -> list[str]:
+        """The row in which Canvas says what each assignment is marked out of."""
+        return next((cells for _, cells in self.rows[:2] if cells[0] == "Points Possible"), [])
 
     @property
     def title(self) -> str:
         return f"{self.grid.file} [{self.grid.sheet}]" if self.grid.sheet else self.grid.file
 
 
-def class_lists(content: bytes, file: str) -> tuple[list[ClassList], list[str]]:
+def cell_at(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def class_lists(path: Path, covers: Iterable[str]) -> tuple[list[ClassList], list[str]]:
     """Those of every visible sheet, and a line for each other sheet that may hold students."""
-    if b"\0" not in content:  # many exports put a tab beside a number, so that Excel keeps it whole
-        content = re.sub(rb"(?m)\t(?=,)|(?<=,)\t|^\t(?=\w+,)", b"", content)
-        content = re.sub(rb"\b\d{1,3}( \d{3}){2,}\b", lambda m: m[0].replace(b" ", b""), content)
-    grids = read_grids(content, file)
-    found = [each for each in map(_layout, grids) if each]
+    file, keys = path.name, set(map(key_of, covers))
+    grids = read_grids(read_bytes(path), file, every_sheet=True)
+    found = [each for grid in grids if (each := _layout(grid, keys))]
     found = [each for each in found if each.names] or found
     if not any(number for each in found for _, _, number, _ in each.entries()):
         raise LabError("grading.roster_header", file=file)
@@ -66,9 +77,9 @@ def class_lists(content: bytes, file: str) -> tuple[list[ClassList], list[str]]:
     ]
 
 
-def read_roster(path: Path) -> tuple[dict[str, str], list[str]]:
+def read_roster(path: Path, covers: Iterable[str] = ()) -> tuple[dict[str, str], list[str]]:
     """Number → name in the file's order, and a line for each row that was passed over."""
-    found, passed_over = class_lists(read_bytes(path), path.name)
+    found, passed_over = class_lists(path, covers)
     students: dict[str, tuple[str, str]] = {}
     for each in found:
         for (line, cells), _, number, name in each.entries():
@@ -87,21 +98,32 @@ def _number(cell: str) -> str:
     return re.sub("[.,]" if grouped else r"\.0+$", "", typed)
 
 
-def _layout(grid: Grid) -> ClassList | None:
-    def columns(cells: list[str], pattern: str) -> list[int]:
-        return [c for c, cell in enumerate(cells) if re.fullmatch(pattern, letters(cell))]
+def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
+    """The numbers are in the column that matches most covers, or else under the surest heading."""
 
-    headers = []
-    for rank, pattern in enumerate(NUMBER_HEADINGS):
-        for index, (_, cells) in enumerate(grid.rows[:30]):
-            names = next(filter(None, (columns(cells, p) for p in NAME_HEADINGS)), [])
-            if numbers := columns(cells, pattern):
-                headers.append((not names, rank, (index + 1, cells, numbers, names)))
-    if headers:
-        return ClassList(grid, *min(headers)[2])
+    def columns(pattern: str, headings: list[str]) -> list[int]:
+        return [c for c, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
+
+    readings = []
+    for index, (_, cells) in enumerate(grid.rows[:30]):
+        headings = [letters(cell).rstrip("0123456789") for cell in cells]
+        names = next(filter(None, (columns(pattern, headings) for pattern in NAME_HEADINGS)), [])
+        for rank, pattern in enumerate(NUMBER_HEADINGS):
+            for heading in {headings[c] for c in columns(pattern, headings)}:
+                numbers = columns(heading, headings)  # a heading recurs in lists side by side
+                keys = {key_of(_number(cell_at(row, c))) for _, row in grid.rows for c in numbers}
+                readings.append(((not names, -len(keys & covers), rank, index), numbers, names))
+    if readings:
+        best, numbers, names = min(readings)
+        header, *rows = grid.rows[best[-1] :]
+        rivals = sorted(others[0] for order, others, _ in readings if order == best)
+        if any(len({cell_at(cells, c) for c in rivals}) > 1 for _, cells in rows):
+            which = listed(header[1][c] for c in rivals)
+            raise LabError("grading.roster_which", file=grid.file, headings=which)
+        return ClassList(grid, header, rows, numbers, names)
     # With no header, only a list of numbers, or of numbers and names, is beyond doubt.
     found = {(len(r), *(c for c, cell in enumerate(r) if numbers_in(cell))) for _, r in grid.rows}
     if found not in ({(1, 0)}, {(2, 0)}, {(2, 1)}):
         return None
     width, column = found.pop()
-    return ClassList(grid, 0, [], [column], [1 - column][: width - 1])
+    return ClassList(grid, (0, []), grid.rows, [column], [1 - column][: width - 1])

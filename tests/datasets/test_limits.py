@@ -96,7 +96,7 @@ def test_the_cap_on_memory_stops_a_workbook_that_is_within_every_other_limit(mak
     monkeypatch.setattr(cells, "WORKBOOK_MEMORY", 60_000_000)
     assert len(read(xlsx(ROWS), "own.xlsx")) == 2
     with pytest.raises(LabError, match="too large"):
-        cells.read_grid(make(), "own")
+        cells.read_grids(make(), "own")
 
 
 def test_a_sheet_that_only_claims_to_be_huge_loads():

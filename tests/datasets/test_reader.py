@@ -43,9 +43,12 @@ def test_a_text_feature_is_one_hot_coded():
         ("no-labels.txt", r"(?s)No column .*label="),
         ("typo.csv", 'line 9, column x3 holds "-3，22"'),
         ("empty-cell.csv", "line 13, column x2 is empty"),
-        ("classes-differ-in-case.txt", '"f", but other rows write "F"'),
+        (
+            "classes-differ-in-case.txt",
+            r"(?s)\n[fF] / [fF]\n.*merge_spellings=True.*merge_spellings=False",
+        ),
         ("class-in-the-middle.csv", "label='sex'"),
-        ("values-to-fit.csv", r"to-fit.csv', fit='freight'\)$"),
+        ("values-to-fit.csv", r"gaps.\nlk.load\(.*to-fit.csv', fit='freight'\)"),
         ("several-gaps.csv", "(?s)4 of 12 rows.*line 2,.*line 5,.*line 8,.*line 12, column 鞋码"),
         ("matlab-code.txt", "program code .* one for each class"),
     ],
@@ -61,7 +64,10 @@ FORMS = {
     "pandas without index": "0,1,2 / 1.5,-2,0 / .25,4.5,0 / 3.5,6,1 / 7.5,.5,1",
     "R": '"a" "b" "k" / "1" 1.5 -2 "p q" / "2" .25 4.5 "p q" / "3" 3.5 6 "r" / "4" 7.5 .5 "r"',
     "numbers as all names": "400,415,kind / 1.5,-2,p / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
-    "shuffled index": ",a,b,k / 71,1.5,-2,p / 3,.25,4.5,p / 140,3.5,6,q / 18,7.5,.5,q",
+    "full stops of a Chinese keyboard": "1。5,-2,p / 0。25,4。5,p / 3。5,6,q / 7。5,。5,q",
+    "remarks": "a,b,k,备注 / 1.5,-2,p,again / .25,4.5,p / 3.5,6,q,again / 7.5,.5,q",
+    "one-hot, remarks": "a,b,p,q,Notes / 1.5,-2,1,0,ok / .25,4.5,1,0 / 3.5,6,0,1 / 7.5,.5,0,1",
+    "guarding tabs": "a,b,k / 1.5\t,-2,p / .25\t,4.5,p / 3.5\t,6,q / 7.5\t,.5,q",
     "notes beside": "a,b,k,,mean / 1.5,-2,p,,3.2 / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
     "blocks, notes beside": "a,b,a,b,,n / 1.5,-2,3.5,6,,4 / .25,4.5,7.5,.5",
     "spacer": "Data / a,b,,k / 1.5,-2,,p / .25,4.5,,p / 3.5,6,,q / 7.5,.5,,q",
@@ -138,7 +144,7 @@ def test_an_error_in_a_workbook_names_the_row_that_excel_shows(write):
 
 @pytest.mark.parametrize("write", [xlsx, xls])
 def test_every_sheet_can_be_read_with_its_place(write):
-    grids = read_grids(write([["a"]], [], [[], [None, "b", 2]]), "own.xlsx")
+    grids = read_grids(write([["a"]], [], [[], [None, "b", 2]]), "own.xlsx", every_sheet=True)
     found = [(grid.rows, grid.left) for grid in grids]
     assert found == [([(1, ["a"])], 0), ([], 0), ([(2, ["b", "2"])], 1)]
     assert len({grid.sheet for grid in grids}) == 3
@@ -164,11 +170,6 @@ def test_classes_marked_by_a_one_among_zeros_take_the_names_of_their_columns():
 
 def test_signs_may_be_classes():
     assert parse("a,class / .1,+ / .2,+ / .3,-").classes == ("+", "-")
-
-
-def test_row_numbers_may_start_again_in_each_class():
-    data = parse(" / ".join(f"{i + 1},{i + 0.5},{k}" for k in (1, 2, 3) for i in range(5)))
-    assert (data.features, data.classes) == (("x1",), ("1", "2", "3"))
 
 
 def test_a_count_that_is_the_only_feature_is_kept():
@@ -199,19 +200,18 @@ def test_a_constant_feature_and_a_class_of_one_sample_are_kept():
         ("a,b,class / x,.5,p / 2,.5,p / x,.5,q / y,.5,q", "line 3, column a holds the number 2"),
         ("a,b,class / 12%,1.5,p / 15%,2.5,p / 9%,3.5,q", 'line 2, column a holds "12%"'),
         ("a,b,class / 1 kg,.5,p / 2 kg,.5,p / 3 kg,.5,q / heavy,.5,q", 'column a holds "1 kg"'),
-        ("a,b,class / 1。5,.5,p / 2。5,.5,p / 3。5,.5,q", 'column a holds "1。5"'),
+        ("a,b,class / 1。5%,.5,p / 2。5%,.5,p / 3。5%,.5,q", 'column a holds "1。5%"'),
         ("a,b,class / 1/2,.5,p / 1/3,.5,p / 2/3,.5,q", 'column a holds "1/2"'),
         ("a,b,class / 1×10^-3,.5,p / 2×10^-3,.5,p / 3×10^2,.5,q", 'column a holds "1×10^-3"'),
-        ("a,class / .1,red / .2,red / .3,Red. / .4,blue", 'line 4, column class holds "Red."'),
-        ("a,class / red,p / ＲＥＤ,p / red,q / red,q / red,q", 'other rows write "red"'),
         ("a,class / .1,p / .2,p / .3,- / .4,q", 'line 4, column class holds "-"'),
-        ("a,class / .1,x / .2,x / .3,X / .4,X / .5,y", 'holds "X", but other rows write "x"'),
+        ("a,class / .1,x / .2,x / .3,X / .4,X / .5,y", "x / X"),
         ("k,b,class / 0,.5, / 1,.6, / 0,.7,", "line 2, column class is empty"),
         ("?,?,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", 'line 1, column #1 holds "?"'),
         ("-,-,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", 'line 1, column #1 holds "-"'),
         ("k,b,c / r,.5,p / g,x,p / r,.7,q / g,.8,q", 'line 3, column b holds "x"'),
         ("1,.5,1 / 2,.x,1 / 1,.7,2 / 2,.8,2", 'line 2, column #2 holds ".x"'),
         ("w = np.array([[1, 2], / [3, 4]])", "line 1: this is program code"),
+        ("<html><body><table> / <tr><td>1</td></tr>", "is a web page"),
         ("@attribute a real / @data / {0 1.5}", "sparse ARFF"),
         ("1 1:.5 / -1 1:.6 / 1 1;.7", "line 3 is not a label followed by pairs"),
         ("1 1:.5 / -1 99999999:.6", "too large"),
@@ -237,26 +237,30 @@ def test_a_fault_or_a_doubt_is_named_and_never_guessed_at(lines, named):
 
 
 @pytest.mark.parametrize(
-    ("lines", "labels"),
+    ("lines", "labels", "targets"),
     [
-        ("k,a,r,g / p,.5,1,0 / p,.6,0,1 / q,.7,1,0 / q,.8,0,1", ["k", "r..g"]),
-        ("0,0,0 / 0,1,1 / 1,0,1 / 1,1,0", ["#1", "#3"]),
-        ("a,k,b / .5,p,.5 / .6,p,.6 / .7,q,.7", ["k", None]),
-        ("c,k,b / r,p,.5 / g,p,.6 / r,q,.7", ["c", "k", None]),
-        ("class,b,label / r,.5,p / g,.6,p / r,.7,q", ["class", "label"]),
-        (" / ".join(f"{i % 2},{i}.5,{'123567'[i // 4]}" for i in range(24)), ["#1", "#3", None]),
+        ("k,a,r,g / p,.5,1,0 / p,.6,0,1 / q,.7,1,0 / q,.8,0,1", "k r..g", "a"),
+        ("0,0,0 / 0,1,1 / 1,0,1 / 1,1,0", "#1 #3", ""),
+        ("a,k,b / .5,p,.5 / .6,p,.6 / .7,q,.7", "k", "b a"),
+        ("c,k,b / r,p,.5 / g,p,.6 / r,q,.7", "c k", "b"),
+        ("class,b,label / r,.5,p / g,.6,p / r,.7,q", "class label", "b"),
+        (" / ".join(f"{i // 2 % 2},{i}.5,{'123567'[i // 4]}" for i in range(24)), "#1 #3", "#3 #2"),
+        ("a,k,seen / .5,p,yes / .6,p,yes / .7,q,yes", "k seen", "a"),
+        ("a,k,seen / .5,p,0 / .6,p,1 / .7,q,1", "k seen", "a"),
+        ("k,a,batch / 1,.5,7 / 1,.6,7 / 2,.7,7", "k batch", "a"),
     ],
 )
-def test_a_doubt_about_the_class_column_offers_each_candidate(lines, labels):
+def test_a_doubt_about_the_class_column_offers_each_candidate(lines, labels, targets):
     with pytest.raises(DoubtError) as doubt:
         parse(lines)
-    assert [choice.get("label") for choice in doubt.value.choices] == labels
+    expected = [{"label": name} for name in labels.split()]
+    assert doubt.value.choices == expected + [{"fit": name} for name in targets.split()]
 
 
 @pytest.mark.parametrize(
     ("file", "options", "shape", "classes"),
     [
-        ("row-numbers-with-gap.csv", {}, (10, 2), "女 男"),
+        ("row-numbers-with-gap.csv", {"features": ["#3", "#4"]}, (10, 2), "女 男"),
         ("class-codes-with-gap.csv", {}, (24, 2), "1 2 3 5 6 7"),
         ("class-in-the-middle.csv", {"label": "sex"}, (10, 3), "0 1"),
         ("one-hot-no-header.txt", {"label": "#5..#7"}, (12, 4), "1 2 3"),
@@ -303,21 +307,6 @@ def test_columns_are_fitted_by_name_or_index_and_never_taken_for_classes():
             load(file, label)
     digits = " / ".join(f"{k}.5,{k}" for k in range(10))
     assert len(parse(digits, label=-1).classes) == 10  # one pattern for each digit
-
-
-NUMBERINGS = {
-    "gaps": [1, 2, 3, 5, 6, 9, 10, 11, 12, 14, 15, 16],
-    "the first is gone": list(range(2, 14)),
-    "carried on": list(range(101, 113)),
-    "shuffled": [7, 0, 3, 11, 5, 9, 1, 10, 2, 8, 4, 6],
-    "again in each class, with a gap": [1, 2, 3, 5, 6, 7, 1, 2, 3, 4, 5, 6],
-}
-
-
-@pytest.mark.parametrize("numbering", NUMBERINGS)
-def test_row_numbers_are_no_feature_however_they_run(numbering):
-    data = parse(" / ".join(f"{k},{k}.5,{i // 6}" for i, k in enumerate(NUMBERINGS[numbering])))
-    assert (data.X.shape, data.origin.dropped) == ((12, 1), ("#1",))
 
 
 @pytest.mark.parametrize(
@@ -368,7 +357,7 @@ def test_the_summary_tells_every_decision():
         "y (samples: 2)",
         "column: ripe",
         "c → 2",
-        "): id",
+        "left out: id",
         "skipped: 1",
     ]
     assert [fact for fact in [*facts, "mark: comma"] if fact not in repr(data)] == []

@@ -37,6 +37,13 @@ def test_files_with_classes_of_their_own_are_asked_about_and_can_be_joined():
     assert (data.features, data.y.tolist()) == (("x",), [0, 1, 1, 0])
 
 
+def test_numbers_that_are_the_same_throughout_each_file_are_asked_about():
+    files = [write("a.csv", "x,heat / .5,20 / .6,20"), write("b.csv", "x,heat / .7,30 / .8,30")]
+    with pytest.raises(LabError, match=r"(?s)features=\['x'\].*features=\['x', 'heat'\]"):
+        load(files)
+    assert load(files, features=["x", "heat"]).X[:, 1].tolist() == [20, 20, 30, 30]
+
+
 def test_files_of_one_name_in_two_folders_are_two_classes(tmp_path):
     for folder in "ab":
         (tmp_path / folder).mkdir()

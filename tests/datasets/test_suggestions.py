@@ -35,6 +35,9 @@ def pasted_loads(source, **options):
     [
         ("class-in-the-middle.csv", {}),
         ("class-in-the-middle.csv", {"label": "gender"}),
+        ("classes-differ-in-case.txt", {}),
+        ("row-numbers-with-gap.csv", {}),
+        ("target-first-with-rows-to-predict.csv", {}),
         ("empty-cell.csv", {}),
         ("no-labels.txt", {}),
         ("one-hot-no-header.txt", {}),
@@ -56,7 +59,8 @@ def test_each_line_suggested_for_a_file_loads_it(tmp_path, lang, file, options):
 def test_a_line_settles_every_doubt_at_once_and_keeps_a_long_name_whole(tmp_path):
     name = "it's a \\ name " + "x" * 60
     file = write(tmp_path / "a.csv", f"k,b,{name} / 0,.5,1 / 1,,1 / 0,.7,0 / 1,.8,0")
-    assert [(len(d), d.origin.label) for d in pasted_loads(file)] == [(3, "k"), (3, name)]
+    learnt = [(len(d), d.origin.label or d.origin.fitted) for d in pasted_loads(file)]
+    assert learnt == [(3, "k"), (3, name), (3, ("b",))]
 
 
 cells = st.sampled_from(["0", "1", "2", "0", "1", "1.5", "2.5", "70", "a", "b", ""])

@@ -1,11 +1,17 @@
 """The teacher's own sheet gets the marks, and nothing else in it changes."""
 
+import csv
 import io
+import re
+import shlex
 import zipfile
 from types import SimpleNamespace
 
 import openpyxl
 import pytest
+from data_files import INPUTS
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from spreadsheets import xls, xlsx
 
 from labkit.cli import main
@@ -24,7 +30,8 @@ def fill(tmp_path, monkeypatch):
     }
     monkeypatch.setattr(filling, "update", lambda output: SimpleNamespace(results=results))
 
-    def run(content, heading=""):
+    def run(content, heading="", students=()):
+        results.update(students)
         (tmp_path / "own").write_bytes(content)
         lines = filling.fill(tmp_path, tmp_path / "own", heading)
         assert (tmp_path / "own").read_bytes() == content
@@ -70,7 +77,7 @@ def test_only_the_cells_for_the_marks_change_in_a_workbook(fill, office):
             'Name,"ID number",Note,Grade,"Maximum Grade"\n"A, a",0001,"x\n""y""",8.25,10.0\n',
         ),
         ("utf-16", "学号\t姓名\n3\t王五\n1", '学号\t姓名\t"Lab mark"\n3\t王五\t"优"\n1\t\t82.5'),
-        ("cp1252", "ID;Name;Test;Mark\n1;Zoë;7,5;-\n", 'ID;Name;Test;Mark\n1;Zoë;7,5;"82,5"\n'),
+        ("cp1252", "ID;Name;Note;Mark\n1;Zoë;7,5;-\n", 'ID;Name;Note;Mark\n1;Zoë;7,5;"82,5"\n'),
         (
             "utf-8",
             "学号,姓名,成绩,学号,姓名,成绩\n2,B,,1,A,\n",
@@ -86,14 +93,174 @@ def test_a_csv_file_keeps_every_other_byte(fill, encoding, before, after):
     ("content", "words"),
     [
         (xls([["学号", "姓名"], ["0001", "A"]]), "Save it as .xlsx"),
-        ("学号,姓名,平时成绩,实验成绩\n1,A\n".encode(), "平时成绩, 实验成绩"),
+        ("学号,姓名,平时成绩,实验成绩\n1,A\n".encode(), '"平时成绩"\n.*"实验成绩"'),
+        ((INPUTS / "roster-html.xls").read_bytes(), "is a web page.*xlsx"),
         ("学号,姓名,期末成绩\n1,A,55\n".encode(), "already has the mark 55"),
     ],
-    ids=["xls", "two columns", "taken"],
+    ids=["xls", "two columns", "web page", "taken"],
 )
 def test_a_sheet_that_could_be_filled_wrongly_is_refused(fill, content, words):
     with pytest.raises(LabError, match=words):
         fill(content)
+
+
+CLASS = {
+    "20260001": Result("20260001", {"total": 82.5}, set(), "Student A"),
+    "20260003": Result("20260003", {"total": 60}, set(), "Student B"),
+}
+
+
+def offered(fill, content):
+    """What follows --column in each line of the question."""
+    with pytest.raises(LabError, match="Which column") as error:
+        fill(content, students=CLASS)
+    return [shlex.split(line)[-1] for line in str(error.value).splitlines()[1:]]
+
+
+def rows_of(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+@pytest.mark.parametrize(
+    ("content", "places"),
+    [
+        ((INPUTS / "sheet-course-total.csv").read_bytes(), "平时,实验,期末,总评成绩"),
+        ((INPUTS / "sheet-three-labs.csv").read_bytes(), "Lab 1,Lab 2,Lab 3,Total"),
+        ("学号,姓名,平时,期末,总评成绩\n20260001,甲,优,70,".encode(), "平时,期末,总评成绩"),
+        (b"ID,Name,Test,Mark\n20260001,Student A,7.5,", "Test,Mark"),
+        (b"ID,Name,Signature\n20260001,Student A,", "Signature"),
+        (b'ID,Name,Mark,Mark,"Lab ""$1"""\n20260001,Student A', "C,D,Lab   1"),
+    ],
+    ids=range(6),
+)
+def test_a_sheet_with_several_places_for_a_mark_gets_a_line_for_each(fill, content, places):
+    names = offered(fill, content)
+    assert names == [*places.split(","), "Lab mark"]
+    columns = [rows_of(fill(content, name)[0])[1].index("82.5") for name in names]
+    width = len(rows_of(content)[0])
+    assert columns == list(range(width + 1 - len(names), width + 1))
+
+
+def test_the_only_place_for_a_mark_is_filled_and_named_by_its_heading(fill):
+    content = "序号,学号,姓名,班级,性别,实验,备注\n1,20260001,学生甲,2,女,,\n".encode()
+    filled, said = fill(content, students=CLASS)
+    assert rows_of(filled)[1][5] == "82.5" and "column F (实验)" in said
+
+
+def test_moodles_empty_columns_are_no_places_for_a_mark(fill):
+    header = "Identifier,Full name,ID number,Marker,Grade,Maximum Grade,Last modified (grade)"
+    content = f"{header}\nParticipant 7,Student A,20260001,,,20.00,-".encode()
+    assert rows_of(fill(content, students=CLASS)[0])[1][4] == "16.5"
+
+
+def test_rows_whose_names_have_slipped_are_listed_and_left_empty(fill):
+    content = (INPUTS / "sheet-names-slipped.csv").read_bytes()
+    filled, said = fill(content, students=CLASS)
+    assert filled == content and "Filled in for 0" in said
+    assert re.findall(r"Line (\d) .* gives (\d+) to (.*), but .* of (.*?)\.", said) == [
+        ("2", "20260001", "Student B", "Student A"),
+        ("3", "20260003", "Student A", "Student B"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("own", "listed", "is_filled"),
+    [
+        ("Student A", "A, Student", True),
+        ("Student A", "学生甲", True),  # the two cannot be compared
+        ("学生甲", "学生甲（重修）", True),
+        ("学生甲", "", True),
+        ("学生甲", "学生丙", False),  # who has handed nothing in
+        ("学生甲", "Student B", False),
+    ],
+)
+def test_a_row_is_filled_unless_its_name_is_someone_elses(fill, own, listed, is_filled):
+    students = CLASS | {"20260001": Result("20260001", {"total": 82.5}, set(), own)}
+    filled, _ = fill(f'学号,姓名,成绩\n20260001,"{listed}",'.encode(), students=students)
+    assert rows_of(filled)[1][2] == ("82.5" if is_filled else "")
+
+
+def test_canvas_is_filled_by_sis_user_id_and_scaled_to_its_points(fill):
+    content = (INPUTS / "roster-canvas.csv").read_bytes()
+    filled, said = fill(content, students=CLASS)
+    assert [row[-1] for row in rows_of(filled)] == ["Lab 4 (1)", "20.00", "16.5", "12"]
+    assert "F (Lab 4 (1))" in said
+
+
+def test_canvas_with_several_assignments_offers_those_and_not_its_totals(fill):
+    content = b"""Student,ID,SIS Login ID,Section,Lab 3 (7),Lab 4 (8),Final Score
+,,,,,Manual Posting,
+    Points Possible,,,,10.00,40.00,(read only)
+"A, Student",4100,20260001,S1,9.00,,18.00
+"""
+    assert offered(fill, content) == ["Lab 3 (7)", "Lab 4 (8)", "Lab mark"]
+    assert rows_of(fill(content, "Lab 4 (8)")[0])[3][4:] == ["9.00", "33", "18.00"]
+
+
+HEADINGS = ["序号", "平时", "实验", "总评成绩", "Lab 1", "Total", "Grade", "备注", 'a, "b"', ""]
+CELLS = st.sampled_from(["", "", "", "90", "7.5", "-", "优", 'x, "y"', "two\nlines", "a;b"])
+
+
+@st.composite
+def sheets(draw):
+    others = draw(st.lists(st.sampled_from(HEADINGS), max_size=4))
+    header = draw(st.permutations(["学号", "姓名", *others]))
+    rows = [["登记表"]] * draw(st.booleans()) + [header]
+    for number, name in draw(
+        st.permutations([("20260001", "甲"), ("20260003", "乙"), ("7", "丙")])
+    ):
+        own = {"学号": number, "姓名": name}
+        rows.append([own.get(heading) or draw(CELLS) for heading in header])
+    return rows
+
+
+def filled_cells(rows):
+    return {(i, j): str(c) for i, row in enumerate(rows) for j, c in enumerate(row) if c}
+
+
+def check_one_column_changes(fill, content, rows, read, data):
+    wanted = data.draw(st.sampled_from(["", "", "C", "实验", "Lab mark"]))
+    try:
+        filled, said = fill(content, wanted, CLASS)
+    except LabError as error:
+        assert error.key in ("grading.fill_which", "grading.fill_taken")
+        return
+    letter, heading = re.search(r"column (\w) \((.*)\)", said).groups()
+    column, top = ord(letter) - ord("A"), len(rows) - 4
+    expected = filled_cells(rows)
+    if heading == "Lab mark":
+        expected[top, column] = heading
+    assert expected.get((top, column), "–") == heading
+    for i, row in enumerate(rows):
+        for number in CLASS.keys() & set(row):
+            expected[i, column] = str(CLASS[number].final)
+    assert filled_cells(read(filled)) == expected
+
+
+SHARED = [HealthCheck.function_scoped_fixture]  # each example writes its own sheet over the last
+
+
+@settings(max_examples=200, suppress_health_check=SHARED)
+@given(
+    sheets(), st.sampled_from(",;\t"), st.sampled_from(["utf-8-sig", "gbk", "utf-16"]), st.data()
+)
+def test_no_cell_of_a_text_file_changes_outside_the_named_column(
+    fill, rows, delimiter, encoding, data
+):
+    def read(content):
+        return csv.reader(io.StringIO(content.decode(encoding), newline=""), delimiter=delimiter)
+
+    csv.writer(file := io.StringIO(), delimiter=delimiter).writerows(rows)
+    check_one_column_changes(fill, file.getvalue().encode(encoding), rows, read, data)
+
+
+@settings(max_examples=15, suppress_health_check=SHARED)
+@given(sheets(), st.data())
+def test_no_cell_of_a_workbook_changes_outside_the_named_column(fill, rows, data):
+    def read(content):
+        return openpyxl.load_workbook(io.BytesIO(content)).active.values
+
+    check_one_column_changes(fill, xlsx(rows), rows, read, data)
 
 
 def test_the_commands_keep_the_language_that_the_folder_began_with(office, report, pdfs, capsys):

@@ -1,5 +1,6 @@
 import openpyxl
 import pytest
+from data_files import INPUTS
 from spreadsheets import xls, xlsx
 
 from labkit.marking.roster import read_roster
@@ -62,11 +63,30 @@ def test_a_row_without_a_number_is_named(tmp_path):
         ("学号,姓名\n001,张三\n001,李四\n", "Line 3 .* second name"),
         ("2601,00123,张三\n2601,00124,李四\n", "column headed"),
         ("", "column headed"),
+        ("Student ID,Student number,Name\n41,00123,A\n", "any of Student ID, Student number"),
+        ((INPUTS / "roster-html.xls").read_text("utf-8"), "is a web page.*Save As.*xlsx"),
+        ('<?xml version="1.0"?>\n<Workbook xmlns="x">\n<Table>学号', "Excel 2003's XML.*xlsx"),
     ],
 )
 def test_a_roster_that_would_be_misread_is_refused(tmp_path, content, words):
     with pytest.raises(LabError, match=words):
         read(tmp_path, content)
+
+
+def test_canvas_gives_its_sis_user_ids_and_names():
+    students = {"20260001": "A, Student", "20260003": "B, Student"}
+    assert read_roster(INPUTS / "roster-canvas.csv") == (students, [])
+
+
+@pytest.mark.parametrize("header", ["ID,SIS Login ID", "Student ID,Student number", "学号,账号"])
+def test_of_several_columns_of_numbers_the_one_that_matches_the_covers_is_taken(
+    office, report, header
+):
+    office.put("a.ipynb", report())
+    roster = office.roster()
+    roster.write_text(f"{header},Name\n4100,0001,Student A\n4101,0002,Student B", encoding="utf-8")
+    office.grade(roster=roster)
+    assert list(office.rows()) == ["0001", "0002"]
 
 
 @pytest.mark.parametrize("workbook", [xls, xlsx])

@@ -1,4 +1,4 @@
-"""A file's bytes as rows of text cells, and a cell as a number."""
+"""A file's bytes as rows of text cells: the one way in for data, rosters and sheets."""
 
 import csv
 import json
@@ -16,6 +16,7 @@ from labkit.datasets.matching import numbered
 from labkit.datasets.reader import formats
 from labkit.files import patiently
 from labkit.messages import LabError
+from labkit.messages.numbers import read_number
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
@@ -28,9 +29,7 @@ HEAD = 100  # the rows that are looked at to find a table's form
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 DELIMITERS = "\t;,，；、| "
 
-_SIGNS = str.maketrans("−－–＋．ｅＥ_", "---+.ee!")  # float() would let 1_0 pass
-_COMMA_SIGNS = _SIGNS | str.maketrans(",.", ".!")
-_NUMBER = re.compile(r"[-−－–+＋]?(\d+|\d*[.,．]\d+)([eEｅＥ][-−－–+＋]?\d+)?")
+_GROUPED = re.compile(r"\d{1,3}( \d{3}){2,}")
 
 Row = tuple[int, list[str]]  # the line number, and the cells up to the last filled one
 
@@ -48,20 +47,14 @@ class Grid:
 
     def number(self, cell: str) -> float:
         """The cell's value, or NaN if it is not a finite number."""
-        if self.decimal_comma or not cell.isascii() or "_" in cell:  # translating is slow
-            cell = cell.translate(_COMMA_SIGNS if self.decimal_comma else _SIGNS)
-        try:
-            value = float(cell)
-        except ValueError:
-            return math.nan
-        return value if math.isfinite(value) else math.nan
+        return read_number(cell, self.decimal_comma)
 
     def is_number(self, cell: str) -> bool:
         return not math.isnan(self.number(cell))
 
 
 def read_bytes(path: Path) -> bytes:
-    """The file, or just enough of it for `read_grid` to see that it is too large."""
+    """The file, or just enough of it for `read_grids` to see that it is too large."""
 
     def start() -> bytes:
         with path.open("rb") as file:
@@ -74,13 +67,8 @@ def read_bytes(path: Path) -> bytes:
         raise LabError("reader.cannot_read", path=path, reason=reason) from error
 
 
-def read_grid(content: bytes, file: str) -> Grid:
-    """The rows that are not blank: of text, or of a workbook's first table."""
-    return read_grids(content, file, every_sheet=False)[0]
-
-
-def read_grids(content: bytes, file: str, every_sheet: bool = True) -> list[Grid]:
-    """A grid for each visible sheet. The content, not the suffix, tells a workbook from text."""
+def read_grids(content: bytes, file: str, every_sheet: bool = False) -> list[Grid]:
+    """One grid for text. For a workbook, that of its first table, or one for each visible sheet."""
     if file.lower().endswith(".mat") or content.startswith(b"MATLAB 5.0 MAT-file"):
         raise LabError("reader.matlab", file=file, quoted=file.replace("'", "''"))
     if len(content) > MAX_BYTES:
@@ -93,6 +81,11 @@ def read_grids(content: bytes, file: str, every_sheet: bool = True) -> list[Grid
 def too_large(file: str) -> LabError:
     limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS}
     return LabError("reader.too_large", file=file, megabytes=MAX_BYTES // 10**6, **limits)
+
+
+def check_size(file: str, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise too_large(file)
 
 
 def _from_workbook(content: bytes, file: str, every_sheet: bool) -> list[Grid]:
@@ -144,7 +137,7 @@ def _from_text(content: bytes, file: str) -> Grid:
     whole = whole.replace("\r\n", "\n").replace("\r", "\n")
     if whole.count("\n") > 2 * (MAX_ROWS + HEAD):  # every other line may be blank
         raise too_large(file)
-    formats.refuse_code(whole, file)
+    formats.refuse_others(whole, file)
     lines = whole.split("\n")
     if formats.is_libsvm(lines):
         return _from_libsvm(lines, file)
@@ -168,10 +161,14 @@ def _from_libsvm(lines: list[str], file: str) -> Grid:
     samples = formats.libsvm_samples(lines, file)
     used = {k for _, values in samples.values() for k in values}
     keys = range(min(1, *used), max(used) + 1)
-    if len(keys) >= MAX_COLUMNS or len(keys) * len(samples) > MAX_CELLS:
-        raise too_large(file)
+    check_size(file, len(samples), len(keys) + 1)
     rows = [(n, [y, *(x.get(k, "0") for k in keys)]) for n, (y, x) in samples.items()]
     return Grid(file, [(0, ["label", *numbered(len(keys))]), *rows])
+
+
+def _is_number(cell: str) -> bool:
+    """With either decimal mark, or in groups, as a spreadsheet may write a student's number."""
+    return not math.isnan(read_number(cell, "," in cell)) or bool(_GROUPED.fullmatch(cell))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -179,18 +176,20 @@ def _delimiter(lines: list[str]) -> str:
 
     def glued(cell: str) -> bool:
         parts = re.split(rf"[\s{DELIMITERS}]+", cell)
-        return not _NUMBER.fullmatch(cell) and sum(bool(_NUMBER.fullmatch(p)) for p in parts) > 1
+        return not _is_number(cell) and sum(map(_is_number, parts)) > 1
 
     def faults(delimiter: str) -> tuple[bool, bool, bool]:
         between = None if delimiter == " " else delimiter
         rows = [[cell.strip() for cell in line.split(between)] for line in unquoted]
         unsplit = sum(len(row) < 2 for row in rows)
         with_glue = sum(any(map(glued, row)) for row in rows)
-        has_number = any(_NUMBER.fullmatch(cell) for row in rows for cell in row)
+        has_number = any(_is_number(cell) for row in rows for cell in row)
         return 2 * unsplit > len(rows), 2 * with_glue > len(rows), not has_number
 
     below_title = lines[len(lines) // 2 :]
-    unquoted = [re.sub(r'"[^"]*"', "0", line) for line in below_title]
+    # Many exports put a tab beside a number, so that Excel keeps it whole.
+    unguarded = [re.sub(r"\t?,\t?", ",", line.strip()) for line in below_title]
+    unquoted = [re.sub(r'"[^"]*"', "0", line) for line in unguarded]
     return min(DELIMITERS, key=faults)
 
 
@@ -221,7 +220,7 @@ def filled_rows(rows: Iterable[Row], file: str) -> list[Row]:
 def _has_decimal_commas(rows: list[Row], delimiter: str) -> bool:
     """1,234 alone proves nothing, except between semicolons: its comma may mark thousands."""
     spread = rows[:: 1 + len(rows) // HEAD]
-    numbers = [cell for _, cells in spread for cell in cells if _NUMBER.fullmatch(cell)]
+    numbers = [cell for _, cells in spread for cell in cells if _is_number(cell)]
     commas = [cell for cell in numbers if "," in cell]
     sure = delimiter == ";" or not all(re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", c) for c in commas)
     return sure and len(commas) > sum("." in cell for cell in numbers)

@@ -1,9 +1,9 @@
-"""Named columns of cells, and their values as features or classes."""
+"""A table's columns, and their values as features or classes. A fault is told by its place."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,12 @@ from numpy.typing import NDArray
 
 from labkit.datasets.matching import folded, positions
 from labkit.datasets.origin import Column
-from labkit.datasets.reader.cells import MAX_CELLS, MAX_COLUMNS, Grid, too_large
+from labkit.datasets.reader.cells import Grid, check_size
+from labkit.datasets.reader.series import MAX_WORDS, Series
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed, short
 
-MAX_WORDS = 200
 SCREENFUL = 20
-MISSING = frozenset(["", "?", "？", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"])
-DASHES = frozenset(["-", "--", "–", "—", "——", "/"])  # missing too, among letters or digits
-_AMOUNT = re.compile(
-    r"\W{0,3}\d[\d.,。'\s]{0,30}(([eEdD]|[×x*] ?10\^?)\W?\d{1,3}|/\d{1,9})?\D{0,6}"
-)
 
 Options = dict[str, Any]  # keyword arguments of `load`
 
@@ -35,146 +30,112 @@ class DoubtError(LabError):
 
 
 @dataclass
-class Columns:
+class Table:
     grid: Grid
-    header: list[str]  # "" for a column with no name
-    cells: list[Sequence[str]]  # column by column
-    lines: list[int]
-    skipped: list[int]
-    side_by_side: bool = False  # if so, the last column holds the classes
-    one_hot: bool = False  # if so, the last column was made from several
-    files: Sequence[str] = ()  # each row's, if there are several; the last column then tells them
+    columns: list[Series]
+    lines: list[int]  # each sample's
+    skipped: list[int]  # the lines of titles
     numbers_as_header: int = 0  # the header's line, if it holds numbers
-    _numbers: dict[int, NDArray[np.float64]] = field(default_factory=dict, init=False)
+    side_by_side: bool = False
+    files: Sequence[str] = ()  # each row's, if there are several
 
     @property
-    def places(self) -> range:
-        return range(len(self.cells))
+    def header(self) -> list[str]:
+        return [column.heading for column in self.columns]
 
-    def name(self, j: int) -> str:
-        return self.header[j] or f"#{j + 1}"
+    @property
+    def is_stacked(self) -> bool:
+        """Was the last column made from the files' or the blocks' names?"""
+        return self.side_by_side or bool(self.files)
 
-    def numbers(self, j: int) -> NDArray[np.float64]:
-        """Column j, with NaN wherever a cell is not a number."""
-        if j not in self._numbers:
-            self._numbers[j] = np.fromiter(map(self.grid.number, self.cells[j]), np.float64)
-        return self._numbers[j]
+    def place(self, i: int, column: Series) -> dict[str, Any]:
+        """The cell of sample i in that column, for a message."""
+        name = f"{self.columns[-1].cells[i]} {column.name}" if self.side_by_side else column.name
+        file, found = self.files[i] if self.files else self.grid.file, short(column.cells[i])
+        return {"file": file, "line": self.lines[i], "column": short(name), "found": found}
 
-    def is_numeric(self, j: int) -> bool:
-        """Is it meant to hold numbers, though some may be missing or badly written?"""
-        count = np.isfinite(self.numbers(j)).sum()
-        if 2 * count >= len(self.lines):
-            return True
-        return bool(2 * count >= len(self.lines) - len(self.gaps(j))) or are_amounts(self.cells[j])
-
-    def place(self, i: int, j: int) -> dict[str, Any]:
-        """The cell of sample i in column j, for a message."""
-        column = f"{self.cells[-1][i]} {self.name(j)}" if self.side_by_side else self.name(j)
-        file, found = self.files[i] if self.files else self.grid.file, short(self.cells[j][i])
-        return {"file": file, "line": self.lines[i], "column": short(column), "found": found}
-
-    def error(self, key: str, i: int, j: int, **values: object) -> LabError:
-        return LabError(key, **self.place(i, j), **values)
-
-    def gaps(self, j: int) -> list[int]:
-        """The samples that have no value in column j."""
-        if not np.isnan(self.numbers(j)).any():
-            return []
-        seen = set(self.cells[j])
-        marks = MISSING | DASHES if any(map(str.isalnum, "".join(seen))) else MISSING
-        return [i for i, cell in enumerate(self.cells[j]) if cell in marks] if marks & seen else []
-
-    def check_filled(self, places: Iterable[int], choices: Sequence[Options] = ()) -> None:
+    def check_filled(self, choices: Sequence[Options] = ()) -> None:
         """One error for all the gaps, in the order of the file."""
-        first = {i: j for j in reversed(list(places)) for i in self.gaps(j)}
+        first = {i: column for column in reversed(self.columns) for i in column.gaps}
         if first:
             cells = (self.place(i, first[i]) for i in sorted(first)[:SCREENFUL])
             told = [text("reader.missing" if c["found"] else "reader.empty", **c) for c in cells]
             gaps = "\n".join(told + ["…"] * (len(first) > SCREENFUL))
-            raise DoubtError(
-                "reader.gaps", [*choices], count=len(first), n=len(self.lines), gaps=gaps
-            )
+            n = len(self.lines)
+            raise DoubtError("reader.gaps", [*choices], count=len(first), n=n, gaps=gaps)
 
-    def without_gaps(self, places: Iterable[int]) -> tuple["Columns", list[str]]:
-        """The table less each row that has a gap in those columns, and the lines left out."""
-        gone = {i for j in places for i in self.gaps(j)}
-        if not gone:
-            return self, []
-        kept = [i for i in range(len(self.lines)) if i not in gone]
-        if not kept:
+    def without_gaps(self) -> tuple["Table", list[str]]:
+        """The table less each row that has a gap, and the lines left out."""
+        gone = {i for column in self.columns for i in column.gaps}
+        kept = [i not in gone for i in range(len(self.lines))]
+        if not any(kept):
             raise LabError("reader.only_gaps", file=self.grid.file)
-
-        def part(column: Sequence[Any]) -> list[Any]:
-            return [column[i] for i in kept] if column else []
-
-        cells: list[Sequence[str]] = list(map(part, self.cells))
+        columns = [
+            replace(column, cells=[*compress(column.cells, kept)], numbers=column.numbers[kept])
+            for column in self.columns
+        ]
+        lines, files = [*compress(self.lines, kept)], [*compress(self.files, kept)]
         place = "{file}:{line}" if self.files else "{line}"
-        told = [place.format(**self.place(i, 0)) for i in sorted(gone)]
-        return replace(self, cells=cells, lines=part(self.lines), files=part(self.files)), told
+        told = [place.format(**self.place(i, self.columns[0])) for i in sorted(gone)]
+        return replace(self, columns=columns, lines=lines, files=files), told
 
-    def words(self, j: int) -> tuple[str, ...]:
+    def respelled(self, ask: bool) -> tuple["Table", list[str]]:
+        """The table with each word in its commonest spelling, and what was merged."""
+        columns, found = [], []
+        for column in self.columns:
+            found += (spellings := column.spellings())
+            usual = {word: each[0] for each in spellings for word in each}
+            columns.append(replace(column, cells=list(map(usual.get, column.cells, column.cells))))
+        # In a letter or two, case may be meant: AA, Aa and aa are three genotypes.
+        short_ones = (each for each in found if len(folded(each[0])) <= 2)
+        doubts = [" / ".join(each) for each in short_ones if folded(each[0]).islower()]
+        if ask and doubts:
+            choices = [{"merge_spellings": True}, {"merge_spellings": False}]
+            raise DoubtError(
+                "reader.spelling", choices, file=self.grid.file, words="\n".join(doubts)
+            )
+        told = [f"{listed(map(short, others))} → {short(word)}" for word, *others in found]
+        return replace(self, columns=columns), told
+
+    def labels(self, column: Series) -> Sequence[str] | NDArray[np.float64]:
+        """The column as classes. Among numbers, a word that stands only once is a typo."""
+        counts, is_word = Counter(column.cells), np.isnan(column.numbers)
+        may_be_typo = is_word.mean() < 0.5
+        for i in np.flatnonzero(column.numbers % 1 != 0).tolist():
+            if not is_word[i] or (may_be_typo and counts[column.cells[i]] == 1):
+                raise LabError("reader.not_a_class", **self.place(i, column))
+        self._check_variety(column, len(counts))
+        return column.cells if is_word.any() else column.numbers
+
+    def words(self, column: Series) -> tuple[str, ...]:
         """The different words of a column of words; nothing for a column of numbers."""
-        if self.is_numeric(j):
+        if column.is_numeric:
             return ()
-        cells, numeric = self.cells[j], ~np.isnan(self.numbers(j))
-        if numeric.any():
-            word = short(cells[int(numeric.argmin())])
-            raise self.error("reader.mixed", int(numeric.argmax()), j, word=word)
-        self._check_spelling(j)
-        return tuple(dict.fromkeys(cells))
+        for i in np.flatnonzero(np.isfinite(column.numbers)).tolist():
+            word = short(column.cells[int(np.isnan(column.numbers).argmax())])
+            raise LabError("reader.mixed", **self.place(i, column), word=word)
+        self._check_variety(column, len(set(column.cells)))
+        return tuple(dict.fromkeys(column.cells))
 
-    def labels(self, j: int) -> Sequence[str] | NDArray[np.float64]:
-        """Column j as classes. Among numbers, a word that stands only once is a typo."""
-        self.check_filled([j])
-        cells, values = self.cells[j], self.numbers(j)
-        counts, is_word = Counter(cells), np.isnan(values)
-        for i in np.flatnonzero(values % 1 != 0).tolist():
-            if not is_word[i] or (counts[cells[i]] == 1 and is_word.mean() < 0.5):
-                raise self.error("reader.not_a_class", i, j)
-        self._check_variety(j, len(counts))
-        if not is_word.any():
-            return values
-        self._check_spelling(j)
-        return cells
+    def matrix(self, coding: Sequence[Column]) -> NDArray[np.float64]:
+        """A row for each sample, from as many of the first columns as `coding` describes."""
+        check_size(self.grid.file, len(self.lines), sum(len(each.features) for each in coding))
+        return np.column_stack([*map(self._coded, self.columns, (each.words for each in coding))])
 
-    def features(self, coding: dict[int, Column]) -> NDArray[np.float64]:
-        """The matrix X, from the columns at those places."""
-        width = sum(len(column.words) or 1 for column in coding.values())
-        if width > MAX_COLUMNS or width * len(self.lines) > MAX_CELLS:
-            raise too_large(self.grid.file)
-        self.check_filled(coding)
-        return np.column_stack([self._coded(j, column.words) for j, column in coding.items()])
-
-    def _coded(self, j: int, words: tuple[str, ...]) -> NDArray[np.float64]:
-        self._check_variety(j, len(words))
+    def _coded(self, column: Series, words: tuple[str, ...]) -> NDArray[np.float64]:
         if not words:
-            for i in np.flatnonzero(np.isnan(self.numbers(j))):
-                raise self.error("reader.not_a_number", int(i), j)
-            return self.numbers(j)
-        seen = list(dict.fromkeys(self.cells[j]))
-        index: dict[str, Any] = dict(zip(seen, positions(seen, words), strict=True))
-        for word in (word for word in seen if index[word] is None):
-            known = listed(map(short, words))
-            raise self.error("reader.new_word", self.cells[j].index(word), j, known=known)
-        return np.eye(len(words))[[index[cell] for cell in self.cells[j]]]
+            for i in np.flatnonzero(np.isnan(column.numbers)).tolist():
+                raise LabError("reader.not_a_number", **self.place(i, column))
+            return column.numbers
+        index: dict[str, Any] = {}
+        for word in dict.fromkeys(column.cells):
+            [index[word]] = positions([word], words)
+            if index[word] is None:
+                place = self.place(column.cells.index(word), column)
+                raise LabError("reader.new_word", **place, known=listed(map(short, words)))
+        return np.eye(len(words))[[index[cell] for cell in column.cells]]
 
-    def _check_spelling(self, j: int) -> None:
-        """Whether "f" and "F", or "Red." and "red", mean the same is for their writer to say."""
-        usual: dict[str, str] = {}
-        for word, _ in Counter(self.cells[j]).most_common():
-            if (other := usual.setdefault(folded(word) or word, word)) != word:
-                raise self.error("reader.spelling", self.cells[j].index(word), j, word=short(other))
-
-    def _check_variety(self, j: int, count: int) -> None:
+    def _check_variety(self, column: Series, count: int) -> None:
         if count > MAX_WORDS:
-            raise self.error("reader.too_many_words", 0, j, count=count, most=MAX_WORDS)
-
-
-def are_amounts(cells: Sequence[str]) -> bool:
-    """12%, 3.5 kg and 1,234.5 are numbers badly written. 1st and 2nd, recurring, are words."""
-    words = set(cells)
-    amounts = [word for word in words if _AMOUNT.fullmatch(word)]
-    return 2 * len(amounts) > len(words) and (
-        len(words) > min(12, 0.8 * len(cells))
-        or any(re.search(r"\d[.,。]\d|[%$¥￥€£]", word) for word in amounts)
-    )
+            place = self.place(0, column)
+            raise LabError("reader.too_many_words", **place, count=count, most=MAX_WORDS)

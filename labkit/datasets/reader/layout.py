@@ -1,50 +1,43 @@
 """Where the title, the header and the samples stand among a file's rows."""
 
-import math
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from labkit.datasets.origin import Column
-from labkit.datasets.reader.cells import (
-    HEAD,
-    MAX_CELLS,
-    MAX_ROWS,
-    Grid,
-    Row,
-    filled_rows,
-    too_large,
-)
-from labkit.datasets.reader.columns import DASHES, MISSING, Columns
-from labkit.datasets.reader.roles import CLASS_NAME, ID_NAME
+from labkit.datasets.reader.cells import HEAD, Grid, Row, check_size, filled_rows
+from labkit.datasets.reader.columns import DoubtError, Table
+from labkit.datasets.reader.series import CLASS_NAME, DASHES, ID_NAME, MISSING, Series
 from labkit.messages import LabError
 
 _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one letter
 
 
-def find_columns(grid: Grid, known: Sequence[Column] | None = None) -> Columns:
-    """A row for each sample. `known` are the columns of the training data, if these are new."""
+def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:
+    """A row for each sample. `header` is that of `load`, and `words` are known to be values."""
     grid = without_aside(grid)
-    start = _first_sample(grid, {word for column in known or () for word in column.words})
-    first, *below = (cells for _, cells in grid.rows[start : start + HEAD])
-    if known is None:
-        start += _is_header_of_numbers(grid, first, below)
-    else:  # nobody is shown how new rows were read, so there is no guessing
-        wanted = {column.name for column in known}
-        start += bool(below) and wanted <= {*first} and any(map(grid.is_number, wanted))
+    start = _first_sample(grid, words)
+    header_line, names = _header(grid, start)
+    if not names and start + 1 < len(grid.rows):
+        start += _is_header_of_numbers(grid, start) if header is None else header
+        header_line, names = _header(grid, start)
     above, body = grid.rows[:start], grid.rows[start:]
-    width = usual_width(body)
-    header_line, header = _header(grid, above, body, width)
-    columns = columns_of(grid, body, max(width, len(header)))
-    used = [(name, cells) for name, cells in zip_longest(header, columns) if name or any(cells)]
+    found = zip_longest(names, columns_of(grid, body, max(usual_width(body), len(names))))
+    used = [(name, cells) for name, cells in found if name or any(cells)]
     names = distinct([" ".join((name or "").split()) for name, _ in used])
     skipped = [line for line, _ in above if line != header_line]
-    table = Columns(grid, names, [cells for _, cells in used], [line for line, _ in body], skipped)
-    table.numbers_as_header = header_line if any(map(grid.is_number, names)) else 0
-    return table
+    columns = named(grid, names, [cells for _, cells in used])
+    numbers_as_header = header_line if any(map(grid.is_number, names)) else 0
+    return Table(grid, columns, [line for line, _ in body], skipped, numbers_as_header)
+
+
+def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> list[Series]:
+    return [
+        Series.of(heading, heading or f"#{j}", cells, grid.decimal_comma)
+        for j, (heading, cells) in enumerate(zip(headings, columns, strict=True), 1)
+    ]
 
 
 def without_aside(grid: Grid) -> Grid:
@@ -68,8 +61,7 @@ def usual_width(rows: list[Row]) -> int:
 
 def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
     """Short rows are filled up with empty cells, unless spaces hide which cell is missing."""
-    if len(body) > MAX_ROWS or len(body) * width > MAX_CELLS:
-        raise too_large(grid.file)
+    check_size(grid.file, len(body), width)
     rows = []
     for line, cells in body:
         if len(cells) > width and grid.delimiter == "\t" and len(cells) - cells.count("") == width:
@@ -92,7 +84,7 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
     head = [cells for _, cells in grid.rows[:HEAD]]
     lower = [list(filter(None, column)) for column in zip_longest(*head[len(head) // 2 :])]
     numeric = [2 * sum(grid.is_number(x) or mistyped(x) for x in c) >= len(c) > 0 for c in lower]
-    seen = Counter((j, cell) for cells in head for j, cell in enumerate(cells))
+    seen = Counter((j, cell.casefold()) for cells in head for j, cell in enumerate(cells))
     for i, cells in enumerate(head):
         filled = [(j, cell) for j, cell in enumerate(cells[: len(lower)]) if cell]
         full = len(cells) == len(lower)
@@ -101,46 +93,51 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
             if full and (cell in MISSING or cell in DASHES):
                 like += 1
             elif not numeric[j]:
-                like += seen[j, cell] > 1 or cell in known_words
+                like += seen[j, cell.casefold()] > 1 or cell in known_words
             elif mistyped(cell):
                 like += full  # a date may stand in a title
             else:
                 like += grid.is_number(cell)
                 unlike += not grid.is_number(cell)
-        names_class = any(CLASS_NAME.fullmatch(c) and seen[j, c] == 1 for j, c in filled)
+        names_class = any(CLASS_NAME.fullmatch(c) and seen[j, c.casefold()] == 1 for j, c in filled)
         if not names_class and (like > unlike or (like == unlike > 0 and full)):
             return i
     raise LabError("reader.no_samples", file=grid.file)
 
 
-def _is_header_of_numbers(grid: Grid, row: list[str], below: list[list[str]]) -> bool:
-    """Such as pandas' 0, 1, 2, or 400, 410, 420, kind. It must differ from the rows below it."""
+def _is_header_of_numbers(grid: Grid, start: int) -> bool:
+    """Rising whole numbers may be headings: 0, 1, 2 as pandas writes them, or 400, 415, kind."""
+    (line, row), *rest = grid.rows[start : start + HEAD]
+    below = dict(enumerate(zip_longest(*(cells for _, cells in rest), fillvalue="")))
 
-    def odd(cell: str, column: Sequence[str]) -> bool:
-        values = [x for x in map(grid.number, column) if not math.isnan(x)]
-        if not (values and cell.isdecimal()):
-            return not grid.is_number(cell) and cell not in column
-        span = max(values) - min(values) + 1
-        is_far = not min(values) - span <= grid.number(cell) <= max(values) + span
-        return is_far or 5 * sum(map(str.isdecimal, column)) < len(values)
+    def is_unlike(j: int) -> bool:
+        """Is the cell found nowhere below, and if a number, far from the whole numbers there?"""
+        if not row[j].isdecimal():
+            return not grid.is_number(row[j]) and row[j] not in below.get(j, ())
+        whole = [grid.number(cell) for cell in below.get(j, ()) if cell.lstrip("-").isdecimal()]
+        reach = max(whole, default=0) - min(whole, default=0) + 1
+        return all(abs(grid.number(row[j]) - value) > reach for value in whole)
 
-    words = [j for j, cell in enumerate(row) if not cell.isdecimal()]
-    if len(below) < 2 or not set(words) <= {0, len(row) - 1}:
-        return False
-    odds = list(map(odd, row, zip_longest(*below, fillvalue="")))
-    if any(grid.is_number(row[j]) or not all(odds[j : j + 1]) for j in words):
-        return False
     numbers = [grid.number(cell) for cell in row if cell.isdecimal()]
+    words = {j for j, cell in enumerate(row) if not cell.isdecimal()}
     if numbers[:2] == [0, 1] and len(numbers) > 3 and numbers[-1] == 0:
         numbers.pop()  # pandas numbers the columns of X and of y apart
     steps = {b - a for a, b in pairwise(numbers)}
-    if len(numbers) > 2 and len(steps) == 1 and min(steps) > 0:
-        return any(odds) or (len(numbers) > 3 and numbers[:2] in ([0, 1], [1, 2]))
-    return bool(words) and len(numbers) > 1 and all(odds) and not MISSING & {*row}
+    is_even = len(numbers) > 2 and len(steps) == 1
+    if min(steps, default=0) <= 0 or not (is_even or words) or words - {0, len(row) - 1}:
+        return False
+    if not all(map(is_unlike, words)):
+        return False
+    if is_unlike(int(0 in words)) and row[-1] not in below.get(len(row) - 1, ()):
+        return True
+    choices = [{"header": True}, {"header": False}]
+    raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
 
 
-def _header(grid: Grid, above: list[Row], body: list[Row], width: int) -> Row:
+def _header(grid: Grid, start: int) -> Row:
     """The fullest row above the samples, if it names most of the columns."""
+    above, body = grid.rows[:start], grid.rows[start:]
+    width = usual_width(body)
     used = len({j for _, cells in body[:HEAD] for j, cell in enumerate(cells[:width]) if cell})
     counts_rows = [cells[0] for _, cells in body[:3]] in (["1", "2", "3"], ["0", "1", "2"])
     candidates = []

@@ -1,189 +1,140 @@
-"""Which column holds the classes, and which columns only say who a sample is."""
-
-import re
-from collections.abc import Collection
-from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+"""Which columns are to be learnt, and which are the features. docs/data.md states the rules."""
 
 import numpy as np
 
-from labkit.datasets.matching import positions
-from labkit.datasets.reader.columns import (
-    MAX_WORDS,
-    MISSING,
-    Columns,
-    DoubtError,
-    Options,
-    are_amounts,
-)
+from labkit.datasets.matching import folded, positions
+from labkit.datasets.reader.columns import DoubtError, Options, Table
+from labkit.datasets.reader.numbering import is_idle, may_be_numbering, restates_file
+from labkit.datasets.reader.series import CLASS_NAME, FEW_CODES, Series
+from labkit.messages import LabError
 from labkit.messages.wording import listed, short
 
-CLASS_NAME = re.compile(
-    r"(?i)class(es|[ _]?(id|no|name|label))?|labels?|target"
-    r"|(所属|样本)?(类别?|分类)(编?号|标签)?|标签"
-)
-ID_NAME = re.compile(
-    r"(?i)#|(.*[ _])?id|no\.?|nr\.?|index|sample|unnamed: 0(\.\d)?|.*[编序学]号|样本号?"
-)
-# How much a column looks like classes.
-UNLIKELY, POSSIBLE, LIKELY = range(3)
+RIVAL_CODES = 20  # a last column with more different numbers casts no doubt on the first
 
 
-def class_column(table: Columns, label: Any, idle: Collection[int]) -> int:
-    """The column that `label` names. Otherwise a name like "class", or else the first or last."""
-    rest = [j for j in table.places if j not in idle] or list(table.places)
-    if label is not None:
-        found = named(table, [label])
-    elif table.side_by_side:
-        found = [table.places[-1]]
-    elif table.files:
-        others = [j for j in rest[:-1] if not restates_file(table, j)]
-        found = [*(others and _candidates(table, others)), rest[-1]]
+def assign(table: Table, options: Options) -> tuple[list[Series], list[Series], list[Series]]:
+    """The columns to learn, the features, and the columns left out."""
+    chosen, outputs = _named(table, options, "features"), _named(table, options, "fit")
+    free = [c for c in table.columns if c not in chosen and not is_idle(table, c)]
+    block = [] if outputs else _one_hot(table, free)
+    if block and "label" not in options:
+        free[-len(block) :] = [_merged(block)]
+    elif block and folded(str(options["label"])) == folded(_merged(block).name):
+        free[-len(block) :] = outputs = [_merged(block)]
     else:
-        found = _candidates(table, rest)
-    if len(found) != 1:
-        key = "reader.ambiguous" if found else "reader.no_class_column"
-        raise DoubtError(key, _choices(table, found, rest), file=table.grid.file)
-    if holds_values(table, found[0]):
-        name = table.name(found[0])
-        choices = [{"label": None, "fit": name}]
-        raise DoubtError("reader.not_classes", choices, file=table.grid.file, column=short(name))
-    return found[0]
+        block = []
+    outputs = outputs or [_class_column(table, options, free or table.columns)]
+    if both := [column for column in outputs if column in chosen]:
+        raise LabError("reader.feature_and_output", column=short(both[0].name))
+    features = [c for c in table.columns if c in chosen] or _features(table, outputs, free)
+    used = {*outputs, *features, *block}
+    return outputs, features, [column for column in table.columns if column not in used]
 
 
-def named(table: Columns, given: Any) -> list[int]:
-    """The columns with those names or indices."""
-    names, found = [table.name(j) for j in table.places], []
-    for one in given if isinstance(given, list | tuple) else [] if given is None else [given]:
+def readings(labels: list[Series], targets: list[Series]) -> list[Options]:
+    """An answer for each of `labels` that can be classes, and each of `targets` that is numbers."""
+    classes = [{"label": column.name} for column in labels if not column.holds_values()]
+    return classes + [{"fit": column.name} for column in targets if column.is_numeric]
+
+
+def _named(table: Table, options: Options, option: str) -> list[Series]:
+    """The columns that the option gives by name or by index."""
+    given, names, found = options.get(option), [column.name for column in table.columns], []
+    if given is None:
+        return []
+    for one in given if option != "label" and np.ndim(given) and len(given) else [given]:
         j = positions([one.strip()], names)[0] if isinstance(one, str) else None
         if np.ndim(one) == 0 and one in range(-len(names), len(names)):
-            j = int(one) % len(names)
+            j = int(one)
         if j is None:
-            choices = [{"label": None, "fit": None} | c for c in _choices(table, [], table.places)]
+            choices = [] if option == "features" else _choices([], table.columns)
             known = listed(repr(short(name)) for name in names)
             facts = {"file": table.grid.file, "name": short(repr(one)), "known": known}
             raise DoubtError("reader.unknown_column", choices, **facts)
-        found.append(j)
+        found.append(table.columns[j])
     return found
 
 
-def merge_one_hot(table: Columns) -> Columns:
-    """The table with one class column, if its last columns mark each class with a 1 among 0s."""
-    width = len(table.cells)
-    if table.side_by_side or table.files or any(map(CLASS_NAME.fullmatch, table.header)):
-        return table
-    total = np.zeros(len(table.lines))
-    for first in reversed(range(1, width)):
-        ones = table.numbers(first)
-        total += ones
-        if not np.isin(ones, (0, 1)).all() or total.max() > 1:
+def _one_hot(table: Table, free: list[Series]) -> list[Series]:
+    """The last columns, if they mark each row's class with a 1 among 0s."""
+    if table.is_stacked or any(CLASS_NAME.fullmatch(column.heading) for column in free):
+        return []
+    total = np.zeros(len(table.lines))  # NaN in a row with a gap
+    for count, column in enumerate(reversed(free), 1):
+        total += column.numbers
+        if not np.isin(np.delete(column.numbers, column.gaps), (0, 1)).all() or (total > 1).any():
             break
-        if total.all() and first < width - 1 and ones.any():
-            marks = np.column_stack([table.numbers(j) for j in range(first, width)])
-            has_names = all(table.header[first:])
-            names = table.header[first:] if has_names else list(map(str, range(1, width)))
-            header = [*table.header[:first], f"{table.name(first)}..{table.name(width - 1)}"]
-            cells = [*table.cells[:first], [names[k] for k in marks.argmax(axis=1)]]
-            return replace(table, header=header, cells=cells, one_hot=True)
-    return table
+        if total.all() and count > 1 and 1 in column.numbers and column is not table.columns[0]:
+            return free[-count:]
+    return []
 
 
-def is_idle(table: Columns, j: int) -> bool:
-    """Empty, or an identifier. A column headed as the classes is needed, whatever it holds."""
-    if CLASS_NAME.fullmatch(table.header[j]) or (table.files and j == table.places[-1]):
-        return False
-    return not any(table.cells[j]) or is_identifier(table, j)
+def _merged(block: list[Series]) -> Series:
+    """One-hot columns as one column of classes, called by their headings or else numbered."""
+    marks = np.column_stack([column.numbers for column in block])
+    names = np.array([column.heading or str(k) for k, column in enumerate(block, 1)])
+    cells = np.where(np.isnan(marks).any(axis=1), "", names[marks.argmax(axis=1)]).tolist()
+    name = f"{block[0].name}..{block[-1].name}"
+    return Series.of(name, name, cells)
 
 
-def is_identifier(table: Columns, j: int) -> bool:
-    """Row numbers; numbers headed "ID", or first and the only ones with no heading; or names."""
-    cells, values, name = table.cells[j], table.numbers(j), table.header[j]
-    if (values % 1 > 0).any():
-        return False
-    varied = len(cells) > 2 and len(set(cells)) > 0.8 * len(cells)
-    if ID_NAME.fullmatch(name):
-        return varied or (j == 0 and not np.isnan(values).any())
-    if np.isnan(values).all():
-        return varied and not are_amounts(cells)
-    unheaded = not name and len(table.header) > 2 and all(table.header[1:])
-    return j == 0 and ((unheaded and varied) or _counts_rows(table))
+def _class_column(table: Table, options: Options, free: list[Series]) -> Series:
+    found = _named(table, options, "label")
+    if not found and table.is_stacked:
+        others = [c for c in free[:-1] if table.files and not restates_file(table, c)]
+        found = [*(others and _candidates(table, others)), table.columns[-1]]
+    found = found or _candidates(table, free)
+    if len(found) != 1:
+        key = "reader.ambiguous" if found else "reader.no_class_column"
+        raise DoubtError(key, _choices(found, free), file=table.grid.file)
+    if found[0].holds_values():
+        column = short(found[0].name)
+        raise DoubtError(
+            "reader.not_classes", readings([], found), file=table.grid.file, column=column
+        )
+    return found[0]
 
 
-def restates_file(table: Columns, j: int) -> bool:
-    """Is it the same throughout each file, but not in all of them?"""
-    pairs = set(zip(table.cells[-1], table.cells[j], strict=True))
-    files, values = set(table.cells[-1]), set(table.cells[j])
-    return len(pairs) == len(files) == len(values) < len(table.lines)
-
-
-def holds_values(table: Columns, j: int) -> bool:
-    """Numbers that measure something: fractions, or many whole numbers that lie far apart."""
-    values = table.numbers(j)[np.isfinite(table.numbers(j))]
-    if not table.is_numeric(j) or not values.size:
-        return False
-    if (values % 1 > 0).mean() > 0.4:
-        return True
-    count = len(np.unique(values))
-    scattered = count > max(3, len(values) / 2) and np.ptp(values) >= 2 * count
-    return bool(scattered or count > MAX_WORDS)
-
-
-def _counts_rows(table: Columns) -> bool:
-    """Does the first column count? It may skip, start again in each class, or be shuffled."""
-    values, n = table.numbers(0), len(table.lines)
-    different = len(np.unique(values))
-    # Under a heading of its own, 2001, 2002, 2003 is a feature.
-    if not (0 <= values.min() <= 1 + n // 8 or (n >= 8 and not table.header[0])):
-        return False
-    if different == n >= 10 and np.ptp(values) < 1.5 * n:
-        return True
-    steps = np.diff(values)
-    in_class = np.array([a == b for a, b in pairwise(table.cells[-1])], bool)
-    if (different > 3 or table.files) and 2 * in_class.sum() > n:
-        steps = steps[in_class]
-    return bool(n > 1 and (steps > 0).all() and 2 * (steps == 1).sum() > len(steps))
-
-
-def _likeness(table: Columns, j: int) -> int:
-    """Words, or whole numbers that recur. An odd cell is passed over, to be told by its line."""
-    if not table.is_numeric(j):
-        words = set(table.cells[j]) - MISSING
-        return LIKELY if 2 <= len(words) <= MAX_WORDS else UNLIKELY
-    values = table.numbers(j)
-    whole = values[values % 1 == 0]
-    codes = np.unique(whole)
-    recur = 2 <= len(codes) <= max(3, len(whole) / 2)
-    if len(whole) < 0.8 * np.isfinite(values).sum() or not recur:
-        return UNLIKELY
-    if len(codes) <= 5 or (codes[0] in (0, 1) and np.ptp(codes) == len(codes) - 1):
-        return LIKELY
-    return POSSIBLE if codes[0] >= 0 and codes[-1] < 2 * len(codes) else UNLIKELY
-
-
-def _candidates(table: Columns, rest: list[int]) -> list[int]:
-    """What remains, given that classes are headed so, or stand last, or else first."""
-    if headed := [j for j in rest if CLASS_NAME.fullmatch(table.header[j])]:
+def _candidates(table: Table, free: list[Series]) -> list[Series]:
+    """The columns that could be meant as the classes. One alone is taken without a question."""
+    if headed := [column for column in free if CLASS_NAME.fullmatch(column.heading)]:
         return headed
-    first, last = rest[0], rest[-1]
-    as_first, as_last = _likeness(table, first), _likeness(table, last)
-    words = [j for j in rest if not table.is_numeric(j)]
-    if as_last:
-        name = table.header[last]
-        sure = name.lower() == "y" or (last in words and (name or first not in words))
-        sure = sure and not table.one_hot  # which may as well be a coded feature
-        return sorted({first, last}) if as_first >= as_last and not sure else [last]
-    if as_first:
-        return sorted({first, *words})
-    # A test set may hold one class only.
-    return [j for j in words if j in (first, last) and len(set(table.cells[j])) == 1]
+    first, last = next((c for c in free if not may_be_numbering(table, c)), free[0]), free[-1]
+    words = [column for column in free if not column.is_numeric]
+    is_clear = last.heading.lower() == "y" or (
+        last in words and (last.heading or first not in words)
+    )
+    if is_clear and last.holds_classes() and last in table.columns:  # one-hot may code a feature
+        return [last]
+    # One word throughout counts too, since a test set may hold a single class.
+    found = {c for c in (free[0], first, last) if c.holds_classes() or c in words}
+    if found and (0 < len(last.codes) <= RIVAL_CODES or may_be_numbering(table, last)):
+        found.add(last)
+    return [column for column in free if column in found or (found and column in words)]
 
 
-def _choices(table: Columns, found: list[int], rest: Collection[int]) -> list[Options]:
-    """The ways to settle a doubt: a column of classes, or the last column as values to fit."""
-    last = max(rest)
-    found = found or [j for j in rest if _likeness(table, j)]
-    if not found and not holds_values(table, last):
-        found = [last]
-    fitted = [last] if table.is_numeric(last) and _likeness(table, last) < LIKELY else []
-    return [{"label": table.name(j)} for j in found] + [{"fit": table.name(j)} for j in fitted]
+def _choices(found: list[Series], free: list[Series]) -> list[Options]:
+    """Each column that could be meant. A target most often has rows to predict, or stands last."""
+    labels = found or [column for column in free if column.holds_classes()] or free[-1:]
+    targets = [column for column in free if not 0 < len(column.codes) <= FEW_CODES]
+    return readings(labels, sorted(targets, key=lambda c: (not c.gaps, c is not free[-1])))
+
+
+def _features(table: Table, outputs: list[Series], free: list[Series]) -> list[Series]:
+    own = table.columns[:-1] if table.is_stacked else table.columns
+    by_file = table.files and table.columns[-1] in outputs
+    restating = [column for column in own if by_file and restates_file(table, column)]
+    classes = [c for c in restating if CLASS_NAME.fullmatch(c.heading) or not c.is_numeric]
+    out = {*outputs, *classes, *table.columns[len(own) :]}
+    kept = [column for column in free if column not in out]
+    # If nothing else is left, 1, 2, 3… was a feature after all.
+    kept = kept or [c for c in own[:1] if c not in out and np.isfinite(c.numbers).any()]
+    if not kept:
+        raise LabError("reader.no_features", file=table.grid.file)
+    doubtful = [c for c in kept if c in restating or may_be_numbering(table, c)]
+    if doubtful and len(kept) > 1:
+        omissions = [doubtful, [], *([column] for column in doubtful[:4])]
+        choices = [{"features": [c.name for c in kept if c not in gone]} for gone in omissions]
+        columns = listed(short(column.name) for column in doubtful)
+        raise DoubtError("reader.numbering", choices, file=table.grid.file, columns=columns)
+    return kept

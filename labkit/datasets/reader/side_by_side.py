@@ -5,23 +5,23 @@ sample   class 1     class 2
 1        1.58  2.32  0.21  0.03
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from itertools import pairwise, zip_longest
 
 from labkit.datasets.matching import numbered
-from labkit.datasets.origin import Column
 from labkit.datasets.reader.cells import Grid, Row
-from labkit.datasets.reader.columns import Columns
-from labkit.datasets.reader.layout import columns_of, find_columns, without_aside
-from labkit.datasets.reader.roles import CLASS_NAME
+from labkit.datasets.reader.columns import Table
+from labkit.datasets.reader.layout import columns_of, find_columns, named, without_aside
+from labkit.datasets.reader.series import CLASS_NAME
 
 
-def table_in(grid: Grid, known: Sequence[Column] | None = None) -> Columns:
+def table_in(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:
     """In this layout or in the usual one. A short block is a class before it is a note."""
-    return _stack_classes(grid) or _stack_classes(without_aside(grid)) or find_columns(grid, known)
+    stacked = _stack_classes(grid) or _stack_classes(without_aside(grid))
+    return stacked or find_columns(grid, header, words)
 
 
-def _stack_classes(grid: Grid) -> Columns | None:
+def _stack_classes(grid: Grid) -> Table | None:
     """The blocks one under another, with a class column. None for any other layout."""
     for i, ((_, cells), (_, below)) in enumerate(pairwise(grid.rows[:20])):
         heads_numbers = 2 * sum(map(grid.is_number, below)) > len(cells) - cells.count("")
@@ -53,7 +53,7 @@ def _spanned(cells: list[str], width: int) -> list[str]:
     return numbered(size) * len(blocks)
 
 
-def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Columns | None:
+def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Table | None:
     names, body = grid.rows[header][1], grid.rows[header + 1 :]
     columns = columns_of(grid, body, max(len(names), *(len(cells) for _, cells in body)))
     columns = [cells for cells, name in zip_longest(columns, names) if name or any(cells)]
@@ -62,26 +62,26 @@ def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) ->
     numbering = {cell for cell in columns[0] if not grid.number(cell) % 1 > 0}
     if spare not in (0, 1) or (spare and len(numbering) < len(body)):
         return None
-    heading_line, classes = _classes(headings, len(features) // size, spare)
-    unused = [""] * spare
+    heading_line, titles = _titles(headings, len(features) // size, spare)
+    classes = titles[-(len(features) // size) :]
+    # The heading of the numbering stands beside the features' names, or beside the classes'.
+    before = [*filter(None, names)][: -len(features)] + titles[: -len(classes)] + [""]
     samples, lines = [], []
     for k, name in enumerate(classes):
-        block = list(zip(*columns[spare + k * size :][:size], strict=True))
-        while len(block) > 1 and not any(block[-1]):  # this class has fewer samples than another
+        block = list(zip(*columns[:spare], *columns[spare + k * size :][:size], strict=True))
+        while len(block) > 1 and not any(block[-1][spare:]):  # this class has fewer samples
             block.pop()
-        samples += [(*unused, *cells, name) for cells in block]
+        samples += [(*cells, name) for cells in block]
         lines += [line for line, _ in body[: len(block)]]
     skipped = [line for line, _ in grid.rows[:header] if line != heading_line]
-    stacked = list(zip(*samples, strict=True))
-    return Columns(
-        grid, [*unused, *features[:size], ""], stacked, lines, skipped, side_by_side=True
-    )
+    stacked = named(grid, [*before[:spare], *features[:size], ""], zip(*samples, strict=True))
+    return Table(grid, stacked, lines, skipped, side_by_side=True)
 
 
-def _classes(headings: list[Row], count: int, spare: int) -> Row:
+def _titles(headings: list[Row], count: int, spare: int) -> Row:
     """The nearest row with a name for each block. Without one, the classes are numbered."""
     for line, cells in reversed(headings):
         names = list(dict.fromkeys(" ".join(cell.split()) for cell in cells if cell))
         if len(names) in (count, count + spare):
-            return line, names[-count:]
+            return line, names
     return 0, [str(k + 1) for k in range(count)]

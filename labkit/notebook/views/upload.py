@@ -12,9 +12,11 @@ import ipywidgets as widgets
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
+from labkit.datasets.reader import roles
 from labkit.datasets.reader.cells import MAX_BYTES, read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
+from labkit.datasets.reader.series import Series
 from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
 from labkit.messages.markup import inert
@@ -28,6 +30,8 @@ from labkit.training.settings import DEFAULTS, Settings
 from labkit.training.trainer import Training
 
 EXAMPLE = "iris"
+OPTIONS = ("label", "fit", "header", "merge_spellings", "features", "skip_gaps")
+MENU_ENDS = 30  # the menu offers so many columns from each end of a wide table
 STYLE = """<style>
 .labkit-read td { padding-right: 1em; }
 .labkit-read .labkit-error { white-space: pre-line; }
@@ -70,13 +74,23 @@ def _checked(files: Any, options: Any) -> list[Any]:
         typed = re.sub(r"^label\s*=\s*", "", options.strip())
         label = int(typed) if typed in ("0", "-1") else typed.strip("'\"‘’“”")
         return [{files: files}, {"label": label} if typed else {}]
-    known = {key: options[key] for key in ("label", "fit", "skip_gaps") if key in options}
+    known = {key: options[key] for key in OPTIONS if key in options}
     return [{name: str(kept) for name, kept in files.items()}, known]
 
 
 def _menu_text(choice: Options) -> str:
-    key = "upload.fit_column" if "fit" in choice else "upload.class_column"
-    return text(key, column=short(str(*choice.values())))
+    parts = []
+    for option, value in choice.items():
+        if isinstance(value, bool):
+            parts.append(text(f"upload.{option}" if value else f"upload.not_{option}"))
+        else:
+            names = value if isinstance(value, list) else [str(value)]
+            parts.append(text(f"upload.{option}", columns=listed(map(short, names), 6)))
+    return " · ".join(parts)
+
+
+def _without(options: Options, *names: str) -> Options:
+    return {name: value for name, value in options.items() if name not in names}
 
 
 class Upload:
@@ -90,7 +104,10 @@ class Upload:
         self.button = widgets.FileUpload(
             description=text("upload.choose"), button_style="info", multiple=True
         )
-        self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "260px"})
+        self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "340px"})
+        self.features = make(
+            widgets.SelectMultiple, "labkit-hidden", description=text("upload.choose_features")
+        )
         skip = text("upload.skip_gaps")
         self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
@@ -104,9 +121,10 @@ class Upload:
             self._take(options)
         self.panel = Panel(TrainingView(self.data, settings), name)
         self.button.observe(lambda _: self._chosen(), "value")
-        for control in self.menu, self.skip:
-            control.observe(lambda _: self._settled(), "value")
-        self.panel.show(box([self.button, self.menu, self.skip], "labkit-buttons"), self.report)
+        controls = [self.menu, self.features, self.skip]
+        for control in controls:
+            control.observe(self._settled, "value")
+        self.panel.show(box([self.button, *controls], "labkit-buttons"), self.report)
 
     def _ipython_display_(self) -> None:
         """The panel has been displayed already."""
@@ -118,9 +136,14 @@ class Upload:
             self.button.value = ()  # or choosing the same file again would change nothing
             self._train({})
 
-    def _settled(self) -> None:
-        if not self._quiet:
-            self._train(self.menu.value | ({"skip_gaps": True} if self.skip.value else {}))
+    def _settled(self, change: Any) -> None:
+        """A new choice in the menu starts again with the features that go with it."""
+        if self._quiet:
+            return
+        options = _without(self.menu.value, "skip_gaps")
+        if change.owner is not self.menu and self.features.value:
+            options["features"] = list(self.features.value)
+        self._train(options | ({"skip_gaps": True} if self.skip.value else {}))
 
     def _train(self, options: Options) -> None:
         if self._take(options):
@@ -161,21 +184,33 @@ class Upload:
         return inert(text("upload.saved", file=data.name))
 
     def _offer(self, options: Options, doubt: DoubtError | None) -> None:
-        """The menu of columns, the likely ones first, and if there are gaps, the box for them."""
+        """The menu, with a question's answers first; the features; and the box for gaps."""
         has_gaps = bool(doubt and doubt.key == "reader.gaps")
         asked = doubt.choices if doubt and not has_gaps else []
-        now, *likely = (
-            {key: value for key, value in each.items() if key != "skip_gaps"}
-            for each in [options, *asked]
-        )
-        offered = [*likely, *(self._source.menu() if self._source else []), now]
-        choices = {str(choice): choice for choice in offered if choice}.values()
-        first = text("upload.which_column" if asked else "upload.automatic")
+        now, others = _without(options, "features", "skip_gaps"), []
+        features: list[Series] = []
+        usable: list[Series] = []
+        with suppress(LabError):  # what a question leaves open is offered once it is answered
+            if self._source:
+                table = self._source.table(options)
+                ends = table.columns[:MENU_ENDS] + table.columns[MENU_ENDS:][-MENU_ENDS:]
+                ends = [column for column in ends if any(column.cells) and not table.side_by_side]
+                others = [
+                    _without(now, "label", "fit") | each for each in roles.readings(ends, ends)
+                ]
+                _, features, dropped = roles.assign(table, options)
+                usable = [c for c in table.columns if c in features + dropped and any(c.cells)]
+        offered = [_without(each, "skip_gaps") for each in [*asked, *others, now]]
+        choices = {_menu_text(choice): choice for choice in offered if choice}
+        first = text("upload.which" if asked else "upload.automatic")
         self._quiet = True
-        self.menu.options = [(first, {}), *((_menu_text(choice), choice) for choice in choices)]
+        self.menu.options = [(first, {}), *choices.items()]
         self.menu.value, self.skip.value = now, "skip_gaps" in options
+        self.features.options = [column.name for column in usable]
+        self.features.value = [column.name for column in features]
         self._quiet = False
         reveal(self.menu, bool(choices))
+        reveal(self.features, len(usable) > 1)
         reveal(self.skip, has_gaps or self.skip.value)
 
     def _refuse(self, error: LabError) -> None:

@@ -23,6 +23,9 @@ FRUIT = "长度,重量,水果\n" + "".join(
 )
 # Either end could hold the classes.
 BATCHES = "shift,size,grade\n" + "".join(f"{k % 2 + 1},{k + 0.5},{k // 4}\n" for k in range(12))
+TRIALS = "trial,size,weight,kind\n" + "".join(
+    f"{k},{k % 5 + 0.5},{k % 3 + 0.25},{'pq'[k % 2]}\n" for k in range(1, 13)
+)
 
 
 @pytest.fixture
@@ -106,6 +109,33 @@ def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
     assert not upload.skip.value and not is_shown(upload.skip)
 
 
+def test_a_doubtful_column_is_settled_in_the_menu_and_features_are_chosen_in_a_list(folder):
+    upload = choose(lk.upload(QUICK), "trials.csv", TRIALS)
+    assert offered(upload)[1:3] == ["Features: size, weight", "Features: trial, size, weight"]
+    upload.menu.index = 1
+    assert network(upload) == "2-8-2" and is_shown(upload.features)
+    assert upload.features.options == ("trial", "size", "weight")
+    assert upload.features.value == ("size", "weight")
+    upload.features.value = ("trial", "weight")
+    assert upload.data.features == lk.upload(QUICK).data.features == ("trial", "weight")
+    assert choose(upload, "fruit.csv", FRUIT).features.value == ("长度", "重量")
+
+
+def test_a_column_with_a_fault_can_be_left_out_in_the_list(folder):
+    upload = choose(lk.upload(QUICK), "typo.csv", FRUIT.replace("153.3", "15o.3"))
+    upload.features.value = ("长度",)
+    assert network(upload) == "1-8-2"
+
+
+def test_questions_about_spelling_and_the_first_row_are_answered_in_the_menu(folder):
+    upload = choose(lk.upload(QUICK), "a.txt", (INPUTS / "classes-differ-in-case.txt").read_bytes())
+    upload.menu.label = "These spellings mean the same"
+    assert upload.data.classes == lk.upload(QUICK).data.classes == ("F", "M")
+    choose(upload, "b.csv", "10,20,kind\n12,25,p\n17,21,p\n11,29,q\n15,23,q")
+    upload.menu.label = "The first row is the header"
+    assert upload.data.features == ("10", "20")
+
+
 def test_several_files_are_classes_under_their_own_names_even_if_kept_under_others(folder):
     (folder / "Men.txt").write_bytes(b"notes")
     files = ("women.txt", "160 50.5\n162 52"), ("men.txt", "175 70\n180 80.5")
@@ -178,6 +208,7 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
     nbformat.write(notebook, path)
     (tmp_path / "batches.csv").write_text(BATCHES, encoding="utf-8")
     (tmp_path / "水果 (新).csv").write_text(FRUIT, encoding="gbk")
+    (tmp_path / "trials.csv").write_text(TRIALS, encoding="utf-8")
     (tmp_path / "women.txt").write_bytes(b"160 50.5\n162 52")
     (tmp_path / "men.txt").write_bytes(b"175 70\n180 80.5")
     (tmp_path / "large.mat").write_bytes(bytes(11 * 2**20))  # Jupyter's own limit is 10 MiB
@@ -199,6 +230,11 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
         menu = lab.cell("07-upload").get_by_role("combobox").first
         menu.select_option(label="Class column: grade")
         expect(lab.cell("07-upload")).to_contain_text("beside this notebook as batches.csv")
+        pick(tmp_path / "trials.csv").to_contain_text("may only number the rows")
+        menu.select_option(label="Features: size, weight")
+        expect(lab.cell("07-upload")).to_contain_text("beside this notebook as trials.csv")
+        lab.cell("07-upload").get_by_role("listbox").select_option(["trial", "size"])
+        expect(lab.cell("07-upload")).to_contain_text(re.compile(r"Columns left out\s*weight"))
         pick(INPUTS / "several-gaps.csv").to_contain_text("4 of 12 rows")
         lab.cell("07-upload").get_by_label("Leave out rows with gaps").check()
         expect(lab.cell("07-upload")).to_contain_text("4 (line 2, 5, 8, 12)")

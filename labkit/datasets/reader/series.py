@@ -1,0 +1,97 @@
+"""One column of a table, and what it holds."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labkit.datasets.matching import folded
+from labkit.messages.numbers import read_number
+
+MAX_WORDS = 200
+FEW_CODES = 5  # so many different whole numbers may be classes, however far apart they lie
+MISSING = frozenset(["", "?", "？", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"])
+DASHES = frozenset(["-", "--", "–", "—", "——", "/"])  # missing too, among letters or digits
+CLASS_NAME = re.compile(
+    r"(?i)class(es|[ _]?(id|no|name|label))?|labels?|target"
+    r"|(所属|样本)?(类别?|分类)(编?号|标签)?|标签"
+)
+ID_NAME = re.compile(
+    r"(?i)#|(.*[ _])?id|no\.?|nr\.?|index|sample|unnamed: 0(\.\d)?|.*[编序学]号|样本号?"
+)
+NOTE_NAME = re.compile(r"(?i)remarks?|comments?|notes|备注")
+_AMOUNT = re.compile(
+    r"\W{0,3}\d[\d.,。'\s]{0,30}(([eEdD]|[×x*] ?10\^?)\W?\d{1,3}|/\d{1,9})?\D{0,6}"
+)
+
+
+@dataclass(eq=False)
+class Series:
+    heading: str  # "" if there is none
+    name: str  # the heading, or else the place, such as "#4"
+    cells: Sequence[str]
+    numbers: NDArray[np.float64]  # NaN wherever a cell is not a number
+
+    @classmethod
+    def of(cls, heading: str, name: str, cells: Sequence[str], comma: bool = False) -> "Series":
+        numbers = np.fromiter(map(read_number, cells, repeat(comma)), np.float64)
+        return cls(heading, name, cells, numbers)
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        return set(self.cells)
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The samples that have no value here."""
+        has_signs_only = not any(any(map(str.isalnum, cell)) for cell in self.cells)
+        marks = MISSING if has_signs_only else MISSING | DASHES
+        return [
+            i for i in np.flatnonzero(np.isnan(self.numbers)).tolist() if self.cells[i] in marks
+        ]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Is it meant to hold numbers, though some may be missing, or written as 12% or 3.5 kg?"""
+        if 2 * np.isfinite(self.numbers).sum() >= len(self.cells) - len(self.gaps):
+            return True
+        amounts = list(filter(_AMOUNT.fullmatch, self.distinct))
+        recur = len(self.distinct) <= min(12, 0.8 * len(self.cells))  # as the words 1st and 2nd do
+        have_units = any(re.search(r"\d[.,。]\d|[%$¥￥€£]", cell) for cell in amounts)
+        return 2 * len(amounts) > len(self.distinct) and (have_units or not recur)
+
+    @cached_property
+    def codes(self) -> list[float]:
+        """The different whole numbers, if most numbers are whole and they recur."""
+        whole = self.numbers[self.numbers % 1 == 0]
+        codes = np.unique(whole).tolist()
+        recur = len(codes) <= max(3, len(whole) / 2)
+        return codes if recur and len(whole) >= 0.8 * np.isfinite(self.numbers).sum() else []
+
+    def holds_classes(self) -> bool:
+        """Words, or whole numbers that recur and are few or small."""
+        if not self.is_numeric:
+            return 2 <= len(self.distinct - MISSING) <= MAX_WORDS
+        count = len(self.codes)
+        return count > 1 and (count <= FEW_CODES or 0 <= self.codes[0] < self.codes[-1] < 2 * count)
+
+    def holds_values(self) -> bool:
+        """Numbers that measure something: fractions, or many whole numbers that lie far apart."""
+        values = self.numbers[np.isfinite(self.numbers)]
+        if not self.is_numeric or not values.size:
+            return False
+        count = len(np.unique(values))
+        scattered = not self.codes and count > 3 and np.ptp(values) >= 2 * count
+        return bool((values % 1 > 0).mean() > 0.4 or scattered or count > MAX_WORDS)
+
+    def spellings(self) -> list[list[str]]:
+        """Each word that is spelt in several ways, with the commonest spelling first."""
+        found: dict[str, list[str]] = {}
+        for word, _ in Counter(compress(self.cells, np.isnan(self.numbers))).most_common():
+            found.setdefault(folded(word) or word, []).append(word)
+        return [spellings for spellings in found.values() if len(spellings) > 1]
