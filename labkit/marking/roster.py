@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from labkit.datasets.reader.cells import Grid, Row, read_bytes, read_grids
@@ -47,10 +48,10 @@ class ClassList:
                     is_one = re.fullmatch(r"[\w./-]*\d[\w./-]*", number, re.ASCII)
                     yield (line, cells), k, number if is_one else "", name
 
-    @property
+    @cached_property
     def points(self) -> list[str]:
         """The row in which Canvas says what each assignment is marked out of."""
-        return next((cells for _, cells in self.rows[:2] if cells[0] == "Points Possible"), [])
+        return next((cells for _, cells in self.rows[:2] if "Points Possible" in cells), [])
 
     @property
     def title(self) -> str:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
@@ -166,6 +167,7 @@ def _from_libsvm(lines: list[str], file: str) -> Grid:
     return Grid(file, [(0, ["label", *numbered(len(keys))]), *rows])
 
 
+@lru_cache(1000)  # each delimiter that is tried asks about the same cells
 def _is_number(cell: str) -> bool:
     """With either decimal mark, or in groups, as a spreadsheet may write a student's number."""
     return not math.isnan(read_number(cell, "," in cell)) or bool(_GROUPED.fullmatch(cell))

@@ -81,11 +81,11 @@ class Table:
 
     def respelled(self, ask: bool) -> tuple["Table", list[str]]:
         """The table with each word in its commonest spelling, and what was merged."""
-        columns, found = [], []
-        for column in self.columns:
-            found += (spellings := column.spellings())
-            usual = {word: each[0] for each in spellings for word in each}
-            columns.append(replace(column, cells=list(map(usual.get, column.cells, column.cells))))
+        columns, found = [*self.columns], []
+        for j, column in enumerate(self.columns):
+            if usual := {word: each[0] for each in column.spellings for word in each}:
+                columns[j] = replace(column, cells=[usual.get(cell, cell) for cell in column.cells])
+                found += column.spellings
         # In a letter or two, case may be meant: AA, Aa and aa are three genotypes.
         short_ones = (each for each in found if len(folded(each[0])) <= 2)
         doubts = [" / ".join(each) for each in short_ones if folded(each[0]).islower()]

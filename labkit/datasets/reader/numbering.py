@@ -9,7 +9,7 @@ from labkit.datasets.reader.series import CLASS_NAME, ID_NAME, NOTE_NAME, Series
 def is_idle(table: Table, column: Series) -> bool:
     """Is the column left out without a question?"""
     is_class = table.is_stacked and column is table.columns[-1]
-    if is_class or CLASS_NAME.fullmatch(column.heading) or (column.numbers % 1 > 0).any():
+    if is_class or CLASS_NAME.fullmatch(column.heading) or column.has_fractions:
         return False
     n, is_first = len(table.lines), column is table.columns[0]
     is_varied = len(set(map(str.casefold, column.distinct))) > 0.8 * n
@@ -24,7 +24,7 @@ def is_idle(table: Table, column: Series) -> bool:
 def may_be_numbering(table: Table, column: Series) -> bool:
     """Is the column to be asked about? Without a heading, row numbers may skip or be shuffled."""
     values, n = column.numbers, len(table.lines)
-    if not column.is_numeric or (values % 1 > 0).any():
+    if not column.is_numeric or column.has_fractions:
         return False
     if ID_NAME.fullmatch(column.heading) or _counts(table, column, by_class=True):
         return True
@@ -34,7 +34,7 @@ def may_be_numbering(table: Table, column: Series) -> bool:
     if len(column.distinct) < n:
         return mostly_counts and len(column.distinct) > 3
     is_index = all(other.heading for other in table.columns[1:])  # as pandas writes one
-    return mostly_counts or is_index or (n >= 8 and np.ptp(values) < 2 * n)
+    return mostly_counts or is_index or bool(n >= 8 and np.ptp(values) < 2 * n)
 
 
 def restates_file(table: Table, column: Series) -> bool:

@@ -47,6 +47,10 @@ class Series:
         return set(self.cells)
 
     @cached_property
+    def has_fractions(self) -> bool:
+        return bool((self.numbers > np.floor(self.numbers)).any())
+
+    @cached_property
     def gaps(self) -> list[int]:
         """The samples that have no value here."""
         has_signs_only = not any(any(map(str.isalnum, cell)) for cell in self.cells)
@@ -89,9 +93,10 @@ class Series:
         scattered = not self.codes and count > 3 and np.ptp(values) >= 2 * count
         return bool((values % 1 > 0).mean() > 0.4 or scattered or count > MAX_WORDS)
 
+    @cached_property
     def spellings(self) -> list[list[str]]:
         """Each word that is spelt in several ways, with the commonest spelling first."""
         found: dict[str, list[str]] = {}
-        for word, _ in Counter(compress(self.cells, np.isnan(self.numbers))).most_common():
+        for word, _ in Counter(compress(self.cells, np.isnan(self.numbers).tolist())).most_common():
             found.setdefault(folded(word) or word, []).append(word)
         return [spellings for spellings in found.values() if len(spellings) > 1]
