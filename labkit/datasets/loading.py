@@ -73,9 +73,8 @@ def load(
         ipython.display.display(data)
     elif data.origin:
         for heading, value in data.origin.changes():
-            print(
-                f"[{data.name}]", text("data.fact", heading=heading, value=value), file=sys.stderr
-            )
+            fact = text("data.fact", heading=heading, value=value)
+            print(f"[{data.name}] {fact}", file=sys.stderr)
     return data
 
 

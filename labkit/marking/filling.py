@@ -48,7 +48,7 @@ def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
             absent.pop(key, None)
             if not result or (mark := result.final) is None:
                 unmarked += [f"{number} {name}".strip()] if number else []
-            elif is_another(name, result.name, (other.name for other in results.values())):
+            elif is_another(name, result.name, [other.name for other in results.values()]):
                 who = {"number": number, "name": name, "own": result.name}
                 lines.append(text("grading.fill_slipped", file=each.title, line=line, **who))
             else:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 
 HAN = "\u3400-\u9fff"
 _NUMBER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,2}[0-9]{3,}[A-Za-z0-9]*")
@@ -30,8 +30,12 @@ def same_name(one: str, other: str) -> bool:
     return sorted(letters(one)) == sorted(letters(other)) or (len(fewer) > 1 and fewer < more)
 
 
-def is_another(name: str, own: str, classmates: Iterable[str]) -> bool:
-    """Is the name someone else's? Chinese and pinyin cannot be compared, but by the classmates'."""
+def is_another(name: str, own: str, classmates: Collection[str]) -> bool:
+    """Is the name someone else's? Chinese and pinyin cannot be compared with each other."""
+    if not name or letters(name) == letters(own):
+        return False
+    if letters(name) in map(letters, classmates):
+        return True
     fewer, more = sorted(map(words_of, (name, own)), key=len)
     if fewer <= more or same_name(name, own):
         return False

@@ -151,6 +151,7 @@ def test_a_first_row_that_could_be_a_header_or_a_sample_is_a_question():
     lines = "0,1,2 / 4,0,1 / 2,5,2 / 0,3,1 / 1,1,2"
     assert answers(lines, label=-1) == [{"label": -1, "header": h} for h in (True, False)]
     assert [len(parse(lines, -1, header=header)) for header in (True, False)] == [4, 5]
+    assert {"header": False} in answers("1,2,p / 5,6,q / 5,7,q")
     assert len(parse("a,b,class / 1,2,3 / 1.5,.5,1 / 2.5,.5,2")) == 3
 
 

@@ -149,7 +149,7 @@ def test_the_only_place_for_a_mark_is_filled_and_named_by_its_heading(fill):
 
 def test_moodles_empty_columns_are_no_places_for_a_mark(fill):
     header = "Identifier,Full name,ID number,Marker,Grade,Maximum Grade,Last modified (grade)"
-    content = f"{header}\nParticipant 7,Student A,20260001,,,20.00,-".encode()
+    content = f"{header},Online text\nParticipant 7,Student A,20260001,,,20.00,-,<table>".encode()
     assert rows_of(fill(content, students=CLASS)[0])[1][4] == "16.5"
 
 
@@ -172,6 +172,7 @@ def test_rows_whose_names_have_slipped_are_listed_and_left_empty(fill):
         ("学生甲", "", True),
         ("学生甲", "学生丙", False),  # who has handed nothing in
         ("学生甲", "Student B", False),
+        ("B Student", "Student B", False),  # a classmate's very name
     ],
 )
 def test_a_row_is_filled_unless_its_name_is_someone_elses(fill, own, listed, is_filled):

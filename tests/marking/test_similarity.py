@@ -77,7 +77,7 @@ def test_a_record_made_with_a_classmates_seed_is_a_fact(office, report, signed):
 
 
 def test_another_table1_is_a_fact_only_if_the_class_had_the_courses(office, report, tmp_path):
-    table = "a,b,class\n0,1,x\n1,0,y\n2,2,x\n"
+    table = "a,b,class\n0,1,x\n1,0,y\n3,2,x\n"
     office.put("c.ipynb", report("王五", "0003", table=table))
     assert "another table1" in office.grade() and not office.rows()["0003"]["Facts to judge"]
     (tmp_path / "course").mkdir()

@@ -5,7 +5,7 @@ import re
 from labkit.messages import LabError
 
 _CODE = re.compile(r"(?m)^[ \t]*\w+[ \t]*=[ \t]*(np\.array\()?\[[\s\[.]{0,99}[-\d]")
-_MARKUP = re.compile(r"(?i)<((?P<xml>(ss:)?workbook)|html|table)[\s>]")
+_MARKUP = re.compile(r"(?is)\s*(?=<|MIME-).*?<((?P<xml>(ss:)?workbook)|html|table)[\s>]")
 _ATTRIBUTE = re.compile(r"(?i)\s*@attribute\s+('[^']*'|\"[^\"]*\"|[^\s{]+)")
 _LIBSVM_START = re.compile(r"[-+]?[\d.]+\s+\d+:[-+\d.eE]+(\s+\d+:|$)")
 _PAIR = re.compile(r"(\d{1,9}):(.+)")
@@ -13,7 +13,7 @@ _PAIR = re.compile(r"(\d{1,9}):(.+)")
 
 def refuse_others(whole: str, file: str) -> None:
     """Markup and program code. Many a file that is called .xls is markup."""
-    if found := _MARKUP.search(whole, endpos=10_000):
+    if found := _MARKUP.match(whole, endpos=10_000):
         raise LabError("reader.excel_xml" if found["xml"] else "reader.web_page", file=file)
     if found := _CODE.search(whole, endpos=10_000):
         raise LabError("reader.code", file=file, line=whole.count("\n", 0, found.start()) + 1)

@@ -126,9 +126,11 @@ def _is_header_of_numbers(grid: Grid, start: int) -> bool:
     is_even = len(numbers) > 2 and len(steps) == 1
     if min(steps, default=0) <= 0 or not (is_even or words) or words - {0, len(row) - 1}:
         return False
-    if not all(map(is_unlike, words)):
+    if not all(map(is_unlike, words)) or row[-1] in MISSING:
         return False
-    if is_unlike(int(0 in words)) and row[-1] not in below.get(len(row) - 1, ()):
+    telling = [int(0 in words)] if is_even else range(len(row))
+    has_class = row[-1] in below.get(len(row) - 1, ())
+    if len(rest) > 2 and all(map(is_unlike, telling)) and not has_class:
         return True
     choices = [{"header": True}, {"header": False}]
     raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)

@@ -88,10 +88,8 @@ def _class_column(table: Table, options: Options, free: list[Series]) -> Series:
         key = "reader.ambiguous" if found else "reader.no_class_column"
         raise DoubtError(key, _choices(found, free), file=table.grid.file)
     if found[0].holds_values():
-        column = short(found[0].name)
-        raise DoubtError(
-            "reader.not_classes", readings([], found), file=table.grid.file, column=column
-        )
+        facts = {"file": table.grid.file, "column": short(found[0].name)}
+        raise DoubtError("reader.not_classes", readings([], found), **facts)
     return found[0]
 
 
@@ -101,9 +99,8 @@ def _candidates(table: Table, free: list[Series]) -> list[Series]:
         return headed
     first, last = next((c for c in free if not may_be_numbering(table, c)), free[0]), free[-1]
     words = [column for column in free if not column.is_numeric]
-    is_clear = last.heading.lower() == "y" or (
-        last in words and (last.heading or first not in words)
-    )
+    ends_in_words = last in words and (last.heading or first not in words)
+    is_clear = ends_in_words or last.heading.lower() == "y"
     if is_clear and last.holds_classes() and last in table.columns:  # one-hot may code a feature
         return [last]
     # One word throughout counts too, since a test set may hold a single class.

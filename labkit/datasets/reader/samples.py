@@ -1,6 +1,7 @@
 """A user's files, read as a Dataset."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import PureWindowsPath
@@ -18,6 +19,7 @@ from labkit.messages import LabError
 from labkit.messages.wording import listed
 
 MOST_CHOICES = 12  # that a question offers
+MENU_ENDS = 30  # a menu offers so many columns from each end of a wide table
 
 
 class Source:
@@ -45,7 +47,19 @@ class Source:
                 raise located[0] from None
             raise
 
-    def table(self, options: Options) -> Table:
+    def alternatives(self, options: Options) -> tuple[list[Options], dict[str, bool]]:
+        """Each column that could be learnt, and for each other one, whether it is a feature now."""
+        readings, in_use = [], {}
+        with suppress(LabError):  # what a question leaves open is offered once it is answered
+            table = self._table(options)
+            filled = [column for column in table.columns if any(column.cells)]
+            ends = filled[:MENU_ENDS] + filled[MENU_ENDS:][-MENU_ENDS:]
+            readings = [] if table.side_by_side else roles.readings(ends, ends)
+            _, features, dropped = roles.assign(table, options)
+            in_use = {c.name: c in features for c in filled if c in features or c in dropped}
+        return readings, in_use
+
+    def _table(self, options: Options) -> Table:
         header = options.get("header")
         if header not in self._tables and len(self.grids) > 1:
             self._tables[header] = joined([find_columns(grid, header) for grid in self.grids])
@@ -69,7 +83,7 @@ class Source:
                 met.append(fault)
 
     def _read(self, options: Options) -> Dataset:
-        table = self.table(options)
+        table = self._table(options)
         outputs, inputs, dropped = roles.assign(table, options)
         table, is_fit = replace(table, columns=[*inputs, *outputs]), "fit" in options
         gaps: list[str] = []

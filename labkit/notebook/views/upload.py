@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, count, starmap
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -12,11 +12,9 @@ import ipywidgets as widgets
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
-from labkit.datasets.reader import roles
 from labkit.datasets.reader.cells import MAX_BYTES, read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
-from labkit.datasets.reader.series import Series
 from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
 from labkit.messages.markup import inert
@@ -31,7 +29,6 @@ from labkit.training.trainer import Training
 
 EXAMPLE = "iris"
 OPTIONS = ("label", "fit", "header", "merge_spellings", "features", "skip_gaps")
-MENU_ENDS = 30  # the menu offers so many columns from each end of a wide table
 STYLE = """<style>
 .labkit-read td { padding-right: 1em; }
 .labkit-read .labkit-error { white-space: pre-line; }
@@ -78,15 +75,11 @@ def _checked(files: Any, options: Any) -> list[Any]:
     return [{name: str(kept) for name, kept in files.items()}, known]
 
 
-def _menu_text(choice: Options) -> str:
-    parts = []
-    for option, value in choice.items():
-        if isinstance(value, bool):
-            parts.append(text(f"upload.{option}" if value else f"upload.not_{option}"))
-        else:
-            names = value if isinstance(value, list) else [str(value)]
-            parts.append(text(f"upload.{option}", columns=listed(map(short, names), 6)))
-    return " · ".join(parts)
+def _describe(option: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return text(f"upload.{option}" if value else f"upload.not_{option}")
+    names = value if isinstance(value, list) else [str(value)]
+    return text(f"upload.{option}", columns=listed(map(short, names), 6), count=len(names))
 
 
 def _without(options: Options, *names: str) -> Options:
@@ -105,9 +98,8 @@ class Upload:
             description=text("upload.choose"), button_style="info", multiple=True
         )
         self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "340px"})
-        self.features = make(
-            widgets.SelectMultiple, "labkit-hidden", description=text("upload.choose_features")
-        )
+        label = {"description": text("upload.pick"), "style": {"description_width": "initial"}}
+        self.features = make(widgets.SelectMultiple, "labkit-hidden", rows=4, **label)
         skip = text("upload.skip_gaps")
         self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
@@ -140,7 +132,7 @@ class Upload:
         """A new choice in the menu starts again with the features that go with it."""
         if self._quiet:
             return
-        options = _without(self.menu.value, "skip_gaps")
+        options = dict(self.menu.value)
         if change.owner is not self.menu and self.features.value:
             options["features"] = list(self.features.value)
         self._train(options | ({"skip_gaps": True} if self.skip.value else {}))
@@ -187,30 +179,20 @@ class Upload:
         """The menu, with a question's answers first; the features; and the box for gaps."""
         has_gaps = bool(doubt and doubt.key == "reader.gaps")
         asked = doubt.choices if doubt and not has_gaps else []
-        now, others = _without(options, "features", "skip_gaps"), []
-        features: list[Series] = []
-        usable: list[Series] = []
-        with suppress(LabError):  # what a question leaves open is offered once it is answered
-            if self._source:
-                table = self._source.table(options)
-                ends = table.columns[:MENU_ENDS] + table.columns[MENU_ENDS:][-MENU_ENDS:]
-                ends = [column for column in ends if any(column.cells) and not table.side_by_side]
-                others = [
-                    _without(now, "label", "fit") | each for each in roles.readings(ends, ends)
-                ]
-                _, features, dropped = roles.assign(table, options)
-                usable = [c for c in table.columns if c in features + dropped and any(c.cells)]
-        offered = [_without(each, "skip_gaps") for each in [*asked, *others, now]]
-        choices = {_menu_text(choice): choice for choice in offered if choice}
+        now = _without(options, "features", "skip_gaps")
+        others, in_use = self._source.alternatives(options) if self._source else ([], {})
+        offered = [*asked, *(_without(now, "label", "fit") | other for other in others), now]
+        choices = [_without(choice, "skip_gaps") for choice in offered]
+        menu = {" · ".join(starmap(_describe, each.items())): each for each in choices if each}
         first = text("upload.which" if asked else "upload.automatic")
         self._quiet = True
-        self.menu.options = [(first, {}), *choices.items()]
+        self.menu.options = [(first, {}), *menu.items()]
         self.menu.value, self.skip.value = now, "skip_gaps" in options
-        self.features.options = [column.name for column in usable]
-        self.features.value = [column.name for column in features]
+        self.features.options = list(in_use)
+        self.features.value = [name for name in in_use if in_use[name]]
         self._quiet = False
-        reveal(self.menu, bool(choices))
-        reveal(self.features, len(usable) > 1)
+        reveal(self.menu, bool(menu))
+        reveal(self.features, len(in_use) > 1)
         reveal(self.skip, has_gaps or self.skip.value)
 
     def _refuse(self, error: LabError) -> None:

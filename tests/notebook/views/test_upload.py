@@ -111,7 +111,10 @@ def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
 
 def test_a_doubtful_column_is_settled_in_the_menu_and_features_are_chosen_in_a_list(folder):
     upload = choose(lk.upload(QUICK), "trials.csv", TRIALS)
-    assert offered(upload)[1:3] == ["Features: size, weight", "Features: trial, size, weight"]
+    assert offered(upload)[1:3] == [
+        "Features (2): size, weight",
+        "Features (3): trial, size, weight",
+    ]
     upload.menu.index = 1
     assert network(upload) == "2-8-2" and is_shown(upload.features)
     assert upload.features.options == ("trial", "size", "weight")
@@ -231,7 +234,7 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
         menu.select_option(label="Class column: grade")
         expect(lab.cell("07-upload")).to_contain_text("beside this notebook as batches.csv")
         pick(tmp_path / "trials.csv").to_contain_text("may only number the rows")
-        menu.select_option(label="Features: size, weight")
+        menu.select_option(label="Features (2): size, weight")
         expect(lab.cell("07-upload")).to_contain_text("beside this notebook as trials.csv")
         lab.cell("07-upload").get_by_role("listbox").select_option(["trial", "size"])
         expect(lab.cell("07-upload")).to_contain_text(re.compile(r"Columns left out\s*weight"))
