@@ -67,6 +67,8 @@ class Table:
     def without_gaps(self) -> tuple["Table", list[str]]:
         """The table less each row that has a gap, and the lines left out."""
         gone = {i for column in self.columns for i in column.gaps}
+        if not gone:
+            return self, []
         kept = [i not in gone for i in range(len(self.lines))]
         if not any(kept):
             raise LabError("reader.only_gaps", file=self.grid.file)

@@ -19,12 +19,13 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     """A row for each sample. `header` is that of `load`, and `words` are known to be values."""
     grid = without_aside(grid)
     start = _first_sample(grid, words)
-    header_line, names = _header(grid, start)
+    width = usual_width(grid.rows[start:])
+    header_line, names = _header(grid, start, width)
     if not names and start + 1 < len(grid.rows):
         start += _is_header_of_numbers(grid, start) if header is None else header
-        header_line, names = _header(grid, start)
+        header_line, names = _header(grid, start, width)
     above, body = grid.rows[:start], grid.rows[start:]
-    found = zip_longest(names, columns_of(grid, body, max(usual_width(body), len(names))))
+    found = zip_longest(names, columns_of(grid, body, max(width, len(names))))
     used = [(name, cells) for name, cells in found if name or any(cells)]
     names = distinct([" ".join((name or "").split()) for name, _ in used])
     skipped = [line for line, _ in above if line != header_line]
@@ -136,10 +137,9 @@ def _is_header_of_numbers(grid: Grid, start: int) -> bool:
     raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
 
 
-def _header(grid: Grid, start: int) -> Row:
+def _header(grid: Grid, start: int, width: int) -> Row:
     """The fullest row above the samples, if it names most of the columns."""
     above, body = grid.rows[:start], grid.rows[start:]
-    width = usual_width(body)
     used = len({j for _, cells in body[:HEAD] for j, cell in enumerate(cells[:width]) if cell})
     counts_rows = [cells[0] for _, cells in body[:3]] in (["1", "2", "3"], ["0", "1", "2"])
     candidates = []
