@@ -73,7 +73,7 @@ def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
         if is_note or len(cells) > width or (len(cells) < width and grid.delimiter == " "):
             raise _ragged(grid, (line, cells), width)
         rows.append(cells if len(cells) == width else cells + [""] * (width - len(cells)))
-    return list(zip(*rows, strict=True))
+    return [[cells[j] for cells in rows] for j in range(width)]
 
 
 def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
