@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, count, starmap
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -28,6 +28,7 @@ from labkit.training.settings import DEFAULTS, Settings
 from labkit.training.trainer import Training
 
 EXAMPLE = "iris"
+OPTIONS = ("label", "fit", "header", "merge_spellings", "features", "skip_gaps")
 STYLE = """<style>
 .labkit-read td { padding-right: 1em; }
 .labkit-read .labkit-error { white-space: pre-line; }
@@ -70,13 +71,19 @@ def _checked(files: Any, options: Any) -> list[Any]:
         typed = re.sub(r"^label\s*=\s*", "", options.strip())
         label = int(typed) if typed in ("0", "-1") else typed.strip("'\"‘’“”")
         return [{files: files}, {"label": label} if typed else {}]
-    known = {key: options[key] for key in ("label", "fit", "skip_gaps") if key in options}
+    known = {key: options[key] for key in OPTIONS if key in options}
     return [{name: str(kept) for name, kept in files.items()}, known]
 
 
-def _menu_text(choice: Options) -> str:
-    key = "upload.fit_column" if "fit" in choice else "upload.class_column"
-    return text(key, column=short(str(*choice.values())))
+def _describe(option: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return text(f"upload.{option}" if value else f"upload.not_{option}")
+    names = value if isinstance(value, list) else [str(value)]
+    return text(f"upload.{option}", columns=listed(map(short, names), 6), count=len(names))
+
+
+def _without(options: Options, *names: str) -> Options:
+    return {name: value for name, value in options.items() if name not in names}
 
 
 class Upload:
@@ -90,7 +97,9 @@ class Upload:
         self.button = widgets.FileUpload(
             description=text("upload.choose"), button_style="info", multiple=True
         )
-        self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "260px"})
+        self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "340px"})
+        label = {"description": text("upload.pick"), "style": {"description_width": "initial"}}
+        self.features = make(widgets.SelectMultiple, "labkit-hidden", rows=4, **label)
         skip = text("upload.skip_gaps")
         self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
@@ -104,9 +113,10 @@ class Upload:
             self._take(options)
         self.panel = Panel(TrainingView(self.data, settings), name)
         self.button.observe(lambda _: self._chosen(), "value")
-        for control in self.menu, self.skip:
-            control.observe(lambda _: self._settled(), "value")
-        self.panel.show(box([self.button, self.menu, self.skip], "labkit-buttons"), self.report)
+        controls = [self.menu, self.features, self.skip]
+        for control in controls:
+            control.observe(self._settled, "value")
+        self.panel.show(box([self.button, *controls], "labkit-buttons"), self.report)
 
     def _ipython_display_(self) -> None:
         """The panel has been displayed already."""
@@ -118,9 +128,14 @@ class Upload:
             self.button.value = ()  # or choosing the same file again would change nothing
             self._train({})
 
-    def _settled(self) -> None:
-        if not self._quiet:
-            self._train(self.menu.value | ({"skip_gaps": True} if self.skip.value else {}))
+    def _settled(self, change: Any) -> None:
+        """A new choice in the menu starts again with the features that go with it."""
+        if self._quiet:
+            return
+        options = dict(self.menu.value)
+        if change.owner is not self.menu and self.features.value:
+            options["features"] = list(self.features.value)
+        self._train(options | ({"skip_gaps": True} if self.skip.value else {}))
 
     def _train(self, options: Options) -> None:
         if self._take(options):
@@ -161,21 +176,23 @@ class Upload:
         return inert(text("upload.saved", file=data.name))
 
     def _offer(self, options: Options, doubt: DoubtError | None) -> None:
-        """The menu of columns, the likely ones first, and if there are gaps, the box for them."""
+        """The menu, with a question's answers first; the features; and the box for gaps."""
         has_gaps = bool(doubt and doubt.key == "reader.gaps")
         asked = doubt.choices if doubt and not has_gaps else []
-        now, *likely = (
-            {key: value for key, value in each.items() if key != "skip_gaps"}
-            for each in [options, *asked]
-        )
-        offered = [*likely, *(self._source.menu() if self._source else []), now]
-        choices = {str(choice): choice for choice in offered if choice}.values()
-        first = text("upload.which_column" if asked else "upload.automatic")
+        now = _without(options, "features", "skip_gaps")
+        others, in_use = self._source.alternatives(options) if self._source else ([], {})
+        offered = [*asked, *(_without(now, "label", "fit") | other for other in others), now]
+        choices = [_without(choice, "skip_gaps") for choice in offered]
+        menu = {" · ".join(starmap(_describe, each.items())): each for each in choices if each}
+        first = text("upload.which" if asked else "upload.automatic")
         self._quiet = True
-        self.menu.options = [(first, {}), *((_menu_text(choice), choice) for choice in choices)]
+        self.menu.options = [(first, {}), *menu.items()]
         self.menu.value, self.skip.value = now, "skip_gaps" in options
+        self.features.options = list(in_use)
+        self.features.value = [name for name in in_use if in_use[name]]
         self._quiet = False
-        reveal(self.menu, bool(choices))
+        reveal(self.menu, bool(menu))
+        reveal(self.features, len(in_use) > 1)
         reveal(self.skip, has_gaps or self.skip.value)
 
     def _refuse(self, error: LabError) -> None:
