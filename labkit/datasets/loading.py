@@ -109,13 +109,23 @@ def table1(folder: Path, **options: Any) -> Dataset:
     paths = [path for path in sorted(folder.glob("table1.*")) if path.name[6:].lower() in SUFFIXES]
     contents = {path.name: read_bytes(path) for path in paths}
     own = [Source({name: found}) for name, found in contents.items() if found != installed]
-    tables = [source.dataset(**options) for source in own]
+    tables = [_teachers_table(source, options) for source in own]
     changed = [table for table in tables if table.digest != _digest("table1")]
     if len(changed) > 1:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
     if not tables and options.keys() & {"fit", "features"}:
         raise LabError("data.fixed_label", name="table1")
     return next(iter(changed or tables), None) or _installed("table1")
+
+
+def _teachers_table(source: Source, options: Options) -> Dataset:
+    """No student can answer for the teacher, so a column that may number the rows is left out."""
+    try:
+        return source.dataset(**options)
+    except DoubtError as doubt:
+        if doubt.key != "reader.numbering" or not doubt.choices:
+            raise
+        return source.dataset(**doubt.choices[0])
 
 
 @cache

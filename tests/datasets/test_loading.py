@@ -171,3 +171,13 @@ print(*sys.modules)
     own = {name.split(".")[1] for name in modules if name.startswith("labkit.")}
     assert own == {"core", "datasets", "training", "messages", "files"}
     assert not {"ipywidgets", "IPython", "matplotlib", "nbformat"} & set(modules)
+
+
+def test_a_teachers_table_with_a_headed_count_loads_with_no_question(tmp_path, monkeypatch, capsys):
+    rows = [f"{k},{k * 7 % 5}.5,{k * 3 % 7}.25,{'ab'[k % 2]}" for k in range(1, 11)]
+    (tmp_path / "table1.csv").write_text("\n".join(["trial,u,v,kind", *rows]), encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert load("table1").features == ("u", "v")
+    assert "trial" in capsys.readouterr().err
+    with pytest.raises(LabError, match="features="):
+        load("table1.csv")
