@@ -31,6 +31,7 @@ class Desk:
     lesson: str = ""
     edition: int = 1
     read_from: tuple[Path, bytes] | None = None  # the file and version that `logbook` is of
+    files_left: int = 0  # how often another file has taken the place of the one served
     logbook: Logbook = field(default_factory=Logbook)
     set_aside: Logbook = field(default_factory=Logbook)  # of other files that had this name
     removed: list[Record] = field(default_factory=list)  # what Put back can bring back
@@ -83,7 +84,7 @@ def _greet(message: Json) -> None:
     """A page has loaded the file, which may be another student's while the kernel ran on."""
     page = message["notebook"]
     if setup_cells(page) and student_of(page).number != desk.student.number:
-        displays.close_all()
+        _leave_file()
     logbook()
     _see_cover(page)
     displays.wake(link.sender())
@@ -93,6 +94,12 @@ def _greet(message: Json) -> None:
 def _edited(message: Json) -> None:
     _see_cover(message["notebook"])
     tell(work_changed)
+
+
+def _leave_file() -> None:
+    """The live panels, and the records that they are still making, were the displaced file's."""
+    desk.files_left += 1
+    displays.close_all()
 
 
 def _see_cover(nb: Json) -> None:
@@ -135,7 +142,7 @@ def _read(path: Path) -> None:
         _see_cover(nb)
     if before.is_behind(found) or found.is_behind(before):
         if link.tabs:  # every save is followed then, so another file has taken this one's place
-            displays.close_all()
+            _leave_file()
         tell(records_changed)
         tell(work_changed)
 
@@ -160,6 +167,14 @@ def keep(entry: Entry) -> None:
         if isinstance(entry, Record) or entry.kind == "removed":
             _note_unmet()
             tell(work_changed)
+
+
+def keep_aside(entry: Entry) -> None:
+    """Keep an entry of a displaced file, so that it is offered."""
+    desk.set_aside.add(entry)
+    if path := notebook_path():
+        journal.write_aside(path, entry)
+    tell(records_changed)
 
 
 def _note_unmet() -> None:

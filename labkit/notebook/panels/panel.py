@@ -97,6 +97,7 @@ class _Request(NamedTuple):
     values: Values
     student: str  # the number on the cover
     tab: str  # the tab that is to save
+    files_left: int  # the session's count at the press
 
 
 def _own_seed(knob: Knob) -> Knob:
@@ -352,7 +353,8 @@ class Panel:
     def _queue_record(self, controls: Controls, values: Values, tab: str) -> None:
         if controls is not self.controls:  # the panel was renewed between the click and now
             values = self.controls.values
-        self._to_record.append(_Request(self._job_for(values), values, self._student, tab))
+        job, files_left = self._job_for(values), session.desk.files_left
+        self._to_record.append(_Request(job, values, self._student, tab, files_left))
 
     def _go_on_recording(self) -> None:
         """A record's job is finished even if the sliders have moved on, or the cell was re-run."""
@@ -367,11 +369,15 @@ class Panel:
             if not waiting:
                 self._answers += 1
 
-    def _record(self, job: Job, values: Values, student: str, tab: str) -> None:
+    def _record(self, job: Job, values: Values, student: str, tab: str, files_left: int) -> None:
+        session.logbook()  # which notices if another file has taken this one's place
+        keep = session.keep if files_left == session.desk.files_left else session.keep_aside
         presets = job.experiment.presets.items()
         preset = next((k for k, v in presets if self.controls.defaults | dict(v) == values), "")
         canvas = self._canvas if job.experiment is self.experiment else Canvas(job.experiment)
-        made = recording.record(self.name, job, values, canvas, student, preset, self.appendix)
+        made = recording.record(
+            self.name, job, values, canvas, student, preset, self.appendix, keep
+        )
         if made:
             news = "panel.recorded_stopped" if made.stopped else "panel.recorded"
             self._bar.changed(text(news, number=made.name), tab)

@@ -3,6 +3,7 @@
 import json
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -39,6 +40,7 @@ def record(
     student: str,
     preset: str = "",
     appendix: bool = False,
+    keep: Callable[[Entry], None] = keep,
 ) -> Record | None:
     """Work that was stopped keeps its settings, its picture and how far it got, but no result.
 
@@ -70,7 +72,9 @@ def record(
     )
     if not job.stopped:
         runs = experiment.runs(result)
-        kept = [_keep_data(panel, data) for data in {r.data.digest: r.data for r in runs}.values()]
+        kept = [
+            _keep_data(panel, data, keep) for data in {r.data.digest: r.data for r in runs}.values()
+        ]
         warning = "" if all(kept) else " " + text("panel.data_not_kept", limit=DATA_KEPT)
         made = replace(
             made,
@@ -138,7 +142,7 @@ def decline(records: list[Record]) -> None:
         keep(Note(f"declined-{panel}", _later_than(old), panel, "declined", ids))
 
 
-def _keep_data(panel: str, data: Dataset) -> bool:
+def _keep_data(panel: str, data: Dataset, keep: Callable[[Entry], None]) -> bool:
     """Whether a reader of the notebook alone will have the data."""
     name = f"data-{data.digest}"
     if data.X.size > DATA_KEPT:

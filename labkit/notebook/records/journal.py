@@ -119,6 +119,10 @@ def set_aside(notebook: Path) -> Logbook:
     return _read(file for file in folder_of(notebook).rglob("*.json") if file.parent != own)
 
 
+def write_aside(notebook: Path, entry: Entry) -> None:
+    write_whole(folder_of(notebook) / _file_of(notebook, entry).name, _as_bytes(entry))
+
+
 def write(notebook: Path, entry: Entry) -> None:
     write_whole(_file_of(notebook, entry), _as_bytes(entry))
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from dataclasses import replace
 
 import nbformat
@@ -14,7 +15,7 @@ from releases import unpack
 import labkit as lk
 from labkit.messages import text
 from labkit.notebook.ipynb import mark, read_notebook
-from labkit.notebook.page import session
+from labkit.notebook.page import link, session
 from labkit.notebook.records.student import Student, seed_of, student_of
 from labkit.notebook.submit import submit
 from labkit.notebook.work.own import read_own
@@ -95,6 +96,28 @@ def test_an_offer_is_named_at_hand_in_until_it_is_answered(report, button, kept)
     press(panel := run(report, A), text(button))
     assert alphas(report) == kept and len(panel.shelf.menu.options) == len(kept)
     assert not offers(panel) and not offers(run(report, A)) and not submit(report).warnings
+
+
+def test_a_record_that_is_still_running_when_its_file_is_displaced_is_offered(
+    notebook, monkeypatch
+):
+    run(fresh(notebook), A)
+    backup, panel = notebook.read_bytes(), run(notebook, A, 0.1)
+    monkeypatch.setattr(link, "tabs", {"tab"})
+    restored, compute = threading.Event(), panel.experiment.compute
+
+    def slow(values):
+        while not restored.wait(0.01):
+            yield next(compute(values))
+        yield from compute(values)
+
+    monkeypatch.setattr(panel.experiment, "compute", slow)
+    panel.set(alpha=0.3)
+    press(panel, "Record", wait=False)
+    notebook.write_bytes(backup)
+    restored.set()
+    panel.wait()
+    assert (alphas(notebook), offered()) == ([], [0.1, 0.3])
 
 
 def test_a_record_that_was_put_back_is_not_offered_to_the_backup_that_has_it(report):
