@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from labkit.messages import LabError, speaking, text
+from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.messages.wording import short
 from labkit.notebook.ipynb import Json, dig, mark
 from labkit.notebook.program import FUNCTION, GAP
@@ -13,8 +13,12 @@ from labkit.notebook.records.student import Student, student_of, with_cover
 from labkit.notebook.work.cells import EARLIER, Cell, Role, cells_of
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
-SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION *\n.*?^ *### END SOLUTION *$", re.M | re.S)
-PLACEHOLDER = re.compile(r"\*[^*\n]+\*|_[^_\n]+_|[(（\[【][^\n()（）]+[)）\]】]")  # one line
+# A marker is a line of its own: a comment in code, and a heading or a comment in Markdown.
+_MARKER = r"[ \t]*(?:#+|<!--)[ \t]*{}[ _\t]+SOLUTION\b[^\n]*"
+SOLUTION = re.compile(
+    rf"^([ \t]*){_MARKER.format('BEGIN')}\n.*?^{_MARKER.format('END')}", re.M | re.S | re.I
+)
+STRAY_MARKER = re.compile(r"(?:#|<!--)[ \t]*(?i:(?:BEGIN|END)[ _\t]+SOLUTION)|BEGIN SOLUTION")
 TEMPLATE, TEACHERS = "template", "solution"  # tags: keep this slot's text; leave this cell out
 
 
@@ -31,6 +35,8 @@ def clean(nb: Json, original: Json, name: str, about: Json) -> tuple[Json, list[
             continue
         earlier = before.get(cell.id)
         source = _source(cell, saved, earlier, name, about["lang"])
+        if STRAY_MARKER.search(source):
+            raise LabError("handout.stray_marker", name=name, words=first_words(cell))
         if source != cell.source and cell.role != Role.SETUP:
             notes.append(text("handout.cell_blanked", words=first_words(cell)))
         elif before and source != (earlier and earlier.source) and cell.role != Role.SETUP:
@@ -72,20 +78,26 @@ def _tags(saved: Json) -> list[str]:
 
 def _is_blank(slot: Cell, saved: Json, earlier: Cell | None) -> bool:
     unchanged = earlier and earlier.source == slot.source
-    return bool(unchanged or TEMPLATE in _tags(saved) or PLACEHOLDER.fullmatch(slot.source.strip()))
+    is_usual = slot.source.strip() in map(_placeholder, LANGUAGES)
+    return bool(unchanged or is_usual or TEMPLATE in _tags(saved))
+
+
+def _placeholder(lang: str) -> str:
+    with speaking(lang):
+        return text("lesson.answer_here")
 
 
 def _source(cell: Cell, saved: Json, earlier: Cell | None, name: str, lang: str) -> str:
     with speaking(lang):
-        gap, placeholder = f"{GAP}  # {text('lesson.your_code')}", text("lesson.answer_here")
+        gap = f"{GAP}  # {text('lesson.your_code')}"
     if cell.role == Role.SETUP:
         return with_cover(cell.source, Student(), notebook=name)
     if cell.role == Role.ANSWER and not _is_blank(cell, saved, earlier):
-        return earlier.source if earlier else placeholder
+        return earlier.source if earlier else _placeholder(lang)
     if cell.kind == "code" and SOLUTION.search(cell.source):
         return SOLUTION.sub(lambda block: block[1] + gap, cell.source)
     if cell.role != Role.EXERCISE:
-        return cell.source
+        return SOLUTION.sub("", cell.source)
     verdicts = {dig(mark(output), "check", "status", kind=str) for output in cell.outputs}
     if GAP in cell.source and not verdicts & {Status.PASSED, Status.FAILED}:
         return cell.source

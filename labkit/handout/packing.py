@@ -4,15 +4,16 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
 
 from labkit.files import delete, write_whole, zipped
-from labkit.handout.cleaning import clean, first_words
+from labkit.handout.cleaning import STRAY_MARKER, clean, first_words
 from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, check_names
 from labkit.handout.folder import keep
 from labkit.messages import LabError, language, text
@@ -20,7 +21,7 @@ from labkit.messages.wording import listed, short
 from labkit.notebook.ipynb import Json, as_bytes, outputs_of, read_notebook
 from labkit.notebook.records.status import Status
 from labkit.notebook.work import editions
-from labkit.notebook.work.cells import Role, cells_of
+from labkit.notebook.work.cells import LABEL, Role, cells_of
 from labkit.notebook.work.editions import HANDED_OUT, declared
 from labkit.notebook.work.reading import read_work
 from labkit.notebook.work.required import DEFAULT, read_required
@@ -48,6 +49,9 @@ def pack(folder: Path, run: bool = True) -> Packed:
         original = originals.get(declared(nb := read_notebook(path)), {})
         notebooks[path.name], lines = clean(nb, original, path.name, about)
         notes += [text("handout.in_file", name=path.name, what=line) for line in lines]
+    for name, nb in notebooks.items():
+        lines = [*_dead_links(nb, notebooks), *_misnumbered(nb)]
+        notes += [text("handout.in_file", name=name, what=line) for line in lines]
     required = folder / REQUIRED if (folder / REQUIRED).is_file() else DEFAULT
     course = {name: as_bytes(nb) for name, nb in notebooks.items()}
     course |= {REQUIRED: required.read_bytes()} | _named_files(folder, notebooks)
@@ -109,7 +113,24 @@ def _named_files(folder: Path, notebooks: dict[str, Json]) -> Files:
         is_table = name.partition(".")[0] == "table1"
         if is_table or re.search("|".join(ways), words, re.ASCII):
             files[name] = path.read_bytes()
+            if STRAY_MARKER.search(files[name].decode(errors="ignore")):
+                raise LabError("handout.solution_in_file", name=name)
     return files
+
+
+def _dead_links(nb: Json, notebooks: Collection[str]) -> Iterator[str]:
+    prose = "\n".join(cell.source for cell in cells_of(nb) if cell.kind == "markdown")
+    linked = re.findall(r"""(?:\]\(<?|href=["'])(?:\./)?([^/()<>"'#]+\.ipynb)""", prose)
+    for name in dict.fromkeys(map(unquote, linked)):
+        if name not in notebooks:
+            yield text("handout.dead_link", lesson=name)
+
+
+def _misnumbered(nb: Json) -> Iterator[str]:
+    labels = (LABEL.match(cell.source) for cell in cells_of(nb) if cell.role == Role.QUESTION)
+    for earlier, number in pairwise(int(label[1]) for label in labels if label):
+        if number <= earlier:
+            yield text("handout.misnumbered", number=number, earlier=earlier)
 
 
 def _panels(nb: Json) -> list[str]:

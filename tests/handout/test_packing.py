@@ -18,7 +18,7 @@ from labkit.handout.course import installed, packed
 from labkit.handout.folder import init
 from labkit.handout.packing import pack
 from labkit.handout.updating import update
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from labkit.notebook.work.own import read_own
 from labkit.notebook.work.required import missing, required_in
 
@@ -83,13 +83,65 @@ def test_no_answer_solution_or_other_file_of_the_teachers_is_packed(teacher, edi
     assert "def twice" in everything(made.course) and "answers.md" in made.notes[-1]
 
 
+MARKED = nbformat.read(Path(__file__).parents[1] / "inputs" / "solution-markers.ipynb", 4).cells
+
+
+@pytest.mark.parametrize(
+    ("kind", "source"),
+    [
+        *((MARKED[i].cell_type, MARKED[i].source) for i in (1, 4, 5)),
+        ("markdown", "Why?\n<!-- begin solution -->\nSECRET\n<!-- end solution -->"),
+    ],
+)
+def test_a_marked_solution_is_stripped_from_any_cell(teacher, editing, kind, source):
+    with editing(teacher / LESSON) as nb:
+        added = nb.add(nb.cells[0], source, code=kind == "code")
+    made = pack(teacher, run=False).files
+    cell = next(c for c in nbformat.reads(made[LESSON].decode(), 4).cells if c.id == added.id)
+    assert "SECRET" not in everything(made) and cell.source.startswith(source.split("\n")[0])
+    if kind == "code":
+        compile(cell.source, "cell", "exec")
+
+
+def test_a_solution_that_cannot_be_stripped_is_refused_by_its_place(teacher, editing):
+    with editing(teacher / LESSON) as nb:
+        nb.add(nb.cells[0], MARKED[3].source, code=True)
+    with pytest.raises(LabError, match=r"02_hebb.*def one\(x\)"):
+        pack(teacher, run=False)
+    with editing(teacher / LESSON) as nb:
+        nb.cells[1].source = "import helpers"
+    (teacher / "helpers.py").write_text(OWN_EXERCISE, encoding="utf-8")
+    with pytest.raises(LabError, match=r"helpers\.py"):
+        pack(teacher, run=False)
+
+
+@pytest.mark.parametrize("answer", ["*SECRET*", "(SECRET)", "【SECRET】"])
+def test_a_model_answer_of_one_line_is_no_placeholder(teacher, editing, answer):
+    with editing(teacher / LESSON) as nb:
+        nb.tagged("answer")[0].source = answer
+        nb.add(
+            nb.add(nb.tagged("answer")[-1], "**Question 12.** Why?", "question"), answer, "answer"
+        )
+    assert "SECRET" not in everything(pack(teacher, run=False).files)
+
+
+def test_links_to_dropped_lessons_and_questions_out_of_order_are_listed(teacher, editing):
+    with editing(teacher / LESSON) as nb:
+        question = nb.add(nb.cells[0], "**Question 12.** Why?", "question")
+        nb.add(question, text("lesson.answer_here"), "answer")
+    notes = "\n".join(pack(teacher, run=False).notes)
+    assert text("handout.dead_link", lesson="08_lab_report.ipynb") in notes
+    assert text("handout.dead_link", lesson=LESSON) not in notes
+    assert text("handout.misnumbered", number=1, earlier=12) in notes
+
+
 def test_the_students_checklist_and_start_follow_the_adapted_course(
     teacher, editing, hand_out, tmp_path
 ):
     with editing(teacher / LESSON) as nb:
         del nb.cells[(gone := nb.cells.index(nb.tagged("question")[0])) : gone + 2]
         first, second, *_ = slots = nb.tagged("answer")
-        first.source = "（请在此作答）"
+        first.source, first.metadata.tags = "（请在此作答）", ["answer", "template"]
         second.source, second.metadata.tags = "| η | E |\n|-|-|\n| | |", ["answer", "template"]
         nb.add(nb.add(slots[-1], "**Question 12.** Why?", "question"), "*Say why.*", "answer")
     with zipfile.ZipFile(hand_out()) as archive:
