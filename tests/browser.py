@@ -61,6 +61,7 @@ class Lab:
         self.home = Path(tempfile.mkdtemp())
         self.outside, self.errors = [], []
         self.page = self.port = None
+        self.options = []  # more for the server
 
     def __enter__(self):
         self.start()
@@ -102,7 +103,7 @@ class Lab:
             own |= dict.fromkeys(["PYTHONPATH", "JUPYTER_PATH", "JUPYTER_CONFIG_PATH"], "")
         with (self.home / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [self.python or sys.executable, "-P", "-m", *command, *options],
+                [self.python or sys.executable, "-P", "-m", *command, *options, *self.options],
                 env=os.environ | own,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -7,6 +7,7 @@ from desk import PANEL, SETUP, Desk
 from nbformat.v4 import new_code_cell, new_notebook
 
 import labkit as lk
+from labkit.notebook.records.outputs import logbook_of
 
 pytestmark = pytest.mark.slow
 
@@ -115,6 +116,32 @@ def test_with_the_plugin_off_record_keeps_everything_and_hand_in_asks_for_ctrl_s
         lab.page.wait_for_timeout(600)  # or the two presses would be a double click
         notebook, _ = desk.hand_in("0001-Student A.zip")
         assert [record.settings.eta for record in lk.records(notebook)] == [0.37]
+
+
+def test_with_no_server_extension_a_rerun_a_crash_and_clearing_lose_nothing(browser, tmp_path):
+    lab = Lab(browser, tmp_path)
+    lab.options = ["--ServerApp.jpserver_extensions=labkit.notebook.page.server=False"]
+    with lab:
+        desk = Desk(lab, "report.ipynb")
+        desk.open()
+        for number in (1, 2):
+            desk.record(number)
+            lab.save()
+        desk.run()
+        desk.has(1, 2)
+        desk.record(3)
+        lab.kill()
+        assert desk.saved() == [1, 2]
+        lab.start()
+        desk.open()
+        desk.has(1, 2, 3)
+        lab.command("notebook:clear-all-cell-outputs")
+        lab.save()
+        assert desk.saved() == []
+        desk.run()
+        desk.press("Add them here")
+        lab.until(lambda: len(logbook_of(lab.notebook("return nb.model.toJSON()")).records()) == 3)
+        desk.has(1, 2, 3)
 
 
 def test_notebook_7_records_saves_wakes_and_hands_in(browser, tmp_path):
