@@ -61,7 +61,10 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
                 files[f"{OTHER}/{path.name}"] = path.read_bytes()
 
         chosen: dict[str, Path] = {}
-        for path in dict.fromkeys([first, *_fullest_first(works, required)]):
+        ranked = _fullest_first(works, required)
+        # A copy with no number may be a classmate's, so it never counts before a numbered one.
+        numbered = [p for p in ranked if works[p].student.number and any(works[p].effort)]
+        for path in dict.fromkeys([first, *numbered, *ranked]):
             work = works[path]
             begun = any(work.effort) or not work.lesson
             if work.student.number not in ("", student.number):
@@ -136,8 +139,7 @@ def _fullest_first(works: Works, required: Required) -> list[Path]:
     def rank(path: Path) -> tuple[object, ...]:
         work = works[path]
         needed = work.lesson in required.needs
-        numbered = bool(work.student.number)
-        return any(work.effort), needed, numbered, work.effort, path.stat().st_mtime
+        return any(work.effort), needed, work.effort, bool(work.student.number), path.stat().st_mtime
 
     return sorted(works, key=rank, reverse=True)
 

@@ -125,6 +125,16 @@ def test_a_folder_with_anothers_work_or_a_newer_emptier_copy_is_a_question(
     assert b"Later." in packed(submit(finished.parent, lambda rivals: later))[NOTEBOOK]
 
 
+def test_a_fuller_copy_with_no_number_is_a_question(blank, tmp_path, no_pdf):
+    save(answer(signed(blank, "Student A", "0001"), "Begun."), tmp_path / NOTEBOOK)
+    for cell in (cell for cell in blank["cells"] if cell["id"].endswith("-answer")):
+        cell["source"] = "Finished."
+    save(signed(blank, "", ""), tmp_path / "b.ipynb")
+    with pytest.raises(LabError) as raised:
+        submit(tmp_path)
+    assert raised.value.key == "handin.in_doubt"
+
+
 def test_a_picture_in_the_folder_travels_inside_the_notebook(blank, tmp_path, no_pdf):
     Image.new("RGB", (60, 40), "teal").save(tmp_path / "图 (1).png")
     save(answer(blank, '![a](<图 (1).png>) <img src="图 (1).png">'), tmp_path / NOTEBOOK)
