@@ -52,7 +52,7 @@ def _mark(args: Namespace) -> None:
 
 
 def _fill(args: Namespace) -> None:
-    from labkit.marking.filling import fill
+    from labkit.marking.hand_back.filling import fill
 
     _speak_as_before(args)
     print(*fill(args.output, args.sheet, args.column), sep="\n")

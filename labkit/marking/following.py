@@ -6,12 +6,12 @@ The page's marks need no help: the ledger keeps them by file, and not by student
 import re
 from collections.abc import Iterator, Mapping
 
+from labkit.marking.collect.submissions import Submission
 from labkit.marking.course import Course, is_question
 from labkit.marking.ledger import Ledger
-from labkit.marking.marks import is_number
+from labkit.marking.mark.marks import is_number
 from labkit.marking.names import fingerprint, key_of
 from labkit.marking.sheet import ID, plain, put_text
-from labkit.marking.submissions import Submission
 from labkit.marking.workbook import Book
 from labkit.messages import LabError, text
 

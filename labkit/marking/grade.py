@@ -10,19 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from labkit.files import delete
-from labkit.marking import register, reports
+from labkit.marking.check.similarity import compare
+from labkit.marking.collect import register
+from labkit.marking.collect.intake import STORE, Intake
+from labkit.marking.collect.ownership import Notebook, assign
+from labkit.marking.collect.roster import read_roster
+from labkit.marking.collect.submissions import Kind, Problem, Submission, gather
+from labkit.marking.collect.summary import about
 from labkit.marking.course import Course, column_of, read_course
 from labkit.marking.following import adopt, take_decisions
-from labkit.marking.gradebook import Gradebook
-from labkit.marking.intake import STORE, Intake
+from labkit.marking.hand_back import reports
+from labkit.marking.hand_back.gradebook import Gradebook
 from labkit.marking.ledger import Ledger, alone, remembered
-from labkit.marking.marks import Result
+from labkit.marking.mark.marks import Result
 from labkit.marking.names import key_of
-from labkit.marking.ownership import Notebook, assign
-from labkit.marking.roster import read_roster
-from labkit.marking.similarity import compare
-from labkit.marking.submissions import Kind, Problem, Submission, gather
-from labkit.marking.summary import about
 from labkit.marking.workbook import Book, open_books, retire
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short

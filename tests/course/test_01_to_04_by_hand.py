@@ -10,7 +10,7 @@ from panels import press, restart, save
 
 import labkit as lk
 from labkit.course.shared.drawing import ERASER
-from labkit.marking.verifying import verify
+from labkit.marking.check.verifying import verify
 from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.notebook.page import session
 from labkit.notebook.panels.canvas import Canvas, for_screen

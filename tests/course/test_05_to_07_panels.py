@@ -11,7 +11,7 @@ from pen_strokes import handwriting
 import labkit as lk
 from labkit.course.catalogue import panels
 from labkit.datasets.generators import circles
-from labkit.marking.verifying import verify
+from labkit.marking.check.verifying import verify
 from labkit.messages import LabError, speaking
 from labkit.notebook.page.session import logbook
 from labkit.notebook.panels.canvas import new_figure

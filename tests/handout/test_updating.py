@@ -13,7 +13,7 @@ from labkit.cli import main
 from labkit.handout.course import installed
 from labkit.handout.folder import init
 from labkit.handout.updating import update
-from labkit.marking.verifying import verify
+from labkit.marking.check.verifying import verify
 from labkit.messages import LabError
 from labkit.notebook.work.cells import wording
 from labkit.notebook.work.own import read_own

@@ -16,9 +16,9 @@ from student import REPORT, finish, save
 import labkit as lk
 from labkit import messages
 from labkit.handout.folder import init
-from labkit.marking import reports
 from labkit.marking.course import read_course
 from labkit.marking.grade import grade, update
+from labkit.marking.hand_back import reports
 from labkit.marking.page import desk
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk

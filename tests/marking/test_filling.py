@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from spreadsheets import xls, xlsx
 
 from labkit.cli import main
-from labkit.marking import filling
-from labkit.marking.marks import Result
+from labkit.marking.hand_back import filling
+from labkit.marking.mark.marks import Result
 from labkit.messages import LabError
 
 

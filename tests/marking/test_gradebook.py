@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from labkit.handout.folder import init
-from labkit.marking import intake
+from labkit.marking.collect import intake
 from labkit.marking.grade import grade, update
 from labkit.messages import LabError, speaking
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.handout.folder import init
-from labkit.marking import inbox, intake
+from labkit.marking.collect import inbox, intake
 from labkit.marking.grade import grade
 from labkit.messages import LabError, speaking
 

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from labkit.marking.inbox import Item
+from labkit.marking.collect.inbox import Item
+from labkit.marking.collect.ownership import File, Notebook, assign
+from labkit.marking.collect.summary import Summary
 from labkit.marking.ledger import Ledger
-from labkit.marking.ownership import File, Notebook, assign
-from labkit.marking.summary import Summary
 from labkit.messages import LabError
 
 NOTEBOOK = "08_lab_report.ipynb"

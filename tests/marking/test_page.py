@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from student import LESSONS
 
 from labkit.handout.folder import init
-from labkit.marking.rubric import split_model
+from labkit.marking.mark.rubric import split_model
 from labkit.messages import LabError
 from lessons import build
 

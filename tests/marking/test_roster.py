@@ -3,7 +3,7 @@ import pytest
 from data_files import INPUTS
 from spreadsheets import xls, xlsx
 
-from labkit.marking.roster import read_roster
+from labkit.marking.collect.roster import read_roster
 from labkit.messages import LabError
 
 CLASS = {"00123": "张三", "202612345678901234": "李四"}

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from student import LESSONS
 
-from labkit.marking import running
+from labkit.marking.check import running
 from labkit.notebook.work.reading import read_work
 from lessons import build
 

@@ -17,8 +17,8 @@ import labkit as lk
 from labkit import messages
 from labkit.course.catalogue import panels
 from labkit.datasets.arrays import pack, unpack
-from labkit.marking import verifying
-from labkit.marking.verifying import verify
+from labkit.marking.check import verifying
+from labkit.marking.check.verifying import verify
 from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.panels.experiment import Experiment
 from labkit.notebook.records.entries import from_json, to_json

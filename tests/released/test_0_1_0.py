@@ -12,7 +12,7 @@ from releases import as_read, as_then_read, unpacked
 
 import labkit as lk
 from labkit.cli import main
-from labkit.marking.verifying import verify
+from labkit.marking.check.verifying import verify
 from labkit.notebook.records import journal
 from labkit.notebook.work.own import read_own
 from labkit.notebook.work.reading import read_work

@@ -11,9 +11,9 @@ from releases import RELEASED, as_read, as_then_read, unpack
 
 import labkit as lk
 from labkit.cli import main
+from labkit.marking.check.verifying import verify
 from labkit.marking.grade import update
 from labkit.marking.ledger import Ledger
-from labkit.marking.verifying import verify
 from labkit.notebook.records import journal
 from labkit.notebook.work.editions import handed_out
 from labkit.notebook.work.own import read_own

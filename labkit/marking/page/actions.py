@@ -9,12 +9,12 @@ import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, replace
 
+from labkit.marking.collect.ownership import Notebook
 from labkit.marking.course import FULL
-from labkit.marking.marks import is_number, shown
+from labkit.marking.mark.marks import is_number, shown
+from labkit.marking.mark.rubric import Item, Mark
 from labkit.marking.names import key_of
-from labkit.marking.ownership import Notebook
 from labkit.marking.page.desk import Desk
-from labkit.marking.rubric import Item, Mark
 from labkit.marking.sheet import LONGEST
 from labkit.messages import LabError
 from labkit.messages.numbers import read_number

@@ -12,16 +12,16 @@ from statistics import fmean
 from typing import Any
 
 from labkit.files import bundled
+from labkit.marking.collect.intake import STORE
+from labkit.marking.collect.ownership import Notebook
+from labkit.marking.collect.submissions import Submission
+from labkit.marking.collect.summary import open_work
 from labkit.marking.course import Course
 from labkit.marking.grade import State
-from labkit.marking.intake import STORE
 from labkit.marking.ledger import Ledger
-from labkit.marking.marks import is_number
+from labkit.marking.mark.marks import is_number
+from labkit.marking.mark.rubric import Item, Mark, given, rubric_of, split_model
 from labkit.marking.names import key_of
-from labkit.marking.ownership import Notebook
-from labkit.marking.rubric import Item, Mark, given, rubric_of, split_model
-from labkit.marking.submissions import Submission
-from labkit.marking.summary import open_work
 from labkit.messages import LANGUAGES, LabError, language, speaking, text
 from labkit.messages.wording import short
 from labkit.notebook.export.markdown import to_html

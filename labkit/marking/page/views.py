@@ -12,12 +12,12 @@ from urllib.parse import urlencode
 
 from tornado.template import Loader
 
+from labkit.marking.collect.ownership import Notebook
+from labkit.marking.collect.submissions import Submission
+from labkit.marking.collect.summary import record_hash
 from labkit.marking.course import FULL
-from labkit.marking.marks import is_number, shown
-from labkit.marking.ownership import Notebook
+from labkit.marking.mark.marks import is_number, shown
 from labkit.marking.page.desk import Desk
-from labkit.marking.submissions import Submission
-from labkit.marking.summary import record_hash
 from labkit.messages import LabError, language, text
 from labkit.notebook.export.fragments import CODE, LOOSE
 from labkit.notebook.markup import table_html

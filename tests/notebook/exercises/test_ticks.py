@@ -14,7 +14,7 @@ from releases import unpack
 
 import labkit as lk
 from labkit.course.judging import check_stale, judge
-from labkit.marking.running import run_exercises
+from labkit.marking.check.running import run_exercises
 from labkit.messages import text
 from labkit.notebook.export.export import render
 from labkit.notebook.program import program_in_notebook

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import mode
 
+from labkit.marking.check.verifying import verify
 from labkit.marking.course import Course
 from labkit.marking.names import fingerprint, letters
-from labkit.marking.verifying import verify
 from labkit.messages import LabError, text
 from labkit.messages.wording import printable, short
 from labkit.notebook.ipynb import dig, mark, parse_notebook

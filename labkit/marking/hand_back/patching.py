@@ -15,7 +15,7 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
 from labkit.datasets.reader.cells import Grid
 from labkit.files import zipped
-from labkit.marking.marks import shown
+from labkit.marking.mark.marks import shown
 from labkit.messages import LabError
 
 Values = dict[tuple[int, int], float | str]  # by line, from 1, and column, from 0

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from labkit.marking.inbox import Parts
+from labkit.marking.collect.inbox import Parts
 from labkit.marking.names import HAN, key_of, letters, numbers_in, words_of
 from labkit.messages.wording import short
 

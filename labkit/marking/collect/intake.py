@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from labkit.files import delete, write_whole
+from labkit.marking.collect.inbox import MB, Item, Parts, files_in, items
+from labkit.marking.collect.summary import Summary, open_work, summarise
 from labkit.marking.course import Course
-from labkit.marking.inbox import MB, Item, Parts, files_in, items
 from labkit.marking.names import fingerprint
-from labkit.marking.summary import Summary, open_work, summarise
 from labkit.messages import LabError, language, set_language, text
 from labkit.messages.wording import short
 from labkit.notebook.records.status import Status
@@ -78,7 +78,7 @@ class Intake:
         """The verdicts are kept, so that a later run without --run-code gives the same marks."""
         summary, path = self.summaries[digest], self.store / f"{digest}.verdicts"
         if run_code and summary.verdicts:
-            from labkit.marking.running import run_exercises
+            from labkit.marking.check.running import run_exercises
 
             work = open_work(path.with_suffix(".notebook").read_bytes(), self.course)
             write_whole(path, json.dumps(run_exercises(work)).encode())

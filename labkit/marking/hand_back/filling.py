@@ -7,12 +7,12 @@ from openpyxl.utils import get_column_letter
 
 from labkit.datasets.reader.cells import read_bytes
 from labkit.files import write_whole
+from labkit.marking.collect.roster import ClassList, cell_at, class_lists
+from labkit.marking.collect.summary import about
 from labkit.marking.grade import update
-from labkit.marking.marks import shown
+from labkit.marking.hand_back.patching import Values, patch_text, patch_workbook
+from labkit.marking.mark.marks import shown
 from labkit.marking.names import is_another, key_of, letters
-from labkit.marking.patching import Values, patch_text, patch_workbook
-from labkit.marking.roster import ClassList, cell_at, class_lists
-from labkit.marking.summary import about
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed
 

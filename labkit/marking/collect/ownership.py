@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from labkit.marking.inbox import Item, Parts
-from labkit.marking.labels import Label, Labels
+from labkit.marking.collect.inbox import Item, Parts
+from labkit.marking.collect.labels import Label, Labels
+from labkit.marking.collect.summary import Summary
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of, letters, same_name
-from labkit.marking.summary import Summary
 from labkit.messages import text
 from labkit.messages.wording import listed
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from labkit.files import delete, move, safe_name, write_whole
+from labkit.marking.collect.intake import STORE
+from labkit.marking.collect.labels import MOODLE
+from labkit.marking.collect.submissions import Submission
+from labkit.marking.collect.summary import open_work
 from labkit.marking.course import FULL, Course
-from labkit.marking.intake import STORE
-from labkit.marking.labels import MOODLE
 from labkit.marking.ledger import Ledger
-from labkit.marking.marks import Result, shown
+from labkit.marking.mark.marks import Result, shown
+from labkit.marking.mark.rubric import given, rubric_of
 from labkit.marking.names import fingerprint
-from labkit.marking.rubric import given, rubric_of
-from labkit.marking.submissions import Submission
-from labkit.marking.summary import open_work
 from labkit.marking.workbook import retire
 from labkit.messages import LabError, text
 from labkit.notebook.export.document import Feedback

@@ -14,7 +14,7 @@ from labkit.core.neuron import ACTIVATIONS, Array, decide
 from labkit.course.catalogue import panels
 from labkit.datasets.arrays import unpack
 from labkit.datasets.dataset import Dataset
-from labkit.marking.table_edits import TABLES, edits
+from labkit.marking.check.table_edits import TABLES, edits
 from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import short
 from labkit.notebook.records.logbook import Logbook

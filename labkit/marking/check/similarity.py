@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
+from labkit.marking.collect.submissions import Submission
 from labkit.marking.course import Course
 from labkit.marking.names import folded, key_of, numbers_in
-from labkit.marking.submissions import Submission
 from labkit.messages import text
 from labkit.messages.wording import listed
 from labkit.notebook.records.student import seed_of

@@ -10,15 +10,15 @@ from typing import Any
 
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from labkit.marking.collect.submissions import Kind, Problem, Submission
+from labkit.marking.collect.summary import about
 from labkit.marking.course import FULL, Course, is_question
 from labkit.marking.following import follow, move_penalties, recheck
 from labkit.marking.ledger import Ledger
-from labkit.marking.marks import Result, faults, formula, is_number, shown, total
+from labkit.marking.mark.marks import Result, faults, formula, is_number, shown, total
+from labkit.marking.mark.rubric import Mark, given
 from labkit.marking.merging import merge
-from labkit.marking.rubric import Mark, given
 from labkit.marking.sheet import ID, LONGEST
-from labkit.marking.submissions import Kind, Problem, Submission
-from labkit.marking.summary import about
 from labkit.marking.workbook import Book
 from labkit.messages import text
 from labkit.messages.wording import listed

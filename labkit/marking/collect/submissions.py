@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from statistics import fmean
 
+from labkit.marking.collect.ownership import File, Notebook, stem
+from labkit.marking.collect.summary import about
 from labkit.marking.course import Course
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of
-from labkit.marking.ownership import File, Notebook, stem
-from labkit.marking.summary import about
 from labkit.messages import text
 from labkit.messages.wording import listed
 from labkit.notebook.records.status import Status

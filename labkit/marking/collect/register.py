@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from labkit.marking.collect.inbox import Item
+from labkit.marking.collect.intake import Intake
+from labkit.marking.collect.ownership import File, Notebook, Owner, decided
+from labkit.marking.collect.submissions import Submission
 from labkit.marking.course import column_of, is_question
-from labkit.marking.inbox import Item
-from labkit.marking.intake import Intake
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint, key_of
-from labkit.marking.ownership import File, Notebook, Owner, decided
-from labkit.marking.submissions import Submission
 from labkit.messages import text
 
 

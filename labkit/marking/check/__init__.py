@@ -1,0 +1,1 @@
+"""Checking the work: records against their weights, code against the checks, and copying."""

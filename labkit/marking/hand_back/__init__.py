@@ -1,0 +1,1 @@
+"""Handing back: the marked PDFs, the gradebook, and the totals in the school's own sheet."""

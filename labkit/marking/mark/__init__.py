@@ -1,0 +1,1 @@
+"""Marking: rubrics, the marks in the ledger, their totals, and the doubts that hold them back."""
