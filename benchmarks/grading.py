@@ -20,7 +20,7 @@ import psutil
 from browser import chromium
 from student import COMPLETE, REPORT, finish
 
-from labkit.marking.workbook import NAME, Book
+from labkit.marking.ledger import Ledger
 
 SMALL, MIDDLE, LARGE = 100, 300, 1_000
 SECONDS, AGAIN_RATIO, TIME_RATIO, MEMORY_RATIO, KEY_MS = 19, 0.2, 12, 1.5, 100
@@ -66,7 +66,7 @@ def grade(folder: Path, count: int) -> tuple[float, int]:
             peak = max(peak, *(process.memory_info().rss for process in family))
         time.sleep(0.05)
     took = time.perf_counter() - start
-    assert len(Book(output / NAME, (output / NAME).read_bytes()).works) == count
+    assert len(Ledger(output)["file"]) == count
     return took, peak
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from getpass import getuser
 from pathlib import Path
 
 from labkit.messages import language, set_language, text
@@ -23,6 +24,12 @@ def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentP
     add = command("mark", text("grading.help_mark"), _mark).add_argument
     add("output", metavar="DIR", type=Path)
     add("--no-browser", action="store_true", help=text("grading.help_no_browser"))
+    add("--as", dest="by", metavar="NAME", default="", help=text("grading.help_as"))
+
+    add = command("import", text("grading.help_import"), _import).add_argument
+    add("output", metavar="DIR", type=Path)
+    add("source", metavar="SOURCE", type=Path)
+    add("--as", dest="by", metavar="NAME", default="", help=text("grading.help_import_as"))
 
     add = command("fill", text("grading.help_fill"), _fill).add_argument
     add("output", metavar="DIR", type=Path)
@@ -48,7 +55,14 @@ def _mark(args: Namespace) -> None:
     from labkit.marking.page.server import serve
 
     _speak_as_before(args)
-    serve(args.output, open_browser=not args.no_browser)
+    serve(args.output, args.by or getuser(), open_browser=not args.no_browser)
+
+
+def _import(args: Namespace) -> None:
+    from labkit.marking.grade import import_marks
+
+    _speak_as_before(args)
+    print(*import_marks(args.output, args.source, args.by), sep="\n")
 
 
 def _fill(args: Namespace) -> None:

@@ -6,20 +6,22 @@ from pathlib import Path
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import table1
-from labkit.files import bundled
-from labkit.handout.course import is_adapted
+from labkit.marking.collect.pinning import LABKITS_LIST, PINNED_COURSE
 from labkit.marking.names import fingerprint
 from labkit.messages import LANGUAGES, LabError, language, text
-from labkit.notebook.work.editions import course_notebooks, handed_out, notebooks_in
+from labkit.messages.wording import listed
+from labkit.notebook.work.editions import course_notebooks, notebooks_in
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Work, read_work
 from labkit.notebook.work.required import DEFAULT, Required, read_required
 
-FULL = 10  # marks for each written answer
+FULL = 10  # marks for a written answer, unless required.toml gives its points
+AUTOMATIC = ("experiments", "exercises")
+TEXTS = ("comment", "recheck")  # the columns that hold words. A recheck holds the PDF back.
 
 
 def column_of(question: str) -> str:
-    """The gradebook's column for the question with that id."""
+    """The column of marks for the question with that id."""
     return f"q:{question}"
 
 
@@ -29,7 +31,7 @@ def is_question(column: str) -> bool:
 
 @dataclass(frozen=True)
 class Course:
-    folder: Path | None  # of its notebooks
+    folder: Path  # of its notebooks
     required: Required
     lessons: dict[str, Work]  # each required notebook, untouched
     table: Dataset
@@ -37,7 +39,7 @@ class Course:
 
     @cached_property
     def questions(self) -> dict[str, Question]:
-        """By their columns in the gradebook."""
+        """By their columns."""
         works = self.lessons.values()
         return {column_of(q.id): q for work in works for q in self.required.questions(work)}
 
@@ -47,10 +49,13 @@ class Course:
         works = self.lessons.items()
         return {column_of(q.id): name for name, work in works for q in work.questions}
 
-    def title(self, question: Question) -> str:
-        """Each notebook numbers its questions from 1."""
-        number = text("grading.question", number=question.number)
-        return f"{number} · {question.id}" if len(self.lessons) > 1 else number
+    def title(self, column: str) -> str:
+        """A column's name for people. Each notebook numbers its questions from 1."""
+        if question := self.questions.get(column):
+            number = text("grading.question", number=question.number)
+            lesson = self.lessons[self.lesson_of[column]]
+            return f"{number} · {lesson.title}" if len(self.lessons) > 1 else number
+        return column.partition(":")[2] or text(f"grading.part_{column}")
 
     @cached_property
     def panels(self) -> list[tuple[str, str, int]]:
@@ -64,34 +69,49 @@ class Course:
         return [(lesson, e.name) for lesson, work in works for e in self.required.exercises(work)]
 
     @cached_property
-    def shares(self) -> dict[str, float]:
-        """The weight of each part that there is work for."""
-        work = {"experiments": self.panels, "exercises": self.exercises, "answers": self.questions}
-        return {part: weight for part, weight in self.required.weights.items() if work[part]}
-
-    @cached_property
     def automatic(self) -> list[str]:
-        return [part for part in self.shares if part != "answers"]
+        """The parts that labkit marks, and that there is work for."""
+        work = (self.panels, self.exercises)
+        return [part for part, asked in zip(AUTOMATIC, work, strict=True) if asked]
 
     @cached_property
-    def ranges(self) -> dict[str, int]:
+    def by_hand(self) -> list[str]:
+        return [f"h:{name}" for name in self.required.by_hand]
+
+    @cached_property
+    def ranges(self) -> dict[str, float]:
         """Each column that holds a mark → the most that it may be."""
-        whole = dict.fromkeys([*self.automatic, "penalty", "total"], 100)
-        return dict.fromkeys(self.questions, FULL) | whole
+        ranges: dict[str, float] = dict.fromkeys(self.automatic, 100)
+        ranges |= {c: self.required.points.get(q.id, FULL) for c, q in self.questions.items()}
+        ranges |= {f"h:{name}": part.points for name, part in self.required.by_hand.items()}
+        return ranges | {"penalty": 100, "total": 100}
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Each column that counts → what its full marks add to the total of 100."""
+        required, points = self.required, sum(self.ranges[c] for c in self.questions)
+        weights = {part: required.weights[part] for part in self.automatic}
+        for column in self.questions:
+            weights[column] = required.weights["answers"] * self.ranges[column] / points
+        weights |= {f"h:{name}": part.weight for name, part in required.by_hand.items()}
+        return {c: 100 * weight / sum(weights.values()) for c, weight in weights.items() if weight}
+
+    def columns_named(self, *names: str) -> list[str]:
+        """The columns that count, of the parts and questions with those names in required.toml."""
+        return [
+            column
+            for column in self.weights
+            if column.split(":", 1)[-1] in names or (is_question(column) and "answers" in names)
+        ]
 
 
-def read_course(folder: Path | None, output: Path, edition: int | None) -> Course:
-    """The notebooks in `folder` come before labkit's own of that `edition`, or the latest."""
-    files = (place / DEFAULT.name for place in (folder, output) if place)
-    path, table = next(filter(Path.is_file, files), DEFAULT), table1(folder or bundled("data"))
-    own_list = path.parent == folder
-    if folder and not (own_list or notebooks_in(folder) or any(folder.glob("table1.*"))):
-        raise LabError("grading.empty_course", path=folder)
-    if folder and is_adapted(folder):  # what students got lacks the teacher's trial answers
-        folder = handed_out(folder)
-    own = notebooks_in(folder) if folder else {}
-    required = read_required(path, folder)
-    copies = course_notebooks(None, edition) | {k: course_notebooks(folder)[k] for k in own}
+def read_course(output: Path) -> Course:
+    """The course that the marks folder has pinned."""
+    folder = output / PINNED_COURSE
+    lists = (folder / DEFAULT.name, output / DEFAULT.name, folder / LABKITS_LIST)
+    required = read_required(next(filter(Path.is_file, lists)), folder)
+    copies, table = course_notebooks(folder), table1(folder)
+    own = [key for key, path in notebooks_in(folder).items() if path.parent == folder]
 
     def untouched(lesson: str) -> Work:
         """The teacher's own copy, even if it is not in their language."""
@@ -99,9 +119,10 @@ def read_course(folder: Path | None, output: Path, edition: int | None) -> Cours
         key = next(key for known in (own, copies) for key in keys if key in known)
         return read_work(copies[key], folder)
 
-    if path == DEFAULT:
-        required = required.for_edition(untouched(next(iter(required.needs))).edition)
     lessons = {lesson: untouched(lesson) for lesson in required.needs}
+    known = [question.id for work in lessons.values() for question in work.questions]
+    if unknown := [name for name in required.points if name not in known]:
+        raise LabError("grading.unknown_points", names=listed(unknown), known=listed(known, 30))
     notebooks = [nb for (lesson, _), nb in copies.items() if lesson in lessons]
     stamp = fingerprint((required.needs, notebooks, table.digest))
     return Course(folder, required, lessons, table, stamp)

@@ -1,50 +1,50 @@
-"""Bringing an output folder up to date, for `labkit grade` and for the marking page alike."""
+"""Bringing a marks folder up to date, for the commands and for the marking page alike."""
 
-import re
+import json
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from labkit.files import delete
+from labkit.files import delete, write_whole, writing
 from labkit.marking.check.similarity import compare
 from labkit.marking.collect import register
-from labkit.marking.collect.intake import STORE, Intake
-from labkit.marking.collect.ownership import Notebook, assign
-from labkit.marking.collect.roster import read_roster
+from labkit.marking.collect.intake import Intake
+from labkit.marking.collect.ownership import assign
+from labkit.marking.collect.pinning import PATHS, checked_paths, pin_sources
+from labkit.marking.collect.roster import Roster, read_roster
 from labkit.marking.collect.submissions import Kind, Problem, Submission, gather
 from labkit.marking.collect.summary import about
 from labkit.marking.course import Course, column_of, read_course
-from labkit.marking.following import adopt, take_decisions
-from labkit.marking.hand_back import reports
-from labkit.marking.hand_back.gradebook import Gradebook
-from labkit.marking.ledger import Ledger, alone, remembered
-from labkit.marking.mark.marks import Result
-from labkit.marking.names import key_of
-from labkit.marking.workbook import Book, open_books, retire
+from labkit.marking.hand_back import gradebook, reports
+from labkit.marking.importing import migration
+from labkit.marking.importing.edits import Export, import_edits, read_export
+from labkit.marking.importing.folders import import_ledger
+from labkit.marking.ledger import LEDGER, STORE, Ledger, alone, remembered
+from labkit.marking.mark.marks import Marks, shown
+from labkit.marking.mark.results import Result, result_of
+from labkit.marking.names import fingerprint
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
 from labkit.training.progress import progress_bar
 
-PATHS = ("submissions", "course", "roster", "answers")
+EXPORTED = Path(STORE, "exported.json")  # hashes of the latest gradebook, and its totals
 
 
 @dataclass
 class State:
     """The class, as of the latest update."""
 
-    course: Course
+    marks: Marks
     students: list[Submission]
     nobody: Submission  # the files that are no student's
-    results: dict[str, Result]  # by the student's key
     problems: list[Problem]
-    taken: Collection[str]  # the tokens of the typed cells that the page has taken over
-    saved: Path | None  # the gradebook, or its copy; None if it is open and was left alone
     news: list[str]  # what the update changed
-    lines: list[str]  # those, and how the class stands
+    notes: list[str]  # the options in use, and what seems wrong with them
+    results: dict[str, Result] = field(default_factory=dict)  # by the student's key
 
 
 def grade(
@@ -61,152 +61,203 @@ def grade(
     paths = zip(PATHS, (submissions, course, roster, answers), strict=True)
     given: dict[str, Any] = {name: str(path.resolve()) for name, path in paths if path}
     given |= {"edition": edition} if edition else {}
-    state = update(output, dict.fromkeys(forget) | given, run_code, release=True)
-    return [*state.lines, text("grading.next", path=output)]
+    state = update(output, dict.fromkeys(forget) | given, run_code)
+    lines = [*state.notes, *state.news, *_summary_lines(state), *release(output, state)]
+    return [*lines, text("grading.next", path=output, book=output / gradebook.NAME)]
+
+
+def release(
+    output: Path, state: State, progress: Callable[[int, int], None] = lambda done, due: None
+) -> list[str]:
+    """Make the PDFs that are due, and return the lines that say how it went."""
+    marked = reports.marked(state.students, state.results, state.marks)
+    with writing(output), alone(output / STORE):
+        return list(reports.write_reports(marked, state.marks.course, output, progress))
+
+
+def import_marks(output: Path, source: Path, by: str = "") -> list[str]:
+    """`source` is an edited gradebook, or another copy of the marks folder or of its ledger."""
+    folder = source.parent if source.name == LEDGER else source
+    if not (folder / LEDGER).is_file() and not source.is_file():
+        raise LabError("grading.no_source", path=source)
+    exports = (
+        edited_books(folder) if folder.is_dir() else [read_export(source, source.read_bytes())]
+    )
+    state, lines = update(output), list[str]()
+    with state.marks.ledger.step(place="class"):
+        if folder.is_dir():
+            lines += import_ledger(Ledger(folder), state.marks, by or folder.resolve().name)
+        for export in exports:
+            lines += import_edits(
+                export, state.marks, by or source.name, fingerprint(export.content)
+            )
+    closing = text("grading.imported" if lines else "grading.nothing_new", path=source)
+    return [*dict.fromkeys(state.news + lines + update(output).news), closing]
+
+
+def edited_books(output: Path) -> list[Export]:
+    """The gradebook if it is not as labkit wrote it, and the copies that 0.2.0 left beside it."""
+    paths = [output / gradebook.NAME] if is_edited(output) else []
+    paths += sorted(output.glob("gradebook-new-*.xlsx"))
+    return [read_export(path, path.read_bytes()) for path in paths]
+
+
+def is_edited(output: Path) -> bool:
+    path = output / gradebook.NAME
+    try:
+        return path.exists() and fingerprint(path.read_bytes()) != _exported(output).get("file")
+    except PermissionError as error:  # Excel and OneDrive together shut out even readers
+        raise LabError("grading.book_shut", file=path.name) from error
+
+
+def _exported(output: Path) -> dict[str, Any]:
+    return json.loads((output / EXPORTED).read_bytes()) if (output / EXPORTED).exists() else {}
 
 
 def update(
-    output: Path, given: dict[str, Any] | None = None, run_code: bool = False, release: bool = False
+    output: Path,
+    given: dict[str, Any] | None = None,
+    run_code: bool = False,
+    importing: bool = True,
 ) -> State:
-    """Read what is new, and write the gradebook. Only `release` makes PDFs."""
-    output = output.resolve()
-    paths = _checked(output, remembered(output) | (given or {}))
-    try:
+    """Read what is new, import an edited gradebook if `importing`, and export the gradebook."""
+    output, given = output.resolve(), given or {}
+    paths = checked_paths(output, remembered(output), given)
+    with writing(output):
         (output / STORE).mkdir(parents=True, exist_ok=True)
         with alone(output / STORE):
-            return _update(output, paths, given or {}, run_code, release)
-    except OSError as error:
-        path = error.filename or output
-        raise LabError("common.cannot_write", path=path, reason=error.strerror) from error
-
-
-def _checked(output: Path, settings: dict[str, Any]) -> dict[str, Path]:
-    paths = {name: Path(settings[name]) for name in PATHS if settings.get(name)}
-    if "submissions" not in paths:
-        raise LabError("grading.not_graded", path=output)
-    for name, path in paths.items():
-        if not (path.is_dir() if name == "course" else path.exists()):
-            stale = remembered(output).get(name) == str(path)
-            raise LabError("grading.moved_path" if stale else "grading.no_such_path", path=path)
-    submissions, course = paths["submissions"], paths.get("course")
-    if output == submissions:
-        raise LabError("grading.output_is_input", path=output)
-    if course and submissions.is_relative_to(course):
-        raise LabError("grading.inside_course", submissions=submissions, course=course)
-    return paths
-
-
-def _update(
-    output: Path, paths: dict[str, Path], given: dict[str, Any], run_code: bool, release: bool
-) -> State:
-    ledger, source = Ledger(output), paths["submissions"]
-    book, sides, locked = open_books(output)  # if it cannot be read, say so before the long part
-    settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": book.memory.get("edition")}
-    settings |= ledger["setting"]
-    foreign = bool(book.works) and not ledger["setting"]  # a gradebook that came without a ledger
-    if foreign and "ledger" not in book.memory:  # of format 1
-        settings["edition"] = 1
-    settings |= given | {"lang": language()}
-    course = read_course(paths.get("course"), output, settings["edition"])
-    lines = list(_setting_lines(ledger["setting"], settings))
-
-    intake = Intake(output / STORE, course)
-    others = (path for path in (output, *paths.values()) if path != source)
-    items = intake.read(source, [path for path in others if path.is_relative_to(source)])
-    covers = [summary.number for summary in intake.summaries.values() if summary.number]
-    roster, passed_over = read_roster(paths["roster"], covers) if "roster" in paths else ({}, [])
-    required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
-    for digest in progress_bar(text("grading.progress_running"), required):
-        intake.judge(digest, run_code)
-    if book.is_outdated():
-        book, sides, locked = open_books(output)
-
-    with ledger.step():
-        for each in (book, *sides):
-            if each.memory.get("ledger") != settings["id"]:
-                adopt(each, ledger)
-            take_decisions(each, ledger)
-        files = register.identify(items, intake, ledger)
-        assign(files, roster, ledger)
-        files += register.vanished(files, intake, ledger)
-        students, nobody = gather(files, course, roster, ledger)
-        if foreign and not given.keys() & {"course", "edition"}:
-            _check_same_course(book, students, course)
-        news = list(register.enter(files, students, ledger))
-        for name, value in settings.items():
-            ledger.set("setting", name, value)
-    lines += compare(students, course)
-
-    book.memory |= {"ledger": settings["id"], "edition": settings["edition"]}
-    gradebook = Gradebook(book, course, ledger)
-    owners = {f.id: key_of(f.owner.number) for f in files if isinstance(f, Notebook)}
-    gradebook.update(students, owners, sides)
-    problems = [problem for student in (*students, nobody) for problem in student.problems]
-    problems += [Problem(Kind.ROSTER, "", line) for line in passed_over] + gradebook.problems
-    gradebook.list_problems(problems)
-    saved, news = book.save(locked, quietly=not release), news + gradebook.lines
-    taken, lines = book.memory.get("taken", {}), lines + news
-    state = State(course, students, nobody, gradebook.results, problems, taken, saved, news, lines)
-
-    with suppress(LabError):  # what is in use goes next time
-        intake.tidy({file.item.digest for file in files})
-        if foreign and (output / "pages" / "index.html").exists():
-            delete(output / "pages")  # format 1 had them on disk
-        for side in sides if saved else ():
-            retire(side.path, output)
-    if saved and saved != book.path:
-        lines.append(text("grading.locked", file=book.path.name, other=saved.name))
-    lines += _summary_lines(state)
-    if locked and not book.content:  # the marks are in a file that could not even be read
-        for result in state.results.values():
-            result.holds.append(text("grading.book_shut", file=book.path.name))
-    else:
-        marked = reports.marked(students, state.results, course, ledger)
-        said = list(reports.write_reports(marked, course, output, release))
-        news += said
-        lines += said
+            if not remembered(output):  # the ledger is lost, and the gradebook has the only marks
+                delete(output / EXPORTED)
+            exports = edited_books(output) if importing else []
+            state = _read_class(output, paths, given, exports, run_code)
+            state.results = {s.key: result_of(s, state.marks) for s in state.students}
+            state.news += _export(output, state, exports)
     return state
 
 
-def _check_same_course(book: Book, students: list[Submission], course: Course) -> None:
-    """A gradebook alone does not say what its course was. Its marks must not change by a guess."""
-    for student in students:
-        ours = book.marks.ours.get(student.key, {})
-        if book.works.get(student.key) == {k: work.id for k, work in student.works.items()}:
-            weights = [float(w) for w in re.findall(r"([\d.]+)\*SUM", ours.get("total") or "")]
-            same = weights == [weight for weight in course.shares.values() if weight]
-            same = same and all(column in book.marks.headings for column in course.questions)
-            if not (same and student.automatic(course).items() <= ours.items()):
-                raise LabError("grading.which_course", path=book.path)
+def _read_class(
+    output: Path, paths: dict[str, Path], given: dict[str, Any], exports: list[Export], run: bool
+) -> State:
+    ledger, source = Ledger(output), paths.get("submissions")
+    settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": None}
+    orphan = exports[0] if exports and not ledger["setting"] else None  # it has no ledger
+    if orphan:
+        settings["edition"] = 1 if orphan.format == 1 else orphan.snapshot.get("edition")
+    settings |= ledger["setting"] | given | {"lang": language()}
+    roster_file = pin_sources(output, paths, settings, ledger)
+    course, notes = read_course(output), list(_setting_lines(ledger["setting"], settings, paths))
+
+    intake = Intake(output / STORE, course)
+    if source:
+        others = (path for path in (output, *paths.values()) if path != source)
+        items = intake.read(source, [path for path in others if path.is_relative_to(source)])
+    else:
+        items = intake.read_kept()
+    covers = [summary.number for summary in intake.summaries.values() if summary.number]
+    roster = read_roster(roster_file, covers) if roster_file else Roster({}, {}, [])
+    required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
+    for digest in progress_bar(text("grading.progress_running"), required):
+        intake.judge(digest, run)
+
+    with ledger.step():
+        if orphan:
+            migration.adopt_works(orphan, ledger)
+        files = register.identify(items, intake, ledger)
+        assign(files, roster.names, ledger)
+        files += register.vanished(files, intake, ledger)
+        students, _ = gather(files, course, roster, ledger)
+        news = list(register.enter(files, students, ledger))
+        marks = Marks(ledger, course)
+        if orphan and orphan.format < gradebook.FORMAT and not given.keys() & {"course", "edition"}:
+            migration.check_same_course(orphan, students, marks)
+        for name, value in settings.items():
+            ledger.set("setting", name, value)
+    for export in exports:
+        is_old = export.format < gradebook.FORMAT
+        with ledger.step(place="" if is_old or orphan else "class"):
+            news += import_edits(export, marks, export.path.name, export.path.name)
+            if is_old:
+                migration.take_remains(export, marks)
+    students, nobody = gather(files, course, roster, ledger)  # an import may have added students
+    notes += compare(students, course)
+    problems = [problem for student in (*students, nobody) for problem in student.problems]
+    problems += [Problem(Kind.ROSTER, "", line) for line in roster.passed_over]
+    with suppress(LabError):  # what is in use goes next time
+        intake.tidy({f.item.digest for f in files} | {e["digest"] for e in ledger["file"].values()})
+        if orphan and (output / "pages" / "index.html").exists():
+            delete(output / "pages")  # 0.1.0 had them on disk
+    return State(marks, students, nobody, problems, news, notes)
 
 
-def _setting_lines(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
-    for name in (*PATHS[1:], "edition"):
+def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]:
+    """Write the gradebook, unless that would replace something that was typed."""
+    path, course, last = output / gradebook.NAME, state.marks.course, _exported(output)
+    snapshot = gradebook.snapshot_of(state.students, state.results, state.marks)
+    sheets = snapshot, state.problems, gradebook.attainment(state.students, state.results, course)
+    try:
+        for export in imported:
+            if export.path.read_bytes() == export.content:  # or it was saved again meanwhile
+                kept = gradebook.retire(export.path, output)
+                yield text("grading.kept_book", file=export.path.name, path=kept)
+        if is_edited(output) or (path.exists() and last["sheets"] == fingerprint(sheets)):
+            return
+        if gradebook.is_open(path):
+            raise LabError("files.in_use", path=path)
+        write_whole(path, content := gradebook.workbook(*sheets))
+    except LabError as error:
+        yield text("grading.locked", file=path.name, reason=error)
+        return
+    totals = {
+        column: {result.number: shown(result.values[column]) for result in state.results.values()}
+        for column in (*course.automatic, "total")
+    }
+    note = {"file": fingerprint(content), "sheets": fingerprint(sheets), "totals": totals}
+    write_whole(output / EXPORTED, json.dumps(note).encode())
+    for column, now in totals.items():
+        before = last.get("totals", {}).get(column, {})
+        moved = [
+            f"{n} ({old} → {now[n] or '–'})"
+            for n in now
+            if (old := before.get(n)) and old != now[n]
+        ]
+        if moved:
+            yield text(
+                "grading.changed", what=course.title(column), count=len(moved), who=listed(moved)
+            )
+
+
+def _setting_lines(
+    before: dict[str, Any], now: dict[str, Any], found: Collection[str]
+) -> Iterator[str]:
+    for name in (*PATHS, "edition"):
         old, new = (settings.get(name) or "–" for settings in (before, now))
-        if before and old != new:
-            yield about(text(f"grading.setting_{name}"), f"{old} → {new}")
-        elif now.get(name):
-            yield about(text(f"grading.setting_{name}"), new)
+        if name in PATHS and now.get(name) and name not in found:
+            yield text("grading.from_copy", path=new)
+        elif name != "submissions" and (now.get(name) or old != new):
+            value = f"{old} → {new}" if before and old != new else new
+            yield about(text(f"grading.setting_{name}"), value)
 
 
 def _summary_lines(state: State) -> Iterator[str]:
+    course: Course = state.marks.course
     handed_in = [student for student in state.students if student.works]
     summaries = [work.summary for student in handed_in for work in student.works.values()]
-    facts = sum(bool(student.facts) for student in handed_in)
-    yield text("grading.summary", count=len(handed_in), facts=facts)
+    yield text("grading.summary", count=len(handed_in))
     if kinds := Counter(problem.kind for problem in state.problems):
         counts = (f"{kind.words} × {n}" for kind, n in kinds.items())
         yield text("grading.problem_count", kinds=listed(counts))
-    if kinds[Kind.DOUBT]:
-        yield text("grading.to_settle")
     if kinds[Kind.EDITION]:
         yield text("grading.editions")
-    if state.course.exercises and any(s.verdicts and not s.ran for s in summaries):
+    if course.exercises and any(s.verdicts and not s.ran for s in summaries):
         yield text("grading.self_reported")
     answered = {q for s in summaries if not s.other_edition for q in s.answers}
-    if unknown := sorted(q for q in answered if column_of(q) not in state.course.lesson_of):
+    if unknown := sorted(q for q in answered if column_of(q) not in course.lesson_of):
         yield text("grading.unknown_questions", ids=listed(map(short, unknown), 6))
-    results = (state.results[student.key] for student in handed_in)
-    if held := [result.number for result in results if result.is_begun and result.final is None]:
-        yield text("grading.held", count=len(held), numbers=listed(held, 8))
-    yield text("grading.wrote_book", path=state.saved)
+    parts = [part for aim in course.required.aims.values() for part in aim.parts]
+    if unknown := [part for part in parts if not course.columns_named(part)]:
+        yield text("grading.unknown_aim_parts", names=listed(unknown))
+    results = state.results.values()
+    if held := [result.number for result in results if result.doubts]:
+        yield text("grading.to_settle", count=len(held), numbers=listed(held, 8))
+    if begun := [each.number for each in results if each.cells and each.subtotal is None]:
+        yield text("grading.held", count=len(begun), numbers=listed(begun, 8))

@@ -1,4 +1,4 @@
-"""ledger.db: the settings, the decisions, the rubrics and the marks given in the page.
+"""ledger.db: the one store of the marks, the rubrics, the decisions and the settings.
 
 It is a list of steps, each of which changes some values. A step is on disk before anyone hears of
 it, and SQLite keeps two programs from writing at once. docs/marking.md lists the keys.
@@ -12,15 +12,17 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from labkit.marking.names import fingerprint
 from labkit.messages import LabError
 
 LEDGER = "ledger.db"
+STORE = ".labkit-grading"  # the folder beside it, with a copy of the work and of the course
 WAIT_SECONDS = 30
 _STEPS = "steps (number INTEGER PRIMARY KEY, changes TEXT, place TEXT, request TEXT, typing TEXT)"
 
 
 class Ledger:
-    """The values by kind and key. One is replaced whole with `set`, and never changed in place."""
+    """The values by kind and key. Change a value only through `set`, or it is not saved."""
 
     def __init__(self, output: Path) -> None:
         self.path = output / LEDGER
@@ -67,6 +69,15 @@ class Ledger:
                 while self._changes:
                     self._put(*self._changes.pop()[:3])
             self._read(self._db)
+
+    def history(self) -> Iterator[tuple[str, list[list[Any]]]]:
+        """Each step's changes, with a hash of all steps up to it, which a copy of them shares."""
+        with self._connected() as db:
+            steps = db.execute("SELECT changes, request FROM steps ORDER BY number").fetchall()
+        chain = ""
+        for changes, request in steps:
+            chain = fingerprint((chain, changes, request))
+            yield chain, json.loads(changes)
 
     def undo(self) -> str:
         """Within a step: take back the latest step that can be undone, and return its place."""

@@ -6,7 +6,6 @@ import uuid
 import zipfile
 from contextlib import chdir, contextmanager
 from functools import cache
-from pathlib import Path
 
 import nbformat
 import openpyxl
@@ -16,9 +15,9 @@ from student import REPORT, finish, save
 import labkit as lk
 from labkit import messages
 from labkit.handout.folder import init
-from labkit.marking.course import read_course
-from labkit.marking.grade import grade, update
+from labkit.marking.grade import grade, import_marks, update
 from labkit.marking.hand_back import reports
+from labkit.marking.names import key_of
 from labkit.marking.page import desk
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk
@@ -157,8 +156,18 @@ class Office:
         path.write_text("\n".join(["学号,姓名", *lines]), encoding="utf-8")
         return path
 
-    def page(self):
-        return Page(self.out)
+    def page(self, marker="Teacher"):
+        return Page(self.out, marker)
+
+    def take(self, source, by=""):
+        return "\n".join(import_marks(self.out, source, by))
+
+    def look(self):
+        """Settle the findings, such as those of every `signed` report."""
+        page = self.page()
+        for number in [result.number for result in page.desk.state.results.values()]:
+            if "findings" in page.doubts(number):
+                page.settle(number, "findings")
 
     def table(self, sheet=0, path=None):
         header, *rows = (
@@ -201,23 +210,37 @@ class Office:
 class Page:
     """The marking page, without a server or a browser."""
 
-    def __init__(self, output):
-        self.desk = Desk(output, update(output))
+    def __init__(self, output, marker="Teacher"):
+        self.desk = Desk(output, update(output), marker)
 
     def update(self):
         self.desk.take(update(self.desk.output))
 
     def who(self, number):
-        return handle(self.desk.students[number.lstrip("0")])
+        return handle(self.desk.students[key_of(number)])
 
     def do(self, action, number="0001", column="q:08-step-size", **form):
         form = {"place": "here", "request": uuid.uuid4().hex, "column": column} | form
         return act(self.desk, form | {"do": action, "who": self.who(number)})
 
-    def decide(self, action, path, value=""):
+    def doubts(self, number="0001"):
+        self.desk.add_up()
+        return {doubt.kind: doubt for doubt in self.desk.state.results[key_of(number)].doubts}
+
+    def settle(self, number, kind, action="settle", value="seen"):
+        doubt = self.doubts(number)[kind]
+        self.do(action, number, "", doubt=doubt.key, value=value, about=doubt.reason)
+
+    def edit(self, column="q:08-step-size", **items):
+        """As the rubric's editor sends it, and as the teacher then confirms."""
+        fields = {f"item {name.replace('_', ' ').lstrip()}": typed for name, typed in items.items()}
+        who = self.desk.queue[0].key
+        self.do("edit", who, column, sure="", **fields)
+
+    def decide(self, action, path, value="", sure=True):
         [file] = [id for id, (_, file) in self.desk.files.items() if file.path == path]
         form = {"do": action, "file": file, "value": value, "place": "settle", "request": ""}
-        act(self.desk, form)
+        act(self.desk, form | ({"sure": ""} if sure else {}))
         self.update()
 
     def mark_all(self, number, mark):
@@ -225,30 +248,14 @@ class Page:
             self.do("direct", number, column, value=str(mark))
 
     def value(self, number="0001", column="q:08-step-size"):
-        return self.desk.value(self.desk.students[number.lstrip("0")], column)
+        return self.desk.value(self.desk.students[key_of(number)], column)
 
     def show(self, view="question", number="0001", column="q:08-step-size", **query):
         query = {"who": self.who(number), "column": column} | query
         return render(self.desk, view, query).decode()
 
 
-@cache
-def labkits_course(edition, lang):
-    return read_course(None, Path("none"), edition)
-
-
-def remembered_course(folder, output, edition):
-    """Reading labkit's own course is half of a small class's time."""
-    own = folder or (output / "required.toml").exists()
-    return (
-        read_course(folder, output, edition)
-        if own
-        else labkits_course(edition, messages.language())
-    )
-
-
 @pytest.fixture
 def office(tmp_path, monkeypatch):
-    monkeypatch.setattr("labkit.marking.grade.read_course", remembered_course)
     monkeypatch.setattr(desk, "BUILDER", tmp_path / "none")  # as when labkit is installed
     return Office(tmp_path)

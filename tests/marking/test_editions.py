@@ -30,8 +30,10 @@ def test_an_old_gradebook_opens_with_all_its_marks(old, pdfs):
     old.grade()
     old.grade()
     for number, row in old.rows().items():
-        kept = before[number].keys() - {"Total", "Submission", "None"}
+        kept = before[number].keys() - {"Total", "Submission", "None", "Attendance"}
         assert {key: row[key] for key in kept} == {key: before[number][key] for key in kept}
+    [kept] = old.out.glob("backups/gradebook-*.xlsx")
+    assert kept.read_bytes() == (unpacked("class-0.1.0") / "marks" / "gradebook.xlsx").read_bytes()
     assert pdfs == [("0001", "44", "Good"), ("0002", "57.5", "分析较浅")]
     page = old.page()
     assert [page.value(n, "q:08-eta") for n in ("0001", "0002", "0003")] == [3, 6.5, None]

@@ -16,19 +16,19 @@ from spreadsheets import xls, xlsx
 
 from labkit.cli import main
 from labkit.marking.hand_back import filling
-from labkit.marking.mark.marks import Result
+from labkit.marking.mark.results import Doubt, Result
 from labkit.messages import LabError
 
 
 @pytest.fixture
 def fill(tmp_path, monkeypatch):
     results = {
-        "1": Result("0001", {"total": 82.5}, set()),
-        "2": Result("0002", {"total": 70}, set(), holds=["Whose?"]),
-        "3": Result("0003", {"total": "优"}, set()),
-        "9": Result("0009", {"total": 60}, set()),
+        "1": Result("0001", {"total": 82.5}),
+        "2": Result("0002", {"total": 70}, doubts=[Doubt("owner", "Whose?")]),
+        "3": Result("0003", {"total": "优"}),
+        "9": Result("0009", {"total": 60}),
     }
-    monkeypatch.setattr(filling, "update", lambda output: SimpleNamespace(results=results))
+    monkeypatch.setattr(filling, "update", lambda output: SimpleNamespace(results=results, news=[]))
 
     def run(content, heading="", students=()):
         results.update(students)
@@ -105,8 +105,8 @@ def test_a_sheet_that_could_be_filled_wrongly_is_refused(fill, content, words):
 
 
 CLASS = {
-    "20260001": Result("20260001", {"total": 82.5}, set(), "Student A"),
-    "20260003": Result("20260003", {"total": 60}, set(), "Student B"),
+    "20260001": Result("20260001", {"total": 82.5}, "Student A"),
+    "20260003": Result("20260003", {"total": 60}, "Student B"),
 }
 
 
@@ -176,7 +176,7 @@ def test_rows_whose_names_have_slipped_are_listed_and_left_empty(fill):
     ],
 )
 def test_a_row_is_filled_unless_its_name_is_someone_elses(fill, own, listed, is_filled):
-    students = CLASS | {"20260001": Result("20260001", {"total": 82.5}, set(), own)}
+    students = CLASS | {"20260001": Result("20260001", {"total": 82.5}, own)}
     filled, _ = fill(f'学号,姓名,成绩\n20260001,"{listed}",'.encode(), students=students)
     assert rows_of(filled)[1][2] == ("82.5" if is_filled else "")
 

@@ -1,6 +1,7 @@
-"""Nothing that the teacher typed is ever lost."""
+"""The gradebook is an export. What is typed in it is imported, and nothing typed is ever lost."""
 
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from labkit.handout.folder import init
 from labkit.marking.collect import intake
 from labkit.marking.grade import grade, update
 from labkit.messages import LabError, speaking
+
+Q = "08-step-size"
 
 
 @pytest.fixture
@@ -35,7 +38,7 @@ def test_numbers_stay_text_and_nothing_of_a_students_is_a_formula(office, report
     found = [(number, row["Name"]) for number, row in office.rows().items()]
     assert found == [("0001", "Student A"), ("202612345678901234", "=1+1")]
     cells = [c for sheet in openpyxl.load_workbook(office.book) for row in sheet for c in row]
-    assert [c.value[:9] for c in cells if c.data_type == "f"] == ["=IF(COUNT"] * 2
+    assert [c.value[:9] for c in cells if c.data_type == "f"] == []
 
 
 def test_a_pdf_is_made_again_only_when_its_mark_changes(graded, pdfs):
@@ -50,17 +53,20 @@ def test_a_pdf_is_made_again_only_when_its_mark_changes(graded, pdfs):
 
 
 @pytest.mark.parametrize("mark", [None, 85, "good"])
-def test_a_missing_or_impossible_mark_withdraws_the_pdf(graded, mark):
+def test_an_emptied_or_impossible_mark_changes_nothing_and_holds_the_pdf(graded, mark):
     graded.mark("0001", 8)
     graded.grade()
     with graded.editing() as (_, cell):
-        cell("0001", "08-step-size").value = mark
-    assert "No marked report yet for 0001" in graded.grade()
-    assert not list(graded.out.glob("marked/*")) and list(graded.out.glob("backups/0001*.pdf"))
-    assert len(graded.problems()) == (mark is not None)
+        cell("0001", Q).value = mark
+    assert "Held until you have looked" in graded.grade()
+    assert not graded.released() and list(graded.out.glob("backups/0001*.pdf"))
+    page = graded.page()
+    assert page.value() == 8 and ("Remove it" in page.show("settle")) == (mark is None)
+    page.settle("0001", "conflict", "resolve", "theirs" if mark is None else "ours")
+    assert not page.doubts() and page.value() == (None if mark is None else 8)
 
 
-def test_sorting_extra_columns_sheets_and_formulas_all_survive(graded, report, pdfs):
+def test_a_rearranged_gradebook_is_read_and_kept_whole(graded, report, pdfs):
     graded.mark("0001", 8, "Good")
     with graded.editing() as (book, cell):
         sheet = book.active
@@ -72,27 +78,21 @@ def test_sorting_extra_columns_sheets_and_formulas_all_survive(graded, report, p
         sheet["E1"], sheet["E2"], sheet["E3"] = "Attendance", 3, "=C3*2"
         cell("0001", "Experiments").value = 50
         cell("0002", "Total").value = "优"
-        sheet["C4"] = "=AVERAGE(C2:C3)"
+        cell("0002", "Student number").value = 2
+        sheet["A4"], sheet["D4"] = "Average", 26.6
         book.create_sheet("Mine")["B2"] = "notes"
         sheet.title = "一班"
         sheet.insert_rows(1)
         sheet["A1"] = "Autumn term"
+    typed = graded.book.read_bytes()
     late(graded, report)
-    with speaking("zh"):
-        graded.grade()
-    book = openpyxl.load_workbook(graded.book)
-    rows = list(book["一班"].values)
-    assert [row[0] for row in rows] == [
-        "Autumn term",
-        "学号",
-        "0002",
-        "0001",
-        None,
-        "202612345678901234",
-    ]
-    assert [row[4] for row in rows[1:4]] == ["Attendance", 3, "=C3*2"]
-    assert (rows[4][2], book["Mine"]["B2"].value) == ("=AVERAGE(C2:C3)", "notes")
-    assert pdfs == [("0001", "52", "Good"), ("0002", "优", "")]
+    said = graded.grade()
+    assert Path(re.search("kept whole as (.*)", said)[1]).read_bytes() == typed
+    assert "0001 Student A · Experiments: – → 50 (gradebook.xlsx)" in said
+    assert pdfs == [("0001", "52", "Good"), ("0002", "优", "")] and len(graded.rows()) == 3
+    graded.page().do("undo")
+    graded.grade()
+    assert graded.rows()["0001"][Q] is None
 
 
 def test_a_student_whose_file_has_vanished_keeps_their_marks_and_gets_their_pdf(graded, pdfs):
@@ -106,19 +106,12 @@ def test_a_student_whose_file_has_vanished_keeps_their_marks_and_gets_their_pdf(
     assert pdfs == [("0001", "33.3", "Good")]
 
 
-def test_newer_work_keeps_the_marks_but_waits_for_a_recheck(graded, report, pdfs):
+def test_marks_that_were_typed_for_one_copy_do_not_go_to_a_newer_answer(graded, report, pdfs):
     graded.mark("0001", 8)
     graded.put("a.ipynb", report(answer="Second"))
-    graded.put("b.ipynb", report("李四", "0002", preset=True))
     graded.grade()
-    graded.grade()
-    rows = graded.rows()
-    assert "changed after it was marked" in rows["0001"]["Recheck"]
-    assert (rows["0001"]["08-step-size"], rows["0002"]["Recheck"], pdfs) == (8, None, [])
-    with graded.editing() as (_, cell):
-        cell("0001", "Recheck").value = None
-    graded.grade()
-    assert pdfs == [("0001", "33.3", "")]
+    row = graded.rows()["0001"]
+    assert (row[Q], row["08-stopping"], pdfs) == (None, 8, [])
 
 
 def test_marks_follow_their_questions_when_the_list_changes(graded, tmp_path, pdfs):
@@ -133,42 +126,48 @@ def test_marks_follow_their_questions_when_the_list_changes(graded, tmp_path, pd
     path.write_text(changed.replace('"08-step-size-answer"', '"08-new-answer"'), encoding="utf-8")
     graded.grade(course=path.parent)
     row = graded.rows()["0001"]
-    assert [row["08-step-size"], row["08-stopping"], row["08-new"]] == [1, 8, None]
+    assert [Q in row, row["08-stopping"], row["08-new"]] == [False, 8, None]
     assert not row["Total"] and not pdfs
     with graded.editing() as (_, cell):
         cell("0001", "08-new").value = 8
     graded.grade(course=path.parent)
     assert pdfs == [("0001", "33.3", "")]
+    graded.grade(forget=["course"])
+    assert graded.rows()["0001"][Q] == 1
 
 
-def test_a_renamed_column_is_kept_and_pointed_out(graded):
+def test_only_labkits_exact_headings_are_read(graded, pdfs):
     graded.mark("0001", 8, "Good")
+    graded.grade()
     with graded.editing() as (book, cell):
-        book.active.cell(1, cell("0001", "Comment").column).value = "Remarks"
-        book.active.cell(1, cell("0001", "08-step-size").column).value += "\nrate"
+        book.active.cell(1, cell("0001", "Comment").column).value = "Feedback"
+        book.active["Z1"], book.active["Z2"] = "Comments (private)", "Copied?"
+        book.active.delete_rows(3)
     assert graded.grade().count("was not found") == 1
-    assert graded.rows()["0001"]["Remarks"] == "Good" and graded.rows()["0001"]["Total"] == 33.3
+    assert pdfs == [("0001", "33.3", "Good")] and len(graded.rows()) == 2
 
 
-def test_a_mended_problem_leaves_the_list_unless_the_teacher_wrote_beside_it(graded):
-    for name in "xyz":
-        graded.put(f"{name}.docx", b"")
+def test_a_mark_that_was_typed_and_given_in_the_page_is_a_doubt(graded, pdfs):
+    page = graded.page()
+    graded.mark("0001", 2)
+    page.do("all")
+    update(graded.out, importing=False)  # as the page does when it is idle
+    assert graded.rows()["0001"][Q] == 2
+    assert "10 [1+2+3] here, but 2" in graded.grade() and not pdfs
+    page.settle("0001", "conflict", "resolve", "theirs")
     graded.grade()
-    with graded.editing() as (book, _):
-        book["Problems"]["D3"] = "Asked on Monday"
-    (graded.inbox / "x.docx").unlink()
-    (graded.inbox / "y.docx").unlink()
-    graded.grade()
-    assert [(kind, why[:6], note) for kind, _, why, note in graded.problems()] == [
-        ("no longer so", "y.docx", "Asked on Monday"),
-        ("unreadable", "z.docx", None),
-    ]
+    assert pdfs == [("0001", "9.3", "")]
 
 
-@pytest.fixture(params=["marker", "replace", "read_bytes"])
+@pytest.fixture(params=["marker", "replace"])
 def lock(request, graded):
-    """As Excel locks the gradebook on a Mac, on Windows, and within OneDrive."""
-    marker, patch = graded.out / "~$gradebook.xlsx", pytest.MonkeyPatch()
+    """As Excel locks the gradebook on a Mac, and on Windows."""
+    marker, patch, real = graded.out / "~$gradebook.xlsx", pytest.MonkeyPatch(), Path.replace
+
+    def denied(*paths):
+        if graded.book in paths:
+            raise PermissionError(13, "Permission denied")
+        return real(*paths)
 
     def switch(on):
         patch.undo()
@@ -176,71 +175,56 @@ def lock(request, graded):
         if on and request.param == "marker":
             marker.touch()
         elif on:
-            real = getattr(Path, request.param)
-
-            def denied(*paths):
-                if paths[-1] == graded.book:
-                    raise PermissionError(13, "Permission denied")
-                return real(*paths)
-
-            patch.setattr(Path, request.param, denied)
+            patch.setattr(Path, "replace", denied)
+            patch.setattr("labkit.files.PAUSES", ())
 
     yield switch
     patch.undo()
 
 
-def test_what_is_typed_in_a_locked_gradebook_and_beside_it_is_merged(graded, report, lock, pdfs):
-    side = graded.out / "gradebook-new-1.xlsx"
-    graded.mark("0002", 5, "Saved early")
+def test_an_open_gradebook_is_left_alone_and_what_is_saved_in_it_counts(graded, report, lock, pdfs):
     late(graded, report)
     lock(True)
-    assert side.name in graded.grade()
-    graded.mark("0001", 8, "In the locked one")
-    with graded.editing() as (_, cell):
-        cell("0002", "Comment").value = "Reworded"
-    graded.mark("202612345678901234", 6, "Beside it", side)
-    with graded.editing(side) as (book, cell):
-        cell("0001", "08-step-size").value = 2
-        book.active["Z1"], book.active["Z2"] = "Bonus", 5
-        book.create_sheet("Mine")["A1"] = "notes"
-    said = graded.grade()  # still locked
+    assert "left as it is" in graded.grade()
+    for mark in (5, 8):
+        graded.mark("0001", mark)
+        typed = graded.book.read_bytes()
+        assert "left as it is" in graded.grade() and graded.book.read_bytes() == typed
+    graded.page().do("direct", value="0")
     lock(False)
-    assert (said + graded.grade()).count("keeps its value") == 1
-    rows = graded.rows()
-    assert [row["Comment"] for row in rows.values()] == [
-        "In the locked one",
-        "Reworded",
-        "Beside it",
-    ]
-    assert (rows["0001"]["08-step-size"], rows["0001"]["Bonus"]) == (8, 5)
-    assert "has 2" in rows["0001"]["Recheck"]
-    assert openpyxl.load_workbook(graded.book)["Mine"]["A1"].value == "notes"
+    graded.grade()
+    assert [mark for _, mark, _ in pdfs] == ["21.3", "33.3", "29.3"] and len(graded.rows()) == 3
     assert [path.name for path in graded.out.glob("*.xlsx")] == ["gradebook.xlsx"]
-    assert ("202612345678901234", "25.3", "Beside it") in pdfs
 
 
-def test_a_note_below_the_copys_table_never_lands_in_a_late_students_marks(graded, report):
-    late(graded, report)
-    (graded.out / "~$gradebook.xlsx").touch()
-    graded.grade()
-    with graded.editing(graded.out / "gradebook-new-1.xlsx") as (book, _):
-        book.active["E5"] = 7
-    (graded.out / "~$gradebook.xlsx").unlink()
-    graded.put("d.ipynb", report("Student D", "0004"))
-    graded.grade()
-    book = openpyxl.load_workbook(graded.book)
-    assert (book.active["E5"].value, book["gradebook-new-1"]["E5"].value) == (None, 7)
+def test_a_gradebook_that_cannot_even_be_read_stops_the_command(graded, monkeypatch):
+    real = Path.read_bytes
+
+    def denied(path):
+        if path == graded.book:
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    monkeypatch.setattr(Path, "read_bytes", denied)
+    with pytest.raises(LabError, match="may hold marks"):
+        graded.grade()
 
 
-def test_the_teacher_may_go_on_with_the_copy_in_place_of_the_gradebook(graded, report):
-    late(graded, report)
-    (graded.out / "~$gradebook.xlsx").touch()
-    graded.grade()
-    (graded.out / "~$gradebook.xlsx").unlink()
-    graded.book.unlink()
-    graded.mark("0001", 8, "Good", graded.out / "gradebook-new-1.xlsx")
-    graded.grade()
-    assert graded.rows()["0001"]["Comment"] == "Good"
+def test_two_edited_copies_of_one_export_are_imported_once_each(graded, tmp_path):
+    copies = [shutil.copy(graded.book, tmp_path / f"{name}.xlsx") for name in "ab"]
+    graded.mark("0001", 7, path=copies[0])
+    graded.mark("0002", 8, path=copies[1])
+    with graded.editing(copies[1]) as (_, cell):
+        cell("0001", Q).value = 3
+    graded.take(copies[0], "Assistant A")
+    assert "7 here, but 3 from b.xlsx" in graded.take(copies[1])
+    graded.page().do("direct", "0002", value="1")
+    assert all("nothing new" in graded.take(copy) for copy in copies)
+    rows = graded.rows().values()
+    assert [(row[Q], row["Marked by"]) for row in rows] == [
+        (7, "Assistant A"),
+        (1, "Teacher, b.xlsx"),
+    ]
 
 
 def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs):
@@ -257,14 +241,18 @@ def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs)
     [
         ("cut", "is damaged"),
         ("empty", "is damaged"),
-        ("newer", "has format 3"),
+        ("newer", "has format 4"),
         ("heading", "lost its heading"),
+        ("column", "“Comment” twice"),
+        ("row", "“0001” twice"),
     ],
 )
 def test_a_gradebook_that_cannot_be_understood_is_left_as_it_is(graded, harm, words):
     with graded.editing() as (book, _):
-        book["labkit"]["B1"] = 3 if harm == "newer" else 1
-        book.active["A1"] = None
+        book["labkit"]["B1"] = 4 if harm == "newer" else 3
+        changes = {"column": ("Z1", "Comment"), "row": ("A4", "0001")}
+        address, value = changes.get(harm, ("A1", None))
+        book.active[address] = value
     content = graded.book.read_bytes()[: {"cut": 900, "empty": 0}.get(harm)]
     graded.book.write_bytes(content)
     with pytest.raises(LabError, match=words):
@@ -307,15 +295,20 @@ def calculate(office, formula, result):
 
 @pytest.mark.parametrize(
     ("heading", "typed"),
-    [("Total", 850), ("Total", -1), ("Total", "850分"), ("Penalty", -10), ("Experiments", 101)],
+    [
+        ("Total", "=Z2"),
+        ("Total", 850),
+        ("Total", -1),
+        ("Total", "850分"),
+        ("Penalty", -10),
+        ("Experiments", 101),
+    ],
 )
 def test_every_mark_is_held_to_its_range(graded, pdfs, heading, typed):
     graded.mark("0001", 8)
     with graded.editing() as (_, cell):
         cell("0001", heading).value = typed
-        where = cell("0001", heading).coordinate
-    graded.grade()
-    assert not pdfs and f"No usable mark in {where}" in graded.problems()[0][2]
+    assert f"{heading}: “{typed}” was not saved" in graded.grade() and not pdfs
 
 
 def test_a_penalty_comes_off_the_total_and_is_named_on_the_cover(graded, pdfs):
@@ -328,26 +321,33 @@ def test_a_penalty_comes_off_the_total_and_is_named_on_the_cover(graded, pdfs):
     assert pdfs[1][1] == "0"
 
 
-def test_a_number_taken_off_in_the_totals_formula_becomes_a_penalty(graded, pdfs):
-    graded.mark("0001", 8)
+def test_a_penalty_comes_off_a_typed_total_and_the_sheets_total_is_the_final_one(graded, pdfs):
     with graded.editing() as (_, cell):
-        cell("0001", "Total").value += "-10"
-        cell("0001", "Experiments").value = 50
+        cell("0001", "Total").value = 60
+    graded.page().do("direct", column="penalty", value="10")
     graded.grade()
-    assert graded.rows()["0001"]["Penalty"] == 10 and pdfs[0][1] == "42"
+    with graded.editing() as (_, cell):
+        cell("0001", "Total").value = 55
+    graded.grade()
+    assert [mark for _, mark, _ in pdfs] == ["50", "55"]
+    graded.page().do("direct", column="total", value="B+")
+    graded.grade()
+    assert "cannot be taken off" in graded.rows()["0001"]["To settle"]
+    graded.page().settle("0001", "stands")
+    graded.grade()
+    assert pdfs[2:] == [("0001", "B+", "")]
 
 
-def test_a_teachers_formula_does_not_outlive_the_marks_that_it_was_worked_out_from(graded, pdfs):
+def test_a_total_that_points_at_the_teachers_own_column_counts_from_then_on(graded, pdfs):
     graded.mark("0001", 8)
     with graded.editing() as (_, cell):
-        cell("0001", "Total").value = "=C2*10"
-    calculate(graded, b"C2*10", 32)
+        cell("0001", "Total").value = "=Z2*10"
+    calculate(graded, b"Z2*10", 32)
     graded.grade()
-    assert pdfs == [("0001", "32", "")]
     rules = "[weights]\nexperiments = 1\n[notebooks.08_lab_report]\neta = 20\n"
     (graded.out / "required.toml").write_text(rules, encoding="utf-8")
     assert "Experiments changed since the last run (2): 0001 (3.2 → 5)" in graded.grade()
-    assert graded.released() == ["0002-李四.pdf"]
+    assert [row["Total"] for row in graded.rows().values()] == [32, 5]
 
 
 def test_the_output_folder_remembers_its_course_and_roster(graded, tmp_path):
@@ -365,24 +365,29 @@ def test_the_output_folder_remembers_its_course_and_roster(graded, tmp_path):
     assert (rows["0001"]["Total"], rows["0003"]["Submission"]) == (50, "missing")
     assert "08-old" not in rows["0001"]
     course.rename(tmp_path / "moved")
-    with pytest.raises(LabError, match="was used last time"):
-        graded.grade()
+    assert "own copy is used" in graded.grade() and graded.rows() == rows
     assert "Total changed since the last run (2): 0001 (50 → –)" in graded.grade(forget=["course"])
 
 
-def test_the_pdfs_are_packed_for_one_upload_and_the_pack_is_never_outdated(office, signed, pdfs):
+def test_the_pdfs_are_packed_for_one_upload_and_stay_until_they_are_made_again(
+    office, signed, pdfs
+):
     moodle = "李四_3310450_assignsubmission_file_"
     office.put(f"{moodle}/mine.ipynb", signed("李四", "0002"))
     office.put("a.ipynb", signed("a/b:c", "CON.1"))
     office.grade()
     office.mark("0002", 8)
     office.mark("CON.1", 8)
+    office.look()
     office.grade()
     with zipfile.ZipFile(office.out / "marked.zip") as packed:
         assert packed.namelist() == [f"{moodle}/0002-李四.pdf", "_CON.1-a_b_c.pdf"]
     office.mark("0002", 9)
     update(office.out)  # as the page does, which makes no PDF by itself
-    assert office.released() == ["_CON.1-a_b_c.pdf"] and not (office.out / "marked.zip").exists()
+    assert len(office.released()) == 2 and (office.out / "marked.zip").exists()
+    with speaking("zh"):
+        office.grade()
+    assert [(number, mark) for number, mark, _ in pdfs[2:]] == [("0002", "37.3")]
 
 
 def test_a_second_run_reads_only_what_is_new(graded, report, monkeypatch):
@@ -395,16 +400,19 @@ def test_a_second_run_reads_only_what_is_new(graded, report, monkeypatch):
     assert len(read) == 1
 
 
-def test_a_row_that_the_teacher_added_is_listed_until_its_work_comes(graded, signed):
+def test_an_absent_student_gets_a_mark_in_a_new_row_or_in_the_page(graded, report):
     with graded.editing() as (book, cell):
-        book.active["A4"], book.active["A5"] = "0003", "Average"
-        cell("0003", "Name").value = "Wang Wu"
-    graded.mark("0003", 8)
+        book.active["A4"], book.active["B4"] = "0003", "王五"
+        cell("0003", "Total").value = 0
+    page = graded.page()
+    page.do("add", value="0004 Student D")
+    page.update()
+    page.do("direct", "0004", "total", value="缺考")
     graded.grade()
-    assert "nothing was handed in under this number" in graded.problems()[0][2]
-    graded.put("c.ipynb", signed("王五", "0003"))
+    assert [(row["Name"], row["Total"]) for row in graded.rows().values()][2:] == [
+        ("王五", 0),
+        ("Student D", "缺考"),
+    ]
+    graded.put("c.ipynb", report("王五", "0003"))
     graded.grade()
-    with graded.editing() as (_, cell):
-        cell("0003", "Recheck").value = None
-    graded.grade()
-    assert graded.released() == ["0003-Wang Wu.pdf"] and not graded.problems()
+    assert "set to 0 before" in graded.rows()["0003"]["To settle"] and not graded.released()

@@ -60,6 +60,8 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
 
     with chromium() as browser:
         page, requests = browser.new_page(), []
+        asked = []
+        page.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
         press(page, "Enter", "1", "2")
@@ -75,11 +77,12 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
 
         press(page, "2", "g")
         page.get_by_label("Points").nth(1).fill("1")
-        page.get_by_label("A new item").last.fill("Label the axes")
+        page.get_by_label("A new item").nth(3).fill("Label the axes")
         page.get_by_role("link", name="Done").click()
         press(page, "q", "n")
         shows(page, "Student 3", "1")
         expect(page.get_by_role("button", pressed=True)).to_have_count(2)
+        assert asked == ["Marks that this changes: 3. Change the rubric?"]
 
         other = browser.new_page()
         other.goto(page.url)
@@ -95,19 +98,67 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         page.get_by_role("link", name="To settle").first.click()
         page.get_by_label("Give it to number").fill("0004")
         press(page, "Enter")
+        expect(page.get_by_role("heading", name="0004 王五")).to_be_visible()
+        assert "0004 is not on the class list" in asked[1]
+        for left in (2, 1, 0):
+            page.get_by_role("button", name="I have looked").first.dblclick()
+            expect(page.get_by_role("button", name="I have looked")).to_have_count(left)
         expect(page.get_by_text("Nothing is in doubt")).to_be_visible()
         assert {n: row[Q] for n, row in office.rows().items()} == {"0001": 5, "0002": 8, "0004": 8}
 
         office.mark("0002", 9)
         press(page, "l")
+        page.get_by_role("button", name="Import it now").click()
+        expect(page.locator(".report")).to_contain_text("0002 李四 · Question 1: 8 [1+2+3] → 9")
         page.get_by_role("table").get_by_role("link", name="0002 李四").click()
         page.get_by_label("Comment on the cover").press_sequentially("很好")
-        page.get_by_label("Penalty").fill("2")
+        page.get_by_label("Penalty", exact=True).fill("2")
         press(page, "Enter")
         expect(page.locator("output")).to_have_text("35.3")
         press(page, "l")
         page.get_by_role("button", name="Make the PDFs").click()
         expect(page.locator(".report")).to_contain_text("ready: 1")
+        pdf = page.get_by_role("link", name="ready").evaluate("link => link.href")
+        assert page.request.get(pdf).body().startswith(b"%PDF")
         assert page.evaluate("window.ran") is None
     assert all(url.startswith((address.removesuffix("class"), "data:")) for url in requests)
     assert office.released() == ["0002-李四.pdf"] and office.rows()["0002"]["Comment"] == "很好"
+
+
+def test_a_hurried_teacher_in_a_low_window(start):
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 640})
+        answers = [False, True]
+        page.on("dialog", lambda dialog: dialog.accept() if answers.pop(0) else dialog.dismiss())
+        page.goto(start()[1])
+        press(page, "Enter", "1", "0")
+        shows(page, "Student A", "10")
+        expect(page.get_by_role("button", pressed=True)).to_have_count(0)
+        expect(page.get_by_text("Whole report")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_text("Scroll")).to_be_in_viewport(ratio=1)
+
+        press(page, "d", *"85", "Enter")
+        expect(page.locator("#message")).to_be_visible()
+        press(page, "ArrowRight", "a")
+        shows(page, "李四", "10")
+        expect(page.locator("#message")).to_be_hidden()
+
+        press(page, "g")
+        words = page.get_by_label("A new item")
+        first = words.first.input_value()
+        press(page, "Tab", "Tab", "Tab", "1", "Tab", "Control+a", *"Second", "Tab", "Tab", "Tab")
+        press(page, "Tab", "Space", "Shift+Tab", "Enter")  # the first time, the teacher declines
+        expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
+        assert [words.nth(k).input_value() for k in (0, 1)] == [first, "Second"]
+        expect(page.get_by_role("link", name="Done")).to_be_in_viewport(ratio=1)
+        press(page, "Enter")
+        shows(page, "李四", "5")
+        expect(page.locator(".items button")).to_have_count(2)
+
+        press(page, "l", "/")
+        expect(page.get_by_label("Search")).to_be_focused()
+        page.keyboard.type("000")
+        page.get_by_role("table").get_by_role("link", name="Q1").click()
+        expect(page.locator("[data-row]").first).to_contain_text("王五")
+        page.get_by_label("Search").fill("李")
+        expect(page.locator("[data-row]:visible")).to_have_count(1)

@@ -131,7 +131,7 @@ def mistaken(office, signed):
     office.put("0001.ipynb", signed("Li Si", "0001", "Mine."))
     office.grade(roster=office.roster("0001,Student A", "0002,李四"))
     office.mark("0001", 8, "Good")
-    assert "Some work is held" in office.grade() and not office.released()
+    assert "Held until" in office.grade() and not office.released()
     return office
 
 
@@ -145,6 +145,7 @@ def assert_is_li_sis(office, pdfs):
 
 def test_marks_follow_work_that_is_given_to_another_student_in_the_page(mistaken, pdfs):
     mistaken.page().decide("give", "0001.ipynb", "2")
+    mistaken.look()
     mistaken.grade()
     assert_is_li_sis(mistaken, pdfs)
     (mistaken.inbox / "0001.ipynb").rename(mistaken.inbox / "renamed.ipynb")
@@ -152,49 +153,65 @@ def test_marks_follow_work_that_is_given_to_another_student_in_the_page(mistaken
     assert_is_li_sis(mistaken, pdfs)
 
 
-def test_marks_follow_work_whose_number_is_corrected_in_the_gradebook(mistaken, pdfs):
+def test_a_number_that_is_changed_in_the_gradebook_holds_the_work_and_keeps_its_marks(mistaken):
     with mistaken.editing() as (_, cell):
-        cell("0001", "Student number").value = "0002"
-    assert "It and its marks are now those of 0002 李四" in mistaken.grade()
-    assert_is_li_sis(mistaken, pdfs)
+        cell("0001", Q).value = 3
+        cell("0001", "Student number").value = "0007"
+    mistaken.grade()
+    rows = mistaken.rows()
+    assert list(rows) == ["0001", "0002"] and rows["0001"][Q] == 3
+    assert "changed from 0001 to 0007" in rows["0001"]["Recheck"]
 
 
 def test_marks_follow_work_whose_cover_and_name_are_corrected(mistaken, signed, pdfs):
     (mistaken.inbox / "0001.ipynb").unlink()
     mistaken.put("0002.ipynb", signed("李四", "0002", "Mine."))
+    mistaken.look()
     mistaken.grade()
     assert_is_li_sis(mistaken, pdfs)
 
 
-def test_clearing_a_doubt_in_the_gradebook_confirms_the_row(mistaken):
-    with mistaken.editing() as (_, cell):
-        cell("0001", "To settle").value = None
-    mistaken.grade()
-    assert mistaken.released() == ["0001-Student A.pdf"]
+def test_work_is_given_by_name_and_a_stranger_or_a_second_report_is_asked_about(mistaken, signed):
+    mistaken.put("b.ipynb", signed("王五", "0003"))
+    mistaken.grade(roster=mistaken.roster("0001,Student A", "0002,李四", "0003,王五"))
+    page = mistaken.page()
+    for typed, words in [
+        ("0022", "not on the class list"),
+        ("Nobody", "No one student"),
+        ("0003 王五", "has a report already: b.ipynb"),
+    ]:
+        with pytest.raises(LabError, match=words):
+            page.decide("give", "0001.ipynb", typed, sure=False)
+    assert not page.desk.ledger["owner"]
+    page.decide("give", "0001.ipynb", "李四", sure=False)
+    assert mistaken.rows()["0002"][Q] == 8
 
 
-def test_a_row_of_its_own_takes_the_number_that_is_typed_in_it(office, report, signed):
+def test_a_row_of_its_own_keeps_its_marks_when_it_gets_a_number(office, report, signed):
     office.put("a.ipynb", report())
     office.grade()
     office.put("b.ipynb", signed("李四", "0001"))
     office.grade()
     office.mark("0001", 6)
     office.mark("0001 (李四)", 8)
-    with office.editing() as (_, cell):
-        cell("0001 (李四)", "Student number").value = "0002"
+    office.page().decide("give", "b.ipynb", "0002")
+    office.look()
     office.grade()
     assert {n: row[Q] for n, row in office.rows().items()} == {"0001": 6, "0002": 8}
     assert office.released() == ["0001-Student A.pdf", "0002-李四.pdf"]
 
 
-def test_sorting_the_numbers_alone_is_refused(office, report, signed):
+def test_sorting_the_numbers_alone_moves_no_mark_and_holds_both(office, report):
     office.put("a.ipynb", report())
-    office.put("b.ipynb", signed("李四", "0002"))
+    office.put("b.ipynb", report("李四", "0002"))
     office.grade()
+    office.mark("0001", 6)
+    office.mark("0002", 8)
     with office.editing() as (book, _):
         book.active["A2"], book.active["A3"] = "0002", "0001"
-    with pytest.raises(LabError, match="A2 was changed from 0001 to 0002"):
-        office.grade()
+    office.grade()
+    assert {n: row[Q] for n, row in office.rows().items()} == {"0001": 6, "0002": 8}
+    assert not office.released()
 
 
 def test_a_wrong_decision_can_be_undone_with_both_students_marks(office, report, signed):
@@ -243,7 +260,7 @@ def test_the_students_later_copy_counts_unless_it_is_nearly_empty(office, report
     paths = [hand_in(office, day, work) for day, work in enumerate([*full, report()], 1)]
     office.grade()
     assert office.rows()["0001"]["File"] == paths[1]
-    assert [kind for kind, *_ in office.problems()] == ["duplicate"] * 2
+    assert [kind for kind, *_ in office.problems()] == ["handed in again"] * 2
 
 
 def test_copies_that_cannot_be_ranked_wait_for_the_teacher_until_a_new_one_comes(office, report):
@@ -255,7 +272,13 @@ def test_copies_that_cannot_be_ranked_wait_for_the_teacher_until_a_new_one_comes
     assert not office.released()
     page = office.page()
     page.decide("count", "b.ipynb")
-    assert "changed after it was marked" in office.rows()["0001"]["Recheck"]
+    assert (office.rows()["0001"][Q], office.rows()["0001"]["08-stopping"]) == (None, 8)
+    differences = page.show("copies", other=page.desk.students["1"].files[0].id)
+    assert (
+        differences.count('class="answer') == 2
+        and "First" in differences
+        and "Other" in differences
+    )
     page.decide("count", "a.ipynb")
     office.grade()
     assert office.released() and office.rows()["0001"]["File"] == "a.ipynb"
@@ -273,3 +296,32 @@ def test_a_new_copy_keeps_the_pages_marks_of_the_answers_that_are_the_same(offic
     assert "to be marked again" in office.grade()
     row = office.rows()["0001"]
     assert (row[Q], row["08-stopping"], office.released()) == (None, 8, [])
+
+
+def test_after_a_resubmission_the_earlier_answer_is_shown_and_undo_still_works(office, report):
+    hand_in(office, 1, report(answer="First"))
+    office.grade()
+    page = office.page()
+    page.do("direct", value="4")
+    page.do("comment", was="", value="Say why.")
+    page.do("direct", column="q:08-stopping", value="6")
+    page.do("direct", column="q:08-stopping", value="9")
+    (office.inbox / "0001-Student A (1).zip").unlink()
+    hand_in(office, 2, report(answer="Second"))
+    page.update()
+    earlier = page.show().partition('class="earlier"')[2]
+    assert all(words in earlier for words in ("marked 4 / 10", "First", "Say why."))
+    page.do("undo")
+    assert (page.value(), page.value(column="q:08-stopping")) == (None, 6)
+
+
+def test_a_total_that_was_set_for_an_earlier_copy_waits_for_the_teacher(office, report, pdfs):
+    hand_in(office, 1, report(answer="First"))
+    office.grade()
+    office.page().do("direct", column="total", value="60")
+    hand_in(office, 2, report(answer="Second"))
+    office.grade()
+    assert not pdfs and "set to 60 before" in office.rows()["0001"]["To settle"]
+    office.page().settle("0001", "stands")
+    office.grade()
+    assert pdfs == [("0001", "60", "")]

@@ -21,10 +21,10 @@ HOSTILE = '<script>alert(1)</script><img src=x onerror=alert(1)>"><iframe>'
 
 
 @pytest.fixture
-def page(office, report, signed, pdfs):
+def page(office, report, pdfs):
     """With the usual rubric: items 0, 1 and 2, of 4, 3 and 3 points."""
     office.put("a.ipynb", report())
-    office.put("b.ipynb", signed("李四", "0002"))
+    office.put("b.ipynb", report("李四", "0002"))
     office.grade()
     return office.page()
 
@@ -37,7 +37,7 @@ def tick(page, item, number="0001", value="on"):
 def test_every_model_answer_of_the_report_gives_a_rubric_of_ten_points(lang):
     cells = build.notebook(LESSONS / "08_lab_report.md", lang, solved=True).cells
     for cell in (cell for cell in cells if cell.id.endswith("-answer")):
-        answer, items = split_model(cell.source)
+        answer, items = split_model(cell.source, 10)
         assert [item.points for item in items] == [4, 3, 3]
         assert all(item.words[1:] in cell.source.removeprefix(answer) for item in items)
 
@@ -45,12 +45,12 @@ def test_every_model_answer_of_the_report_gives_a_rubric_of_ten_points(lang):
 def test_a_change_to_an_item_changes_every_mark_that_used_it(office, page):
     tick(page, "0")
     page.do("all", "0002")
-    page.do("edit", item="0", what="points", value="2.5")
-    page.do("edit", item="new", what="points", value="-4")
+    page.edit(_0_points="2.5")
+    page.edit(new_points="-4")
     tick(page, "new")
     page.update()
     assert [row[Q] for row in office.rows().values()] == [0, 8.5]
-    page.do("edit", item="1", what="delete")
+    page.edit(_1_deleted="on")
     assert page.value("0002") == 5.5
     for _ in range(4):
         page.do("undo")
@@ -106,53 +106,56 @@ def test_a_hidden_name_is_nowhere_in_the_page(page):
     assert "Student A" not in shown and "0001" not in shown and "Student 1" in shown
 
 
-def test_typing_over_the_pages_mark_counts_and_is_said(office, page, pdfs):
-    page.mark_all("0001", 8)
-    page.update()
-    with office.editing() as (_, cell):
-        cell("0001", Q).value = 0
-    office.grade()
-    page.update()
-    assert pdfs == [("0001", "29.3", "")] and "0, typed in place of 8" in office.problems()[0][2]
-    assert page.value() == 0 and "typed in the gradebook" in page.show()
-
-
-def test_two_marks_given_apart_hold_the_pdf_until_the_teacher_chooses(office, page, pdfs):
-    office.mark("0001", 8)
-    tick(page, "0")  # before the page has seen the gradebook's
-    office.grade()
-    assert not pdfs and "has 8, but the marking page has 4" in office.problems()[0][2]
-    page.update()
-    assert "Use the page&#x27;s 4" in page.show()
-    page.do("direct", value="")
-    office.grade()
-    assert pdfs == [("0001", "31.3", "")] and not office.problems()
-
-
-def test_marking_over_a_typed_mark_can_be_undone_and_typed_over_again(office, page):
-    office.mark("0001", 8)
-    page.update()
+def test_a_change_to_the_rubric_first_says_how_many_marks_it_moves(page):
     tick(page, "0")
-    page.update()
-    assert office.rows()["0001"][Q] == 4
+    tick(page, "1", "0002")
+    page.do("edit", **{"item 0 words": "Other words", "item 2 points": "1"})
+    with pytest.raises(LabError, match="Marks that this changes: 1"):
+        page.do("edit", **{"item 0 points": "1", "item 1 words": "Not yet"})
+    assert page.value() == 4 and "Not yet" not in page.show() and "Other words" in page.show()
+
+
+def test_a_kept_comment_can_serve_every_question_but_an_item_with_points_cannot(page):
+    page.do("comment", was="", value="Label the axes")
+    page.do("reuse")
+    kept = page.desk.rubric(f"q:{Q}")[-1].id
+    assert "Label the axes" not in page.show(column="q:08-stopping")
+    page.do("edit", **{f"item {kept} shared": "on"})
+    assert "Label the axes" in page.show(column="q:08-stopping")
+    assert page.show().count('aria-pressed="true"') == 1
+    with pytest.raises(LabError, match="without points"):
+        page.edit(_0_shared="on")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "merged"), [("Good. Cite it.", "Good. So Cite it."), ("Fine.", "Fine. So")]
+)
+def test_a_comment_that_two_tabs_go_on_with_is_not_doubled(office, page, theirs, merged):
+    page.do("comment", was="", value="Good.")
+    office.page().do("comment", was="Good.", value=theirs)
+    for end in range(6, 9):
+        page.do("comment", was="Good. So"[: end - 1], value="Good. So"[:end])
+    assert f">{merged}</textarea>" in page.show()
+
+
+def test_one_action_zeroes_the_blank_answers_and_one_undo_takes_it_back(page):
+    page.do("direct", column="q:08-stopping", value="2")
+    with pytest.raises(LabError, match="no mark: 13"):
+        page.do("blanks")
+    page.do("blanks", sure="")
+    assert [page.value(column=f"q:{q}") for q in (Q, "08-stopping", "08-unseen")] == [None, 2, 0]
     page.do("undo")
-    page.update()
-    assert office.rows()["0001"][Q] == 8
-    tick(page, "1")
-    page.update()
-    office.mark("0001", 8)
-    page.update()
-    assert office.rows()["0001"][Q] == page.value() == 8
+    assert page.value(column="q:08-unseen") is None
 
 
-def test_an_open_gradebook_is_left_alone_and_gets_the_marks_later(office, page):
-    (lock := office.out / "~$gradebook.xlsx").touch()
-    tick(page, "0")
-    page.update()
-    assert not page.desk.state.saved and len(list(office.out.glob("gradebook*"))) == 1
-    lock.unlink()
-    page.update()
-    assert office.rows()["0001"][Q] == 4
+def test_the_class_list_is_sorted_by_any_column_and_says_whose_pdf_is_outdated(office, page):
+    page.mark_all("0001", 9)
+    page.mark_all("0002", 10)
+    office.grade()
+    page.do("direct", "0002", value="9.5")
+    rows = page.show("class", sort="-total").split("data-row")[1:]
+    assert "0002" in rows[0] and ">outdated</a>" in rows[0] and ">ready</a>" in rows[1]
+    assert 'href="marked/0001-Student%20A.pdf"' in rows[1]
 
 
 def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office, report, tmp_path):
@@ -165,15 +168,25 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     page.mark_all("0007", 8)
     page.do("comment", "0007", was="", value="Label the axes #1 $x$")
     page.do("reuse", "0007")
-    page.do("comment", "0007", was="", value="*Well* put")
+    page.do("comment", "0007", was="", value=r"*Well* put, for $5 or $6: $\eta^2$")
     page.do("comment", "0007", "comment", was="", value="分析透彻")
     tick(page, "0", "0007")
+    page.do("direct", "0007", "penalty", value="1")
     office.grade()
     pages = PdfReader(office.out / "marked" / "0007-李四.pdf").pages
     cover, *body = ("".join(page.extract_text().split()) for page in pages)
-    assert "0007" in cover and "31.3" in cover and "分析透彻" in cover
-    items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1\$x\$.?Missing:Predicts"
-    remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put"
+    assert "0007" in cover and "30.3" in cover and "分析透彻" in cover
+    items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1𝑥.?Missing:Predicts"
+    remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put,for\$5or\$6:𝜂2"
+    for line in (
+        "Howthetotalof30.3wasreached",
+        "Experiments:3.2of100,withaweightof40%,gives1.28",
+        "Answers:60of80,withaweightof40%,gives30",
+        "Exercisesnotpassed:",
+        "Penalty:1taken",
+        "Missing:4.",
+    ):
+        assert line in "".join(body[:2])
     assert re.search(remarks, "".join(body))
 
 
@@ -227,7 +240,7 @@ def test_whatever_a_student_or_the_teacher_wrote_is_inert(office, signed):
     page = office.page()
     [number] = [student.key for student in page.desk.queue if student.name == HOSTILE]
     page.do("comment", number, was="", value=f"</textarea>{HOSTILE}")
-    page.do("edit", number, item="0", what="words", value=f"</textarea>{HOSTILE}")
+    page.edit(_0_words=f"</textarea>{HOSTILE}")
     tick(page, "0", number)
     views = [page.show(view, number) for view in ("class", "question", "student", "settle")]
     for html in [*views, page.show("shared", number, other="3"), page.show(number=number, edit="")]:
@@ -251,7 +264,7 @@ def test_work_that_is_absent_or_set_aside_can_be_looked_at_and_marked(office, re
     page.decide("give", "b.ipynb", "")
     assert "was not handed in" in page.show("student", "0002")
     assert "The answer of 李四" in page.show("student", who=aside) and aside in page.show("settle")
-    assert "01_neuron was not handed in" in page.show(column=next(iter(page.desk.course.questions)))
+    assert "neuron was not handed in" in page.show(column=next(iter(page.desk.course.questions)))
     page.mark_all("0001", 5)
     office.grade()
     assert pdfs == [("0001", "50", "")] and office.released() == [

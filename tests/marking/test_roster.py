@@ -11,7 +11,8 @@ CLASS = {"00123": "张三", "202612345678901234": "李四"}
 
 def read(tmp_path, content, encoding="utf-8"):
     (tmp_path / "roster.csv").write_bytes(content.encode(encoding))
-    return read_roster(tmp_path / "roster.csv")
+    names, _, passed_over = read_roster(tmp_path / "roster.csv")
+    return names, passed_over
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
@@ -75,7 +76,7 @@ def test_a_roster_that_would_be_misread_is_refused(tmp_path, content, words):
 
 def test_canvas_gives_its_sis_user_ids_and_names():
     students = {"20260001": "A, Student", "20260003": "B, Student"}
-    assert read_roster(INPUTS / "roster-canvas.csv") == (students, [])
+    assert read_roster(INPUTS / "roster-canvas.csv")[::2] == (students, [])
 
 
 @pytest.mark.parametrize("header", ["ID,SIS Login ID", "Student ID,Student number", "学号,账号"])
@@ -98,5 +99,5 @@ def test_every_sheet_is_read_and_one_that_is_not_is_named(tmp_path, workbook):
         [["编号", "人数"], ["2601", 30]],
     ]
     (tmp_path / "roster").write_bytes(workbook(*sheets))
-    students, [line] = read_roster(tmp_path / "roster")
+    students, _, [line] = read_roster(tmp_path / "roster")
     assert students == CLASS and "Sheet3" in line

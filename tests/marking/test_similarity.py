@@ -19,8 +19,8 @@ def test_a_copied_record_and_answer_are_facts_about_both_and_cost_neither_a_mark
     office, report, signed
 ):
     found = facts(office, report(answer=LONG * 2), signed("李四", "0002", LONG * 2))
-    assert "same records (1) are in the work of 0002 李四: Record 1 of eta" in found["0001"]
-    assert found["0002"].startswith(text("cover.other_number", count=1, number="0001"))
+    assert "same records (1) are in the work of 0002 李四: Record 1 of “4.3" in found["0001"]
+    assert text("cover.other_number", count=1, number="0001") in found["0002"]
     assert "word for word, are in the work of 0001 Student A" in office.page().show(
         "student", "0002"
     )
@@ -37,6 +37,7 @@ def test_partners_who_name_each_other_may_share(office, signed, partners):
         "0001": "",
         "0002": text("cover.other_number", count=1, number="0001"),
     }
+    assert not any(row["To settle"] for row in office.rows().values())
 
 
 @pytest.mark.parametrize(("first", "second"), [("", "Student A"), ("李四", "Student AB")])
@@ -50,7 +51,7 @@ def test_the_page_shows_shared_work_side_by_side(office, report, signed):
     page = office.page()
     assert f"shared?other=2&amp;who={page.who('0001')}" in page.show("settle")
     both = page.show("shared", other="2")
-    assert both.count(LONG * 2) == both.count("<img") == both.count("Record 1 of eta ·") == 2
+    assert both.count(LONG * 2) == both.count("<img") == both.count("<figcaption>Record 1 of") == 2
 
 
 def test_a_record_with_a_new_id_is_still_the_same_record(office, report, signed):

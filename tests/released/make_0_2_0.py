@@ -24,13 +24,13 @@ import nbformat
 import openpyxl
 import student
 from browser import Lab, chromium, expect
+from labkit.marking.verifying import verify
 from student import ANSWERS, COMPLETE, finish
 
 import labkit as lk
 from labkit.files import zipped
 from labkit.marking.grade import update
 from labkit.marking.ledger import Ledger
-from labkit.marking.verifying import verify
 from labkit.messages import set_language, text
 from labkit.notebook.panels.sliders import written
 from labkit.notebook.work.editions import handed_out

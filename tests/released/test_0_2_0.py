@@ -1,8 +1,10 @@
 """A student's folder, a packed course and a marks folder of labkit 0.2.0 open whole."""
 
 import io
+import re
 import zipfile
 from dataclasses import asdict
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -98,20 +100,55 @@ def test_a_packed_course_fills_a_folder_with_the_teachers_questions_and_requirem
         assert len(missing(work, required)) == len(notebook["missing"]) - len(on_cover) + 1
 
 
-def test_a_marks_folder_keeps_what_was_given_in_the_page_and_what_was_typed(tmp_path):
+def by_first_line(headings, row):
+    return {heading.split("\n")[0]: value for heading, value in zip(headings, row, strict=True)}
+
+
+def test_a_marks_folder_keeps_what_was_given_in_the_page_and_what_was_typed(tmp_path, capsys):
     then = as_then_read("class-0.2.0")
     marks = unpack("class-0.2.0", tmp_path) / "marks"
+    typed, old_pdf = (
+        (marks / "gradebook.xlsx").read_bytes(),
+        marks / "marked" / "0001-Student A.pdf",
+    )
+    assert "Howthetotal" not in words_of(old_pdf)
     assert main(["grade", str(tmp_path / "submissions"), "-o", str(marks)]) == 0
 
-    sheet = openpyxl.load_workbook(marks / "gradebook.xlsx", data_only=True).worksheets[0]
+    kept = re.search(r"kept whole as (.*)", capsys.readouterr().out)[1]
+    assert Path(kept).read_bytes() == typed  # with the teacher's own column
+    sheet = openpyxl.load_workbook(marks / "gradebook.xlsx").worksheets[0]
     header, *rows = sheet.values
-    rows = {row[0]: dict(zip(header, row, strict=True)) for row in rows}
-    assert rows == then["rows_at_the_next_run"]
-    assert {kind: Ledger(marks)[kind] for kind in then["ledger"]} == then["ledger"]
+    for row in rows:
+        now, before = by_first_line(header, row), then["rows_at_the_next_run"][row[0]]
+        assert by_first_line(before, before.values()).items() - now.items() == {
+            ("Attendance", before["Attendance"])
+        }
+    for kind, values in then["ledger"].items():
+        assert {key: Ledger(marks)[kind][key] for key in values} == values
     results = {each.number: (each.values, each.final) for each in update(marks).results.values()}
-    assert results == {n: (each["values"], each["final"]) for n, each in then["results"].items()}
+    assert results == {
+        n: (each["values"] | {"recheck": None}, each["final"])
+        for n, each in then["results"].items()
+    }
 
     printed = words_of(marks / "marked" / "0001-Student A.pdf")
-    for given in ("46.6", "Labeltheaxes", "Seethesecondrecord.", "Clearandcomplete."):
+    for given in ("Howthetotalof46.6", "Labeltheaxes", "Seethesecondrecord.", "Clearandcomplete."):
         assert given in printed
     assert "48.4" in words_of(marks / "marked" / "0002-李四.pdf")
+
+
+def test_a_marks_folder_keeps_typed_totals_holds_and_names_and_its_second_gradebook(tmp_path):
+    marks = unpack("class-0.2.0", tmp_path) / "marks"
+    for name, cells in {
+        "gradebook-new-1.xlsx": {"O4": "Typed beside it"},
+        "gradebook.xlsx": {"N2": 70, "P3": "Ask on Monday", "B4": "Wang Wu", "F2": None},
+    }.items():
+        book = openpyxl.load_workbook(marks / "gradebook.xlsx")
+        for address, value in cells.items():
+            book.worksheets[0][address] = value
+        book.save(marks / name)
+    first, second, third = update(marks).results.values()  # the submissions are not even there
+    assert (first.final, first.values["penalty"], first.values["q:08-step-size"]) == (70, 5, 7)
+    assert (second.final, second.values["recheck"]) == (None, "Ask on Monday")
+    assert (third.name, third.values["comment"], third.final) == ("Wang Wu", "Typed beside it", 60)
+    assert [path.name for path in marks.glob("*.xlsx")] == ["gradebook.xlsx"]

@@ -2,14 +2,17 @@
 
 import ast
 import json
+import os
 import re
 import sys
+import threading
 import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import psutil
 from IPython.core.inputtransformer2 import TransformerManager
 
 from labkit.course.catalogue import exercises
@@ -39,6 +42,13 @@ def _run(source: str, names: dict[str, Any], whole: bool) -> None:
                     exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
 
 
+def _end_with(parent: int) -> None:
+    """An endless loop must not outlive a labkit that was killed."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
+
+
 def main() -> None:
     folder, steps = Path.cwd(), count()
 
@@ -46,6 +56,7 @@ def main() -> None:
         (folder / f"step-{next(steps)}.json").write_bytes(json.dumps([status, message]).encode())
 
     job = json.loads((folder / "job.json").read_bytes())
+    threading.Thread(target=_end_with, args=(job["parent"],), daemon=True).start()
     set_language(job["lang"])
     exercises()
     sys.path.append(str(folder))  # for the student's own modules

@@ -37,7 +37,7 @@ def run_exercises(work: Work) -> Verdicts:
     verdicts: Verdicts = {}
     while own.keys() - verdicts.keys():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            job = {"lang": language(), "others": others, "own": own}
+            job = {"lang": language(), "others": others, "own": own, "parent": os.getpid()}
             for file, code in work.modules.items():
                 write_whole(Path(scratch, file), code.encode())
             (Path(scratch) / "job.json").write_bytes(json.dumps(job).encode())

@@ -15,10 +15,10 @@ NAMED = 6  # of the classmates who have the same thing
 
 
 def compare(students: list[Submission], course: Course) -> list[str]:
-    """Fill in each student's `compared` and `alike`. Returns lines for the teacher."""
+    """Fill in each student's `findings` and `alike`. Returns lines for the teacher."""
     students = [student for student in students if student.works]
     partners = _partners(students)
-    titles = {q.id: course.title(q) for q in course.questions.values()}
+    titles = {q.id: course.title(column) for column, q in course.questions.items()}
     summaries = [[work.summary for work in student.works.values()] for student in students]
     records = [{k: v for s in own for k, v in s.records.items()} for own in summaries]
     answers = [
@@ -28,16 +28,21 @@ def compare(students: list[Submission], course: Course) -> list[str]:
     _shared(students, partners, records, "grading.shared_records")
     _shared(students, partners, answers, "grading.shared_answers")
 
+    other_number, edited = text("grading.found_number"), text("grading.found_edited")
     owners = {seed_of(student.number): j for j, student in enumerate(students)}
     for i, student in enumerate(students):
         for j in sorted({owners.get(s.seeds, i) for s in summaries[i]} - partners[i]):
-            student.compared.append(text("grading.shared_seeds", who=students[j].label))
+            student.find(other_number, [text("grading.shared_seeds", who=students[j].label)])
+        allowed = {seed_of(students[j].number) for j in partners[i]}
+        for summary in summaries[i]:
+            student.find(other_number, summary.other_numbers, not allowed >= {*summary.other_seeds})
+            student.find(edited, summary.facts)
 
     odd = [s for s, own in zip(students, summaries, strict=True) if any(o.other_table for o in own)]
     if 2 * len(odd) >= len(students) > 0:  # the teacher replaced the table, and did not say so
         return [text("grading.replaced_table")]
     for student in odd:
-        student.compared.append(text("grading.fact_table"))
+        student.find(text("grading.found_table"), [text("grading.fact_table")])
     return []
 
 
@@ -57,7 +62,8 @@ def _shared(
         for group, names in by_group.items():
             if others := [students[j] for j in sorted(group - allowed)]:
                 who, what = listed((other.label for other in others), NAMED), listed(names, 6)
-                student.compared.append(text(message, count=len(names), what=what, who=who))
+                fact = text(message, count=len(names), what=what, who=who)
+                student.find(text("grading.found_shared"), [fact])
                 student.alike += [o.key for o in others[:NAMED] if o.key not in student.alike]
 
 

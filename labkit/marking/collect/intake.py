@@ -5,12 +5,13 @@ One bad file never stops the others.
 
 import json
 import os
+import threading
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,6 @@ from labkit.notebook.records.status import Status
 from labkit.notebook.work.reading import Work
 from labkit.training.progress import progress_bar
 
-STORE = ".labkit-grading"
 BATCH_BYTES, BATCH_FILES = 16 * MB, 20
 MAX_WORKERS, WORTH_A_WORKER = 4, 20  # files
 _NOBODYS_FAULT = ("common.cannot_write", "files.in_use")
@@ -38,7 +38,7 @@ class Intake:
 
     def __init__(self, store: Path, course: Course) -> None:
         self.store, self.course = store, course
-        program = [path.stat().st_mtime for path in sorted(Path(__file__).parent.glob("*.py"))]
+        program = Path(__file__).stat().st_mtime  # installing another labkit changes it
         self.stamp = fingerprint((course.stamp, language(), program))
         self.summaries: dict[str, Summary] = {}
 
@@ -67,6 +67,21 @@ class Intake:
             self._save("listing", {k: [[*vars(i).values()] for i in v] for k, v in found.items()})
         return [item for own in found.values() for item in own]
 
+    def read_kept(self) -> list[Item]:
+        """The same from the store alone, as on a computer that lacks the submissions."""
+        listing = self._load("listing", any_stamp=True)
+        kept = [Item(tuple(names), *rest) for own in listing.values() for names, *rest in own]
+        stale = [self.store / f"{i.digest}.notebook" for i in kept if not self._recall(i.digest)]
+        copies = [path for path in stale if path.exists()]
+        unread = (("", Item((), content=path.read_bytes())) for path in copies)
+        taken = self._take_all(_batches(unread), len(copies))
+        for _, item in progress_bar(text("grading.progress_reading"), taken, len(copies)):
+            self._recall(item.digest)
+        for path in stale:  # of a lesson that is not required, only the cover is kept
+            if not path.exists() and (cover := self._load(f"{path.stem}.summary", any_stamp=True)):
+                self.summaries[path.stem] = Summary(**cover)
+        return kept
+
     def stored(self, digest: str) -> Summary | None:
         """That of a notebook which was read before, whether or not it is still among the files."""
         if not self._recall(digest) and (path := self.store / f"{digest}.notebook").exists():
@@ -88,11 +103,13 @@ class Intake:
                 if summary.verdicts.get(name, [""])[0] == Status.PASSED != status:
                     summary.facts.append(text("grading.fact_verdict", name=name))
             summary.verdicts, summary.ran = summary.verdicts | verdicts, True
+            summary.unchecked = [name for name in summary.unchecked if name not in verdicts]
 
     def tidy(self, wanted: Collection[str]) -> None:
         for path in self.store.glob("*.summary"):
-            for suffix in (".notebook", ".html", ".summary") * (path.stem not in wanted):
-                delete(path.with_suffix(suffix))
+            if path.stem not in wanted:
+                for suffix in (".notebook", ".html", ".summary"):
+                    delete(path.with_suffix(suffix))
 
     def _take_all(self, batches: Iterable[Batch], count: int) -> Iterator[tuple[str, Item]]:
         """A large class is shared among processes, with only a batch or two waiting for each."""
@@ -102,7 +119,7 @@ class Intake:
             return
         fresh = Intake(self.store, self.course)  # which has no summaries to send along
         spawn = get_context("spawn")
-        with ProcessPoolExecutor(workers, spawn, set_language, (language(),)) as pool:
+        with ProcessPoolExecutor(workers, spawn, _start_worker, (language(),)) as pool:
             waiting: deque[Future[Batch]] = deque()
             for batch in batches:
                 waiting.append(pool.submit(fresh._take, batch))
@@ -143,9 +160,20 @@ class Intake:
     def _save(self, name: str, value: object) -> None:
         write_whole(self.store / name, json.dumps({self.stamp: value}).encode())
 
-    def _load(self, name: str) -> Any:
+    def _load(self, name: str, any_stamp: bool = False) -> Any:
         with suppress(OSError, ValueError):
-            return json.loads((self.store / name).read_bytes()).get(self.stamp)
+            [(stamp, value)] = json.loads((self.store / name).read_bytes()).items()
+            return value if any_stamp or stamp == self.stamp else None
+
+
+def _start_worker(lang: str) -> None:
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    set_language(lang)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[Batch]:

@@ -7,7 +7,6 @@ from labkit.marking.collect.inbox import Item
 from labkit.marking.collect.intake import Intake
 from labkit.marking.collect.ownership import File, Notebook, Owner, decided
 from labkit.marking.collect.submissions import Submission
-from labkit.marking.course import column_of, is_question
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint, key_of
 from labkit.messages import text
@@ -69,7 +68,6 @@ def enter(files: list[File], submissions: list[Submission], ledger: Ledger) -> I
             if was and was["counts"] and key_of(was["number"]) != student.key:
                 yield text("grading.moved", file=file.path, old=was["number"], new=student.label)
             elif old != file.id and (old not in now or now[old] in student.files):
-                _carry(old, file, ledger)
                 yield text("grading.new_copy", who=student.label, file=file.path)
     for id, entry in before.items():
         if id not in now:
@@ -88,14 +86,3 @@ def _entry(file: Notebook) -> dict[str, object]:
         "substance": summary.substance if any(summary.effort) else file.item.digest,
         "basis": summary.basis,
     }
-
-
-def _carry(old: str, file: Notebook, ledger: Ledger) -> None:
-    """A student's new copy keeps the page's mark of each answer that is still the same."""
-    same = ledger["file"][old].get("basis", {}).items() & file.summary.basis.items()
-    columns = {column_of(question) for question, _ in same}
-    for key, mark in list(ledger["mark"].items()):
-        work, _, column = key.partition(" ")
-        stays = column in columns or not is_question(column)
-        if work == old and stays and f"{file.id} {column}" not in ledger["mark"]:
-            ledger.set("mark", f"{file.id} {column}", mark)

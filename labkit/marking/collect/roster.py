@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from labkit.datasets.reader.cells import Grid, Row, read_bytes, read_grids
 from labkit.marking.names import key_of, letters, numbers_in
@@ -22,6 +23,13 @@ NAME_HEADINGS = (
     "(学生)?姓名.*|(student|full)?name|名字",
     "(first|given|last|family|sur)name|student",
 )
+CLASS_HEADINGS = "(行政|专业|所在)?班级?(名称)?|class|section|group"
+
+
+class Roster(NamedTuple):
+    names: dict[str, str]  # by number, in the file's order
+    classes: dict[str, str]  # by the number's key
+    passed_over: list[str]  # a line for each row or sheet
 
 
 @dataclass(frozen=True)
@@ -78,18 +86,22 @@ def class_lists(path: Path, covers: Iterable[str]) -> tuple[list[ClassList], lis
     ]
 
 
-def read_roster(path: Path, covers: Iterable[str] = ()) -> tuple[dict[str, str], list[str]]:
-    """Number → name in the file's order, and a line for each row that was passed over."""
+def read_roster(path: Path, covers: Iterable[str] = ()) -> Roster:
     found, passed_over = class_lists(path, covers)
     students: dict[str, tuple[str, str]] = {}
+    classes = {}
     for each in found:
-        for (line, cells), _, number, name in each.entries():
+        headings = enumerate(map(letters, each.header[1]))
+        columns = [c for c, heading in headings if re.fullmatch(CLASS_HEADINGS, heading)]
+        for (line, cells), k, number, name in each.entries():
+            if columns:  # lists that stand side by side may have one each
+                classes[key_of(number)] = cell_at(cells, columns[min(k, len(columns) - 1)])
             where = {"file": each.title, "line": line, "number": number}
             if not number:
                 passed_over.append(text("grading.roster_row", row=" ".join(cells), **where))
             elif letters(students.setdefault(key_of(number), (number, name))[1]) != letters(name):
                 raise LabError("grading.roster_twice", **where)
-    return dict(students.values()), passed_over
+    return Roster(dict(students.values()), classes, passed_over)
 
 
 def _number(cell: str) -> str:

@@ -1,19 +1,17 @@
 """What each student handed in: which of several copies counts, and what is missing."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from statistics import fmean
 
 from labkit.marking.collect.ownership import File, Notebook, stem
+from labkit.marking.collect.roster import Roster
 from labkit.marking.collect.summary import about
 from labkit.marking.course import Course
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of
 from labkit.messages import text
 from labkit.messages.wording import listed
-from labkit.notebook.records.status import Status
 from labkit.notebook.submit import OTHER
 
 _MAY_HOLD_WORK = re.compile(r"(?i).*\.(docx?|wps|odt|rtf|pptx?|html?|rar|7z|tar|t?gz)")
@@ -31,8 +29,6 @@ class Kind(StrEnum):
     REWORDED = auto()
     GONE = auto()
     ROSTER = auto()
-    MARK = auto()
-    OVERRIDE = auto()
 
     @property
     def words(self) -> str:
@@ -52,11 +48,13 @@ class Submission:
 
     number: str  # as their row shows it
     name: str
+    group: str = ""  # their class
     files: list[File] = field(default_factory=list)
     works: dict[str, Notebook] = field(default_factory=dict)  # the one that counts, by lesson
     rivals: list[Notebook] = field(default_factory=list)  # copies that might count instead
     problems: list[Problem] = field(default_factory=list)
-    compared: list[str] = field(default_factory=list)  # facts that come from the class
+    findings: dict[str, list[str]] = field(default_factory=dict)  # their kind in words → facts
+    suspect: bool = False  # a finding holds the PDF until the teacher has looked
     alike: list[str] = field(default_factory=list)  # the keys of those it has work in common with
 
     @property
@@ -69,11 +67,11 @@ class Submission:
 
     @property
     def facts(self) -> list[str]:
-        return [fact for work in self.works.values() for fact in work.summary.facts] + self.compared
+        return [fact for facts in self.findings.values() for fact in facts]
 
     @property
-    def doubts(self) -> list[str]:
-        return [problem.reason for problem in self.problems if problem.kind == Kind.DOUBT]
+    def work_ids(self) -> dict[str, str]:
+        return {lesson: work.id for lesson, work in self.works.items()}
 
     @property
     def status(self) -> str:
@@ -83,34 +81,17 @@ class Submission:
         told = about(file.path if file else self.label, reason)
         self.problems.append(Problem(kind, self.number, told))
 
-    def cell(self, column: str, course: Course, ledger: Ledger) -> str:
-        """Where the ledger keeps that mark of theirs: with the question's notebook, or with any."""
-        own = self.works.get(course.lesson_of.get(column, ""))
-        cells = [f"{work.id} {column}" for work in ([own] if own else self.works.values())]
-        return max(cells, key=ledger["mark"].__contains__, default="")
-
-    def automatic(self, course: Course) -> dict[str, float]:
-        """Out of 100. Facts take nothing off, and another edition's report gets no such mark."""
-        found = {lesson: work.summary for lesson, work in self.works.items()}
-        if not found or any(summary.other_edition for summary in found.values()):
-            return {}
-        have = {(lesson, k): n for lesson, s in found.items() for k, n in s.have.items()}
-        said = {(lesson, k): v[0] for lesson, s in found.items() for k, v in s.verdicts.items()}
-        marks = {}
-        if course.panels:
-            shares = [have.get((lesson, panel), 0) / n for lesson, panel, n in course.panels]
-            weights = [n if course.required.edition > 1 else 1 for *_, n in course.panels]
-            marks["experiments"] = fmean(shares, weights)
-        if course.exercises:
-            marks["exercises"] = fmean(said.get(e) == Status.PASSED for e in course.exercises)
-        return {part: round(100 * share, 1) for part, share in marks.items()}
+    def find(self, kind: str, facts: list[str], suspect: bool = True) -> None:
+        if facts:
+            self.findings.setdefault(kind, []).extend(facts)
+            self.suspect |= suspect
 
 
 def gather(
-    files: list[File], course: Course, roster: Mapping[str, str], ledger: Ledger
+    files: list[File], course: Course, roster: Roster, ledger: Ledger
 ) -> tuple[list[Submission], Submission]:
     """The students, those of the roster first, and a stand-in for the files that are nobody's."""
-    students = {key_of(number): Submission(number, name) for number, name in roster.items()}
+    students = {key_of(number): Submission(number, name) for number, name in roster.names.items()}
     nobody = students[""] = Submission("", "")
     for file in sorted(files, key=lambda f: (f.owner.number, not isinstance(f, Notebook))):
         owner = file.owner
@@ -119,10 +100,14 @@ def gather(
         student.name = student.name or owner.name
         student.files.append(file)
     del students[""]
+    for key, (number, name) in ledger["student"].items():  # as the teacher added or named them
+        students.setdefault(key, Submission(number, name)).name = name
     for student in students.values():
         _account(student)
         for lesson in course.lessons:
             _choose(student, lesson, course, ledger)
+        covers = (work.summary.group for work in student.works.values())
+        student.group = roster.classes.get(student.key) or next(filter(None, covers), "")
     for file in nobody.files:
         if not file.owner.by_teacher:
             nobody.note(Kind.UNREADABLE, file.item.problem or text("grading.other_format"), file)
@@ -144,6 +129,7 @@ def _account(student: Submission) -> None:
 def _choose(student: Submission, lesson: str, course: Course, ledger: Ledger) -> None:
     copies = [f for f in student.files if isinstance(f, Notebook) and f.summary.lesson == lesson]
     if not copies:
+        lesson = course.lessons[lesson].title
         if found := listed(file.path for file in student.files if file.summary):
             student.note(Kind.PARTIAL, text("grading.only_others", lesson=lesson, files=found))
         elif not student.files:
@@ -172,7 +158,7 @@ def _choose(student: Submission, lesson: str, course: Course, ledger: Ledger) ->
         student.note(Kind.GONE, text("grading.gone"), best)
     if best.summary.other_edition:
         student.note(Kind.EDITION, text("grading.other_edition"), best)
-    elif changed := [q for q in course.questions.values() if q.id in best.summary.reworded]:
+    elif changed := [c for c, q in course.questions.items() if q.id in best.summary.reworded]:
         titles = listed(map(course.title, changed))
         student.note(Kind.REWORDED, text("grading.reworded", questions=titles), best)
 

@@ -12,6 +12,8 @@ from labkit.messages import LabError, text
 from labkit.messages.wording import printable, short
 from labkit.notebook.ipynb import dig, mark, parse_notebook
 from labkit.notebook.records.record import Record
+from labkit.notebook.records.status import Status
+from labkit.notebook.records.student import seed_of
 from labkit.notebook.work.cells import Cell, Role, cells_of
 from labkit.notebook.work.reading import Work, read_work
 
@@ -25,9 +27,11 @@ class Summary:
     """Plain values only, since it is saved as JSON for the next run."""
 
     lesson: str
-    number: str  # this and the next two as the cover gives them
+    number: str  # this and the next three as the cover gives them
     name: str
     partners: str
+    group: str = ""
+    lang: str = ""
     other_edition: bool = False  # than the course's
     substance: str = ""  # a hash of all but the cover
     effort: list[int] = field(default_factory=list)  # as Work.effort
@@ -41,11 +45,14 @@ class Summary:
     have: dict[str, int] = field(default_factory=dict)  # panel → the records that count
     lacking: list[str] = field(default_factory=list)  # as the student's checklist said it
     verdicts: dict[str, list[str]] = field(default_factory=dict)
+    unchecked: list[str] = field(default_factory=list)  # written, but with no verdict for that code
     ran: bool = False  # or else the verdicts are self-reported
     checked: int = 0
     uncheckable: int = 0
     other_table: bool = False
     facts: list[str] = field(default_factory=list)
+    other_numbers: list[str] = field(default_factory=list)  # lines on records of another number
+    other_seeds: list[int] = field(default_factory=list)  # the first seeds of those numbers
     record_facts: dict[str, list[str]] = field(default_factory=dict)  # by the record's id
 
 
@@ -66,13 +73,15 @@ def open_work(content: bytes, course: Course) -> Work:
 
 def summarise(work: Work, course: Course) -> Summary:
     """A notebook that is not required tells only whose it is."""
-    cover = work.student.number, work.student.name, work.student.partners
-    number, name, partners = (printable(value)[:200] for value in cover)
-    found = Summary(work.lesson, number, name, partners)
+    cover = work.student.number, work.student.name, work.student.partners, work.student.group
+    number, name, partners, group = (printable(value)[:200] for value in cover)
+    found = Summary(work.lesson, number, name, partners, group, work.lang)
     if work.lesson in course.lessons:
         found.other_edition = work.edition != course.lessons[work.lesson].edition
         found.effort = list(work.effort)
         found.verdicts = {exercise.name: [exercise.status, ""] for exercise in work.exercises}
+        written = (exercise for exercise in work.exercises if exercise.edited)
+        found.unchecked = [each.name for each in written if each.status == Status.UNCHECKED]
         _records(found, work, course)
         _answers(found, work)
         body = [cell for cell in work.cells if cell.role != Role.SETUP]
@@ -85,16 +94,36 @@ def _records(found: Summary, work: Work, course: Course) -> None:
     found.checked, found.uncheckable = findings.checked, findings.uncheckable
     found.other_table, found.record_facts = findings.other_table, findings.facts
     for record in records:
-        name = text("grading.record", panel=short(printable(record.panel)), number=record.name)
+        name = text("grading.record", panel=_panel_name(work, record.panel), number=record.name)
         found.records[record_hash(record)] = name
         found.facts += [about(name, fact) for fact in findings.facts.get(record.id, [])]
-    found.facts += [*work.other_numbers, *dict.fromkeys(work.logbook.problems)]
+        if not record.made_under(work.student.number):
+            own_seed = dig(record.values, "seed", kind=int) // 100 * 100
+            found.other_seeds.append(seed_of(record.student) if record.student else own_seed)
+    found.facts += dict.fromkeys(work.logbook.problems)
+    found.other_numbers = work.other_numbers
     found.latest = max((record.time for record in records), default=0)
     found.seeds = 100 * mode([dig(r.values, "seed", kind=int) // 100 for r in records] or [0])
     for panel in course.required.needs[work.lesson]:
-        standing = course.required.standing(work.lesson, panel, records)
-        found.have[panel] = standing.have
-        found.lacking += [about(panel, line) for line in standing.lines]
+        found.have[panel] = course.required.standing(work.lesson, panel, records).have
+    found.lacking = lacking(work, course)
+
+
+def lacking(work: Work, course: Course) -> list[str]:
+    """What the records lack, panel by panel."""
+    return [
+        about(_panel_name(work, panel), " ".join(lines))
+        for panel in course.required.needs[work.lesson]
+        if (lines := course.required.standing(work.lesson, panel, work.logbook.records()).lines)
+    ]
+
+
+def _panel_name(work: Work, panel: str) -> str:
+    """Its section's title and, where the section has several panels, its place among them."""
+    section = work.panels.get(panel) or panel
+    neighbours = [name for name, title in work.panels.items() if title == section]
+    place = f" ({neighbours.index(panel) + 1})" if len(neighbours) > 1 else ""
+    return short(printable(section), 60) + place
 
 
 def _answers(found: Summary, work: Work) -> None:

@@ -27,8 +27,10 @@ MARK_CELL = re.compile(r"\d{1,3}([.,]\d+)?|[A-F][+-]?|[优良中].?|不?[及合]
 
 def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
     """Returns the lines to print. `wanted` is the heading or letter of the column for the marks."""
-    content, results = read_bytes(sheet), update(output).results
-    found, lines = class_lists(sheet, results)
+    content, state = read_bytes(sheet), update(output)
+    results = state.results
+    found, passed_over = class_lists(sheet, results)
+    lines = state.news + passed_over
     if not (content.startswith(b"PK") or found[0].grid.delimiter.strip(" ")):
         raise LabError("grading.fill_format", file=sheet.name)
     absent = {key: result.final for key, result in results.items() if result.final is not None}

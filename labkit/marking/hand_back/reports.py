@@ -2,92 +2,148 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from labkit.files import delete, move, safe_name, write_whole
-from labkit.marking.collect.intake import STORE
-from labkit.marking.collect.labels import MOODLE
+from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
-from labkit.marking.collect.summary import open_work
-from labkit.marking.course import FULL, Course
-from labkit.marking.ledger import Ledger
-from labkit.marking.mark.marks import Result, shown
+from labkit.marking.collect.summary import lacking, open_work
+from labkit.marking.course import Course
+from labkit.marking.hand_back.gradebook import retire
+from labkit.marking.ledger import STORE
+from labkit.marking.mark.marks import Marks, earned, is_number, shown
+from labkit.marking.mark.results import Result, moodle_folder, upload_key
 from labkit.marking.mark.rubric import given, rubric_of
-from labkit.marking.names import fingerprint
-from labkit.marking.workbook import retire
-from labkit.messages import LabError, text
-from labkit.notebook.export.document import Feedback
+from labkit.marking.names import fingerprint, same_name
+from labkit.messages import LabError, speaking, text
+from labkit.messages.wording import listed
+from labkit.notebook.export.document import TOTAL, Feedback
 from labkit.notebook.export.export import render
+from labkit.notebook.records.status import Status
 from labkit.training.progress import progress_bar
 
-FOLDER, PACKED = "marked", "marked.zip"
+FOLDER, PACKED, INDEX = "marked", "marked.zip", Path(STORE, "reports.json")
 
 
 @dataclass(frozen=True)
 class Report:
+    """All that a PDF depends on, in the language of the student's notebook."""
+
     digest: str
     number: str
     name: str
     mark: str
     comment: str
     feedback: dict[str, Feedback]
+    lists_lacks: bool  # whether the experiments' mark counts and is labkit's own
     folder: str  # in the zip. Moodle returns a file to the student whose folder it is in.
 
 
+def file_names(students: list[Submission], course: Course) -> dict[str, str]:
+    """The id of each notebook that counts → the name of its PDF."""
+    names, taken = {}, set()
+    for student in students:
+        for lesson, work in student.works.items():
+            stem = safe_name(f"{student.number}-{student.name}".strip("-"))
+            if len(course.lessons) > 1:
+                stem += f"-{lesson}"
+            if stem.casefold() in taken:
+                stem += f"-{work.id[:6]}"
+            taken.add(stem.casefold())
+            names[work.id] = f"{stem}.pdf"
+    return names
+
+
 def marked(
-    students: list[Submission], results: Mapping[str, Result], course: Course, ledger: Ledger
+    students: list[Submission], results: Mapping[str, Result], marks: Marks
 ) -> dict[str, Report]:
     """The reports that may go out, by their files' names."""
-    reports: dict[str, Report] = {}
-    taken = set()
+    reports, names = {}, file_names(students, marks.course)
     for student in (student for student in students if results[student.key].final is not None):
-        values, name = results[student.key].values, results[student.key].name
-        penalty = values["penalty"] and text("grading.penalty", points=shown(values["penalty"]))
-        cover = shown(values["total"]), "\n".join(filter(None, [shown(values["comment"]), penalty]))
-        for lesson, work in student.works.items():
-            stem = safe_name(f"{student.number}-{name}".strip("-"))
-            stem += f"-{lesson}" * (len(course.lessons) > 1)
-            stem += f"-{work.id[:6]}" * (stem.casefold() in taken)
-            taken.add(stem.casefold())
-            feedback = {
-                question.id: _feedback(f"{work.id} {column}", values[column], ledger)
-                for column, question in course.questions.items()
-                if course.lesson_of[column] == lesson and values[column] is not None
-            }
-            own = work.item.parts[len(work.parcel) - 1 : -1]
-            folder = next((f"{part}/" for part in own if MOODLE.fullmatch(part)), "")
-            who = student.number, name
-            reports[f"{stem}.pdf"] = Report(work.item.digest, *who, *cover, feedback, folder)
+        for work in student.works.values():
+            with speaking(work.summary.lang):
+                reports[names[work.id]] = _report(student, work, results[student.key], marks)
     return reports
 
 
-def _feedback(cell: str, points: float, ledger: Ledger) -> Feedback:
+def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -> Report:
+    course, values, total = marks.course, result.values, shown(result.final)
+    penalty = ""
+    if values["penalty"] and is_number(result.final):
+        penalty = text("grading.penalty", points=shown(values["penalty"]))
+    feedback = {
+        TOTAL: Feedback(total, [*_breakdown(student, result, marks), *filter(None, [penalty])])
+    }
+    for column, question in course.questions.items():
+        if course.lesson_of[column] == work.summary.lesson and column in result.cells:
+            feedback[question.id] = _feedback(result.cells[column], column, marks)
+    folder, _ = moodle_folder(work)
+    if marks.ledger["settled"].get(upload_key(student, work), [""])[0] == "apart":
+        folders = map(moodle_folder, student.files)
+        folder = next((own for own, who in folders if same_name(who, student.name)), "")
+    comment = "\n".join(filter(None, [values["comment"], penalty]))
+    lists_lacks = "experiments" in course.weights and not result.cells.keys() & {
+        "experiments",
+        "total",
+    }
+    who = student.number, student.name
+    return Report(work.item.digest, *who, total, comment, feedback, lists_lacks, folder)
+
+
+def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[str]:
+    course, values = marks.course, result.values
+    if "total" in result.cells:
+        yield text("grading.total_by_hand", mark=shown(result.subtotal))
+        return
+    parts = {course.title(part): [part] for part in course.automatic}
+    parts[text("grading.part_answers")] = list(course.questions)
+    parts |= {course.title(part): [part] for part in course.by_hand}
+    for what, columns in parts.items():
+        if columns and columns[0] in course.weights:
+            mark, full, weight = (
+                shown(float(sum(each[c] for c in columns)))
+                for each in (values, course.ranges, course.weights)
+            )
+            adds = shown(earned(values, columns, course))
+            yield text("grading.share", what=what, mark=mark, full=full, weight=weight, adds=adds)
+    failed = [
+        name for (_, name), status in marks.statuses(student).items() if status != Status.PASSED
+    ]
+    if failed and "exercises" in course.weights and "exercises" not in result.cells:
+        yield text("grading.not_passed", names=listed(failed, len(failed)))
+    if absent := [work.title for k, work in course.lessons.items() if k not in student.works]:
+        yield text("grading.not_handed_in", lesson=listed(absent))
+
+
+def _feedback(cell: str, column: str, marks: Marks) -> Feedback:
     """Points, and the items that were missed, are shown only where the mark came from the items."""
-    mark, rubric = given(ledger, cell), rubric_of(ledger, cell.partition(" ")[2])
-    adds_up = replace(mark, direct=None).points(rubric) == points
+    mark, rubric = given(marks.ledger, cell), rubric_of(marks.ledger, column)
+    points, full = marks.value(cell), marks.course.ranges[column]
+    adds_up = replace(mark, direct=None).points(rubric, full) == points
     items = [
         f"{item.signed}  {item.words}" if adds_up and item.points is not None else item.words
         for item in mark.ticked(rubric)
     ]
     wanted = [item for item in rubric if (item.points or 0) > 0]
-    if adds_up and sum(item.points or 0 for item in wanted) <= FULL:  # or some exclude others
+    if adds_up and sum(item.points or 0 for item in wanted) <= full:  # or some exclude others
         items += [text("grading.missed", item=i.words) for i in wanted if i.id not in mark.items]
-    return Feedback(f"{shown(points)} / {FULL}", items, mark.comment)
+    return Feedback(f"{shown(points)} / {shown(full)}", items, mark.comment)
+
+
+def made_reports(output: Path) -> dict[str, str]:
+    """Each PDF that labkit has made → the fingerprint of its Report."""
+    made = json.loads((output / INDEX).read_bytes()) if (output / INDEX).exists() else {}
+    return {name: stamp for name, stamp in made.items() if (output / FOLDER / name).exists()}
 
 
 def write_reports(
-    reports: dict[str, Report], course: Course, output: Path, make: bool
+    reports: dict[str, Report], course: Course, output: Path, progress: Callable[[int, int], None]
 ) -> Iterator[str]:
-    """Withdraw each PDF whose mark is outdated and, with `make`, write those that are due."""
-    folder, index = output / FOLDER, output / STORE / "reports.json"
+    """Withdraw each PDF that is outdated, and write those that are due."""
+    folder, made = output / FOLDER, made_reports(output)
     stamps = {name: fingerprint(report) for name, report in reports.items()}
-    made: dict[str, str] = {}
-    with suppress(OSError, ValueError):
-        made = json.loads(index.read_bytes())
-    made = {name: stamp for name, stamp in made.items() if (folder / name).exists()}
     if made != stamps:
         delete(output / PACKED)
     for name in [name for name in made if made[name] != stamps.get(name)]:
@@ -96,28 +152,32 @@ def write_reports(
             del made[name]
         except LabError as error:
             yield text("grading.outdated", file=name, reason=error)
-    due = [name for name in reports if name not in made] if make else []
-    for name in progress_bar(text("grading.progress_writing"), due):
+    due = [name for name in reports if name not in made]
+    for done, name in enumerate(progress_bar(text("grading.progress_writing"), due)):
+        progress(done, len(due))
         try:
             write_whole(folder / name, _pdf(reports[name], course, output))
         except Exception as error:  # one student's file never stops the class
             yield text("grading.no_report", file=name, reason=error)
             continue
         made[name] = stamps[name]
-        write_whole(index, json.dumps(made).encode())
-    if make and (ready := [name for name in reports if made.get(name) == stamps[name]]):
+        write_whole(output / INDEX, json.dumps(made).encode())
+    if ready := [name for name in reports if made.get(name) == stamps[name]]:
         if not (output / PACKED).exists():
             with zipfile.ZipFile(draft := output / STORE / PACKED, "w") as archive:
                 for name in ready:
-                    archive.write(folder / name, reports[name].folder + name)
+                    archive.write(folder / name, Path(reports[name].folder, name))
             move(draft, output / PACKED)
-        counts = {"count": len(ready), "made": len(made.keys() & due)}
-        yield text("grading.wrote_reports", path=folder, packed=PACKED, **counts)
+        yield text("grading.wrote_reports", path=folder, count=len(made.keys() & due))
 
 
 def _pdf(report: Report, course: Course, output: Path) -> bytes:
     """Its cover names the student whom the work was given to."""
     work = open_work((output / STORE / f"{report.digest}.notebook").read_bytes(), course)
-    student = replace(work.student, number=report.number, name=report.name)
-    work = replace(work, student=student)
-    return render(work, "pdf", None, report.mark, report.comment, report.feedback)[0]
+    work = replace(work, student=replace(work.student, number=report.number, name=report.name))
+    with speaking(work.lang):
+        lacks = [text("grading.missed", item=line) for line in lacking(work, course)]
+    total = replace(report.feedback[TOTAL], comment="\n".join(lacks) if report.lists_lacks else "")
+    return render(work, "pdf", None, report.mark, report.comment, report.feedback | {TOTAL: total})[
+        0
+    ]

@@ -1,33 +1,21 @@
-"""The marks in a row of the gradebook: their total, and whether they may be handed back."""
+"""Where the ledger keeps each mark of a student, and what the marks come to."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
+from statistics import fmean
 from typing import Any
 
-from labkit.marking.course import FULL, Course, is_question
-from labkit.marking.workbook import Book
-
-
-@dataclass
-class Result:
-    """A student's row, as the gradebook shows it."""
-
-    number: str
-    values: dict[str, Any]  # column → a mark or the comment, or None
-    typed: set[str]  # the columns that the teacher filled in there, and not in the page
-    name: str = ""
-    holds: list[str] = field(default_factory=list)  # why the mark may not go out
-
-    @property
-    def is_begun(self) -> bool:
-        answers = (value for column, value in self.values.items() if is_question(column))
-        return bool(self.typed) or any(value is not None for value in answers)
-
-    @property
-    def final(self) -> float | str | None:
-        return None if self.holds or self.values["total"] == "" else self.values["total"]
+from labkit.marking.collect.ownership import Notebook
+from labkit.marking.collect.submissions import Submission
+from labkit.marking.course import FULL, TEXTS, Course
+from labkit.marking.ledger import Ledger
+from labkit.marking.mark.rubric import LONGEST, given, rubric_of
+from labkit.marking.names import key_of
+from labkit.messages import LabError
+from labkit.messages.numbers import read_number
+from labkit.notebook.records.status import Status
 
 
 def is_number(value: object) -> bool:
@@ -35,51 +23,111 @@ def is_number(value: object) -> bool:
 
 
 def shown(mark: object) -> str:
-    return f"{round(mark, 2):g}" if isinstance(mark, float) else "" if mark is None else str(mark)
+    if isinstance(mark, float):
+        return f"{round(mark, 2):g}"
+    return "" if mark is None else str(mark)
 
 
-def _terms(course: Course) -> list[tuple[float, list[str], int]]:
-    """For each part, its weight, its columns and their full marks together."""
-    questions = list(course.questions)
-    return [
-        (weight, questions, FULL * len(questions)) if part == "answers" else (weight, [part], 100)
-        for part, weight in course.shares.items()
-        if weight
-    ]
-
-
-def formula(book: Book, row: str, course: Course) -> str:
-    """Each cell is named, since a range would take in a column that the teacher inserts."""
-
-    def cells(columns: list[str]) -> str:
-        return ",".join(book.marks.cell(row, column).coordinate for column in columns)
-
-    terms = _terms(course)
-    needed = [column for _, columns, _ in terms for column in columns]
-    parts = "+".join(f"{weight:g}*SUM({cells(columns)})/{full}" for weight, columns, full in terms)
-    rounded = f"ROUND(100*({parts})/{sum(weight for weight, *_ in terms):g},1)"
-    net = f"MAX(0,{rounded}-SUM({cells(['penalty'])}))"
-    return f'=IF(COUNT({cells(needed)})={len(needed)},{net},"")' if terms else ""
-
-
-def total(book: Book, row: str, course: Course) -> float | None:
-    """The formula's result, rounded as a spreadsheet rounds."""
-    terms = [
-        (w, [book.value(row, c) for c in columns], full) for w, columns, full in _terms(course)
-    ]
-    if not terms or not all(is_number(v) for _, values, _ in terms for v in values):
+def read_mark(typed: str, least: float, most: float) -> float | None:
+    """None if nothing was typed."""
+    if not typed.strip():
         return None
-    exact = 100 * sum(w * sum(v) / full for w, v, full in terms) / sum(w for w, *_ in terms)
-    rounded = float(Decimal(f"{exact:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP))
-    penalty = book.value(row, "penalty")
-    return max(0, round(rounded - penalty, 9)) if is_number(penalty) else rounded
+    number = read_number(re.sub("[,，]", ".", typed))
+    if not least <= number <= most:
+        raise LabError("marking.bad_number", typed=typed, least=least, most=most)
+    return round(number, 2)
 
 
-def faults(book: Book, row: str, course: Course) -> Iterator[str]:
-    """The cells that hold no mark within their range. A total may be a grade, such as B+ or 优."""
-    for column, most in course.ranges.items():
-        value = book.value(row, column)
-        grade = column == "total" and isinstance(value, str) and not re.search(r"\d|^#", value)
-        good = grade or (is_number(value) and 0 <= value <= most)
-        if not good and book.marks.is_typed(row, column):
-            yield book.marks.cell(row, column).coordinate
+class Marks:
+    def __init__(self, ledger: Ledger, course: Course) -> None:
+        self.ledger, self.course = ledger, course
+        handed_in = defaultdict(list)
+        for id, entry in reversed(ledger["file"].items()):
+            handed_in[key_of(entry["number"]) or id, entry["lesson"]].append(id)
+        self._copies = {id: ids for ids in handed_in.values() for id in ids}
+
+    def copies(self, work: str) -> list[str]:
+        """The notebook's id, and then those of its student's other copies, the newest first."""
+        return [work, *(id for id in self._copies.get(work, []) if id != work)]
+
+    def cells(self, key: str, works: Mapping[str, str], column: str) -> list[str]:
+        """The cells that may hold the mark, for the student with that key and those notebooks.
+
+        An answer has the mark of a copy in which it is the same. Any other mark may be with any
+        copy, or with the student, if it was given before they handed in.
+        """
+        if own := works.get(self.course.lesson_of.get(column, "")):
+            files, question = self.ledger["file"], column.removeprefix("q:")
+            bases = {
+                c: files.get(c, {}).get("basis", {}).get(question, c) for c in self.copies(own)
+            }
+            homes = [id for id, basis in bases.items() if basis == bases[own]]
+        else:
+            homes = [id for work in works.values() for id in self.copies(work)] + [f"#{key}"]
+        return [f"{home} {column}" for home in homes]
+
+    def cell(self, key: str, works: Mapping[str, str], column: str) -> str:
+        cells = self.cells(key, works, column)
+        return next((cell for cell in cells if cell in self.ledger["mark"]), cells[0])
+
+    def value(self, cell: str) -> Any:
+        """The mark or the words that were given there, or None."""
+        mark, column = given(self.ledger, cell), cell.partition(" ")[2]
+        if column in TEXTS:
+            return mark.comment or None
+        rubric = rubric_of(self.ledger, column) if mark.items else []
+        return mark.points(rubric, self.course.ranges.get(column, FULL))
+
+    def read(self, column: str, typed: str) -> float | str | None:
+        """What was typed for that column. A total may be a grade, such as B+ or 优."""
+        if len(typed) > LONGEST:
+            raise LabError("marking.too_long", most=LONGEST)
+        if column in TEXTS or (
+            column == "total" and re.fullmatch(r"[^\W\d]\D{0,11}", typed.strip())
+        ):
+            return typed.strip() or None
+        return read_mark(typed, 0, self.course.ranges.get(column, 100))
+
+    def verdict(self, work: Notebook, name: str) -> tuple[str, str]:
+        """An exercise's status and message. The status is "" while the teacher has to decide."""
+        verdict = work.summary.verdicts.get(name, [Status.ABSENT, ""])
+        if name in work.summary.unchecked:
+            verdict = self.ledger["verdict"].get(f"{work.id} {name}", ["", ""])
+        return verdict[0], verdict[1]
+
+    def statuses(self, student: Submission) -> dict[tuple[str, str], str]:
+        """Of each required exercise, by its lesson and its name."""
+        works = student.works
+        return {
+            (lesson, name): self.verdict(works[lesson], name)[0]
+            if lesson in works
+            else Status.ABSENT
+            for lesson, name in self.course.exercises
+        }
+
+    def automatic(self, student: Submission) -> dict[str, float]:
+        """Out of 100. Findings take nothing off, and another edition's report gets no such mark."""
+        course, found = self.course, {k: work.summary for k, work in student.works.items()}
+        if not found or any(summary.other_edition for summary in found.values()):
+            return {}
+        have = {(lesson, k): n for lesson, s in found.items() for k, n in s.have.items()}
+        marks = {}
+        if course.panels:
+            shares = [have.get((lesson, panel), 0) / n for lesson, panel, n in course.panels]
+            weights = [n if course.required.edition > 1 else 1 for *_, n in course.panels]
+            marks["experiments"] = fmean(shares, weights)
+        if (statuses := self.statuses(student).values()) and all(statuses):
+            marks["exercises"] = fmean(status == Status.PASSED for status in statuses)
+        return {part: round(100 * share, 1) for part, share in marks.items()}
+
+
+def earned(values: Mapping[str, Any], columns: list[str], course: Course) -> float | None:
+    """What the marks in those columns add to the total, or None if one of them is missing."""
+    if not columns or not all(is_number(values[column]) for column in columns):
+        return None
+    return sum(course.weights[c] * values[c] / course.ranges[c] for c in columns)
+
+
+def rounded(exact: float) -> float:
+    """To one decimal, with a half going up."""
+    return float(Decimal(f"{exact:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP))

@@ -1,13 +1,14 @@
 """A question's rubric, and the mark that its ticked items give."""
 
+import math
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
-from labkit.marking.course import FULL
 from labkit.marking.ledger import Ledger
 from labkit.messages import text
 
+EVERY_QUESTION = "all"  # the key of the items that serve every question
+LONGEST = 2_000  # characters in a comment
 _POINTS = re.compile(r"\*\*(?:Marking points|评分要点)[:：]?\*\*[:：]?")
 
 
@@ -24,47 +25,49 @@ class Item:
 
 @dataclass(frozen=True)
 class Mark:
-    """What the page holds for one cell of the gradebook."""
+    """What was given in one column to one piece of work."""
 
     items: list[str] = field(default_factory=list)
-    direct: float | None = None  # it counts in place of the items' points
+    direct: float | str | None = None  # in place of the items' points. A total may be a grade.
     comment: str = ""
-    replaces: list[Any] | None = None  # a token, and the value typed in the cell that it took over
+    by: str = ""
 
     def ticked(self, rubric: list[Item]) -> list[Item]:
         return [item for item in rubric if item.id in self.items]
 
-    def points(self, rubric: list[Item]) -> float | None:
+    def points(self, rubric: list[Item], full: float) -> float | str | None:
         points = [item.points for item in self.ticked(rubric) if item.points is not None]
         if self.direct is not None or not points:
             return self.direct
-        return min(max(0, round(sum(points), 2)), FULL)
-
-    def value(self, ledger: Ledger, column: str) -> float | str | None:
-        """What goes into the cell."""
-        if column == "comment":
-            return self.comment or None
-        return self.points(rubric_of(ledger, column) if self.items else [])
+        return min(max(0, round(sum(points), 2)), full)
 
 
 def given(ledger: Ledger, cell: str) -> Mark:
     """`cell` is a notebook's id, a space and a column."""
-    return Mark(**ledger["mark"].get(cell, {}))
+    stored = ledger["mark"].get(cell, {})
+    return Mark(**{key: stored[key] for key in stored if key != "replaces"})  # a field of 0.2.0
+
+
+def items_of(ledger: Ledger, key: str) -> list[Item]:
+    """A question has none until the page has stored them."""
+    return [Item(*item) for item in ledger["rubric"].get(key, [])]
 
 
 def rubric_of(ledger: Ledger, column: str) -> list[Item]:
-    """Empty until the page has stored one."""
-    return [Item(*item) for item in ledger["rubric"].get(column, [])]
+    return items_of(ledger, column) + items_of(ledger, EVERY_QUESTION)
 
 
-def split_model(model: str) -> tuple[str, list[Item]]:
+def split_model(model: str, full: float) -> tuple[str, list[Item]]:
     """A model answer without its marking points, and a rubric that shares the marks among them."""
     answer, *points = _POINTS.split(model, 1)
     parts = re.split(r"(?:^|[;；。.])\s*[(（]\d[)）]", "".join(points))
     lines = [line for part in parts if (line := " ".join(part.split()).strip(" ;.；。"))]
     lines = lines or text("marking.usual_points").split("|")
-    share, more = divmod(FULL, len(lines))
+    shares: list[float] = []
+    for left in range(len(lines), 0, -1):  # whole points where that is possible, the first the most
+        rest = full - sum(shares)
+        shares.append(math.ceil(rest / left) if rest >= left > 1 else round(rest / left, 2))
     return answer, [
-        Item(str(k), line[0].upper() + line[1:] if line[0].isascii() else line, share + (k < more))
+        Item(str(k), line[0].upper() + line[1:] if line[0].isascii() else line, shares[k])
         for k, line in enumerate(lines)
     ]

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
@@ -12,18 +11,20 @@ from statistics import fmean
 from typing import Any
 
 from labkit.files import bundled
-from labkit.marking.collect.intake import STORE
 from labkit.marking.collect.ownership import Notebook
+from labkit.marking.collect.pinning import PINNED_ANSWERS
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.collect.summary import open_work
 from labkit.marking.course import Course
 from labkit.marking.grade import State
-from labkit.marking.ledger import Ledger
+from labkit.marking.ledger import STORE
 from labkit.marking.mark.marks import is_number
-from labkit.marking.mark.rubric import Item, Mark, given, rubric_of, split_model
+from labkit.marking.mark.results import result_of
+from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, given, items_of, split_model
 from labkit.marking.names import key_of
 from labkit.messages import LANGUAGES, LabError, language, speaking, text
 from labkit.messages.wording import short
+from labkit.notebook.export.fragments import LOOSE
 from labkit.notebook.export.markdown import to_html
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
@@ -39,34 +40,55 @@ BUILDER = CHECKOUT / "lessons" / "build.py"
 
 
 class Desk:
-    def __init__(self, output: Path, state: State) -> None:
-        self.output, self.ledger, self.stamp = output, Ledger(output), ""
-        self.report = state.news  # of the latest update
+    def __init__(self, output: Path, state: State, marker: str = "") -> None:
+        self.output, self.marker, self.stamp = output, marker, ""
+        self.report = state.news  # what the latest import or making of PDFs said
         self.coming: Notebook | None = None  # what Enter will show
         self.take(state)
 
     def take(self, state: State) -> None:
-        self.state, self.course = state, state.course
-        self.ledger.catch_up()
-        self.queue = [student for student in state.students if student.works]
+        self.state, self.marks, self.course = state, state.marks, state.marks.course
+        self.ledger = state.marks.ledger
         self.files = {f.id: (s, f) for s in (*state.students, state.nobody) for f in s.files}
         self.students = {student.key: student for student in state.students}
-        self._unmarked: dict[str, tuple[list[Any], list[Submission]]] = {}
+        self.groups = sorted({student.group for student in state.students} - {""})
+        self._unmarked: dict[str, tuple[object, list[Submission]]] = {}
         self._cells = {
-            column: [student.cell(column, self.course, self.ledger) for student in self.queue]
+            column: [c for s in state.students for c in self.marks.cells(s.key, s.work_ids, column)]
             for column in self.course.questions
         }
+        self.add_up()
         if self.stamp != self.course.stamp:
             self.stamp, questions = self.course.stamp, self.course.questions
-            models = model_answers(self.ledger["setting"].get("answers"), self.course)
+            models = model_answers(self.output / PINNED_ANSWERS, self.course)
             blank = Cell("", "markdown", "")
             cells = {column: models.get(q.id, blank) for column, q in questions.items()}
-            split = {column: split_model(cell.source) for column, cell in cells.items()}
+            split = {
+                c: split_model(cell.source, self.course.ranges[c]) for c, cell in cells.items()
+            }
             self.first_rubrics = {column: items for column, (_, items) in split.items()}
             answers = [replace(cells[c], source=answer) for c, (answer, _) in split.items()]
             self.models = dict(zip(questions, to_html(answers), strict=True))
             prompts = to_html([question.prompt for question in questions.values()])
             self.prompts = dict(zip(questions, prompts, strict=True))
+
+    def add_up(self) -> None:
+        self.ledger.catch_up()
+        self.state.results = {s.key: result_of(s, self.marks) for s in self.state.students}
+
+    @property
+    def group(self) -> str:
+        """The class that the page is filtered by, or ""."""
+        return group if (group := self.ledger["page"].get("group")) in self.groups else ""
+
+    @property
+    def listed(self) -> list[Submission]:
+        group = self.group
+        return [student for student in self.state.students if group in ("", student.group)]
+
+    @property
+    def queue(self) -> list[Submission]:
+        return [student for student in self.listed if student.works]
 
     def student(self, handle: str) -> Submission:
         if handle not in self.files and handle not in self.students:
@@ -77,32 +99,39 @@ class Desk:
         return self.students[key].label if (key := key_of(number)) in self.students else number
 
     def rubric(self, column: str) -> list[Item]:
-        stored = column in self.ledger["rubric"]
-        return rubric_of(self.ledger, column) if stored else self.first_rubrics.get(column, [])
+        own = self.first_rubrics[column]
+        if column in self.ledger["rubric"]:
+            own = items_of(self.ledger, column)
+        return own + items_of(self.ledger, EVERY_QUESTION)
+
+    def cell(self, student: Submission, column: str) -> str:
+        return self.marks.cell(student.key, student.work_ids, column)
 
     def mark(self, student: Submission, column: str) -> Mark:
-        return given(self.ledger, student.cell(column, self.course, self.ledger))
-
-    def typed(self, student: Submission, column: str) -> Any:
-        """What the teacher typed in the gradebook, unless they have since marked over it here."""
-        result = self.state.results[student.key]
-        if column in result.typed:
-            over = self.mark(student, column).replaces
-            return None if over and over[0] not in self.state.taken else result.values[column]
-        return None
+        return given(self.ledger, self.cell(student, column))
 
     def value(self, student: Submission, column: str) -> Any:
-        typed = self.typed(student, column)
-        return self.mark(student, column).value(self.ledger, column) if typed is None else typed
+        return self.marks.value(self.cell(student, column))
 
     def unmarked(self, column: str) -> list[Submission]:
         """Every key asks this of every question, and changes the marks of one at most."""
         cells = map(self.ledger["mark"].get, self._cells[column])
-        marks = [self.ledger["rubric"].get(column), *cells]
+        marks = [self.group, *self.ledger["rubric"].values(), *cells]
         if self._unmarked.get(column, ([], []))[0] != marks:
             left = [student for student in self.queue if self.value(student, column) is None]
             self._unmarked[column] = marks, left
         return self._unmarked[column][1]
+
+    def blanks(self) -> list[str]:
+        """The cells of the unmarked answers in which the student wrote nothing at all."""
+        return [
+            self.cell(student, column)
+            for column, question in self.course.questions.items()
+            for student in self.unmarked(column)
+            if (work := student.works.get(self.course.lesson_of[column]))
+            and not (work.summary.other_edition or question.id in work.summary.answers)
+            and not (self.html(work.id).get(question.id) or self.html(work.id).get(LOOSE))
+        ]
 
     def usage(self, column: str) -> Counter[str]:
         """How many answers each item was given to."""
@@ -112,12 +141,13 @@ class Desk:
         marks = [mark for s in self.queue if is_number(mark := self.value(s, column))]
         return round(fmean(marks), 1) if marks else None
 
-    def _stored(self, file: Notebook, form: str = "notebook") -> Path:
-        return self.output / STORE / f"{file.item.digest}.{form}"
+    def _stored(self, file: Notebook) -> Path:
+        return self.output / STORE / f"{file.item.digest}.notebook"
 
-    def html(self, file: Notebook) -> dict[str, str]:
-        """Its answers, as `work_html` made them when it was first read."""
-        return json.loads(self._stored(file, "html").read_bytes())
+    def html(self, id: str) -> dict[str, str]:
+        """A notebook's answers, as `work_html` made them when it was first read."""
+        path = self.output / STORE / f"{self.ledger['file'][id]['digest']}.html"
+        return json.loads(path.read_bytes()) if path.exists() else {}
 
     def work(self, file: Notebook) -> Work:
         return open_work(self._stored(file).read_bytes(), self.course)
@@ -142,15 +172,14 @@ def _records(path: Path) -> tuple[Logbook, str]:
     return logbook_of(notebook), declared(notebook)[1] or language()
 
 
-def model_answers(folder: str | None, course: Course) -> dict[str, Cell]:
+def model_answers(folder: Path, course: Course) -> dict[str, Cell]:
     """By the question's id, from solved notebooks. A checkout of labkit can build those itself."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        if not folder and BUILDER.exists():
-            command = [sys.executable, str(BUILDER), *course.lessons, "--solved", scratch]
-            subprocess.run(command, capture_output=True)  # it lacks a teacher's own lessons
-        paths = notebooks_in(Path(folder or scratch))
-        keys = [(lesson, lang) for lang in (*LANGUAGES, language()) for lesson in course.lessons]
-        works = [read_work(paths[key], course.folder) for key in keys if key in paths]
+    if not folder.exists() and BUILDER.exists():
+        command = [sys.executable, str(BUILDER), *course.lessons, "--solved", str(folder)]
+        subprocess.run(command, capture_output=True)  # it lacks a teacher's own lessons
+    paths = notebooks_in(folder)
+    keys = [(lesson, lang) for lang in (*LANGUAGES, language()) for lesson in course.lessons]
+    works = [read_work(paths[key], course.folder) for key in keys if key in paths]
     return {
         q.id: replace(q.answer[0], source="\n\n".join(cell.source for cell in q.answer))
         for work in works

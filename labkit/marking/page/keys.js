@@ -4,6 +4,7 @@
 const message = document.getElementById("message");
 const regions = (page) => [...page.querySelectorAll("#top, main > [data-region]")];
 const isField = (element) => element?.matches("input, textarea") ?? false;
+const controls = (region) => [...region.querySelectorAll("a, button, input, select, textarea")];
 const isOurs = (element) => element && !element.closest(".words"); // and not a student's
 const keyed = (key) => [...document.querySelectorAll("[data-key]")].find((e) => isOurs(e) && e.dataset.key === key);
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
@@ -13,6 +14,7 @@ let queue = Promise.resolve();
 let waiting = 0;
 let errors = 0;
 let offline = false;
+let digit = { key: "", time: 0 }; // the latest key, if it was one from 1 to 9
 let pointer = Promise.resolve(); // a button must not be replaced between its press and its release
 
 // A key acts on what the keys before it have brought up, however fast they came.
@@ -52,26 +54,43 @@ async function ask(address, options) {
   }
 }
 
-async function show(address, options) {
+async function show(address, options, stay = false) {
   const [response, body] = await ask(address, options);
+  if (response.status === 409) {
+    if (!confirm(JSON.parse(body).error)) throw Error("");
+    return show(address, { ...options, body: JSON.stringify({ ...JSON.parse(options.body), sure: "" }) });
+  }
   if (!response.ok) throw Error(response.status === 422 ? JSON.parse(body).error : response.statusText);
   if (response.status === 204) return;
   await pointer;
   const page = new DOMParser().parseFromString(body, "text/html");
   const moved = response.url !== location.href;
+  const find = document.getElementById("find")?.value ?? "";
   if (moved) history.pushState(null, "", response.url);
+  if (moved) say("");
   const [main, next] = [document, page].map((each) => each.querySelector("main"));
   const fresh = regions(page).map((region) => [region, region.outerHTML]);
   if (main.className !== next.className) main.replaceWith(next);
   for (const [region, html] of fresh) {
     const old = regions(document).find((each) => each.id === region.id);
-    const inUse = !moved && isField(document.activeElement) && old.contains(document.activeElement);
+    const isTypedIn = isField(document.activeElement) && old.contains(document.activeElement);
+    const inUse = !moved && (isTypedIn || old.querySelector("form"));
     if (old !== region && (inUse || served.get(region.id) === html)) continue;
+    const tabbedTo = moved ? -1 : controls(old).findIndex((each) => each.matches(":focus-visible"));
     if (old !== region) old.replaceWith(region);
+    controls(region)[tabbedTo]?.focus();
     served.set(region.id, html);
   }
-  if (moved) scrollTo(0, 0);
+  if (moved && !stay) scrollTo(0, 0);
+  if (moved) document.querySelector("form input")?.focus();
+  if (find && document.getElementById("find")) filter((document.getElementById("find").value = find));
   watch();
+}
+
+function filter(words) {
+  for (const row of document.querySelectorAll("[data-row]")) {
+    row.hidden = !row.textContent.toLowerCase().includes(words.trim().toLowerCase());
+  }
 }
 
 const refresh = () => later(() => show(location.href));
@@ -94,7 +113,19 @@ function send(form) {
   return show("act", { method: "POST", body });
 }
 
+// The fields of the rubric's editor that were changed. They are saved together, when it is left.
+function edits() {
+  const fields = [...document.querySelectorAll("main > [data-region] > form [name]")];
+  const changed = fields.filter((f) => f.value !== f.defaultValue || f.checked !== f.defaultChecked);
+  const boxes = changed.filter((f) => f.type === "checkbox" && f.checked !== f.defaultChecked);
+  return [
+    ...changed.filter((f) => f.type !== "checkbox").map((f) => [f.name, f.value]),
+    ...boxes.map((f) => [f.name, f.checked ? "on" : ""]),
+  ];
+}
+
 async function save(field, form = formOf(field)) {
+  if (field.form || !form.do) return;
   const was = field.saved ?? field.defaultValue;
   const value = field.value;
   if (value === was) return;
@@ -103,7 +134,7 @@ async function save(field, form = formOf(field)) {
   try {
     await send({ ...form, value, was });
   } catch (error) {
-    field.saved = "live" in form ? was : value;
+    field.saved = "live" in form || "confirm" in form ? was : value;
     throw error;
   }
 }
@@ -113,20 +144,27 @@ function saveLater(field) {
   later(() => save(field, form));
 }
 
-function use(element) {
+async function use(element, form = formOf(element)) {
   if (isField(element)) {
     element.focus();
-    element.setSelectionRange("live" in element.dataset ? element.value.length : 0, element.value.length);
-  } else {
-    return element.href ? show(element.href) : send(formOf(element));
+    return element.setSelectionRange("live" in element.dataset ? element.value.length : 0, element.value.length);
   }
+  if (edits().length && !("discard" in form)) {
+    await send({ ...formOf(document.querySelector("form")), ...Object.fromEntries(edits()) });
+  }
+  return element.href ? show(element.href, undefined, "stay" in form) : send(form);
 }
 
 function press(key, typed = key) {
   const before = errors;
+  const tens = key === "0" && performance.now() - digit.time < 800 ? digit.key : "";
+  digit = { key: /^[1-9]$/.test(key) ? key : "", time: performance.now() };
   later(async () => {
     const field = document.activeElement;
     if (errors > before) return; // it was meant to follow something that did not happen
+    if (!isField(field) && tens && keyed("0")) {
+      return send({ ...formOf(keyed(tens) ?? keyed("0")), do: "number", number: `${tens}0` });
+    }
     if (!isField(field)) return keyed(key) && use(keyed(key));
     // Typed ahead, before the field that it is for had come up.
     if (typed.length === 1) {
@@ -147,11 +185,13 @@ addEventListener("keydown", (event) => {
   if (isField(target)) {
     if (key !== "Escape" && (key !== "Enter" || event.shiftKey)) return;
     event.preventDefault();
+    if (target.form) return later(() => use(keyed("g")));
     if (key === "Enter" && target.value.trim()) saveLater(target);
     target.blur();
     if (key === "Enter" && "next" in target.dataset) press("Enter");
     return;
   }
+  if (target.matches("select")) return;
   if (pane && /^Arrow(Up|Down)$/.test(key)) {
     event.preventDefault();
     const column = event.shiftKey ? document.getElementById("reading") : pane;
@@ -170,16 +210,23 @@ addEventListener("keydown", (event) => {
 addEventListener("click", (event) => {
   const element = event.target.closest("a[href], button");
   if (event.target.matches("img")) event.target.classList.toggle("zoomed");
-  if (!isOurs(element) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!isOurs(element) || element.target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   element.blur();
   const form = formOf(element);
-  if (!offline) later(() => (element.href ? show(element.href) : send(form)));
+  // A double click would go on to press whichever button has taken this one's place.
+  if (!offline && (event.detail < 2 || element.href)) later(() => use(element, form));
 });
 
 addEventListener("input", ({ target }) => "live" in target.dataset && saveLater(target));
+addEventListener("input", ({ target }) => target.id === "find" && filter(target.value));
+addEventListener("change", ({ target }) => {
+  if (!target.matches("select")) return;
+  target.blur();
+  later(() => use(target, { ...formOf(target), value: target.value }));
+});
 addEventListener("focusout", ({ target, relatedTarget }) => {
-  if (!isField(target) || !target.isConnected) return;
+  if (!isField(target) || !target.isConnected || target.form) return;
   if (!("confirm" in target.dataset)) saveLater(target); // half a student number is nobody's
   if (!isField(relatedTarget)) refresh();
 });
@@ -189,5 +236,5 @@ addEventListener("pointerdown", () => {
 });
 addEventListener("popstate", refresh);
 addEventListener("focus", refresh); // another tab may have marked meanwhile
-addEventListener("beforeunload", (event) => waiting > 0 && offline && event.preventDefault());
+addEventListener("beforeunload", (event) => ((waiting > 0 && offline) || edits().length > 0) && event.preventDefault());
 watch();

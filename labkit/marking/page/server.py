@@ -12,16 +12,16 @@ from pathlib import Path
 from tornado.httpserver import HTTPServer
 from tornado.ioloop import PeriodicCallback
 from tornado.netutil import bind_sockets
-from tornado.web import Application, HTTPError, RequestHandler
+from tornado.web import Application, HTTPError, RequestHandler, StaticFileHandler
 
-from labkit.marking.grade import update
-from labkit.marking.page.actions import act
+from labkit.marking.grade import is_edited, release, update
+from labkit.marking.hand_back.gradebook import NAME
+from labkit.marking.page.actions import UnconfirmedError, act, run_code
 from labkit.marking.page.desk import Desk
 from labkit.marking.page.views import VIEWS, render, start_of
-from labkit.marking.workbook import NAME, is_open
 from labkit.messages import LabError, text
 
-IDLE_SECONDS = 10  # without a key, after which the marks are copied to the gradebook
+IDLE_SECONDS = 10  # without a key, after which the gradebook is exported
 STATIC = {"keys.js": "text/javascript", "page.css": "text/css"}
 POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
@@ -30,42 +30,37 @@ POLICY = (
 
 
 class Session:
-    def __init__(self, output: Path) -> None:
-        self.desk, self.book = Desk(output, update(output)), output / NAME
+    def __init__(self, output: Path, marker: str) -> None:
+        self.desk = Desk(output, update(output), marker)
         self.touched = 0.0  # when a mark was last given that the gradebook lacks
-        self.trouble = ""
-        self.release: asyncio.Task[None] | None = None  # the making of the PDFs
-        self._seen, self._turn = self._look(), asyncio.Lock()
+        self.progress: tuple[int, int] | None = None  # the PDFs made and due, while that goes on
+        self.task: asyncio.Task[None] | None = None
+        self._turn = asyncio.Lock()
 
-    async def update(self, release: bool = False) -> None:
-        """In a thread, so that keys go on working."""
+    async def update(self, action: str = "") -> None:
+        """In a thread, so that keys go on working. "import" and "release" read the gradebook."""
+        desk, asked = self.desk, action in ("import", "release")
         async with self._turn:
-            self.touched, self.trouble = 0, ""
+            self.touched = 0
             try:
-                state = await asyncio.to_thread(update, self.desk.output, release=release)
-                self.desk.take(state)
-                self.desk.report = state.lines if release else state.news
+                state = await asyncio.to_thread(update, desk.output, importing=asked)
+                if action == "release":
+                    state.news += await asyncio.to_thread(
+                        release, desk.output, state, self._advance
+                    )
+                desk.take(state)
+                desk.report = state.news if asked else desk.report
             except LabError as error:
-                self.trouble = str(error)
+                desk.report = [str(error)]
             finally:
-                self._seen = self._look()
+                self.progress = None if action == "release" else self.progress
 
-    async def keep_up(self, patience: float = IDLE_SECONDS) -> None:
-        """Unless the PDFs are being made, which takes minutes."""
-        if not self.is_releasing():
-            async with self._turn:
-                due = self.touched and time.monotonic() - self.touched >= patience
-            if due or self._seen != self._look():
-                await self.update()
+    def _advance(self, done: int, due: int) -> None:
+        self.progress = done, due
 
-    def is_releasing(self) -> bool:
-        return bool(self.release and not self.release.done())
-
-    def _look(self) -> tuple[float, bool]:
-        """It changes when the teacher opens, saves or closes the gradebook."""
-        with suppress(OSError):
-            return self.book.stat().st_mtime, is_open(self.book)
-        return 0, False
+    async def keep_up(self) -> None:
+        if self.touched and time.monotonic() - self.touched >= IDLE_SECONDS and not self.progress:
+            await self.update()
 
 
 class Page(RequestHandler):
@@ -87,36 +82,45 @@ class Page(RequestHandler):
             return self.write(Path(__file__).with_name(view).read_bytes())
         if view not in VIEWS:
             return self.redirect("class")
-        if view != "question":  # the others show totals, which come from the gradebook
-            await session.keep_up(patience=0)
         query = {name: self.get_argument(name) for name in self.request.arguments}
         if view == "question" and "who" not in query:  # or a key would move on to the next
             return self.redirect(start_of(desk, query.get("column", "")))
-        behind = "" if desk.state.saved else text("marking.book_open", file=NAME)
         try:
-            self.write(render(desk, view, query, session.trouble or behind, session.is_releasing()))
+            notice = text("marking.book_edited", file=NAME) if is_edited(desk.output) else ""
+        except LabError as error:
+            notice = str(error)
+        try:
+            self.write(render(desk, view, query, notice, session.progress))
         except (LabError, FileNotFoundError):  # the work has gone since the link was made
             return self.redirect("class")
         if desk.coming:  # read it while the teacher reads this one
             asyncio.get_running_loop().call_later(0.15, desk.logbook, desk.coming)
 
     async def post(self, _token: str, _view: str) -> None:
-        session, ledger = self.session, self.desk.ledger
+        session, desk = self.session, self.desk
         form = {"place": "class", "request": ""} | json.loads(self.request.body)
-        decisions = {kind: dict(ledger[kind]) for kind in ("owner", "aside")}
+        decisions = {kind: dict(desk.ledger[kind]) for kind in ("owner", "aside", "student")}
         try:
-            place = act(self.desk, form)
+            ran = await asyncio.to_thread(run_code, desk, form) if form["do"] == "run" else form
+            place = act(desk, ran)
         except LabError as error:
-            self.set_status(422)
+            self.set_status(409 if isinstance(error, UnconfirmedError) else 422)
             return self.write({"error": str(error)})
         session.touched = time.monotonic()
         if "live" in form:  # a letter of a comment, which the page shows already
             return self.set_status(204)
-        if form["do"] == "release" and not session.is_releasing():
-            session.release = asyncio.create_task(session.update(release=True))
-        elif any(ledger[kind] != before for kind, before in decisions.items()):
-            await session.update()
+        if form["do"] == "release" and not session.progress:
+            session.progress, session.task = (0, 0), asyncio.create_task(session.update("release"))
+        elif form["do"] == "import" or any(desk.ledger[k] != old for k, old in decisions.items()):
+            await session.update(form["do"])
         self.redirect(place, status=303)
+
+
+class Marked(StaticFileHandler):
+    """The marked PDFs and their zip, which change under the same names."""
+
+    def set_extra_headers(self, path: str) -> None:
+        self.set_header("Cache-Control", "no-store")
 
 
 def listen(session: Session) -> tuple[HTTPServer, str]:
@@ -131,12 +135,15 @@ def listen(session: Session) -> tuple[HTTPServer, str]:
     with ledger.step():
         ledger.set("page", "address", [port, token])
     route = r"/([^/]+)/([^/]*)", Page, {"session": session, "token": token}
-    server = HTTPServer(Application([route], log_function=lambda _: None), max_body_size=10**6)
+    files = rf"/{token}/(marked\.zip|marked/[^/]+\.pdf)", Marked, {"path": session.desk.output}
+    server = HTTPServer(
+        Application([files, route], log_function=lambda _: None), max_body_size=10**6
+    )
     server.add_sockets(sockets)
     return server, f"http://127.0.0.1:{port}/{token}/class"
 
 
-def serve(output: Path, open_browser: bool) -> None:
+def serve(output: Path, marker: str, open_browser: bool) -> None:
     async def run() -> None:
         _, address = listen(session)
         PeriodicCallback(session.keep_up, 1000).start()
@@ -145,9 +152,8 @@ def serve(output: Path, open_browser: bool) -> None:
             await asyncio.to_thread(webbrowser.open, address)
         await asyncio.Event().wait()
 
-    session = Session(output.resolve())
+    session = Session(output.resolve(), marker)
     sys.setswitchinterval(0.0005)  # or a key would wait on the thread that writes the gradebook
     with suppress(KeyboardInterrupt):
         asyncio.run(run())
-    saved = update(output).saved
-    print(text("grading.wrote_book", path=saved) if saved else text("marking.left_open", file=NAME))
+    print(*update(output).news, text("marking.stopped"), sep="\n")

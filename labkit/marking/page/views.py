@@ -8,15 +8,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean, median, pstdev
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from tornado.template import Loader
 
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.collect.summary import record_hash
-from labkit.marking.course import FULL
+from labkit.marking.hand_back import reports
+from labkit.marking.importing.changes import conflicts, describe
 from labkit.marking.mark.marks import is_number, shown
+from labkit.marking.mark.rubric import EVERY_QUESTION, given, items_of
+from labkit.marking.names import fingerprint
 from labkit.marking.page.desk import Desk
 from labkit.messages import LabError, language, text
 from labkit.notebook.export.fragments import CODE, LOOSE
@@ -53,27 +56,46 @@ def moment(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) if plausible else "–"
 
 
-_HELPERS = (text, shown, link, handle, picture, moment, table_html, language, Picture, Notebook)
+_HELPERS = (
+    text,
+    shown,
+    link,
+    handle,
+    picture,
+    moment,
+    table_html,
+    language,
+    Picture,
+    Notebook,
+    quote,
+)
 _TEMPLATES = Loader(
     str(Path(__file__).with_name("templates")),
-    namespace={helper.__name__: helper for helper in _HELPERS}
-    | {"FULL": FULL, "LOOSE": LOOSE, "CODE": CODE},
+    namespace={helper.__name__: helper for helper in _HELPERS} | {"LOOSE": LOOSE, "CODE": CODE},
 )
 
 
-def render(desk: Desk, view: str, query: Query, notice: str = "", busy: bool = False) -> bytes:
-    desk.ledger.catch_up()
+def render(
+    desk: Desk, view: str, query: Query, notice: str = "", progress: tuple[int, int] | None = None
+) -> bytes:
+    if view == "question":
+        desk.ledger.catch_up()
+    else:
+        desk.add_up()
     left = {column: desk.unmarked(column) for column in desk.course.questions}
     values = {"desk": desk, "course": desk.course, "view": view, "column": "", "left": left}
-    values |= {"notice": notice, "busy": busy}
-    values |= {"doubtful": [student for student in desk.state.students if student.doubts]}
+    values |= {"notice": notice, "progress": progress, "queue": desk.queue}
+    results = desk.state.results
+    values |= {"results": results, "doubtful": [s for s in desk.listed if results[s.key].doubts]}
     return _TEMPLATES.load(f"{view}.html").generate(**values | VIEWS[view](desk, query, left))
 
 
 def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
     column, columns, queue = query.get("column", ""), list(left), desk.queue
-    if column not in left or (student := desk.student(query.get("who", ""))) not in queue:
+    if column not in left or not (student := desk.student(query.get("who", ""))).works:
         raise LabError("marking.changed")
+    if student not in queue:  # of another class than the page is filtered by
+        queue = [student, *queue]
     here, at = queue.index(student), columns.index(column)
     # The next unmarked answer to this question, round the class, and then to the later questions.
     waiting = set(left[column]) - {student}
@@ -84,12 +106,17 @@ def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> di
     comments = [item for item in rubric if item.points is None]
     desk.coming = ahead[0][1].works.get(lesson) if ahead else None
     file = student.works.get(lesson)
+    copies = desk.marks.copies(file.id) if file else []
+    homes = desk.marks.cells(student.key, student.work_ids, column)
+    changed = [id for id in copies if f"{id} {column}" not in homes]
     return {
+        "earlier": [(id, given(desk.ledger, f"{id} {column}")) for id in changed],
+        "shared": items_of(desk.ledger, EVERY_QUESTION),
         "column": column,
         "question": desk.course.questions[column],
         "student": student,
         "file": file,
-        "html": desk.html(file) if file else {},
+        "html": desk.html(file.id) if file else {},
         "place": here + 1,
         "next": link("question", ahead[0][1], column=ahead[0][0]) if ahead else link("class"),
         "neighbours": [queue[here - 1], queue[(here + 1) % len(queue)]],
@@ -106,11 +133,26 @@ def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> di
 
 
 def _class(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
-    finals = (result.final for result in desk.state.results.values())
+    results, order = desk.state.results, query.get("sort", "")
+    finals = (results[student.key].final for student in desk.listed)
     totals = [float(total) for total in finals if total is not None and is_number(total)]
     bins = Counter(min(int(total // 10), 9) for total in totals)
     figures = (fmean, median, pstdev, min, max) if totals else ()
+    due = reports.marked(desk.state.students, results, desk.marks)
+    stamps = {name: fingerprint(report) for name, report in due.items()}
+
+    def rank(student: Submission) -> tuple[bool, Any]:
+        column = order.removeprefix("-")
+        words = {"id": student.number, "group": student.group, "status": student.status}
+        value = words.get(column, results[student.key].values.get(column))
+        return is_number(value), value if is_number(value) else shown(value)
+
     return {
+        "rows": sorted(desk.listed, key=rank, reverse=order.startswith("-")),
+        "order": order,
+        "pdf_names": reports.file_names(desk.state.students, desk.course),
+        "made": reports.made_reports(desk.output),
+        "due": stamps,
         "totals": totals,
         "bins": [(f"{10 * k}–{10 * k + 9 + (k == 9)}", bins[k]) for k in range(10)],
         "figures": [round(figure(totals), 1) for figure in figures],
@@ -129,7 +171,7 @@ def _student(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dic
         work = desk.work(file)
         used = {panel for question in work.questions for panel in question.panels}
         rest = [panel for panel in work.logbook.panels() if panel not in used]
-        notebooks.append((file, work, desk.html(file), [*dict.fromkeys([*rest, APPENDIX])]))
+        notebooks.append((file, work, desk.html(file.id), [*dict.fromkeys([*rest, APPENDIX])]))
     return {"student": student, "notebooks": notebooks, "back": query.get("column")}
 
 
@@ -141,12 +183,24 @@ def _shared(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict
         for column, question in desk.course.questions.items():
             digests = {file.summary.answers.get(question.id) for file in files}
             if len(digests) == 1 and all(digests):
-                answers.append((column, [desk.html(file)[question.id] for file in files]))
+                answers.append((column, [desk.html(file.id)[question.id] for file in files]))
         for record in desk.logbook(one).records():
             if (digest := record_hash(record)) in other.summary.records:
                 records.append((record, [file.summary.records[digest] for file in files]))
     return {"pair": pair, "answers": answers, "records": records}
 
 
-VIEWS = {"question": _question, "class": _class, "student": _student, "shared": _shared}
-VIEWS["settle"] = lambda desk, query, left: {}
+def _copies(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    """Two copies of one student's notebook, for the template to show where they differ."""
+    student, ids = desk.student(query.get("who", "")), (query["who"], query.get("other"))
+    return {"student": student, "pair": [file for file in student.files if file.id in ids]}
+
+
+def _settle(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    found = conflicts(desk.ledger).items()
+    return {"conflicts": [(key, change, *describe(change, desk.marks)) for key, change in found]}
+
+
+VIEWS = {
+    view.__name__[1:]: view for view in (_question, _class, _student, _shared, _copies, _settle)
+}

@@ -18,11 +18,13 @@ from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Work
 
 FOR_THE_SCREEN = (Role.SETUP, Role.CHECKLIST, Role.GUIDE, Role.HINT)
+TOTAL = ":total"  # beside the questions' ids: the feedback that says how the total was reached
+_FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d))")  # not "$5 and $6"
 
 
 @dataclass(frozen=True)
 class Feedback:
-    """What the teacher gave one answer, as plain text."""
+    """What the teacher gave one answer, as plain text with formulas."""
 
     mark: str = ""
     items: Sequence[str] = ()
@@ -74,6 +76,8 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
             for sheet in condensed(work.logbook, panel):
                 yield from setter.sheet(sheet)
 
+    if TOTAL in feedback:
+        yield _feedback(text("export.total", mark=feedback[TOTAL].mark), feedback[TOTAL], setter)
     for cell in work.cells:
         if question := asked.get(cell.index):
             yield from _question(question, setter, feedback.get(question.id))
@@ -110,11 +114,25 @@ def _question(question: Question, setter: Typesetter, given: Feedback | None) ->
     yield part("answer", answer or [label(text("export.no_answer"))])
     if given:
         heading = text("export.marked" if given.mark else "export.box_comment", mark=given.mark)
-        items = [[node("Plain", words(item))] for item in given.items]
-        blocks = [node("Para", [node("Strong", words(heading))])]
-        blocks += [node("BulletList", items)] if items else []
-        blocks += [node("Para", words(line)) for line in given.comment.splitlines() if line.strip()]
-        yield part("feedback", blocks)
+        yield _feedback(heading, given, setter)
+
+
+def _feedback(heading: str, given: Feedback, setter: Typesetter) -> Node:
+    blocks = [node("Para", [node("Strong", words(heading))])]
+    if given.items:
+        blocks.append(node("BulletList", [_remark(item, "Plain", setter) for item in given.items]))
+    for line in filter(str.strip, given.comment.splitlines()):
+        blocks += _remark(line, "Para", setter)
+    return part("feedback", blocks)
+
+
+def _remark(line: str, kind: str, setter: Typesetter) -> list[Node]:
+    """A teacher's line. Its formulas are typeset, and nothing else in it is markup."""
+    pieces = _FORMULA.split(line.strip())
+    if len(pieces) == 1:
+        return [node(kind, words(line))]
+    pieces[::2] = [re.sub(r"[!-/:-@[-`{-~]", lambda m: f"&#{ord(m[0])};", p) for p in pieces[::2]]
+    return setter.cell(Cell("", "markdown", "".join(pieces)))
 
 
 def _worth_printing(cell: Cell) -> bool:

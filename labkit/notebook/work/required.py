@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from labkit.files import bundled
-from labkit.messages import LabError, language, text
+from labkit.messages import LANGUAGES, LabError, language, text
 from labkit.messages.wording import listed
 from labkit.notebook.ipynb import dig
 from labkit.notebook.records.record import Record
@@ -29,7 +29,23 @@ from labkit.training.settings import HANDOUT, KNOBS
 DEFAULT = bundled("notebooks") / "required.toml"
 PARTS = ("experiments", "exercises", "answers")
 SKIP_OPTIONAL = "skip_optional"  # among a notebook's panels
-EXAMPLES = {bool: "true", int: "3", str: '"eta"', dict: '{ mode = "batch" }'}
+EXAMPLES = {bool: "true", int: "3", str: '"eta"', dict: '{ mode = "batch" }', list: '["answers"]'}
+
+
+@dataclass(frozen=True)
+class HandPart:
+    """A part that the teacher marks by hand, such as attendance."""
+
+    weight: float
+    points: float = 100
+
+
+@dataclass(frozen=True)
+class Aim:
+    """One of the course's aims, whose attainment the school asks for."""
+
+    title: str
+    parts: list[str]  # questions' ids, and the names of whole parts
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,9 @@ class Required:
     edition: int = 1  # of the notebooks that the list was written for
     skip_optional: set[str] = field(default_factory=set)  # lessons
     problem: str = ""  # why the folder's own file could not be used
+    points: dict[str, float] = field(default_factory=dict)  # by the question's id
+    by_hand: dict[str, HandPart] = field(default_factory=dict)
+    aims: dict[str, Aim] = field(default_factory=dict)
 
     @property
     def notebooks(self) -> dict[str, dict[str, int]]:
@@ -110,7 +129,7 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
     for copies in course_copies(), course_copies(course), course_copies(course, edition=1):
         for (lesson, _), cells in copies.items():
             panels.setdefault(lesson, {}).update((n, None) for c in cells for n in c.panels)
-    _table(path, "", content, ("edition", "weights", "notebooks"))
+    _table(path, "", content, ("edition", "weights", "notebooks", "points", "by_hand", "aims"))
     weights = dict.fromkeys(PARTS, 0) | _table(path, "weights", content.get("weights"), PARTS)
     for name, weight in weights.items():
         valid = type(weight) in (int, float) and 0 <= weight < math.inf
@@ -118,6 +137,12 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
             raise LabError("requirements.file_weight", path=path, name=name, value=weight)
 
     required = Required({}, weights, _typed(path, "edition", content.get("edition", 1), int))
+    for question, points in _entries(path, content, "points"):
+        required.points[question] = _positive(path, f"points.{question}", points)
+    for name, line in _entries(path, content, "by_hand"):
+        required.by_hand[name] = _hand_part(path, f"by_hand.{name}", line)
+    for name, line in _entries(path, content, "aims"):
+        required.aims[name] = _aim(path, f"aims.{name}", line)
     notebooks = _table(path, "notebooks.08_lab_report", content.get("notebooks") or None, panels)
     for lesson, lines in notebooks.items():
         _table(path, f"notebooks.{lesson}", lines, [*panels[lesson], SKIP_OPTIONAL])
@@ -125,6 +150,35 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
             required.skip_optional.add(lesson)
         required.needs[lesson] = {k: _need(path, k, v, panels[lesson]) for k, v in lines.items()}
     return required
+
+
+def _entries(path: Path, content: dict[str, Any], name: str) -> list[tuple[str, Any]]:
+    """The lines of an optional table whose keys the teacher chooses."""
+    table = content.get(name, {})
+    return list(_table(path, name, table, table).items())
+
+
+def _positive(path: Path, name: str, value: Any) -> float:
+    if type(value) not in (int, float) or not 0 < value < math.inf:
+        raise LabError("requirements.file_positive", path=path, name=name, value=value)
+    return value
+
+
+def _hand_part(path: Path, name: str, line: object) -> HandPart:
+    given = {"weight": 0} | _table(path, name, line, ("weight", "points"))
+    return HandPart(**{key: _positive(path, f"{name}.{key}", given[key]) for key in given})
+
+
+def _aim(path: Path, name: str, line: object) -> Aim:
+    """The title is one text, or a table with a text for each language."""
+    given = _table(path, name, line, ("title", "parts"))
+    title = given.get("title", "")
+    if isinstance(title, dict):
+        titles = _table(path, f"{name}.title", title, LANGUAGES)
+        title = titles.get(language()) or next(iter(titles.values()), "")
+    parts = _typed(path, f"{name}.parts", given.get("parts"), list)
+    names = [_typed(path, f"{name}.parts", part, str) for part in parts]
+    return Aim(_typed(path, f"{name}.title", title, str), names)
 
 
 def _need(path: Path, panel: str, line: object, panels: Collection[str]) -> Need:

@@ -1,0 +1,176 @@
+"""What was typed in an exported gradebook: the cells that differ from what labkit wrote there."""
+
+import base64
+import io
+import json
+import re
+import warnings
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+
+from labkit.marking.course import AUTOMATIC, TEXTS
+from labkit.marking.hand_back.gradebook import FORMAT, SNAPSHOT
+from labkit.marking.importing.changes import Change, offer
+from labkit.marking.mark.marks import Marks, is_number, shown
+from labkit.marking.names import fingerprint, key_of
+from labkit.messages import LabError, text
+
+MAX_UNPACKED = 200_000_000
+
+
+@dataclass
+class Export:
+    path: Path
+    content: bytes
+    format: int  # 1 and 2 are those of labkit 0.1.0 and 0.2.0
+    snapshot: dict[str, Any]  # what labkit wrote: the headings, the values, and each row's work
+    rows: list[dict[str, Any]]  # column → what the cell holds now. A formula gives its result.
+
+
+def read_export(path: Path, content: bytes) -> Export:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as parts:
+            if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED:
+                raise ValueError(f"over {MAX_UNPACKED // 10**6} MB")
+        typed, results = _sheets(content, data_only=False), _sheets(content, data_only=True)
+        [_, version], *pieces = (list(row.values()) for row in typed.pop(SNAPSHOT).values())
+        packed = base64.b64decode("".join(piece for [piece] in pieces))
+        export = Export(path, content, int(version), json.loads(zlib.decompress(packed)), [])
+    except Exception as error:  # openpyxl passes on whatever a damaged part happens to raise
+        raise LabError("grading.bad_book", path=path, reason=repr(error)[:80]) from error
+    if export.format > FORMAT:
+        raise LabError("grading.newer_book", path=path, found=export.format, known=FORMAT)
+    title, top, columns = _header(export, typed)
+    for line, cells in typed[title].items():
+        if line > top:
+            # A formula that no spreadsheet has worked out stays as it was typed.
+            values = cells | results[title].get(line, {})
+            row = {column: values.get(index) for column, index in columns.items()}
+            export.rows.append(row | {"formula": cells.get(columns.get("total", 0))})
+    return export
+
+
+def _sheets(content: bytes, data_only: bool) -> dict[str, dict[int, dict[int, Any]]]:
+    """Title → row → column → value. iter_rows would visit every cell up to the farthest one."""
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(content), data_only=data_only)
+    sheets: dict[str, dict[int, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
+    for sheet in book.worksheets:
+        for (row, column), cell in sorted(sheet._cells.items()):
+            if cell.value is not None:
+                is_percent = is_number(cell.value) and "%" in cell.number_format
+                sheets[sheet.title][row][column] = f"{cell.value:.0%}" if is_percent else cell.value
+    return sheets
+
+
+def _header(export: Export, sheets: dict[str, Any]) -> tuple[str, int, dict[str, int]]:
+    """The sheet and the row with most of labkit's headings, and where each of those stands."""
+    written = export.snapshot["marks"]
+    keys = {plain(heading): column for column, heading in written["headings"].items()}
+
+    def column_of(typed: str) -> str:
+        if export.format < FORMAT:  # those versions let the teacher add words to a mark's heading
+            typed = next((h for h in keys if typed.startswith(f"{h} ") and "(" in h), typed)
+        return keys.get(typed, "")
+
+    readings = []
+    for title, rows in sheets.items():
+        for line in list(rows)[:30]:
+            found = [(key, c) for c, cell in rows[line].items() if (key := column_of(plain(cell)))]
+            if "id" in dict(found) and (title == written["title"] or 2 * len(found) > len(keys)):
+                readings.append((title == written["title"], len(found), title, line, found))
+    if not readings:
+        raise LabError("grading.no_header", path=export.path, heading=written["headings"]["id"])
+    *_, title, line, found = max(readings)
+    if twice := [key for key, c in found if dict(found)[key] != c]:
+        raise LabError("grading.twice", path=export.path, what=plain(written["headings"][twice[0]]))
+    return title, line, dict(found)
+
+
+def plain(value: object) -> str:
+    """A cell as text, without the spacing that a spreadsheet may change."""
+    return " ".join(shown(value).split())
+
+
+def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator[str]:
+    """Within a step. A cell counts as typed if it has changed since `source` was last imported."""
+    ledger, snapshot = marks.ledger, export.snapshot
+    written, identity = snapshot["marks"]["ours"], fingerprint((snapshot, source))
+    columns = [c for c in snapshot["marks"]["headings"] if ":" in c or c in ("penalty", *TEXTS)]
+    for column in (columns := [*columns, *AUTOMATIC, "total"]):
+        heading = snapshot["marks"]["headings"].get(column)
+        if heading and export.rows and column not in export.rows[0]:
+            yield text("grading.lost_column", heading=plain(heading))
+    for key, row in _students(export, columns).items():
+        works = snapshot["papers"].get(key, {})
+        if key not in written:
+            ledger.set("student", key, [plain(row["id"]), plain(row.get("name"))])
+        for column in (column for column in columns if column in row):
+            was = written.get(key, {}).get(column)
+            by_hand = snapshot.get("by_hand", {}).get(key, [])
+            is_computed = column in (*AUTOMATIC, "total") and column not in by_hand
+            if snapshot.get("ledger") != ledger["setting"]["id"] and not is_computed:
+                was = None  # the export of another ledger, or of a lost one: every mark is news
+            was = ledger["imported"].get(memo := f"{identity} {key} {column}", plain(was))
+            is_formula = column == "total" and _skeleton(row["formula"]) == was != ""
+            if plain(row[column]) != was and not is_formula:
+                ledger.set("imported", memo, plain(row[column]))
+                change = Change("mark", marks.cell(key, works, column), "points", None, by)
+                penalty = marks.value(marks.cell(key, works, "penalty")) if column == "total" else 0
+                yield from _offer(change, shown(row[column]), was, penalty or 0, marks, export)
+
+
+def _offer(
+    change: Change, typed: str, was: str, penalty: float, marks: Marks, export: Export
+) -> Iterator[str]:
+    """The sheet's total is less the `penalty`, and the ledger's is not."""
+    column, now = change.key.partition(" ")[2], marks.value(change.key)
+    try:
+        value = marks.read(column, typed)
+        if isinstance(value, float) and penalty:
+            value = marks.read(column, shown(value + penalty))
+    except LabError as error:
+        yield offer(replace(change, fault=str(error)), False, marks)
+        return
+    is_emptied = value is None and column != "recheck"
+    if plain(value) == plain(now) or (is_emptied and export.format < FORMAT):
+        return  # in those versions, emptying a cell brought back the page's mark
+    if column in TEXTS:
+        change = replace(change, part="comment", value=value)
+    elif value is not None:
+        change = replace(
+            change, value=[marks.ledger["mark"].get(change.key, {}).get("items", []), value]
+        )
+    stood = plain(max(0, now - penalty) if is_number(now) else now)
+    was_computed = now is None and column in (*AUTOMATIC, "total")
+    yield offer(change, (stood == was or was_computed) and not is_emptied, marks)
+
+
+def _students(export: Export, columns: list[str]) -> dict[str, dict[str, Any]]:
+    """The rows by their students' keys. A row whose number is not its file's is held back."""
+    written, rows = export.snapshot["marks"]["ours"], {}
+    files = {plain(written[key].get("file")): key for key in export.snapshot["papers"]}
+    for row in export.rows:
+        number = plain(row["id"]).removeprefix("'")
+        key = files.get(plain(row.get("file")) or "–", key_of(number))
+        if key != key_of(number):
+            why = text("grading.renumbered", old=written[key]["id"], new=number or "–")
+            row = row | {"recheck": f"{plain(row.get('recheck'))} {why}".strip()}
+        is_marked = any(plain(row.get(column)) for column in columns)
+        if key in rows:
+            raise LabError("grading.twice", path=export.path, what=number)
+        if key in written or (is_marked and re.search(r"\d", number)):  # and is not "Average"
+            rows[key] = row
+    return rows
+
+
+def _skeleton(formula: object) -> str:
+    """The total's formula without its addresses, as labkit 0.1.0 and 0.2.0 noted their own."""
+    return re.sub(r"\$?[A-Z]{1,3}\$?\d+|#REF!|\s", "", shown(formula))

@@ -1,0 +1,138 @@
+"""A marks folder is copied to another computer, marked there, and imported."""
+
+import shutil
+
+import pytest
+
+from labkit.cli import main
+from labkit.marking.collect import pinning
+from labkit.marking.collect.intake import Intake
+from labkit.messages import LabError
+
+Q, OTHER = "08-step-size", "q:08-stopping"
+
+
+@pytest.fixture
+def teacher(office, report, pdfs):
+    office.put("a.ipynb", report())
+    office.put("b.ipynb", report("李四", "0002"))
+    roster = office.inbox.with_name("roster.csv")
+    roster.write_text("学号,姓名,班级\n0001,Student A,一班\n0002,李四,二班", encoding="utf-8")
+    office.grade(roster=roster)
+    return office
+
+
+@pytest.fixture
+def assistant(teacher, tmp_path):
+    (tmp_path / "assistant").mkdir()
+    copy = type(teacher)(tmp_path / "assistant")
+    shutil.copytree(teacher.out, copy.out)
+    return copy
+
+
+def test_a_copy_works_without_the_submissions_and_the_roster_in_either_language(teacher, assistant):
+    shutil.rmtree(teacher.inbox)
+    teacher.inbox.with_name("roster.csv").unlink()
+    assert main(["grade", "-o", str(assistant.out), "--lang", "zh"]) == 0
+    rows = assistant.rows().values()
+    assert [(row["班级"], row["实验记录"], row["提交情况"]) for row in rows] == [
+        ("一班", 3.2, "已提交"),
+        ("二班", 3.2, "已提交"),
+    ]
+    assert "It falls." in assistant.page().show()
+
+
+def test_the_class_filters_the_page(assistant):
+    page = assistant.page()
+    page.do("show", what="group", value="二班")
+    assert "0 of 8 answers" in page.show("class") and "Student A" not in page.show("class")
+    assert [student.name for student in page.desk.unmarked(OTHER)] == ["李四"]
+    assert "Student A" in page.show()  # Undo may lead there
+
+
+def test_the_cover_gives_the_class_if_the_roster_does_not(office, report, pdfs):
+    work = report()
+    setup = next(cell for cell in work["cells"] if cell["id"] == "08-setup")
+    setup["source"] = "".join(setup["source"]).replace('group=""', 'group="自241"')
+    office.put("a.ipynb", work)
+    office.grade()
+    assert office.rows()["0001"]["Class"] == "自241"
+
+
+def test_marks_comments_and_rubrics_come_in_and_one_undo_takes_them_back(teacher, assistant):
+    ours, theirs = teacher.page(), assistant.page("Assistant")
+    ours.do("comment", was="", value="Mine")
+    ours.edit(_0_words="Reworded")
+    theirs.edit(new_points="-1", new_words="Axes")
+    theirs.do("all")
+    theirs.do("tick", item="new", value="on")
+    theirs.do("show", what="group", value="二班")
+    assistant.mark("0002", 6)  # typed in their gradebook, and not imported there
+    said = teacher.take(assistant.out)
+    assert "Question 2: – → 9 [1+2+3+4] (Assistant)" in said and "To settle" not in said
+    page = teacher.page()
+    assert all(words in page.show() for words in ("Mine", "Reworded", "Axes", "by Assistant"))
+    assert (page.value(), page.value("0002"), page.desk.group) == (9, 6, "")
+    assert "nothing new" in teacher.take(assistant.out / "ledger.db")
+    page.do("undo")
+    assert (page.value(), page.value("0002")) == (None, None) and "Axes" not in page.show()
+    assert "→ 9" in teacher.take(assistant.out)
+
+
+def test_a_second_import_takes_only_what_has_changed_since_the_first(teacher, assistant):
+    theirs = assistant.page("Assistant")
+    theirs.mark_all("0001", 5)
+    teacher.take(assistant.out)
+    teacher.page().do("direct", value="9")
+    theirs.do("direct", column=OTHER, value="7")
+    teacher.take(assistant.out)
+    page = teacher.page()
+    assert (page.value(), page.value(column=OTHER), page.doubts()) == (9, 7, {})
+
+
+@pytest.mark.parametrize(("choice", "mark"), [("ours", 4), ("theirs", 1)])
+def test_an_item_that_both_changed_holds_those_who_have_it(teacher, assistant, choice, mark):
+    ours = teacher.page()
+    ours.do("tick", item="1", value="on")
+    ours.do("tick", "0002", item="0", value="on")
+    ours.edit(_1_points="4")
+    assistant.page().edit(_1_points="1")
+    assert "Rubric of Question 2: +4" in teacher.take(assistant.out)
+    assert not ours.doubts("0002")
+    ours.settle("0001", "conflict", "resolve", choice)
+    assert (ours.value(), ours.doubts()) == (mark, {})
+
+
+def test_a_decision_comes_in_and_a_mark_for_a_replaced_answer_does_not_count(
+    teacher, assistant, report
+):
+    theirs = assistant.page()
+    theirs.mark_all("0001", 5)
+    theirs.decide("give", "b.ipynb", "")
+    teacher.put("a.ipynb", report(answer="Second"))
+    teacher.take(assistant.out)
+    first, second = teacher.rows().values()
+    assert (first[Q], first["08-stopping"], second["Submission"]) == (None, 5, "missing")
+
+
+def test_what_is_no_source_is_refused(teacher):
+    with pytest.raises(LabError, match="neither a gradebook nor a marks folder"):
+        teacher.take(teacher.inbox)
+    with pytest.raises(LabError, match="not a gradebook that labkit exported"):
+        teacher.take(teacher.inbox.with_name("roster.csv"))
+
+
+def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
+    teacher.mark("0001", 8)
+    teacher.grade()
+    rules = tmp_path / "required.toml"
+    rules.write_text("[weights]\nanswers = 1\n[notebooks.01_neuron]\n", encoding="utf-8")
+    monkeypatch.setattr(pinning, "DEFAULT", rules)
+    teacher.grade()
+    assert teacher.rows()["0001"]["Total"] == 33.3
+
+
+def test_a_bad_roster_is_refused_before_any_submission_is_read(teacher, monkeypatch):
+    monkeypatch.delattr(Intake, "read")
+    with pytest.raises(LabError, match="to a second name"):
+        teacher.grade(roster=teacher.roster("0001,Student A", "0001,李四"))

@@ -1,0 +1,77 @@
+"""Nothing doubtful gets a mark by default, and labkit takes no marks off."""
+
+import json
+import zipfile
+
+import pytest
+from student import LESSONS
+
+from labkit.marking.page.actions import act, run_code
+from labkit.messages import speaking
+from lessons import build
+
+pytestmark = pytest.mark.usefixtures("pdfs")
+
+
+def test_last_years_report_with_a_new_cover_waits_until_the_teacher_has_looked(
+    office, report, signed, pdfs
+):
+    office.put("b.ipynb", signed("李四", "0002"))
+    office.grade()
+    office.mark("0002", 8)
+    office.grade()
+    assert not pdfs and "under the student number 0001" in office.page().show("settle", "0002")
+    office.look()
+    with speaking("zh"):
+        office.grade()
+    assert pdfs == [("0002", "33.3", "")]
+    office.put("a.ipynb", report())  # new evidence: the records are a classmate's
+    office.grade()
+    assert not office.released()
+
+
+def test_a_hold_is_set_and_cleared_in_the_page(office, report, pdfs):
+    office.put("a.ipynb", report())
+    office.grade()
+    office.mark("0001", 8)
+    page = office.page()
+    page.do("comment", column="recheck", was="", value="Ask on Monday")
+    office.grade()
+    assert not pdfs and 'data-was="Ask on Monday"' in page.show("settle")
+    page.do("comment", column="recheck", was="Ask on Monday", value="")
+    office.grade()
+    assert len(pdfs) == 1
+
+
+def test_code_without_a_verdict_is_shown_and_then_decided_or_run(office, pdfs):
+    notebook = build.notebook(LESSONS / "01_neuron.md", "en", solved=True)
+    office.put("0001.ipynb", json.dumps(notebook).encode())
+    office.out.mkdir()
+    rules = "[weights]\nexercises = 1\n[notebooks.01_neuron]\n"
+    (office.out / "required.toml").write_text(rules, encoding="utf-8")
+    office.grade()
+    page = office.page()
+    assert office.rows()["0001"]["Exercises"] is None and "def sigmoid" in page.show("settle")
+    page.settle("0001", "code", "judge", "failed")
+    form = {"do": "run", "doubt": page.doubts()["code"].key, "place": "settle", "request": ""}
+    act(page.desk, run_code(page.desk, form))
+    office.grade()
+    assert pdfs == [("0001", "50", "")]
+
+
+@pytest.mark.parametrize(("choice", "goes_to_uploader"), [("apart", False), ("seen", True)])
+def test_a_pdf_goes_to_whoever_uploaded_it_only_if_the_teacher_says_so(
+    office, report, choice, goes_to_uploader
+):
+    folder = "李四_3310450_assignsubmission_file_/"
+    office.put(f"{folder}mine.ipynb", report())
+    office.grade(roster=office.roster("0001,Student A", "0002,李四"))
+    page = office.page()
+    page.decide("give", f"{folder}mine.ipynb", "0001")
+    page.mark_all("0001", 8)
+    office.grade()
+    assert not office.released() and "李四 uploaded" in page.show("settle")
+    page.settle("0001", "upload", value=choice)
+    office.grade()
+    with zipfile.ZipFile(office.out / "marked.zip") as packed:
+        assert packed.namelist() == [(folder if goes_to_uploader else "") + "0001-Student A.pdf"]
