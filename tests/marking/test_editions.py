@@ -5,6 +5,7 @@ import shutil
 import pytest
 from releases import unpacked
 
+from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError
 
@@ -63,6 +64,15 @@ def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old,
     assert page.show("student").count("Student A on 08-") == 11
     old.grade(edition=1)
     assert old.rows()["0001"]["Experiments"] == 12.5
+
+
+def test_a_folder_that_pinned_no_edition_takes_that_of_its_reports(old):
+    old.grade()
+    ledger = Ledger(old.out)
+    with ledger.step():  # as labkit 0.2.0 left a folder that was made without --edition
+        ledger.set("setting", "edition", None)
+    shutil.rmtree(old.out / ".labkit-grading" / "course")
+    assert "Edition: – → 1" in old.grade() and old.rows()["0001"]["Total"] == 44
 
 
 def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, report, pdfs):

@@ -159,6 +159,23 @@ def test_a_mark_that_was_typed_and_given_in_the_page_is_a_doubt(graded, pdfs):
     assert pdfs == [("0001", "9.3", "")]
 
 
+def test_the_same_edit_of_a_later_export_counts_again(graded):
+    for _ in range(2):
+        graded.page().do("direct", value="5")
+        graded.grade()
+        with graded.editing() as (_, cell):
+            cell("0001", Q).value = 7
+        assert graded.page().value() == 7
+
+
+@pytest.mark.parametrize("spelling", ["3,2", "３.２", " 3.20 "])
+def test_a_number_that_is_only_spelled_otherwise_is_no_edit(graded, spelling):
+    with graded.editing() as (book, cell):
+        cell("0001", "Experiments").value = spelling
+        book.active["A1"] = "STUDENT NUMBER"
+    assert not graded.page().desk.ledger["mark"]
+
+
 @pytest.fixture(params=["marker", "replace"])
 def lock(request, graded):
     """As Excel locks the gradebook on a Mac, and on Windows."""

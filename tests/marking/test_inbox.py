@@ -167,7 +167,7 @@ def test_a_required_notebook_that_is_absent_is_named_and_the_other_is_marked(off
     rules = "[weights]\nanswers = 1\n[notebooks.01_neuron]\n[notebooks.08_lab_report]\neta = 1\n"
     (office.out / "required.toml").write_text(rules, encoding="utf-8")
     office.grade()
-    assert "neuron is not among" in reasons(office, "a notebook is missing")
+    assert "neuron” is not among" in reasons(office, "a notebook is missing")
     assert office.rows()["0001"]["Experiments"] == 100
 
 

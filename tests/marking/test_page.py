@@ -264,7 +264,7 @@ def test_work_that_is_absent_or_set_aside_can_be_looked_at_and_marked(office, re
     page.decide("give", "b.ipynb", "")
     assert "was not handed in" in page.show("student", "0002")
     assert "The answer of 李四" in page.show("student", who=aside) and aside in page.show("settle")
-    assert "neuron was not handed in" in page.show(column=next(iter(page.desk.course.questions)))
+    assert "neuron” was not handed in" in page.show(column=next(iter(page.desk.course.questions)))
     page.mark_all("0001", 5)
     office.grade()
     assert pdfs == [("0001", "50", "")] and office.released() == [

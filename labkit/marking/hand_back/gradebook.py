@@ -130,7 +130,8 @@ def workbook(snapshot: dict[str, Any], problems: list[Problem], aims: list[list[
     hidden = book.create_sheet(SNAPSHOT)
     hidden.sheet_state = "veryHidden"
     hidden.append(["format", FORMAT])
-    packed = base64.b64encode(zlib.compress(json.dumps(snapshot).encode())).decode()
+    unique = snapshot | {"export": uuid.uuid4().hex}  # two exports may have the very same marks
+    packed = base64.b64encode(zlib.compress(json.dumps(unique).encode())).decode()
     for row, piece in enumerate(wrap(packed, LONGEST), 2):
         hidden.cell(row, 1, piece).data_type = "s"
     book.save(content := io.BytesIO())

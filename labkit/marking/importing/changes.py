@@ -84,7 +84,7 @@ def describe(change: Change, marks: Marks) -> tuple[str, str, str]:
                 mark, rubric = Mark(*value), rubric_of(ledger, column)
                 items = [str(rubric.index(item) + 1) for item in mark.ticked(rubric)]
                 points = shown(mark.points(rubric, course.ranges.get(column, 100))) or "–"
-                return f"{points} [{'+'.join(items)}]" if items else points
+                return f"{points} [{'+'.join(items)}]" if items and mark.direct is None else points
             case "verdict", _:
                 return text(f"marking.status_{value[0]}")
             case "settled", _:
@@ -97,7 +97,8 @@ def describe(change: Change, marks: Marks) -> tuple[str, str, str]:
         question = text("marking.every_question") if id == EVERY_QUESTION else course.title(id)
         what = text("grading.change_rubric", question=question)
     elif change.kind == "mark":
-        what = f"{who} · {course.title(column)}"
+        has_penalty = column == "total" and marks.value(f"{id} penalty")
+        what = f"{who} · {text('marking.subtotal') if has_penalty else course.title(column)}"
     elif change.kind == "settled":
         what = text("grading.change_settled")
     else:

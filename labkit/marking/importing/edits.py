@@ -19,7 +19,7 @@ from labkit.marking.course import AUTOMATIC, TEXTS
 from labkit.marking.hand_back.gradebook import FORMAT, SNAPSHOT
 from labkit.marking.importing.changes import Change, offer
 from labkit.marking.mark.marks import Marks, is_number, shown
-from labkit.marking.names import fingerprint, key_of
+from labkit.marking.names import fingerprint, folded, key_of
 from labkit.messages import LabError, text
 
 MAX_UNPACKED = 200_000_000
@@ -73,7 +73,7 @@ def _sheets(content: bytes, data_only: bool) -> dict[str, dict[int, dict[int, An
 def _header(export: Export, sheets: dict[str, Any]) -> tuple[str, int, dict[str, int]]:
     """The sheet and the row with most of labkit's headings, and where each of those stands."""
     written = export.snapshot["marks"]
-    keys = {plain(heading): column for column, heading in written["headings"].items()}
+    keys = {folded(plain(heading)): column for column, heading in written["headings"].items()}
 
     def column_of(typed: str) -> str:
         if export.format < FORMAT:  # those versions let the teacher add words to a mark's heading
@@ -83,7 +83,11 @@ def _header(export: Export, sheets: dict[str, Any]) -> tuple[str, int, dict[str,
     readings = []
     for title, rows in sheets.items():
         for line in list(rows)[:30]:
-            found = [(key, c) for c, cell in rows[line].items() if (key := column_of(plain(cell)))]
+            found = [
+                (key, c)
+                for c, cell in rows[line].items()
+                if (key := column_of(folded(plain(cell))))
+            ]
             if "id" in dict(found) and (title == written["title"] or 2 * len(found) > len(keys)):
                 readings.append((title == written["title"], len(found), title, line, found))
     if not readings:
@@ -103,15 +107,14 @@ def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator
     """Within a step. A cell counts as typed if it has changed since `source` was last imported."""
     ledger, snapshot = marks.ledger, export.snapshot
     written, identity = snapshot["marks"]["ours"], fingerprint((snapshot, source))
-    columns = [c for c in snapshot["marks"]["headings"] if ":" in c or c in ("penalty", *TEXTS)]
-    for column in (columns := [*columns, *AUTOMATIC, "total"]):
-        heading = snapshot["marks"]["headings"].get(column)
-        if heading and export.rows and column not in export.rows[0]:
-            yield text("grading.lost_column", heading=plain(heading))
-    for key, row in _students(export, columns).items():
+    headings = snapshot["marks"]["headings"]
+    # The total comes last, since it is read with the penalty.
+    columns = [c for c in headings if ":" in c or c in (*AUTOMATIC, "penalty", *TEXTS)] + ["total"]
+    for column in columns:
+        if export.rows and column not in export.rows[0]:
+            yield text("grading.lost_column", heading=plain(headings[column]))
+    for key, row in _students(export).items():
         works = snapshot["papers"].get(key, {})
-        if key not in written:
-            ledger.set("student", key, [plain(row["id"]), plain(row.get("name"))])
         for column in (column for column in columns if column in row):
             was = written.get(key, {}).get(column)
             by_hand = snapshot.get("by_hand", {}).get(key, [])
@@ -122,6 +125,9 @@ def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator
             is_formula = column == "total" and _skeleton(row["formula"]) == was != ""
             if plain(row[column]) != was and not is_formula:
                 ledger.set("imported", memo, plain(row[column]))
+                if not works:  # an absent student, who may be on no roster
+                    number = written.get(key, row)["id"]
+                    ledger.set("student", key, [plain(number), plain(row.get("name"))])
                 change = Change("mark", marks.cell(key, works, column), "points", None, by)
                 penalty = marks.value(marks.cell(key, works, "penalty")) if column == "total" else 0
                 yield from _offer(change, shown(row[column]), was, penalty or 0, marks, export)
@@ -140,8 +146,10 @@ def _offer(
         yield offer(replace(change, fault=str(error)), False, marks)
         return
     is_emptied = value is None and column != "recheck"
-    if plain(value) == plain(now) or (is_emptied and export.format < FORMAT):
-        return  # in those versions, emptying a cell brought back the page's mark
+    if plain(value) == plain(now) or plain(marks.read(column, typed)) == was:  # 6,5 for 6.5
+        return
+    if is_emptied and export.format < FORMAT:  # which brought back the page's mark
+        return
     if column in TEXTS:
         change = replace(change, part="comment", value=value)
     elif value is not None:
@@ -153,7 +161,7 @@ def _offer(
     yield offer(change, (stood == was or was_computed) and not is_emptied, marks)
 
 
-def _students(export: Export, columns: list[str]) -> dict[str, dict[str, Any]]:
+def _students(export: Export) -> dict[str, dict[str, Any]]:
     """The rows by their students' keys. A row whose number is not its file's is held back."""
     written, rows = export.snapshot["marks"]["ours"], {}
     files = {plain(written[key].get("file")): key for key in export.snapshot["papers"]}
@@ -163,10 +171,9 @@ def _students(export: Export, columns: list[str]) -> dict[str, dict[str, Any]]:
         if key != key_of(number):
             why = text("grading.renumbered", old=written[key]["id"], new=number or "–")
             row = row | {"recheck": f"{plain(row.get('recheck'))} {why}".strip()}
-        is_marked = any(plain(row.get(column)) for column in columns)
         if key in rows:
             raise LabError("grading.twice", path=export.path, what=number)
-        if key in written or (is_marked and re.search(r"\d", number)):  # and is not "Average"
+        if key in written or re.search(r"\d", number):  # and is not "Average"
             rows[key] = row
     return rows
 

@@ -8,7 +8,6 @@ from labkit.marking.collect.labels import MOODLE
 from labkit.marking.collect.ownership import File
 from labkit.marking.collect.submissions import Kind, Submission
 from labkit.marking.course import AUTOMATIC, TEXTS
-from labkit.marking.importing.changes import conflicts
 from labkit.marking.mark.marks import Marks, earned, is_number, rounded, shown
 from labkit.marking.mark.rubric import given
 from labkit.marking.names import fingerprint, same_name
@@ -53,7 +52,8 @@ def result_of(student: Submission, marks: Marks) -> Result:
     result.subtotal = values["total"]
     if is_number(values["total"]) and values["penalty"]:
         values["total"] = max(0, round(values["total"] - values["penalty"], 2))
-    doubts = (*_about_work(student, result, marks), *_about_marks(student, result, marks))
+    finders = _about_work, _about_marks, _in_conflict
+    doubts = (doubt for find in finders for doubt in find(student, result, marks))
     result.doubts = [doubt for doubt in doubts if doubt.key not in marks.ledger["settled"]]
     return result
 
@@ -101,16 +101,22 @@ def _about_marks(student: Submission, result: Result, marks: Marks) -> Iterator[
     if isinstance(values["total"], str) and values["penalty"]:
         both = {"mark": values["total"], "points": shown(values["penalty"])}
         yield Doubt("stands", text("grading.grade_and_penalty", **both), fingerprint((works, both)))
-    for key, change in conflicts(marks.ledger).items():
-        if change.kind == "rubric":
-            cells = result.cells.items()
-            ticks = [
-                given(marks.ledger, cell).items for c, cell in cells if change.key in (c, "all")
-            ]
-            is_theirs = any(change.part in items for items in ticks)
-        elif change.kind == "mark":
-            is_theirs = change.key in marks.cells(student.key, works, change.key.partition(" ")[2])
+
+
+def _in_conflict(student: Submission, result: Result, marks: Marks) -> Iterator[Doubt]:
+    """The imported changes that are about the student's marks, ticked items or files."""
+    ledger, works = marks.ledger, student.work_ids
+    if not ledger["conflict"]:
+        return
+    own = {cell for column in result.values for cell in marks.cells(student.key, works, column)}
+    files = {student.key, *(file.id for file in student.files)}
+    ticks = {column: given(ledger, cell).items for column, cell in result.cells.items()}
+    for key, change in ledger["conflict"].items():
+        if change["kind"] == "rubric":
+            is_theirs = change["part"] in ticks.get(change["key"], [])
+        elif change["kind"] == "mark":
+            is_theirs = change["key"] in own
         else:
-            is_theirs = change.key.split()[0] in (file.id for file in student.files)
+            is_theirs = change["key"].split()[0] in files
         if is_theirs:
-            yield Doubt("conflict", text("grading.in_conflict", by=change.by), key)
+            yield Doubt("conflict", text("grading.in_conflict", by=change["by"]), key)

@@ -60,7 +60,8 @@ class Desk:
         self.add_up()
         if self.stamp != self.course.stamp:
             self.stamp, questions = self.course.stamp, self.course.questions
-            models = model_answers(self.output / PINNED_ANSWERS, self.course)
+            is_given = "answers" in self.ledger["setting"]
+            models = model_answers(self.output / PINNED_ANSWERS, is_given, self.course)
             blank = Cell("", "markdown", "")
             cells = {column: models.get(q.id, blank) for column, q in questions.items()}
             split = {
@@ -172,9 +173,10 @@ def _records(path: Path) -> tuple[Logbook, str]:
     return logbook_of(notebook), declared(notebook)[1] or language()
 
 
-def model_answers(folder: Path, course: Course) -> dict[str, Cell]:
+def model_answers(folder: Path, is_given: bool, course: Course) -> dict[str, Cell]:
     """By the question's id, from solved notebooks. A checkout of labkit can build those itself."""
-    if not folder.exists() and BUILDER.exists():
+    built = {lesson for lesson, _ in notebooks_in(folder)}
+    if not is_given and BUILDER.exists() and course.lessons.keys() - built:
         command = [sys.executable, str(BUILDER), *course.lessons, "--solved", str(folder)]
         subprocess.run(command, capture_output=True)  # it lacks a teacher's own lessons
     paths = notebooks_in(folder)
