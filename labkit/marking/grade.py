@@ -80,17 +80,15 @@ def import_marks(output: Path, source: Path, by: str = "") -> list[str]:
     folder = source.parent if source.name == LEDGER else source
     if not (folder / LEDGER).is_file() and not source.is_file():
         raise LabError("grading.no_source", path=source)
-    exports = (
-        edited_books(folder) if folder.is_dir() else [read_export(source, source.read_bytes())]
-    )
-    state, lines = update(output), list[str]()
+    if source.resolve() == (output / gradebook.NAME).resolve():
+        return update(output).news or [text("grading.nothing_new", path=source)]
+    books = edited_books(folder) if folder.is_dir() else [read_export(source, source.read_bytes())]
+    state, lines, by = update(output), list[str](), by or folder.resolve().name
     with state.marks.ledger.step(place="class"):
         if folder.is_dir():
-            lines += import_ledger(Ledger(folder), state.marks, by or folder.resolve().name)
-        for export in exports:
-            lines += import_edits(
-                export, state.marks, by or source.name, fingerprint(export.content)
-            )
+            lines += import_ledger(Ledger(folder), state.marks, by)
+        for book in books:
+            lines += import_edits(book, state.marks, by, fingerprint(book.content))
     closing = text("grading.imported" if lines else "grading.nothing_new", path=source)
     return [*dict.fromkeys(state.news + lines + update(output).news), closing]
 
@@ -199,7 +197,10 @@ def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]
             if export.path.read_bytes() == export.content:  # or it was saved again meanwhile
                 kept = gradebook.retire(export.path, output)
                 yield text("grading.kept_book", file=export.path.name, path=kept)
-        if is_edited(output) or (path.exists() and last["sheets"] == fingerprint(sheets)):
+        if is_edited(output):
+            yield text("marking.book_edited", file=path.name)
+            return
+        if path.exists() and last["sheets"] == fingerprint(sheets):
             return
         if gradebook.is_open(path):
             raise LabError("files.in_use", path=path)
@@ -215,15 +216,9 @@ def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]
     write_whole(output / EXPORTED, json.dumps(note).encode())
     for column, now in totals.items():
         before = last.get("totals", {}).get(column, {})
-        moved = [
-            f"{n} ({old} → {now[n] or '–'})"
-            for n in now
-            if (old := before.get(n)) and old != now[n]
-        ]
-        if moved:
-            yield text(
-                "grading.changed", what=course.title(column), count=len(moved), who=listed(moved)
-            )
+        if moved := [number for number in now if before.get(number, "") not in ("", now[number])]:
+            who = listed(f"{number} ({before[number]} → {now[number] or '–'})" for number in moved)
+            yield text("grading.changed", what=course.title(column), count=len(moved), who=who)
 
 
 def _setting_lines(

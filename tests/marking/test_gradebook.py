@@ -176,6 +176,18 @@ def test_a_number_that_is_only_spelled_otherwise_is_no_edit(graded, spelling):
     assert not graded.page().desk.ledger["mark"]
 
 
+def test_the_folders_own_gradebook_can_be_named_as_the_source(graded):
+    graded.mark("0001", 8)
+    assert "Question 8: – → 8" in graded.take(graded.book)
+    assert "nothing new" in graded.take(graded.book)
+
+
+def test_a_gradebook_that_is_saved_during_a_run_is_not_replaced(graded, monkeypatch):
+    real = intake.Intake.read
+    monkeypatch.setattr(intake.Intake, "read", lambda *a: graded.mark("0001", 8) or real(*a))
+    assert "has been edited" in graded.grade() and graded.rows()["0001"][Q] == 8
+
+
 @pytest.fixture(params=["marker", "replace"])
 def lock(request, graded):
     """As Excel locks the gradebook on a Mac, and on Windows."""

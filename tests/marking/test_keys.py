@@ -125,6 +125,30 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
     assert office.released() == ["0002-李四.pdf"] and office.rows()["0002"]["Comment"] == "很好"
 
 
+def test_one_class_is_marked_and_an_absent_student_is_added(office, start):
+    roster = office.inbox.with_name("roster.csv")
+    roster.write_text("学号,姓名,班级\n0001,Student A,一班\n0002,李四,二班", encoding="utf-8")
+    office.grade(roster=roster)
+    with chromium() as browser:
+        page = browser.new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(start()[1])
+        page.get_by_label("Add an absent student").fill("0007 Student D")
+        press(page, "Enter")
+        page.get_by_role("link", name="0007 Student D").click()
+        page.get_by_label("Total before penalty").fill("0")
+        press(page, "Enter")
+        expect(page.locator("output")).to_have_text("0")
+        press(page, "l", "Enter")
+        shows(page, "Student A", "–")
+        page.get_by_label("Class", exact=True).select_option("二班")
+        shows(page, "李四", "–")
+        press(page, "a", "l")
+        page.get_by_role("button", name="Zero the blank answers").click()
+        expect(page.get_by_role("heading", name="7 of 8 answers marked")).to_be_visible()
+    assert office.page().value("0001", "q:08-unseen") is None
+
+
 def test_a_hurried_teacher_in_a_low_window(start):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 640})

@@ -1,6 +1,7 @@
 """Students' code runs only on request, and a bad exercise costs only itself."""
 
 import json
+import sys
 import time
 
 import psutil
@@ -32,6 +33,24 @@ def rewritten(solved, **sources):
     for cell in notebook["cells"]:
         cell["source"] = sources.get(cell["id"].removeprefix("01-"), cell["source"])
     return notebook
+
+
+def outliving(processes):
+    """Those that still run after a while. They are then ended."""
+
+    def is_alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 20
+    while any(map(is_alive, processes)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    left = list(filter(is_alive, processes))
+    for process in left:
+        process.kill()
+    return left
 
 
 def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved, tmp_path, pdfs):
@@ -100,6 +119,39 @@ sigmoid(undefined)
     while alive():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+@pytest.mark.slow
+def test_an_endless_exercise_ends_when_labkit_is_killed(office, solved, tmp_path):
+    noted = tmp_path / "pid"
+    code = f"import os, pathlib\npathlib.Path({str(noted)!r}).write_bytes(b'%d' % os.getpid())"
+    office.put("a.ipynb", rewritten(solved, net=f"{code}\ndef net(x, w): ...\nwhile True: pass"))
+    office.out.mkdir()
+    rules = f"[weights]\nexercises = 1\n[notebooks.{LESSON}]\n"
+    (office.out / "required.toml").write_text(rules, encoding="utf-8")
+    arguments = ["grade", office.inbox, "-o", office.out, "--run-code"]
+    with psutil.Popen([sys.executable, "-m", "labkit", *arguments]) as grading:
+        while not (noted.exists() and noted.read_bytes()):
+            assert grading.poll() is None
+            time.sleep(0.05)
+        exercise = psutil.Process(int(noted.read_bytes()))
+        grading.kill()
+    assert outliving([exercise]) == []
+
+
+@pytest.mark.slow
+def test_a_killed_grade_leaves_no_worker(office, signed):
+    for k in range(60):
+        office.put(f"{k}.ipynb", signed(f"Student {k}", f"2026{k:04}"))
+    code = "import os; from labkit.cli import main; os.cpu_count = lambda: 2; main()"
+    command = [sys.executable, "-c", code, "grade", office.inbox, "-o", office.out]
+    with psutil.Popen(command) as grading:
+        while not list(office.out.glob(".*/*.notebook")):
+            assert grading.poll() is None
+            time.sleep(0.02)
+        workers = grading.children(recursive=True)
+        grading.kill()
+    assert outliving(workers) == [] and len(workers) >= 2
 
 
 def test_the_reports_own_network_passes_when_run():

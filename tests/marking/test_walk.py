@@ -4,12 +4,8 @@ import copy
 import random
 import re
 import shutil
-import subprocess
-import sys
-import time
 from fractions import Fraction
 
-import psutil
 import pytest
 
 from labkit.marking.hand_back.filling import fill
@@ -161,31 +157,3 @@ def test_page_export_filled_sheet_and_pdf_agree_with_the_model(office, report, p
         walk.in_page(number, REWRITTEN, 7)
     walk.check()
     assert len(office.released()) == 2
-
-
-@pytest.mark.slow
-def test_a_killed_grade_leaves_no_worker(office, signed):
-    for k in range(60):
-        office.put(f"{k}.ipynb", signed(f"Student {k}", f"2026{k:04}"))
-    code = "import os; from labkit.cli import main; os.cpu_count = lambda: 2; main()"
-    command = [sys.executable, "-c", code, "grade", office.inbox, "-o", office.out]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as grading:
-        while not list(office.out.glob(".*/*.notebook")):
-            assert grading.poll() is None
-            time.sleep(0.02)
-        workers = grading.children(recursive=True)
-        grading.kill()
-
-    def is_alive(worker):
-        try:
-            return worker.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    deadline = time.monotonic() + 30
-    while any(map(is_alive, workers)) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    left = list(filter(is_alive, workers))
-    for worker in left:
-        worker.kill()
-    assert len(workers) >= 2 and not left

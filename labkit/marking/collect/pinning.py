@@ -101,16 +101,16 @@ def lesson_files(folder: Path) -> dict[str, bytes]:
 
 def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, bytes], int]:
     """The course's files, and its edition. labkit's own lessons go in en/ and zh/."""
-    files = {"table1.csv": (bundled("data") / "table1.csv").read_bytes()}
+    files = {}
     if folder:
-        own = {
-            p.name: p.read_bytes() for p in (*folder.glob("table1.*"), *folder.glob(DEFAULT.name))
-        }
-        if is_adapted(folder):  # what students got lacks the teacher's trial answers
-            folder = folder / editions.HANDED_OUT
-        if not (own := own | lesson_files(folder)):
+        for path in (*folder.glob("table1.*"), *folder.glob(DEFAULT.name)):
+            files[path.name] = path.read_bytes()
+        # What students got lacks the teacher's trial answers.
+        files |= lesson_files(folder / editions.HANDED_OUT if is_adapted(folder) else folder)
+        if not files:
             raise LabError("grading.empty_course", path=folder)
-        files |= own
+    if not any(name.startswith("table1.") for name in files):
+        files["table1.csv"] = (bundled("data") / "table1.csv").read_bytes()
     notebooks = editions.course_notebooks(None, edition)
     for (lesson, lang), notebook in notebooks.items():
         files[f"{lang}/{lesson}-{lang}.ipynb"] = json.dumps(notebook).encode()

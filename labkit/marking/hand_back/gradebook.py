@@ -51,18 +51,8 @@ def snapshot_of(
             "by": listed(sorted(markers - {""})),
             "file": "\n".join(file.path for file in student.works.values() or student.files[:3]),
         }
-    columns = [
-        "id",
-        "name",
-        "group",
-        *course.ranges,
-        *TEXTS,
-        "status",
-        "doubt",
-        "facts",
-        "by",
-        "file",
-    ]
+    columns = ["id", "name", "group", *course.ranges, *TEXTS]
+    columns += ["status", "doubt", "facts", "by", "file"]
     headings = {column: _heading(column, course) for column in columns}
     return {
         "ledger": marks.ledger["setting"]["id"],
@@ -100,23 +90,21 @@ def attainment(
     for name, points in worth.items():
         title = course.required.aims[name].title
         rows[0].append(text("grading.column_aim", name=name, title=title, worth=round(points, 1)))
-    rows.append(
-        [text("grading.mean_of", count=len(final)), "", text("marking.everyone"), *shares(final)]
-    )
+    classes = {text("marking.everyone"): final}
     for group in sorted({student.group for student in final} - {""}):
-        members = [student for student in final if student.group == group]
+        classes[group] = [student for student in final if student.group == group]
+    for group, members in classes.items():
         rows.append([text("grading.mean_of", count=len(members)), "", group, *shares(members)])
-    return rows + [[s.number, s.name, s.group, *shares([s])] for s in final] if worth else []
+    rows += [[s.number, s.name, s.group, *shares([s])] for s in final]
+    return rows if worth else []
 
 
 def workbook(snapshot: dict[str, Any], problems: list[Problem], aims: list[list[Any]]) -> bytes:
     book, written = openpyxl.Workbook(), snapshot["marks"]
     del book[book.sheetnames[0]]
     columns = list(written["headings"])
-    rows = [
-        [row[column] for column in columns]
-        for row in (written["headings"], *written["ours"].values())
-    ]
+    lines = (written["headings"], *written["ours"].values())
+    rows = [[line[column] for column in columns] for line in lines]
     sheet = _add_sheet(book, written["title"], rows, [WIDTHS.get(c, 16) for c in columns])
     for column, cells in zip(columns, sheet.iter_cols(min_row=2), strict=False):
         if ":" in column or column in ("penalty", "comment"):

@@ -70,12 +70,10 @@ def marked(
 
 def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -> Report:
     course, values, total = marks.course, result.values, shown(result.final)
-    penalty = ""
+    penalty = []
     if values["penalty"] and is_number(result.final):
-        penalty = text("grading.penalty", points=shown(values["penalty"]))
-    feedback = {
-        TOTAL: Feedback(total, [*_breakdown(student, result, marks), *filter(None, [penalty])])
-    }
+        penalty = [text("grading.penalty", points=shown(values["penalty"]))]
+    feedback = {TOTAL: Feedback(total, [*_breakdown(student, result, marks), *penalty])}
     for column, question in course.questions.items():
         if course.lesson_of[column] == work.summary.lesson and column in result.cells:
             feedback[question.id] = _feedback(result.cells[column], column, marks)
@@ -83,11 +81,9 @@ def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -
     if marks.ledger["settled"].get(upload_key(student, work), [""])[0] == "apart":
         folders = map(moodle_folder, student.files)
         folder = next((own for own, who in folders if same_name(who, student.name)), "")
-    comment = "\n".join(filter(None, [values["comment"], penalty]))
-    lists_lacks = "experiments" in course.weights and not result.cells.keys() & {
-        "experiments",
-        "total",
-    }
+    comment = "\n".join(filter(None, [values["comment"], *penalty]))
+    is_typed_over = "experiments" in result.cells or "total" in result.cells
+    lists_lacks = "experiments" in course.weights and not is_typed_over
     who = student.number, student.name
     return Report(work.item.digest, *who, total, comment, feedback, lists_lacks, folder)
 
@@ -108,9 +104,8 @@ def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[st
             )
             adds = shown(earned(values, columns, course))
             yield text("grading.share", what=what, mark=mark, full=full, weight=weight, adds=adds)
-    failed = [
-        name for (_, name), status in marks.statuses(student).items() if status != Status.PASSED
-    ]
+    statuses = marks.statuses(student).items()
+    failed = [name for (_, name), status in statuses if status != Status.PASSED]
     if failed and "exercises" in course.weights and "exercises" not in result.cells:
         yield text("grading.not_passed", names=listed(failed, len(failed)))
     if absent := [work.title for k, work in course.lessons.items() if k not in student.works]:

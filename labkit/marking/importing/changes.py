@@ -26,11 +26,9 @@ def parts_of(kind: str, value: Any) -> dict[str, Any]:
     if kind == "rubric":
         return {item[0]: item for item in value or []}
     if kind == "mark" and value:
-        points = [sorted(value["items"]), value["direct"]]
-        return {
-            "points": None if points == [[], None] else points,
-            "comment": value["comment"] or None,
-        }
+        is_marked = value["items"] or value["direct"] is not None
+        points = [sorted(value["items"]), value["direct"]] if is_marked else None
+        return {"points": points, "comment": value["comment"] or None}
     return {"whole": value} if value else {}
 
 

@@ -19,6 +19,7 @@ from labkit.marking.course import AUTOMATIC, TEXTS
 from labkit.marking.hand_back.gradebook import FORMAT, SNAPSHOT
 from labkit.marking.importing.changes import Change, offer
 from labkit.marking.mark.marks import Marks, is_number, shown
+from labkit.marking.mark.rubric import given
 from labkit.marking.names import fingerprint, folded, key_of
 from labkit.messages import LabError, text
 
@@ -121,7 +122,8 @@ def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator
             is_computed = column in (*AUTOMATIC, "total") and column not in by_hand
             if snapshot.get("ledger") != ledger["setting"]["id"] and not is_computed:
                 was = None  # the export of another ledger, or of a lost one: every mark is news
-            was = ledger["imported"].get(memo := f"{identity} {key} {column}", plain(was))
+            memo = f"{identity} {key} {column}"
+            was = ledger["imported"].get(memo, plain(was))
             is_formula = column == "total" and _skeleton(row["formula"]) == was != ""
             if plain(row[column]) != was and not is_formula:
                 ledger.set("imported", memo, plain(row[column]))
@@ -153,9 +155,7 @@ def _offer(
     if column in TEXTS:
         change = replace(change, part="comment", value=value)
     elif value is not None:
-        change = replace(
-            change, value=[marks.ledger["mark"].get(change.key, {}).get("items", []), value]
-        )
+        change = replace(change, value=[given(marks.ledger, change.key).items, value])
     stood = plain(max(0, now - penalty) if is_number(now) else now)
     was_computed = now is None and column in (*AUTOMATIC, "total")
     yield offer(change, (stood == was or was_computed) and not is_emptied, marks)

@@ -58,9 +58,8 @@ class Marks:
         """
         if own := works.get(self.course.lesson_of.get(column, "")):
             files, question = self.ledger["file"], column.removeprefix("q:")
-            bases = {
-                c: files.get(c, {}).get("basis", {}).get(question, c) for c in self.copies(own)
-            }
+            copies = self.copies(own)
+            bases = {id: files.get(id, {}).get("basis", {}).get(question, id) for id in copies}
             homes = [id for id, basis in bases.items() if basis == bases[own]]
         else:
             homes = [id for work in works.values() for id in self.copies(work)] + [f"#{key}"]
@@ -82,9 +81,8 @@ class Marks:
         """What was typed for that column. A total may be a grade, such as B+ or 优."""
         if len(typed) > LONGEST:
             raise LabError("marking.too_long", most=LONGEST)
-        if column in TEXTS or (
-            column == "total" and re.fullmatch(r"[^\W\d]\D{0,11}", typed.strip())
-        ):
+        is_grade = column == "total" and re.fullmatch(r"[^\W\d]\D{0,11}", typed.strip())
+        if column in TEXTS or is_grade:
             return typed.strip() or None
         return read_mark(typed, 0, self.course.ranges.get(column, 100))
 
@@ -97,13 +95,11 @@ class Marks:
 
     def statuses(self, student: Submission) -> dict[tuple[str, str], str]:
         """Of each required exercise, by its lesson and its name."""
-        works = student.works
-        return {
-            (lesson, name): self.verdict(works[lesson], name)[0]
-            if lesson in works
-            else Status.ABSENT
-            for lesson, name in self.course.exercises
-        }
+        statuses: dict[tuple[str, str], str] = {}
+        for lesson, name in self.course.exercises:
+            work = student.works.get(lesson)
+            statuses[lesson, name] = self.verdict(work, name)[0] if work else Status.ABSENT
+        return statuses
 
     def automatic(self, student: Submission) -> dict[str, float]:
         """Out of 100. Findings take nothing off, and another edition's report gets no such mark."""

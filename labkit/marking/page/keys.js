@@ -74,7 +74,7 @@ async function show(address, options, stay = false) {
   for (const [region, html] of fresh) {
     const old = regions(document).find((each) => each.id === region.id);
     const isTypedIn = isField(document.activeElement) && old.contains(document.activeElement);
-    const inUse = !moved && (isTypedIn || old.querySelector("form"));
+    const inUse = !moved && (isTypedIn || (old.querySelector("form") && edits().length > 0));
     if (old !== region && (inUse || served.get(region.id) === html)) continue;
     const tabbedTo = moved ? -1 : controls(old).findIndex((each) => each.matches(":focus-visible"));
     if (old !== region) old.replaceWith(region);
@@ -83,7 +83,9 @@ async function show(address, options, stay = false) {
   }
   if (moved && !stay) scrollTo(0, 0);
   if (moved) document.querySelector("form input")?.focus();
-  if (find && document.getElementById("find")) filter((document.getElementById("find").value = find));
+  const search = document.getElementById("find");
+  if (search) search.value = find;
+  filter(find);
   watch();
 }
 
@@ -116,12 +118,10 @@ function send(form) {
 // The fields of the rubric's editor that were changed. They are saved together, when it is left.
 function edits() {
   const fields = [...document.querySelectorAll("main > [data-region] > form [name]")];
-  const changed = fields.filter((f) => f.value !== f.defaultValue || f.checked !== f.defaultChecked);
-  const boxes = changed.filter((f) => f.type === "checkbox" && f.checked !== f.defaultChecked);
-  return [
-    ...changed.filter((f) => f.type !== "checkbox").map((f) => [f.name, f.value]),
-    ...boxes.map((f) => [f.name, f.checked ? "on" : ""]),
-  ];
+  const isBox = (field) => field.type === "checkbox";
+  return fields
+    .filter((field) => (isBox(field) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue))
+    .map((field) => [field.name, isBox(field) && !field.checked ? "" : field.value]);
 }
 
 async function save(field, form = formOf(field)) {

@@ -45,9 +45,8 @@ class Session:
             try:
                 state = await asyncio.to_thread(update, desk.output, importing=asked)
                 if action == "release":
-                    state.news += await asyncio.to_thread(
-                        release, desk.output, state, self._advance
-                    )
+                    said = await asyncio.to_thread(release, desk.output, state, self._advance)
+                    state.news += said
                 desk.take(state)
                 desk.report = state.news if asked else desk.report
             except LabError as error:
