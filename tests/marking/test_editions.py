@@ -5,6 +5,7 @@ import shutil
 import pytest
 from releases import unpacked
 
+from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError
 
@@ -30,8 +31,10 @@ def test_an_old_gradebook_opens_with_all_its_marks(old, pdfs):
     old.grade()
     old.grade()
     for number, row in old.rows().items():
-        kept = before[number].keys() - {"Total", "Submission", "None"}
+        kept = before[number].keys() - {"Total", "Submission", "None", "Attendance"}
         assert {key: row[key] for key in kept} == {key: before[number][key] for key in kept}
+    [kept] = old.out.glob("backups/gradebook-*.xlsx")
+    assert kept.read_bytes() == (unpacked("class-0.1.0") / "marks" / "gradebook.xlsx").read_bytes()
     assert pdfs == [("0001", "44", "Good"), ("0002", "57.5", "分析较浅")]
     page = old.page()
     assert [page.value(n, "q:08-eta") for n in ("0001", "0002", "0003")] == [3, 6.5, None]
@@ -61,6 +64,15 @@ def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old,
     assert page.show("student").count("Student A on 08-") == 11
     old.grade(edition=1)
     assert old.rows()["0001"]["Experiments"] == 12.5
+
+
+def test_a_folder_that_pinned_no_edition_takes_that_of_its_reports(old):
+    old.grade()
+    ledger = Ledger(old.out)
+    with ledger.step():  # as labkit 0.2.0 left a folder that was made without --edition
+        ledger.set("setting", "edition", None)
+    shutil.rmtree(old.out / ".labkit-grading" / "course")
+    assert "Edition: – → 1" in old.grade() and old.rows()["0001"]["Total"] == 44
 
 
 def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, report, pdfs):

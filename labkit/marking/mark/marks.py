@@ -1,0 +1,129 @@
+"""Where the ledger keeps each mark of a student, and what the marks come to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from decimal import ROUND_HALF_UP, Decimal
+from statistics import fmean
+from typing import Any
+
+from labkit.marking.collect.ownership import Notebook
+from labkit.marking.collect.submissions import Submission
+from labkit.marking.course import FULL, TEXTS, Course
+from labkit.marking.ledger import Ledger
+from labkit.marking.mark.rubric import LONGEST, given, rubric_of
+from labkit.marking.names import key_of
+from labkit.messages import LabError
+from labkit.messages.numbers import read_number
+from labkit.notebook.records.status import Status
+
+
+def is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def shown(mark: object) -> str:
+    if isinstance(mark, float):
+        return f"{round(mark, 2):g}"
+    return "" if mark is None else str(mark)
+
+
+def read_mark(typed: str, least: float, most: float) -> float | None:
+    """None if nothing was typed."""
+    if not typed.strip():
+        return None
+    number = read_number(re.sub("[,，]", ".", typed))
+    if not least <= number <= most:
+        raise LabError("marking.bad_number", typed=typed, least=least, most=most)
+    return round(number, 2)
+
+
+class Marks:
+    def __init__(self, ledger: Ledger, course: Course) -> None:
+        self.ledger, self.course = ledger, course
+        handed_in = defaultdict(list)
+        for id, entry in reversed(ledger["file"].items()):
+            handed_in[key_of(entry["number"]) or id, entry["lesson"]].append(id)
+        self._copies = {id: ids for ids in handed_in.values() for id in ids}
+
+    def copies(self, work: str) -> list[str]:
+        """The notebook's id, and then those of its student's other copies, the newest first."""
+        return [work, *(id for id in self._copies.get(work, []) if id != work)]
+
+    def cells(self, key: str, works: Mapping[str, str], column: str) -> list[str]:
+        """The cells that may hold the mark, for the student with that key and those notebooks.
+
+        An answer has the mark of a copy in which it is the same. Any other mark may be with any
+        copy, or with the student, if it was given before they handed in.
+        """
+        if own := works.get(self.course.lesson_of.get(column, "")):
+            files, question = self.ledger["file"], column.removeprefix("q:")
+            copies = self.copies(own)
+            bases = {id: files.get(id, {}).get("basis", {}).get(question, id) for id in copies}
+            homes = [id for id, basis in bases.items() if basis == bases[own]]
+        else:
+            homes = [id for work in works.values() for id in self.copies(work)] + [f"#{key}"]
+        return [f"{home} {column}" for home in homes]
+
+    def cell(self, key: str, works: Mapping[str, str], column: str) -> str:
+        cells = self.cells(key, works, column)
+        return next((cell for cell in cells if cell in self.ledger["mark"]), cells[0])
+
+    def value(self, cell: str) -> Any:
+        """The mark or the words that were given there, or None."""
+        mark, column = given(self.ledger, cell), cell.partition(" ")[2]
+        if column in TEXTS:
+            return mark.comment or None
+        rubric = rubric_of(self.ledger, column) if mark.items else []
+        return mark.points(rubric, self.course.ranges.get(column, FULL))
+
+    def read(self, column: str, typed: str) -> float | str | None:
+        """What was typed for that column. A total may be a grade, such as B+ or 优."""
+        if len(typed) > LONGEST:
+            raise LabError("marking.too_long", most=LONGEST)
+        is_grade = column == "total" and re.fullmatch(r"[^\W\d]\D{0,11}", typed.strip())
+        if column in TEXTS or is_grade:
+            return typed.strip() or None
+        return read_mark(typed, 0, self.course.ranges.get(column, 100))
+
+    def verdict(self, work: Notebook, name: str) -> tuple[str, str]:
+        """An exercise's status and message. The status is "" while the teacher has to decide."""
+        verdict = work.summary.verdicts.get(name, [Status.ABSENT, ""])
+        if name in work.summary.unchecked:
+            verdict = self.ledger["verdict"].get(f"{work.id} {name}", ["", ""])
+        return verdict[0], verdict[1]
+
+    def statuses(self, student: Submission) -> dict[tuple[str, str], str]:
+        """Of each required exercise, by its lesson and its name."""
+        statuses: dict[tuple[str, str], str] = {}
+        for lesson, name in self.course.exercises:
+            work = student.works.get(lesson)
+            statuses[lesson, name] = self.verdict(work, name)[0] if work else Status.ABSENT
+        return statuses
+
+    def automatic(self, student: Submission) -> dict[str, float]:
+        """Out of 100. Findings take nothing off, and another edition's report gets no such mark."""
+        course, found = self.course, {k: work.summary for k, work in student.works.items()}
+        if not found or any(summary.other_edition for summary in found.values()):
+            return {}
+        have = {(lesson, k): n for lesson, s in found.items() for k, n in s.have.items()}
+        marks = {}
+        if course.panels:
+            shares = [have.get((lesson, panel), 0) / n for lesson, panel, n in course.panels]
+            weights = [n if course.required.edition > 1 else 1 for *_, n in course.panels]
+            marks["experiments"] = fmean(shares, weights)
+        if (statuses := self.statuses(student).values()) and all(statuses):
+            marks["exercises"] = fmean(status == Status.PASSED for status in statuses)
+        return {part: round(100 * share, 1) for part, share in marks.items()}
+
+
+def earned(values: Mapping[str, Any], columns: list[str], course: Course) -> float | None:
+    """What the marks in those columns add to the total, or None if one of them is missing."""
+    if not columns or not all(is_number(values[column]) for column in columns):
+        return None
+    return sum(course.weights[c] * values[c] / course.ranges[c] for c in columns)
+
+
+def rounded(exact: float) -> float:
+    """To one decimal, with a half going up."""
+    return float(Decimal(f"{exact:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP))
