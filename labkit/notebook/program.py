@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -29,6 +29,17 @@ class Statement:
     defines: frozenset[str]  # "*" stands for `from … import *`
     uses: frozenset[str]
     shape: str  # the same for code that differs only in comments and layout
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """The top-level modules that it imports, even inside a function."""
+        names = []
+        for node in ast.walk(self.code) if isinstance(self.code, ast.stmt) else []:
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                names.append(node.module)
+        return {name.partition(".")[0] for name in names}
 
 
 @dataclass(frozen=True)
@@ -138,20 +149,12 @@ def _imported(statements: list[Statement], modules: Modules) -> dict[str, str]:
     found: dict[str, str] = {}
     waiting = list(statements)
     while waiting:
-        packages = set(_packages(waiting.pop()))
+        packages = waiting.pop().packages
         for file in modules:
             if package_of(file) in packages and file not in found:
                 found[file] = modules[file]
                 waiting += statements_of(found[file])
     return found
-
-
-def _packages(statement: Statement) -> Iterator[str]:
-    for node in ast.walk(statement.code) if isinstance(statement.code, ast.stmt) else []:
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module.partition(".")[0]
 
 
 def package_of(file: str) -> str:
@@ -162,11 +165,13 @@ def modules_in(folder: Path, cells: Sequence[str]) -> dict[str, str]:
     """The modules in the student's folder that any of the cells import."""
     found: dict[str, str] = {}
     waiting = [statement for source in cells for statement in statements_of(source)]
+    seen = {"labkit"}  # which a clone has beside its notebooks
     while waiting:
-        for package in set(_packages(waiting.pop())) - {"labkit"}:  # a clone has it beside
+        for package in waiting.pop().packages - seen:
+            seen.add(package)
             for path in [folder / f"{package}.py", *sorted((folder / package).rglob("*.py"))]:
                 file = path.relative_to(folder).as_posix()
-                if MODULE_FILE.fullmatch(file) and file not in found:
+                if MODULE_FILE.fullmatch(file):
                     with suppress(OSError, *UNPARSABLE):
                         found[file] = decode_source(path.read_bytes())
                         waiting += statements_of(found[file])

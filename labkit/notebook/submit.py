@@ -139,7 +139,13 @@ def _fullest_first(works: Works, required: Required) -> list[Path]:
     def rank(path: Path) -> tuple[object, ...]:
         work = works[path]
         needed = work.lesson in required.needs
-        return any(work.effort), needed, work.effort, bool(work.student.number), path.stat().st_mtime
+        return (
+            any(work.effort),
+            needed,
+            work.effort,
+            bool(work.student.number),
+            path.stat().st_mtime,
+        )
 
     return sorted(works, key=rank, reverse=True)
 

@@ -173,6 +173,5 @@ def _pdf(report: Report, course: Course, output: Path) -> bytes:
     with speaking(work.lang):
         lacks = [text("grading.missed", item=line) for line in lacking(work, course)]
     total = replace(report.feedback[TOTAL], comment="\n".join(lacks) if report.lists_lacks else "")
-    return render(work, "pdf", None, report.mark, report.comment, report.feedback | {TOTAL: total})[
-        0
-    ]
+    feedback = report.feedback | {TOTAL: total}
+    return render(work, "pdf", None, report.mark, report.comment, feedback)[0]

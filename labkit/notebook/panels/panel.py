@@ -30,6 +30,7 @@ from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
 from labkit.notebook.panels.worker import WORKER
+from labkit.notebook.program import statements_of
 from labkit.notebook.records.record import Record
 from labkit.training.knob import Knob
 from labkit.training.progress import SLICE_SECONDS
@@ -74,7 +75,9 @@ def _follow_cover() -> None:
         panel.renew()
 
 
-def _follow_code(_: object) -> None:
+def _follow_code(result: Any) -> None:
+    if not any(statement.defines for statement in statements_of(result.info.raw_cell)):
+        return
     for panel in _open_panels():
         if panel.experiment.is_outdated():
             panel.renew()
