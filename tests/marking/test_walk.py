@@ -7,12 +7,19 @@ import shutil
 from fractions import Fraction
 
 import pytest
+from pypdf import PdfReader
 
 from labkit.marking.hand_back.filling import fill
+from labkit.messages import text
 
 NAMES = {"0001": "Student A", "0002": "李四"}
 RULES = "edition = 2\n[weights]\nexperiments = 1\nanswers = 3\n[notebooks.08_lab_report]\neta = 2\n"
 REWRITTEN = "q:08-step-size"  # the answer that a resubmission changes
+
+
+def total_in(pdf):
+    words = " ".join(page.extract_text() for page in PdfReader(pdf).pages[:2])
+    return re.search(text("export.total", mark=r"([\d.]+)"), " ".join(words.split()))[1]
 
 
 class Walk:
@@ -139,11 +146,11 @@ class Walk:
             assert on_page == ("–" if total is None else f"{total:g}")
             assert [*line.split(","), ""][2] == final
             pdf = office.out / "marked" / f"{number}-{name}.pdf"
-            assert (pdf.read_bytes().decode().split("'")[3] if pdf.exists() else "") == final
+            assert (total_in(pdf) if pdf.exists() else "") == final
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_page_export_filled_sheet_and_pdf_agree_with_the_model(office, report, pdfs, seed):
+def test_page_export_filled_sheet_and_pdf_agree_with_the_model(office, report, seed):
     walk = Walk(office, report, rng := random.Random(seed))
     moves = [walk.in_page, walk.in_export, walk.in_second_copy, walk.settle]
     moves = [*moves, *moves, walk.resubmit, walk.undo, walk.undo, walk.kill_the_server]
