@@ -55,7 +55,9 @@ def init(folder: Path, lang: str, course: Path | None = None, restore: bool = Tr
 
 def keep(folder: Path, files: Files, adapted: bool = False) -> None:
     """Note the files as handed out: a student's work is whatever differs from them."""
-    for name, content in (files | ({ADAPTED: b""} if adapted else {})).items():
+    if adapted:  # first, or a folder that is cut off here would be filled with labkit's course
+        write_whole(folder / HANDED_OUT / ADAPTED, b"")
+    for name, content in files.items():
         write_whole(folder / HANDED_OUT / name, content)
 
 

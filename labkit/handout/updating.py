@@ -1,5 +1,6 @@
 """`labkit update`: a corrected course, or a new edition, comes into a student's folder."""
 
+import hashlib
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -9,7 +10,7 @@ from labkit.handout.course import REQUIRED, Files, installed, is_adapted, kept, 
 from labkit.handout.folder import has_course, keep, language_of
 from labkit.handout.merging import merge
 from labkit.messages import LabError, language, text
-from labkit.notebook.ipynb import as_bytes, parse_notebook, read_notebook, read_or_empty
+from labkit.notebook.ipynb import as_bytes, dig, parse_notebook, read_notebook, read_or_empty
 from labkit.notebook.work import editions
 from labkit.notebook.work.cells import cells_of
 from labkit.notebook.work.editions import FIRST_EDITION, HANDED_OUT, declared, edition_of
@@ -34,12 +35,13 @@ def update(folder: Path, course: Path | None = None) -> list[str]:
         lines += [text("handout.in_file", name=name, what=first), *(f"  - {line}" for line in more)]
     if backup := _back_up(folder, [name for name in changes if (folder / name).exists()]):
         lines.append(text("handout.backup", path=backup))
+    keep(folder, {}, adapted=bool(course))
     for name, (content, _) in changes.items():
         if content is None:
             delete(folder / name)
         else:
             write_whole(folder / name, content)
-    keep(folder, new, adapted=bool(course))
+    keep(folder, new)
     for name in before.keys() - new.keys():
         if not (folder / name).exists():
             delete(folder / HANDED_OUT / name)
@@ -83,8 +85,12 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
                 yield path.name, (None, [text("handout.lesson_removed")])
             continue
         lacking.discard(name)
+        version = hashlib.sha256(new[name]).hexdigest()[:16]
+        if dig(nb, "metadata", "labkit", "updated_to", kind=str) == version:
+            continue  # by an update that was cut off before it had noted the new course
         if (work.original, work.edition) != (cells_of(parsed[name]), edition_of(parsed[name])):
             merged, lines = merge(work, parsed[name])
+            merged["metadata"]["labkit"]["updated_to"] = version
             change = (as_bytes(merged), lines) if _has_work(work) else (new[name], lines[:1])
             yield path.name, change
     for name in sorted(lacking):

@@ -1,7 +1,11 @@
 """A correction reaches a student who has started, and none of their work goes."""
 
+import errno
+import os
 import random
 import shutil
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -10,7 +14,7 @@ from releases import unpacked
 
 import labkit as lk
 from labkit.cli import main
-from labkit.handout.course import installed
+from labkit.handout.course import installed, is_adapted, kept
 from labkit.handout.folder import init
 from labkit.handout.updating import update
 from labkit.marking.check.verifying import verify
@@ -142,6 +146,46 @@ def test_whatever_both_sides_do_no_text_goes_and_no_answer_changes_its_question(
         for question in before.keys() | after.keys():
             then, now = ("".join(side.get(question, [])) for side in (before, after))
             assert [m for m in marks if m in then] == [m for m in marks if m in now]
+
+
+def test_an_update_that_is_cut_off_at_any_write_can_be_run_again(
+    teacher, editing, hand_out, tmp_path, monkeypatch
+):
+    init(begun := tmp_path / "begun", "en")
+    for place, mark in (begun, "mine"), (teacher, "corrected"):
+        with editing(place / LESSON) as nb:
+            for cell in nb.cells[0], *nb.tagged("exercise"), *nb.tagged("setup"):
+                cell.source += f"\n# {mark}"
+    with editing(begun / LESSON) as nb:
+        setup = nb.tagged("setup")[0]
+        setup.source = setup.source.replace('number=""', 'number="0001"')
+    course, sync = hand_out(), os.fsync
+
+    def sources(folder):
+        notebooks = {path.name: nbformat.read(path, 4) for path in folder.glob("*.ipynb")}
+        return {name: [cell.source for cell in nb.cells] for name, nb in notebooks.items()}
+
+    def with_room_for(writes):
+        left = iter(range(writes))
+
+        def fsync(file):
+            if next(left, None) is None:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            sync(file)
+
+        return fsync
+
+    update(whole := shutil.copytree(begun, tmp_path / "whole"), course)
+    for writes in count():
+        folder = shutil.copytree(begun, tmp_path / f"cut{writes}")
+        with monkeypatch.context() as patch, suppress(LabError):
+            patch.setattr(os, "fsync", with_room_for(writes))
+            update(folder, course)
+            break
+        assert is_adapted(folder) or sources(folder) == sources(begun)
+        update(folder, course)
+        assert (sources(folder), kept(folder)) == (sources(whole), kept(whole)), writes
+    assert writes > 10
 
 
 def test_nothing_is_changed_where_the_update_cannot_be_made(teacher, student, editing, hand_out):
