@@ -12,6 +12,7 @@ from labkit.notebook.page import session
 from labkit.notebook.panels.experiment import END
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.panels.sliders import Slider, written
+from labkit.notebook.records.student import Student, setup_cells, with_cover
 from lessons import build
 
 # These choose what the next stroke does, and change nothing by themselves.
@@ -98,7 +99,10 @@ def drive(panel, compare):
 @pytest.mark.parametrize("lang", LANGUAGES)
 @pytest.mark.parametrize("source", build.sources()[1:], ids=lambda source: source.stem)
 def test_every_control_works(source, lang, notebook, monkeypatch):
-    nbformat.write(solved := build.notebook(source, lang, solved=True), f"{source.stem}.ipynb")
+    solved = build.notebook(source, lang, solved=True)
+    for cover in setup_cells(solved):  # the report records nothing without a number
+        cover.source = with_cover(cover.source, Student("Student A", "0001"))
+    nbformat.write(solved, f"{source.stem}.ipynb")
     panels, show, names = [], Panel.show, {}
     monkeypatch.setattr(Panel, "show", lambda p, *above: panels.append(p) or show(p, *above))
     monkeypatch.setattr("labkit.notebook.panels.panel.STILL", 0)
