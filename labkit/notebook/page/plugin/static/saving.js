@@ -194,10 +194,11 @@ function notePlace(notebook) {
   const [id, offset, active] = [first?.model.id, first && top(first), notebook.activeCell?.model.id];
   const find = (wanted) => notebook.widgets.find((cell) => cell.model.id === wanted);
   return async () => {
+    if (notebook.isDisposed) return; // as Save As leaves it
     if (find(active)) notebook.activeCellIndex = notebook.widgets.indexOf(find(active));
     const cell = find(id);
     if (!cell) return;
-    await notebook.scrollToCell(cell, "start");
+    await notebook.scrollToItem(notebook.widgets.indexOf(cell), "start").catch(console.warn);
     // The cells above it grow as they are drawn, until the student scrolls on.
     let held = true;
     const release = () => (held = false);
