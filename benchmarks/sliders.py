@@ -5,6 +5,7 @@ The twin draws the same first result, so the time that training takes is not hel
 Each panel's own figures go to stderr.
 """
 
+import shutil
 import sys
 import tempfile
 import time
@@ -130,7 +131,7 @@ def largest(lab: Lab) -> Row:
 def rows(only: str = "") -> Iterator[Row]:
     pairs, run_all = {}, {}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        build.main(["--solved", folder])
+        shutil.copytree(build.TEACHERS / "en", Path(folder, "en"))
         with Lab(browser, Path(folder, "en"), "en") as lab:
             for source in (s for s in build.sources()[1:] if s.stem.startswith(only)):
                 lab.open(f"{source.stem}.ipynb")

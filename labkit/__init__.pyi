@@ -13,6 +13,8 @@ from .notebook.cover import setup as setup
 from .notebook.page.session import student_seed as student_seed
 from .notebook.records.outputs import records as records
 from .notebook.views.samples import samples as samples
+from .notebook.views.settings_table import prescribed as prescribed
+from .notebook.views.settings_table import settings_table as settings_table
 from .notebook.views.upload import upload as upload
 from .training.pruning import prune as prune
 from .training.rules import hebb as hebb

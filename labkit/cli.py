@@ -10,7 +10,7 @@ from pathlib import Path
 
 from labkit import start
 from labkit.handout import commands as handout
-from labkit.handout.folder import language_of
+from labkit.handout.folder import keep_version, language_of
 from labkit.marking import commands as marking
 from labkit.messages import LANGUAGES, LabError, language, set_language, text
 from labkit.notebook import commands as notebook
@@ -32,6 +32,7 @@ def _parser() -> ArgumentParser:
     opening.add_argument(
         "--course", metavar="ZIP", type=Path, default=inside.course(), help=text("handout.course")
     )
+    opening.add_argument("--teacher", action="store_true", help=text("handout.teacher"))
     report = command("report", text("cli.report"), _report)
     report.add_argument("notebook", metavar="NOTEBOOK", type=Path)
     report.add_argument("--to", choices=("pdf", "docx", "html"), default="pdf")
@@ -50,6 +51,8 @@ def _parser() -> ArgumentParser:
 
 def _start(args: Namespace) -> None:
     """With no options for JupyterLab, a folder that is open is shown, not served twice."""
+    if args.teacher and not args.folder:
+        raise LabError("handout.teacher_needs_folder")
     running = () if args.jupyter_options else filter(start.is_open, start.work_folders())
     args.folder = args.folder or next(iter(running), None) or start.choose_folder()
     with start.claim(args.folder) as free:
@@ -70,6 +73,8 @@ def _portable(args: Namespace) -> None:
     if source := args.course or inside.course():
         ready = source.is_file() or not args.course
         course = Packed(packed(source), []) if ready else pack(source)
+        if not ready:
+            keep_version(source, course.course)
         files = course.files
         print(*course.notes, sep="\n")
     print(build(args.output, files, args.lang, args.channel))

@@ -1,9 +1,13 @@
 """Builds the notebooks, in both languages, from the sources beside this file.
 
+The teacher's go into lessons/teacher. The students' are made from those as `labkit pack` makes
+them, and go into notebooks.
+
 A source is a sequence of cells, each opened by a line `::: KIND ID`. Inside a cell, a line `@en`,
 `@zh` or `@both` says for whom the following lines are.
 
-::: text ID [guide]   Markdown; `guide` marks prose on using the notebook, which exports leave out
+::: text ID [guide]   Markdown; `guide` marks prose on using the notebook, which exports leave out,
+                      and `handout` in its place what the printed handout takes
 ::: setup             the first code cell; a body replaces the usual one
 ::: code ID [guide]   code
 ::: exercise NAME     a function with a solution block, and then lk.check(NAME);
@@ -24,25 +28,25 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from labkit.files import write_whole
+from labkit.handout.cleaning import KERNEL, clean, stamp
 from labkit.messages import LANGUAGES, speaking, text
+from labkit.notebook.work.required_file import read_required
 
 LESSONS = Path(__file__).parent
 NOTEBOOKS = LESSONS.parent / "notebooks"
-KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+TEACHERS = LESSONS / "teacher"
 HEADER = re.compile(
     r"::: (?:(?P<single>setup|checklist)|(?P<kind>text|code|exercise|hint|question)"
-    r" (?P<id>[A-Za-z0-9_-]{1,50})(?: (?P<tag>guide|appendix))?(?P<optional> optional)?)"
+    r" (?P<id>[A-Za-z0-9_-]{1,50})(?: (?P<tag>guide|appendix|handout))?(?P<optional> optional)?)"
 )
 HEADING = re.compile(r"^(#{1,6}) .*", re.M)
-NAME = re.compile(r"""(?<![\w."'])\w+""")  # of a variable or function in code
-# With this tag, a syntax error in a student's function does not end Run All at that cell.
-GO_ON = "raises-exception"
 EDITION = 2
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION\n", re.M | re.S)
 SETUP = """import numpy as np
@@ -62,7 +66,7 @@ class Block:
     place: str
     kind: str
     id: str
-    tag: str  # "guide", "appendix" or ""
+    tag: str  # "guide", "appendix", "handout" or ""
     optional: bool
     lines: list[tuple[str, str, str]] = field(default_factory=list)  # part, audience, line
 
@@ -129,7 +133,7 @@ def _open_block(line: str, place: str, earlier: list[Block]) -> Block:
 
 
 def _ids(block: Block) -> set[str]:
-    suffixes = ("-question", "-answer") if block.kind == "question" else ("",)
+    suffixes = ("-question", "-answer", "-model") if block.kind == "question" else ("",)
     return {block.id + suffix for suffix in suffixes}
 
 
@@ -171,17 +175,15 @@ def _labelled_optional(block: Block, body: str) -> str:
     return text("lesson.optional_text", body=body)
 
 
-def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, str, list[str]]]:
+def _cells(source: Path, lang: str) -> Iterator[tuple[str, str, str, list[str]]]:
     """Each cell's type, id, source and tags."""
-    questions, previous, exercises = 0, "", set()
+    questions, previous = 0, ""
     for block, optional in with_optional(blocks(source), lang):
-        body, tags = block.body(lang), [block.tag] * bool(block.tag) + ["optional"] * optional
+        body, tags = block.body(lang), [block.tag] if block.tag else []
+        if optional:
+            tags.append("optional")
         if block.optional:
             body = _labelled_optional(block, body)
-        if block.kind == "exercise":
-            exercises.add(block.id)
-        if block.kind in ("code", "exercise") and exercises & set(NAME.findall(body)):
-            tags.append(GO_ON)
         match block.kind:
             case "text":
                 yield "markdown", block.id, body, tags
@@ -192,8 +194,6 @@ def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, st
                 body = body.replace("{lang}", lang).replace("{notebook}", f"{source.stem}.ipynb")
                 yield "code", block.id, body, ["setup"]
             case "exercise":
-                gap = rf"\1raise NotImplementedError  # {text('lesson.your_code')}\n"
-                body = SOLUTION.sub(r"\2" if solved else gap, body)
                 yield "code", block.id, body, ["exercise", *tags]
             case "hint":
                 title = text("lesson.another_hint" if previous == "hint" else "lesson.hint")
@@ -202,9 +202,11 @@ def _cells(source: Path, lang: str, solved: bool) -> Iterator[tuple[str, str, st
             case "question":
                 questions += 1
                 question = text("lesson.question", number=questions, question=body)
-                answer = block.body(lang, "model") if solved else text("lesson.answer_here")
+                answer = text("lesson.answer_here")
+                model = text("lesson.model_answer", answer=block.body(lang, "model"))
                 yield "markdown", f"{block.id}-question", question, ["question", *tags]
                 yield "markdown", f"{block.id}-answer", answer, ["answer", *tags]
+                yield "markdown", f"{block.id}-model", model, ["solution"]
             case "checklist":
                 yield "code", block.id, body or "lk.checklist()", ["checklist"]
         previous = block.kind
@@ -218,14 +220,17 @@ def notebook(source: Path, lang: str, solved: bool = False) -> NotebookNode:
             make[kind](
                 body, id=f"{source.stem[:2]}-{name}", metadata={"tags": tags} if tags else {}
             )
-            for kind, name, body, tags in _cells(source, lang, solved)
+            for kind, name, body, tags in _cells(source, lang)
         ]
-    metadata = {
-        "kernelspec": KERNEL,
-        "language_info": {"name": "python"},
-        "labkit": {"lesson": source.stem, "lang": lang, "edition": EDITION},
-    }
-    return nbformat.v4.new_notebook(cells=cells, metadata=metadata, nbformat_minor=5)
+    about = {"lesson": source.stem, "lang": lang, "edition": EDITION}
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "labkit": about}
+    teachers = nbformat.v4.new_notebook(cells=cells, metadata=metadata, nbformat_minor=5)
+    if solved:
+        return teachers
+    required = read_required()
+    students, _ = clean(teachers, {}, f"{source.stem}.ipynb", about, required)
+    stamp(students, required)
+    return nbformat.from_dict(students)
 
 
 def sources() -> list[Path]:
@@ -237,11 +242,8 @@ def main(arguments: list[str] | None = None) -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="01 or 01_neuron; default: all")
-    parser.add_argument("--solved", type=Path, metavar="DIR", help="write the teacher's edition")
     parser.add_argument("--check", action="store_true", help="write nothing; name stale notebooks")
     options = parser.parse_args(arguments)
-    if options.solved and options.solved.resolve().is_relative_to(NOTEBOOKS.resolve()):
-        parser.error("students are given notebooks/. Choose another folder for --solved.")
     chosen = [] if options.names else sources()
     for name in options.names:
         matching = [source for source in sources() if source.stem.startswith(Path(name).stem)]
@@ -250,15 +252,14 @@ def main(arguments: list[str] | None = None) -> int:
         chosen += matching
 
     stale = False
-    for source in chosen:
-        for lang in LANGUAGES:
-            path = (options.solved or NOTEBOOKS) / lang / f"{source.stem}.ipynb"
-            content = nbformat.writes(notebook(source, lang, bool(options.solved))) + "\n"
-            if not options.check:
-                write_whole(path, content.encode())
-            elif not path.exists() or path.read_text(encoding="utf-8") != content:
-                print(f"{path} differs from its source. Run: python lessons/build.py {source.stem}")
-                stale = True
+    for source, lang, folder in product(chosen, LANGUAGES, (TEACHERS, NOTEBOOKS)):
+        path = folder / lang / f"{source.stem}.ipynb"
+        content = nbformat.writes(notebook(source, lang, solved=folder == TEACHERS)) + "\n"
+        if not options.check:
+            write_whole(path, content.encode())
+        elif not path.exists() or path.read_text(encoding="utf-8") != content:
+            print(f"{path} differs from its source. Run: python lessons/build.py {source.stem}")
+            stale = True
     return int(stale)
 
 

@@ -17,10 +17,13 @@ class Lesson:
         notebook = build.notebook(build.LESSONS / f"{stem}.md", "en", solved)
         self.sources = {cell.id[3:]: cell.source for cell in notebook.cells}
         self.panels = {}
-        quiet = {name: getattr(lk, name) for name in ("Settings", "HANDOUT", "load", "split")}
+        quiet = {
+            name: getattr(lk, name)
+            for name in ("Settings", "HANDOUT", "prescribed", "load", "split")
+        }
         quiet |= dict.fromkeys(["explore", "explore_sweep", "explore_modes"], self._note)
         quiet |= {"train": lk.train, "check": lambda _: None, "student_seed": lambda: seed}
-        quiet |= dict.fromkeys(["demo", "samples"], lambda *_, **__: None)
+        quiet |= dict.fromkeys(["demo", "samples", "settings_table"], lambda *_, **__: None)
         self.names = {"np": np, "lk": SimpleNamespace(**quiet)}
         self.sweep = cache(self._sweep)
         for cell in cells:

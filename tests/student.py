@@ -1,14 +1,15 @@
 """A student who works through a real notebook in a real kernel, with no browser."""
 
+import re
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
-from labkit.files import bundled
 from labkit.handout.folder import init
 from labkit.notebook.records import journal
 from labkit.notebook.work.own import complete
+from labkit.notebook.work.versions import HANDED_OUT
 from lessons import build
 
 REPORT = "08_lab_report"
@@ -45,18 +46,19 @@ for name, panel in panels.items():
 
 def finish(
     folder, lang="en", name="Student A", number="0001", *,
-    lesson=REPORT, solved=False, moves=None, record_all=True, answer=True, **cover,
+    lesson=REPORT, solved=False, moves=None, record_all=True, answer=True, teachers=None, **cover,
 ):  # fmt: skip
     """Sign, run, record, answer and save. Returns the notebook's path.
 
     `moves` is panel name → a list of slider values, each of which is recorded. With `record_all`
-    every other panel is recorded once as it stands. `solved` does the exercises.
+    every other panel is recorded once as it stands. `solved` does the exercises, as the notebook
+    `teachers` or else labkit does.
     """
     folder, moves = Path(folder), moves or {}
     init(folder, lang)
     path = folder / f"{lesson}.ipynb"
-    notebook = nbformat.read(bundled("notebooks") / lang / path.name, 4)
-    solutions = build.notebook(LESSONS / f"{lesson}.md", lang, solved=True)
+    notebook = nbformat.read(folder / HANDED_OUT / path.name, 4)
+    solutions = teachers or build.notebook(LESSONS / f"{lesson}.md", lang, solved=True)
     solutions = {cell["id"]: "".join(cell["source"]) for cell in solutions["cells"]}
     cover = {"department": "EE", "group": "1", "date": "2026-12-01"} | cover
     for index, cell in enumerate(notebook.cells):
@@ -67,7 +69,7 @@ def finish(
         elif "answer" in tags and answer:
             cell.source = ANSWERS[lang].format(number=number, index=index)
         elif "exercise" in tags and solved:
-            cell.source = solutions[cell.id]
+            cell.source = re.sub(r" *### \w+ SOLUTION\n", "", solutions[cell.id])
     notebook.cells.append(nbformat.v4.new_code_cell(RECORD_ALL % (moves, record_all, list(moves))))
     run(notebook, folder)
     notebook.cells.pop()

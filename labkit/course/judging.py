@@ -3,6 +3,7 @@
 import ast
 import importlib
 import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,11 @@ from labkit.messages import LabError, text
 from labkit.messages.wording import PLAIN_SIGNS
 from labkit.notebook.exercises.checking import SECONDS, assess, in_words, one_line
 from labkit.notebook.exercises.comparing import brief
+from labkit.notebook.exercises.exercise import Exercise
 from labkit.notebook.exercises.live_code import Function, live_program, say_nothing
 from labkit.notebook.exercises.pausing import PausableCall, is_course_code
-from labkit.notebook.ipynb import Json, code_of
+from labkit.notebook.exercises.trials import exercise_from, run_trials, teachers_exercises
+from labkit.notebook.ipynb import Json, code_of, dig
 from labkit.notebook.page import link, session
 from labkit.notebook.program import (
     Program,
@@ -31,22 +34,54 @@ from labkit.notebook.work.reading import Work
 
 IMPORT_SECONDS = 10 * SECONDS  # a library's first import can be slow
 
+Exercises = Mapping[str, Exercise]  # by their names
 
-def check(function: Function) -> None:
-    """Try the function of an exercise and show the verdict. Wrong code raises nothing."""
-    name, path = _exercise_of(function), session.notebook_path()
+
+def known_exercises(metadata: Json) -> Exercises:
+    """labkit's own exercises, and the teacher's in the notebook with that metadata."""
+    return exercises() | teachers_exercises(metadata)
+
+
+def check(function: Function, trials: Sequence[tuple[Any, ...]] | None = None) -> None:
+    """Try the function of an exercise and show the verdict. Wrong code raises nothing.
+
+    `trials` makes it an exercise of the teacher's own, with a tuple of arguments for each trial.
+    """
+    session.logbook()  # which reads the notebook's file
+    name, path, metadata = _name_of(function), session.notebook_path(), session.desk.metadata
+    if trials is not None and name not in teachers_exercises(metadata):
+        _preview(function, trials)
+        return
+    known = known_exercises(metadata)
+    if name not in known:
+        raise LabError("checks.unknown", name=name, known=text("common.comma").join(known))
     program = live_program(function, name, path.parent if path else Path())
     # Python imports a module once, so the kernel may hold an older one than the file has.
-    verdict = judge_text(program) if program.modules else judge_own(function, name)
+    verdict = judge_text(program, known) if program.modules else judge_own(function, name, known)
     output = _keep(verdict, program)
     display(output["data"], raw=True, metadata=output["metadata"])
 
 
+def _preview(solution: Function, arguments: Sequence[tuple[Any, ...]]) -> None:
+    """Show the teacher their solution's results. `labkit pack` takes them from this output."""
+    name, trials = _name_of(solution), run_trials(solution, arguments)
+    exercise = exercise_from(name, trials)
+    if (verdict := assess(solution, exercise)).status != Status.PASSED:
+        raise LabError("checks.trials_unsteady", difference=verdict.message)
+    lines = [
+        f"{name}({', '.join(map(brief, given))}) → {brief(exercise.reference(*given))}"
+        for given in exercise.edge_cases
+    ]
+    shown = {"text/plain": "\n".join([text("checks.preview"), *lines])}
+    display(shown, raw=True, metadata={"labkit": {"trials": {name: trials}}})
+
+
 def check_stale(work: Work) -> bool:
     """Check the present text of each exercise that has no verdict. Returns whether any had none."""
-    stale = [e for e in work.exercises if e.status == Status.UNCHECKED and e.name in exercises()]
+    known = known_exercises(dig(work.notebook, "metadata"))
+    stale = [e for e in work.exercises if e.status == Status.UNCHECKED and e.name in known]
     for exercise in stale:
-        output = _keep(judge_text(exercise.program), exercise.program)
+        output = _keep(judge_text(exercise.program, known), exercise.program)
         cell = work.notebook["cells"][exercise.program.home].get("id")
         link.send("verdict", cell=cell, output=output, isNew=True)
     return bool(stale)
@@ -74,37 +109,34 @@ def _keep(verdict: Verdict, program: Program) -> Json:
     return verdict_output(verdict, session.logbook().verdicts(verdict.exercise))
 
 
-def _exercise_of(function: Function) -> str:
+def _name_of(function: Function) -> str:
     if not callable(function):
         raise LabError("checks.not_a_function", value=brief(function))
-    name = str(getattr(function, "__name__", ""))
-    if name not in exercises():
-        raise LabError("checks.unknown", name=name, known=text("common.comma").join(exercises()))
-    return name
+    return str(getattr(function, "__name__", ""))
 
 
-def judge(function: Function, name: str | None = None) -> Verdict:
+def judge(function: Function, name: str | None = None, known: Exercises | None = None) -> Verdict:
     """`name` is that of the exercise, by default the function's own."""
-    name = name or _exercise_of(function)
-    verdict = assess(function, exercises()[name])
+    name, known = name or _name_of(function), known or exercises()
+    verdict = assess(function, known[name])
     if verdict.status == Status.FAILED and not verdict.endless:
-        for earlier in exercises()[name].uses:
+        for earlier in known[name].uses:
             helper = getattr(function, "__globals__", {}).get(earlier)
-            if helper and assess(helper, exercises()[earlier]).status == Status.FAILED:
+            if helper and assess(helper, known[earlier]).status == Status.FAILED:
                 advice = text("checks.earlier_first", name=name, earlier=earlier)
                 return replace(verdict, message=advice)
     return verdict
 
 
-def judge_own(function: Function, name: str) -> Verdict:
+def judge_own(function: Function, name: str, known: Exercises | None = None) -> Verdict:
     """As `judge`, but labkit's own function does not pass under the student's name for it."""
     if is_course_code(str(getattr(function, "__module__", ""))):
         borrowed = getattr(function, "__name__", name)
         return Verdict(name, Status.FAILED, text("checks.borrowed", name=name, borrowed=borrowed))
-    return judge(function, name)
+    return judge(function, name, known)
 
 
-def judge_text(program: Program) -> Verdict:
+def judge_text(program: Program, known: Exercises | None = None) -> Verdict:
     """Run the program by itself, so that the notebook's own variables stay as they are."""
     names: dict[str, Any] = {"__name__": "__main__", "print": say_nothing}
     with PausableCall(lambda: _run(program, names)) as call:
@@ -114,7 +146,7 @@ def judge_text(program: Program) -> Verdict:
             return Verdict(program.name, Status.FAILED, said, endless=True)
     if call.error:
         return Verdict(program.name, Status.FAILED, _why_not_run(program.name, call.error))
-    return judge_own(names.get(program.name, say_nothing), program.name)
+    return judge_own(names.get(program.name, say_nothing), program.name, known)
 
 
 def _run(program: Program, names: dict[str, Any]) -> None:

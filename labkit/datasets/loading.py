@@ -22,7 +22,9 @@ from labkit.messages.wording import listed
 Name = str | os.PathLike[str]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx", ".xls")
-TABLES = ("table1", "iris", "wine", "digits")
+# The lab's table is also "samples30", a name under which no teacher's table takes its place.
+TABLES = {name: f"{name}.csv" for name in ("table1", "iris", "wine", "digits")}
+TABLES["samples30"] = TABLES["table1"]
 GENERATORS: dict[str, Callable[[], Dataset]] = {
     "xor": generators.xor,
     "circles": generators.circles,
@@ -128,6 +130,16 @@ def _teachers_table(source: Source, options: Options) -> Dataset:
         return source.dataset(**doubt.choices[0])
 
 
+def is_other_table(data: Dataset, table: Dataset) -> bool:
+    """Whether the data bears the name of the lab's table, yet has a sample that `table` lacks."""
+
+    def samples(data: Dataset) -> set[tuple[bytes, str]]:
+        return {(x.tobytes(), data.classes[y]) for x, y in zip(data.X, data.y, strict=True)}
+
+    is_named = data.name.lower().partition(".")[0] == "table1"
+    return is_named and bool(data.classes) and not samples(data) <= samples(table)
+
+
 @cache
 def _digest(name: str) -> str:
     return _installed(name).digest
@@ -136,7 +148,7 @@ def _digest(name: str) -> str:
 def _installed(name: str) -> Dataset:
     if name in GENERATORS:
         return GENERATORS[name]()
-    header, *rows = (bundled("data") / f"{name}.csv").read_text(encoding="utf-8").splitlines()
+    header, *rows = (bundled("data") / TABLES[name]).read_text(encoding="utf-8").splitlines()
     features = header.split(",")[:-1]
     X = np.loadtxt(rows, delimiter=",", usecols=range(len(features)))
     return Dataset(X, [row.rpartition(",")[2] for row in rows], features=features, name=name)

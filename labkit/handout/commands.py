@@ -7,7 +7,14 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
-from labkit.handout.folder import course_of, has_course, init, language_of
+from labkit.handout.folder import (
+    add_solutions,
+    course_of,
+    has_course,
+    init,
+    language_of,
+    teachers_course,
+)
 from labkit.messages import LabError, language, set_language, text
 from labkit.messages.wording import listed
 
@@ -21,6 +28,7 @@ def declare(
 ) -> None:
     filling = command("init", text("cli.init"), fill)
     filling.add_argument("folder", metavar="DIR", type=Path)
+    filling.add_argument("--teacher", action="store_true", help=text("handout.teacher"))
     updating = command("update", text("handout.update"), partial(_update, closed))
     updating.add_argument("folder", metavar="DIR", type=Path, nargs="?")
     for parser in (filling, updating):
@@ -36,10 +44,21 @@ def _speak(args: Namespace, folder: Path) -> None:
 
 def fill(args: Namespace) -> None:
     _speak(args, args.folder)
-    course = getattr(args, "course", None)
-    if course and has_course(args.folder):
+    if args.course and has_course(args.folder):
         raise LabError("handout.has_course", path=args.folder)
-    print(text("cli.copied", count=init(args.folder, language(), course), path=args.folder))
+    _fill(args, restore=True)
+
+
+def _fill(args: Namespace, restore: bool) -> None:
+    for_teacher = getattr(args, "teacher", False)
+    if for_teacher:
+        teachers_course()  # which refuses before anything is written
+    count = init(args.folder, language(), args.course, restore)
+    if count or restore:
+        _speak(args, args.folder)
+        print(text("cli.copied", count=count, path=args.folder))
+    if for_teacher and (names := add_solutions(args.folder)):
+        print(text("handout.not_solved", names=listed(names)))
 
 
 def open_folder(args: Namespace) -> None:
@@ -55,9 +74,7 @@ def open_folder(args: Namespace) -> None:
         else:
             option = f' --course "{course}"' if course else ""
             print(text("handout.behind", command=f'labkit update "{folder}"{option}'))
-    if count := init(folder, language(), course, restore=False):
-        _speak(args, folder)
-        print(text("cli.copied", count=count, path=folder))
+    _fill(args, restore=False)
     if gone := [name for name in course_of(folder, language()) if not (folder / name).exists()]:
         print(text("handout.deleted", names=listed(gone), command=f'labkit init "{folder}"'))
 
@@ -76,5 +93,4 @@ def _pack(args: Namespace) -> None:
     folder = args.folder.resolve()
     _speak(args, folder)
     output = args.output or folder.with_name(f"{folder.name}.zip")
-    packed = write_zip(folder, output)
-    print(*packed.notes, text("handout.packed", count=len(packed.course), path=output), sep="\n")
+    print(*write_zip(folder, output), sep="\n")

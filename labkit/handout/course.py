@@ -6,13 +6,12 @@ from pathlib import Path
 
 from labkit.files import bundled, safe_name
 from labkit.messages import LabError
-from labkit.notebook.work.editions import HANDED_OUT
+from labkit.notebook.work.versions import EARLIER_VERSIONS, HANDED_OUT, REQUIRED
 
 Files = dict[str, bytes]  # a path within the course, with / between its parts → the content
 
 KEPT = f"{HANDED_OUT.as_posix()}/"
 ADAPTED = "adapted"  # an empty file among those kept, which says that a teacher packed them
-REQUIRED = "required.toml"
 LESSONS = "[0-9][0-9]_*.ipynb"
 MAX_MEGABYTES = 200
 
@@ -32,7 +31,9 @@ def kept(folder: Path) -> Files:
     """The course as the folder got it. A folder that labkit 0.1 filled has none."""
     root = folder / HANDED_OUT
     paths = (path for path in sorted(root.rglob("[!.]*")) if path.is_file())
-    return {p.relative_to(root).as_posix(): p.read_bytes() for p in paths if p != root / ADAPTED}
+    names = (path.relative_to(root).as_posix() for path in paths)
+    present = (name for name in names if name.partition("/")[0] not in (ADAPTED, EARLIER_VERSIONS))
+    return {name: (root / name).read_bytes() for name in present}
 
 
 def packed(path: Path) -> Files:

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from labkit.files import write_whole
+from labkit.files import delete, move, write_whole
 from labkit.handout.course import ADAPTED, LESSONS, Files, installed, is_adapted, kept, packed
-from labkit.messages import LANGUAGES
+from labkit.handout.solutions import solved_course
+from labkit.messages import LANGUAGES, LabError
 from labkit.notebook.ipynb import read_or_empty
 from labkit.notebook.records import journal
-from labkit.notebook.work.editions import HANDED_OUT, declared
-from labkit.notebook.work.required import required_in
+from labkit.notebook.work.required_file import required_in
+from labkit.notebook.work.versions import EARLIER_VERSIONS, HANDED_OUT, declared, earlier_versions
 
 WELCOME = "00_welcome.ipynb"
 
@@ -59,6 +60,46 @@ def keep(folder: Path, files: Files, adapted: bool = False) -> None:
         write_whole(folder / HANDED_OUT / ADAPTED, b"")
     for name, content in files.items():
         write_whole(folder / HANDED_OUT / name, content)
+
+
+def keep_version(folder: Path, course: Files) -> None:
+    """Note a course that the teacher has packed. The one before it becomes an earlier version."""
+    root, before = folder / HANDED_OUT, kept(folder)
+    if is_adapted(folder) and before != course:
+        draft = folder / HANDED_OUT.with_name("version-draft")
+        delete(draft)
+        for name, content in before.items():
+            write_whole(draft / name, content)
+        newest = max((int(version.name) for version in earlier_versions(root)), default=0)
+        (root / EARLIER_VERSIONS).mkdir(exist_ok=True)
+        move(draft, root / EARLIER_VERSIONS / str(newest + 1))
+    keep(folder, course, adapted=True)
+    for name in before.keys() - course.keys():
+        delete(root / name)
+
+
+def add_solutions(folder: Path) -> list[str]:
+    """Put the teacher's copy in place of each untouched notebook of labkit's.
+
+    Returns the names of those that have no solutions, and were left because they were changed.
+    """
+    changed = []
+    for path in sorted(folder.glob(LESSONS)):
+        lang = declared(read_or_empty(path))[1]
+        solved = teachers_course() / lang / path.name
+        if not solved.is_file():
+            continue
+        if path.read_bytes() == installed(lang).get(path.name):
+            write_whole(path, solved.read_bytes())
+        elif b"BEGIN SOLUTION" in solved.read_bytes() and b"SOLUTION" not in path.read_bytes():
+            changed.append(path.name)
+    return changed
+
+
+def teachers_course() -> Path:
+    if not (folder := solved_course()):
+        raise LabError("handout.needs_clone")
+    return folder
 
 
 def _is_needed(path: Path) -> bool:

@@ -46,7 +46,8 @@ class _Merger:
         cells = [*self.top, *chain.from_iterable(self.places.values()), *earlier]
         self._give_ids(cells)
         old, new = dig(self.work.notebook, "metadata"), dig(self.new, "metadata")
-        about = {"labkit": dig(old, "labkit") | dig(new, "labkit")}
+        modules = {key: value for key, value in dig(old, "labkit").items() if key == "modules"}
+        about = {"labkit": modules | dig(new, "labkit")}
         return self.new | {"cells": cells, "metadata": new | old | about}
 
     def _place_cells(self) -> None:

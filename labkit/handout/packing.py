@@ -1,39 +1,44 @@
-"""`labkit pack`: a teacher's course folder, cleaned and checked, as a zip for the students."""
+"""`labkit pack`: a teacher's course folder, cleaned and proved, as a zip for the students."""
 
 import re
-import subprocess
 import tempfile
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from os import cpu_count
 from pathlib import Path
 from urllib.parse import unquote
 
-import nbformat
-
-from labkit.files import delete, write_whole, zipped
-from labkit.handout.cleaning import STRAY_MARKER, clean, first_words
-from labkit.handout.course import ADAPTED, KEPT, LESSONS, REQUIRED, Files, check_names
-from labkit.handout.folder import keep
+from labkit.files import write_whole, zipped
+from labkit.handout import proofreading
+from labkit.handout.cleaning import clean, stamp
+from labkit.handout.course import ADAPTED, KEPT, LESSONS, Files, check_names
+from labkit.handout.folder import keep_version
+from labkit.handout.printing import printed_handout
+from labkit.handout.rehearsal import Rehearsal, rehearse
+from labkit.handout.solutions import STRAY_MARKER, solved_course
 from labkit.messages import LabError, language, text
-from labkit.messages.wording import listed, short
-from labkit.notebook.ipynb import Json, as_bytes, outputs_of, read_notebook
-from labkit.notebook.records.status import Status
-from labkit.notebook.work import editions
-from labkit.notebook.work.cells import LABEL, Role, cells_of
-from labkit.notebook.work.editions import HANDED_OUT, declared
+from labkit.messages.wording import listed
+from labkit.notebook.ipynb import Json, as_bytes, code_of, read_notebook
+from labkit.notebook.work import versions
+from labkit.notebook.work.cells import cells_of
 from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required import DEFAULT, read_required
+from labkit.notebook.work.required import Required
+from labkit.notebook.work.required_file import DEFAULT, read_required
+from labkit.notebook.work.versions import HANDED_OUT, REQUIRED, declared, edition_of
 from labkit.training.progress import progress_bar
 
-CELL_SECONDS = 300
+MOST_KERNELS = 4  # that run at once
+
+Notebooks = dict[str, Json]  # by the file's name
 
 
 @dataclass(frozen=True)
 class Packed:
     course: Files
-    notes: list[str]  # what was left out or blanked, and which of the teacher's changes were kept
+    notes: list[str]  # what was left out, kept or not tried
+    handout: bytes = b""  # a PDF
 
     @property
     def files(self) -> Files:
@@ -43,52 +48,68 @@ class Packed:
 
 def pack(folder: Path, run: bool = True) -> Packed:
     """Changes nothing in the folder. A fault in the course is a LabError that lists them all."""
-    notebooks, notes = {}, []
-    for path, about in _lessons(folder).items():
-        originals = editions.course_notebooks(folder / HANDED_OUT, about["edition"])
-        original = originals.get(declared(nb := read_notebook(path)), {})
-        notebooks[path.name], lines = clean(nb, original, path.name, about)
-        notes += [text("handout.in_file", name=path.name, what=line) for line in lines]
-    for name, nb in notebooks.items():
-        lines = [*_dead_links(nb, notebooks), *_misnumbered(nb)]
-        notes += [text("handout.in_file", name=name, what=line) for line in lines]
-    required = folder / REQUIRED if (folder / REQUIRED).is_file() else DEFAULT
-    course = {name: as_bytes(nb) for name, nb in notebooks.items()}
-    course |= {REQUIRED: required.read_bytes()} | _named_files(folder, notebooks)
-    check_names(list(course))
-    taken = {name.partition("/")[0] for name in course}
-    if left := [path.name for path in sorted(folder.glob("[!.]*")) if path.name not in taken]:
-        notes.append(text("handout.files_left_out", names=listed(left, 30)))
+    lessons = _lessons(folder)
+    teachers = {path.name: read_notebook(path) for path in lessons}
+    list_file = folder / REQUIRED if (folder / REQUIRED).is_file() else DEFAULT
+    named = {p.name: teachers[p.name] | {"metadata": {"labkit": a}} for p, a in lessons.items()}
+    with _written_out(_as_files(named)) as drafts:
+        required = read_required(list_file, drafts)
 
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        for name, content in Packed(course, []).files.items():
-            write_whole(Path(scratch, name), content)
-        faults = [*_unmet(required, Path(scratch), notebooks)]
-        for name, nb in progress_bar(text("handout.running"), notebooks.items(), len(notebooks)):
-            found = [*_malformed(nb), *(_failures(nb, Path(scratch)) if run else ())]
-            faults += [text("handout.in_file", name=name, what=fault) for fault in found]
-    if faults:
-        raise LabError("handout.faults", faults="\n".join(f"- {fault}" for fault in faults))
-    return Packed(course, notes)
+    notebooks, notes, faults = {}, [], []
+    for path, about in lessons.items():
+        original = _began_as(teachers[path.name], about, folder)
+        blank, lines = clean(teachers[path.name], original, path.name, about, required)
+        notebooks[path.name] = blank
+        notes += _in_file(path.name, [*lines, *proofreading.notebook_notes(blank, teachers)])
+        faults += _in_file(path.name, proofreading.notebook_faults(blank))
+    others = {REQUIRED: list_file.read_bytes()} | _named_files(folder, notebooks, required)
+    check_names([*notebooks, *others])
+
+    due = [
+        name for name, nb in notebooks.items() if run and _needs_run(teachers[name], nb, required)
+    ]
+    rehearsals = _rehearse_all(due, notebooks, teachers, _as_files(notebooks) | others)
+    for name, rehearsal in rehearsals.items():
+        faults += _in_file(name, rehearsal.faults)
+        notes += _in_file(name, rehearsal.notes)
+        if rehearsal.trials:
+            notebooks[name]["metadata"]["labkit"]["trials"] = rehearsal.trials
+    for nb in notebooks.values():
+        stamp(nb, required)
+
+    course = _as_files(notebooks) | others
+    after_run_all = notebooks | {name: each.outputs for name, each in rehearsals.items()}
+    with _written_out(course) as copy:
+        works = {declared(nb)[0]: read_work(nb, copy) for nb in notebooks.values()}
+        if faults := [*proofreading.list_faults(required, works), *faults]:
+            raise LabError("handout.faults", faults="\n".join(f"- {fault}" for fault in faults))
+        notes += [*proofreading.list_notes(required, works), *_left_out(folder, course)]
+        if not run:
+            return Packed(course, notes)
+        works = {declared(nb)[0]: read_work(nb, copy) for nb in after_run_all.values()}
+        return Packed(course, notes, printed_handout(works, required, copy))
 
 
-def write_zip(folder: Path, output: Path) -> Packed:
-    """The folder then keeps the course as packed, for marking and for the next correction."""
+def write_zip(folder: Path, output: Path, run: bool = True) -> list[str]:
+    """Write the zip and the handout, and return the lines to print."""
     if output.suffix.lower() != ".zip":
         raise LabError("handout.not_zip", path=output)
-    packed = pack(folder)
+    packed = pack(folder, run)
+    keep_version(folder, packed.course)
     write_whole(output, zipped({f"{output.stem}/{name}": it for name, it in packed.files.items()}))
-    delete(folder / HANDED_OUT)
-    keep(folder, packed.course, adapted=True)
-    return packed
+    handout = output.with_name(text("handout.file_name", course=output.stem))
+    if packed.handout:
+        write_whole(handout, packed.handout)
+    closing = text("handout.packed", count=len(packed.course), path=output, handout=handout)
+    return [*packed.notes, closing]
 
 
 def _lessons(folder: Path) -> dict[Path, Json]:
     """Each notebook of the course, with its `metadata.labkit`. A backup is not one of them."""
     chosen = {}
-    for (lesson, lang), path in editions.notebooks_in(folder).items():
+    for (lesson, lang), path in versions.notebooks_in(folder).items():
         if lesson not in chosen or lang == language():
-            edition = editions.edition_of(read_notebook(path))
+            edition = edition_of(read_notebook(path))
             chosen[lesson] = path, {"lesson": lesson, "lang": lang, "edition": edition}
     if not chosen:
         raise LabError("handout.no_notebooks", path=folder)
@@ -99,17 +120,28 @@ def _lessons(folder: Path) -> dict[Path, Json]:
     return dict(sorted(lessons.items()))
 
 
-def _named_files(folder: Path, notebooks: dict[str, Json]) -> Files:
+def _began_as(nb: Json, about: Json, folder: Path) -> Json:
+    """The students' copy as it was last packed, or else the one that the teacher was given."""
+    kept = versions.notebooks_of(folder / HANDED_OUT)
+    for key in (about["lesson"], about["lang"]), declared(nb):
+        if key in kept and edition_of(kept[key]) == about["edition"]:
+            return kept[key]
+    original = versions.find_original(nb, None)
+    return original.notebook if original else {}
+
+
+def _named_files(folder: Path, notebooks: Notebooks, required: Required) -> Files:
     """Only what a notebook names: marks, model answers and hand-ins may lie beside it."""
     words = unquote("\n".join(c.source for nb in notebooks.values() for c in cells_of(nb)))
-    words = re.sub(r"\\+", "/", words)
+    words = re.sub(r"\\+", "/", f"{words}\n{required.cover.logo}")
     files = {}
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
         if not path.is_file() or path.suffix == ".ipynb" or re.search(r"(^|/)\.", name):
             continue
         ways = [rf"(?<![\w-]){re.escape(name)}(?![\w-])"]
-        ways += [rf"(import|from) +{re.escape(name[:-3])}\b"] * (path.suffix == ".py")
+        if path.suffix == ".py":
+            ways.append(rf"(import|from) +{re.escape(name[:-3])}\b")
         is_table = name.partition(".")[0] == "table1"
         if is_table or re.search("|".join(ways), words, re.ASCII):
             files[name] = path.read_bytes()
@@ -118,65 +150,45 @@ def _named_files(folder: Path, notebooks: dict[str, Json]) -> Files:
     return files
 
 
-def _dead_links(nb: Json, notebooks: Collection[str]) -> Iterator[str]:
-    prose = "\n".join(cell.source for cell in cells_of(nb) if cell.kind == "markdown")
-    linked = re.findall(r"""(?:\]\(<?|href=["'])(?:\./)?([^/()<>"'#]+\.ipynb)""", prose)
-    for name in dict.fromkeys(map(unquote, linked)):
-        if name not in notebooks:
-            yield text("handout.dead_link", lesson=name)
+def _left_out(folder: Path, course: Files) -> list[str]:
+    taken = {name.partition("/")[0] for name in course}
+    left = [path.name for path in sorted(folder.glob("[!.]*")) if path.name not in taken]
+    return [text("handout.files_left_out", names=listed(left, 30))] if left else []
 
 
-def _misnumbered(nb: Json) -> Iterator[str]:
-    labels = (LABEL.match(cell.source) for cell in cells_of(nb) if cell.role == Role.QUESTION)
-    for earlier, number in pairwise(int(label[1]) for label in labels if label):
-        if number <= earlier:
-            yield text("handout.misnumbered", number=number, earlier=earlier)
+def _needs_run(teachers: Json, blank: Json, required: Required) -> bool:
+    """A lesson that is not required need not be run while its code is all labkit's own."""
+    if declared(blank)[0] in required.needs:
+        return True
+    own = list(filter(None, map(code_of, teachers["cells"])))
+    for course in filter(None, [versions.LABKITS_COURSE, solved_course()]):
+        ours = versions.notebooks_of(course).get(declared(blank), {"cells": []})
+        if own == list(filter(None, map(code_of, ours["cells"]))):
+            return False
+    return True
 
 
-def _panels(nb: Json) -> list[str]:
-    return [name for cell in cells_of(nb) if cell.kind == "code" for name in cell.panels]
+def _rehearse_all(
+    names: list[str], notebooks: Notebooks, teachers: Notebooks, course: Files
+) -> dict[str, Rehearsal]:
+    with ThreadPoolExecutor(min(cpu_count() or 1, MOST_KERNELS)) as pool:
+        done = pool.map(lambda name: rehearse(name, notebooks[name], teachers[name], course), names)
+        rehearsals = list(progress_bar(text("handout.running"), done, len(names)))
+    return dict(zip(names, rehearsals, strict=True))
 
 
-def _unmet(path: Path, course: Path, notebooks: dict[str, Json]) -> Iterator[str]:
-    """What required.toml asks for, and no student could do."""
-    panels = {declared(nb)[0]: _panels(nb) for nb in notebooks.values()}
-    for lesson, needs in read_required(path, course).needs.items():
-        if lesson not in panels:
-            yield text("handout.lesson_missing", lesson=lesson)
-            continue
-        asked = [name for panel, n in needs.items() if n.records for name in (panel, n.same_start)]
-        for panel in dict.fromkeys(asked):
-            if panel and panel not in panels[lesson]:
-                yield text("handout.panel_missing", lesson=lesson, panel=panel)
+def _in_file(name: str, lines: Iterable[str]) -> list[str]:
+    return [text("handout.in_file", name=name, what=line) for line in lines]
 
 
-def _malformed(nb: Json) -> Iterator[str]:
-    for panel, count in Counter(_panels(nb)).items():
-        if count > 1:
-            yield text("handout.panel_twice", panel=panel)
-    paired = [cell for cell in cells_of(nb) if cell.role in (Role.QUESTION, Role.ANSWER)]
-    for cell, following in zip(paired, [*paired[1:], None], strict=False):
-        if cell.role == Role.QUESTION and not (following and following.role == Role.ANSWER):
-            yield text("handout.no_slot", words=first_words(cell))
-    for earlier, cell in zip([None, *paired], paired, strict=False):
-        if cell.role == Role.ANSWER and not (earlier and earlier.role == Role.QUESTION):
-            yield text("handout.no_question", cell=cell.index + 1)
+def _as_files(notebooks: Notebooks) -> Files:
+    return {name: as_bytes(nb) for name, nb in notebooks.items()}
 
 
-def _failures(nb: Json, folder: Path) -> Iterator[str]:
-    """Run it as a student's first Run All would."""
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-
-    running = nbformat.from_dict(nb)
-    options: Json = {"store_widget_state": False, "resources": {"metadata": {"path": str(folder)}}}
-    try:
-        NotebookClient(running, timeout=CELL_SECONDS, **options).execute(stderr=subprocess.DEVNULL)
-    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        begun = [c for c in cells_of(running) if "execution" in running.cells[c.index].metadata]
-        failed = [o for o in outputs_of(running.cells[begun[-1].index]) if "ename" in o]
-        reason = "{ename}: {evalue}".format(**failed[0]) if failed else str(error).split("\n")[0]
-        yield text("handout.cell_failed", words=first_words(begun[-1]), reason=short(reason, 300))
-    for exercise in read_work(running, folder).exercises:
-        if exercise.status == Status.PASSED:
-            yield text("handout.solved", exercise=exercise.name)
+@contextmanager
+def _written_out(files: Files) -> Iterator[Path]:
+    """A temporary folder that holds the files."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        for name, content in files.items():
+            write_whole(Path(scratch, name), content)
+        yield Path(scratch)

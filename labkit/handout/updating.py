@@ -6,16 +6,23 @@ from itertools import count
 from pathlib import Path
 
 from labkit.files import delete, read_whole, write_whole
-from labkit.handout.course import REQUIRED, Files, installed, is_adapted, kept, packed
+from labkit.handout.course import Files, installed, is_adapted, kept, packed
 from labkit.handout.folder import has_course, keep, language_of
 from labkit.handout.merging import merge
 from labkit.messages import LabError, language, text
 from labkit.notebook.ipynb import as_bytes, dig, parse_notebook, read_notebook, read_or_empty
-from labkit.notebook.work import editions
+from labkit.notebook.work import versions
 from labkit.notebook.work.cells import cells_of
-from labkit.notebook.work.editions import FIRST_EDITION, HANDED_OUT, declared, edition_of
 from labkit.notebook.work.own import complete
 from labkit.notebook.work.reading import Work, read_work
+from labkit.notebook.work.versions import (
+    HANDED_OUT,
+    REQUIRED,
+    UNNUMBERED,
+    declared,
+    edition_of,
+    stamp_of,
+)
 
 BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
 
@@ -76,7 +83,7 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
         if not (path.name in new or declared(nb)[0]):
             continue
         complete(nb, path)
-        work = read_work(nb, editions.handed_out(folder))
+        work = read_work(nb, versions.handed_out(folder))
         name = lessons.get(work.lesson)
         if path.name in new and name != path.name:
             raise LabError("handout.name_taken", path=path)
@@ -88,7 +95,8 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
         version = hashlib.sha256(new[name]).hexdigest()[:16]
         if dig(nb, "metadata", "labkit", "updated_to", kind=str) == version:
             continue  # by an update that was cut off before it had noted the new course
-        if (work.original, work.edition) != (cells_of(parsed[name]), edition_of(parsed[name])):
+        had = work.original, work.edition, stamp_of(nb)
+        if had != (cells_of(parsed[name]), edition_of(parsed[name]), stamp_of(parsed[name])):
             merged, lines = merge(work, parsed[name])
             merged["metadata"]["labkit"]["updated_to"] = version
             change = (as_bytes(merged), lines) if _has_work(work) else (new[name], lines[:1])
@@ -106,7 +114,10 @@ def _has_work(work: Work) -> bool:
 
 def _other_files(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, Change]]:
     """A file that the course has changed is replaced. Any other stays as the student has it."""
-    first = installed(language()) | {REQUIRED: (FIRST_EDITION / REQUIRED).read_bytes()}
+    # A folder that keeps no copy of its course is from before editions had numbers.
+    first = installed(language())
+    if version := versions.labkits_edition(UNNUMBERED):
+        first[REQUIRED] = (version / REQUIRED).read_bytes()
     for name, content in new.items():
         path = folder / name
         if name.endswith(".ipynb") or content == (first | before).get(name):

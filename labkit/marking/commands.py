@@ -7,7 +7,7 @@ from pathlib import Path
 
 from labkit.messages import language, set_language, text
 
-FORGETTABLE = ("course", "roster", "answers", "edition")
+FORGETTABLE = ("course", "roster", "edition")
 
 
 def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentParser]) -> None:
@@ -16,8 +16,7 @@ def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentP
     add("-o", "--output", metavar="DIR", type=Path, required=True)
     add("--roster", metavar="FILE", type=Path, help=text("grading.help_roster"))
     add("--course", metavar="DIR", type=Path, help=text("grading.help_course"))
-    add("--answers", metavar="DIR", type=Path, help=text("grading.help_answers"))
-    add("--edition", type=int, choices=(1, 2), help=text("grading.help_edition"))
+    add("--edition", type=int, metavar="N", help=text("grading.help_edition"))
     add("--forget", action="append", choices=FORGETTABLE, help=text("grading.help_forget"))
     add("--run-code", action="store_true", help=text("grading.help_run_code"))
 

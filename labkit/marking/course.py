@@ -1,21 +1,24 @@
 """What the class was set: the required notebooks as handed out, their weights and their data."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import table1
-from labkit.marking.collect.pinning import LABKITS_LIST, PINNED_COURSE
+from labkit.marking.collect.pinning import LABKITS_LIST, MODEL_ANSWERS, PINNED_COURSE
 from labkit.marking.names import fingerprint
 from labkit.messages import LANGUAGES, LabError, language, text
 from labkit.messages.wording import listed
-from labkit.notebook.work.editions import course_notebooks, notebooks_in
+from labkit.notebook.work.cells import Cell, Role, wording
+from labkit.notebook.work.needs import Standing
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Work, read_work
-from labkit.notebook.work.required import DEFAULT, Required, read_required
+from labkit.notebook.work.required import Required
+from labkit.notebook.work.required_file import read_required
+from labkit.notebook.work.versions import REQUIRED, earlier_versions, notebooks_in, notebooks_of
 
-FULL = 10  # marks for a written answer, unless required.toml gives its points
 AUTOMATIC = ("experiments", "exercises")
 TEXTS = ("comment", "recheck")  # the columns that hold words. A recheck holds the PDF back.
 
@@ -34,8 +37,35 @@ class Course:
     folder: Path  # of its notebooks
     required: Required
     lessons: dict[str, Work]  # each required notebook, untouched
-    table: Dataset
+    tables: list[Dataset]  # the lab's table, in the present version and in each earlier one
+    earlier_lists: dict[Path, Required]  # by the folder of each earlier version
     stamp: str  # changes with anything that a notebook's summary depends on
+
+    def standings(self, work: Work) -> dict[str, Standing]:
+        """How far the records meet each panel's need.
+
+        Work that was made with an earlier version of the course also counts if it meets that
+        version's need, and is not asked for what that version did not ask.
+        """
+        lesson, records = work.lesson, work.logbook.records()
+        own = self.earlier_lists.get(work.origin.version) if work.origin else None
+        found = {}
+        for panel in self.required.needs[lesson]:
+            now = self.required.standing(lesson, panel, records)
+            then = own.standing(lesson, panel, records) if own else now
+            if then.need:
+                found[panel] = max(now, then, key=lambda standing: standing.share)
+        return found
+
+    def model_answers(self) -> dict[str, Cell]:
+        """By the question's column. Each belongs to one wording, so a changed question has none."""
+        path = self.folder / MODEL_ANSWERS
+        saved = json.loads(path.read_bytes()) if path.exists() else {}
+        models = {}
+        for column, question in self.questions.items():
+            source, attachments = saved.get(wording(question.prompt.source), ("", {}))
+            models[column] = Cell("", "markdown", source, Role.ANSWER, attachments=attachments)
+        return models
 
     @cached_property
     def questions(self) -> dict[str, Question]:
@@ -82,7 +112,7 @@ class Course:
     def ranges(self) -> dict[str, float]:
         """Each column that holds a mark → the most that it may be."""
         ranges: dict[str, float] = dict.fromkeys(self.automatic, 100)
-        ranges |= {c: self.required.points.get(q.id, FULL) for c, q in self.questions.items()}
+        ranges |= {c: self.required.points_of(q) for c, q in self.questions.items()}
         ranges |= {f"h:{name}": part.points for name, part in self.required.by_hand.items()}
         return ranges | {"penalty": 100, "total": 100}
 
@@ -108,15 +138,19 @@ class Course:
 def read_course(output: Path) -> Course:
     """The course that the marks folder has pinned."""
     folder = output / PINNED_COURSE
-    lists = (folder / DEFAULT.name, output / DEFAULT.name, folder / LABKITS_LIST)
+    lists = (folder / REQUIRED, output / REQUIRED, folder / LABKITS_LIST)
     required = read_required(next(filter(Path.is_file, lists)), folder)
-    copies, table = course_notebooks(folder), table1(folder)
+    earlier = {v: read_required(v / REQUIRED, folder) for v in earlier_versions(folder)}
+    tables = [table1(version) for version in (folder, *earlier)]
+    copies = notebooks_of(folder)
     own = [key for key, path in notebooks_in(folder).items() if path.parent == folder]
 
     def untouched(lesson: str) -> Work:
         """The teacher's own copy, even if it is not in their language."""
         keys = [(lesson, lang) for lang in (language(), *LANGUAGES)]
-        key = next(key for known in (own, copies) for key in keys if key in known)
+        key = next((key for known in (own, copies) for key in keys if key in known), None)
+        if not key:
+            raise LabError("handout.lesson_missing", lesson=lesson)
         return read_work(copies[key], folder)
 
     lessons = {lesson: untouched(lesson) for lesson in required.needs}
@@ -124,5 +158,5 @@ def read_course(output: Path) -> Course:
     if unknown := [name for name in required.points if name not in known]:
         raise LabError("grading.unknown_points", names=listed(unknown), known=listed(known, 30))
     notebooks = [nb for (lesson, _), nb in copies.items() if lesson in lessons]
-    stamp = fingerprint((required.needs, notebooks, table.digest))
-    return Course(folder, required, lessons, table, stamp)
+    stamp = fingerprint((required.needs, notebooks, [table.digest for table in tables]))
+    return Course(folder, required, lessons, tables, earlier, stamp)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from labkit.files import delete, write_whole, writing
@@ -29,6 +30,7 @@ from labkit.marking.mark.results import Result, result_of
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
+from labkit.notebook.work.versions import UNNUMBERED
 from labkit.training.progress import progress_bar
 
 EXPORTED = Path(STORE, "exported.json")  # hashes of the latest gradebook, and its totals
@@ -53,12 +55,11 @@ def grade(
     roster: Path | None = None,
     course: Path | None = None,
     run_code: bool = False,
-    answers: Path | None = None,
     edition: int | None = None,
     forget: Collection[str] = (),
 ) -> list[str]:
     """Returns the lines to print. What is not given is as `output` remembers it."""
-    paths = zip(PATHS, (submissions, course, roster, answers), strict=True)
+    paths = zip(PATHS, (submissions, course, roster), strict=True)
     given: dict[str, Any] = {name: str(path.resolve()) for name, path in paths if path}
     given |= {"edition": edition} if edition else {}
     state = update(output, dict.fromkeys(forget) | given, run_code)
@@ -140,7 +141,7 @@ def _read_class(
     settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": None}
     orphan = exports[0] if exports and not ledger["setting"] else None  # it has no ledger
     if orphan:
-        settings["edition"] = 1 if orphan.format == 1 else orphan.snapshot.get("edition")
+        settings["edition"] = UNNUMBERED if orphan.format == 1 else orphan.snapshot.get("edition")
     settings |= ledger["setting"] | given | {"lang": language()}
     roster_file = pin_sources(output, paths, settings, ledger)
     course, notes = read_course(output), list(_setting_lines(ledger["setting"], settings, paths))
@@ -241,8 +242,12 @@ def _summary_lines(state: State) -> Iterator[str]:
     if kinds := Counter(problem.kind for problem in state.problems):
         counts = (f"{kind.words} × {n}" for kind, n in kinds.items())
         yield text("grading.problem_count", kinds=listed(counts))
-    if kinds[Kind.EDITION]:
-        yield text("grading.editions")
+    if editions := [summary.other_edition for summary in summaries if summary.other_edition]:
+        yield text("grading.editions", edition=mode(editions))
+    if earlier := [summary.number for summary in summaries if summary.earlier_version]:
+        yield text("grading.earlier_version", count=len(earlier), numbers=listed(earlier, 8))
+    if unknown := [summary.number for summary in summaries if summary.unknown_version]:
+        yield text("grading.unknown_version", count=len(unknown), numbers=listed(unknown, 8))
     if course.exercises and any(s.verdicts and not s.ran for s in summaries):
         yield text("grading.self_reported")
     answered = {q for s in summaries if not s.other_edition for q in s.answers}

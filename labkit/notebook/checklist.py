@@ -20,9 +20,10 @@ from labkit.notebook.page.widgets import box, button, frame, make
 from labkit.notebook.panels import panel
 from labkit.notebook.panels.offer import Offer
 from labkit.notebook.records.outputs import html_output
-from labkit.notebook.work.own import read_own
+from labkit.notebook.work.own import older_table_lines, read_own
 from labkit.notebook.work.reading import Work
-from labkit.notebook.work.required import Task, missing, optional_left, required_in
+from labkit.notebook.work.required_file import required_in
+from labkit.notebook.work.tasks import Task, missing, optional_left
 
 Action = Callable[[Path], str]  # it returns a notice in HTML
 
@@ -127,7 +128,8 @@ class Checklist:
         if required.problem:
             tasks.insert(0, Task("", required.problem, ""))
         heading = text("handin.to_do", count=len(tasks)) if tasks else text("handin.complete")
-        warnings = "".join(f"<div>{error_html(line)}</div>" for line in work.other_numbers)
+        doubts = [*work.other_numbers, *older_table_lines(path, work)]
+        warnings = "".join(f"<div>{error_html(line)}</div>" for line in doubts)
         optional = optional_left(work, required)
         extra = _tasks_html(text("handin.optional"), optional) if optional else ""
         self.list.value = _tasks_html(heading, tasks) + warnings + extra

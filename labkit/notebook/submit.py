@@ -11,9 +11,11 @@ from labkit.notebook.export.export import render
 from labkit.notebook.export.pictures import self_contained
 from labkit.notebook.ipynb import as_bytes, mark, outputs_of
 from labkit.notebook.records.student import Student
-from labkit.notebook.work.own import read_own, set_aside_lines
+from labkit.notebook.work.own import older_table_lines, read_own, set_aside_lines
 from labkit.notebook.work.reading import Work
-from labkit.notebook.work.required import Required, missing, required_in
+from labkit.notebook.work.required import Required
+from labkit.notebook.work.required_file import required_in
+from labkit.notebook.work.tasks import missing
 
 OTHER = "other"  # the zip's folder for second copies, and for files that are no lesson
 
@@ -95,7 +97,7 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
 
 def _doubts(path: Path, work: Work, student: Student) -> list[str]:
     """What the student must know of a notebook that is packed as theirs."""
-    lines = [*work.other_numbers, *set_aside_lines(path, work)]
+    lines = [*work.other_numbers, *older_table_lines(path, work), *set_aside_lines(path, work)]
     if work.lesson and student.number and not work.student.number:
         lines.append(text("handin.unnumbered"))
     return lines

@@ -9,7 +9,8 @@ from student import COMPLETE, REPORT, finish
 import labkit as lk
 from labkit.notebook.export.export import export
 from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required import missing, required_in
+from labkit.notebook.work.required_file import required_in
+from labkit.notebook.work.tasks import missing
 from lessons import build, timing
 
 
@@ -33,7 +34,7 @@ def test_the_routes_times_are_the_estimates_and_each_period_fits(lang):
         [part for part in estimate if "optional" in part],
     ]
     totals = [sum(estimate[part] for part in parts) for parts in route]
-    page = build.notebook(build.LESSONS / "00_welcome.md", lang).cells[0].source
+    page = build.notebook(build.LESSONS / "00_welcome.md", lang).cells[1].source
     stated = [int(minutes) for minutes in re.findall(r"\| (\d+) \|$", page, re.M)]
     assert stated == pytest.approx(totals, abs=5, rel=0.05)
     assert max(totals[1:3]) <= 90

@@ -58,6 +58,7 @@ def small(tmp_path, monkeypatch):
     """The one source of a course of its own."""
     monkeypatch.setattr(build, "LESSONS", tmp_path)
     monkeypatch.setattr(build, "NOTEBOOKS", tmp_path / "notebooks")
+    monkeypatch.setattr(build, "TEACHERS", tmp_path / "teacher")
     source = tmp_path / "09_small.md"
     source.write_text(SOURCE, encoding="utf-8")
     return source
@@ -119,7 +120,7 @@ def test_a_students_copy_holds_no_solution_and_no_model_answer(source, lang):
 def test_a_lesson_has_an_exercise_hints_three_marked_questions_and_a_checklist(source, lang):
     notebook = build.notebook(source, lang, solved=True)
     assert tagged(notebook, "exercise") and tagged(notebook, "hint")
-    answers = tagged(notebook, "answer")
+    answers = tagged(notebook, "solution")
     assert len(answers) >= 3
     assert all(re.search("Marking points|评分要点", answer.source) for answer in answers)
     assert tagged(notebook, "checklist") == notebook.cells[-1:]
@@ -161,8 +162,8 @@ def test_cells_are_tagged_by_their_kind(small):
 def test_only_the_solved_edition_has_the_solution_and_the_answer(small):
     given, solved = cells(small), cells(small, solved=True)
     assert given["09-net"].startswith("def net(x, w):\n    raise NotImplementedError  # ")
-    assert solved["09-net"] == "def net(x, w):\n    return w[0] + x @ w[1:]\n\nlk.check(net)"
-    assert solved["09-why-answer"] == "Because."
+    assert solved["09-net"] in SOURCE and "return w[0] + x @ w[1:]" in solved["09-net"]
+    assert solved["09-why-model"] == "**Model answer.** Because."
     assert "Because" not in "".join(given.values())
     assert given["09-why-question"] == "**Question 1.** Why?"
 
@@ -258,16 +259,17 @@ def test_check_names_missing_and_stale_notebooks_and_writes_nothing(small, capsy
     capsys.readouterr()
     small.write_text(SOURCE.replace("你好", "您好"), encoding="utf-8")
     assert build.main(["--check"]) == 1
-    (line,) = capsys.readouterr().out.splitlines()
-    assert str(Path("zh", "09_small.ipynb")) in line
+    lines = capsys.readouterr().out.splitlines()
+    assert [str(Path("zh", "09_small.ipynb")) in line for line in lines] == [True, True]
 
 
-def test_the_solved_edition_goes_to_its_own_folder(small, tmp_path):
-    build.main(["--solved", str(tmp_path / "teacher")])
-    assert "因为" in (tmp_path / "teacher/zh/09_small.ipynb").read_text(encoding="utf-8")
-    with pytest.raises(SystemExit):
-        build.main(["--solved", str(build.NOTEBOOKS / "solved")])
-    assert not build.NOTEBOOKS.exists()
+def test_the_solved_edition_goes_to_its_own_folder(small):
+    build.main([])
+    teachers, students = (
+        (folder / "zh" / "09_small.ipynb").read_text(encoding="utf-8")
+        for folder in (build.TEACHERS, build.NOTEBOOKS)
+    )
+    assert "因为" in teachers and "因为" not in students
 
 
 def test_an_unknown_lesson_is_named(small, capsys):

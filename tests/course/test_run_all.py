@@ -1,5 +1,6 @@
 """Run All, under nbval, on the students' notebooks and on the solved ones."""
 
+import shutil
 import subprocess
 import sys
 
@@ -16,7 +17,7 @@ from lessons import build
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_cell_runs(tmp_path, lang, solved):
     if solved:
-        build.main(["--solved", str(tmp_path)])
+        shutil.copytree(build.TEACHERS / lang, tmp_path / lang)
     init(tmp_path / lang, lang)
     for path in (tmp_path / lang).glob("*.ipynb"):  # nbval lets an error pass in a cell so tagged
         path.write_bytes(path.read_bytes().replace(b'"raises-exception"', b'"must-not-raise"'))

@@ -4,7 +4,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from labkit.handout.folder import init
 
-REQUIRED = "edition = 2\n[weights]\nanswers = 1\n[notebooks.02_hebb]\nhebb_own = 1\n"
+REQUIRED = """edition = 2
+weights = { experiments = 0, exercises = 0, answers = 1 }
+[notebooks.02_hebb]
+hebb_own = 1
+"""
 
 
 class Notebook:
@@ -46,14 +50,12 @@ def teacher(tmp_path):
 
 
 @pytest.fixture
-def hand_out(teacher, monkeypatch):
+def hand_out(teacher):
     """Packs the teacher's folder, without the seconds that it takes to run the notebooks."""
     from labkit.handout import packing
 
     def zipped():
-        with monkeypatch.context() as patch:
-            patch.setattr(packing, "_failures", lambda *_: [])
-            packing.write_zip(teacher, teacher.with_suffix(".zip"))
+        packing.write_zip(teacher, teacher.with_suffix(".zip"), run=False)
         return teacher.with_suffix(".zip")
 
     return zipped

@@ -20,7 +20,8 @@ from labkit.handout.packing import pack
 from labkit.handout.updating import update
 from labkit.messages import LabError, text
 from labkit.notebook.work.own import read_own
-from labkit.notebook.work.required import missing, required_in
+from labkit.notebook.work.required_file import required_in
+from labkit.notebook.work.tasks import missing
 
 RELEASED = unpacked("work-0.1.0")
 LESSON = "02_hebb.ipynb"
@@ -44,7 +45,13 @@ def test_a_finished_trial_run_packs_to_the_blank_course(tmp_path):
     for name in f"en/{LESSON}", "zh/08_lab_report.ipynb":
         made = nbformat.reads(files[Path(name).name].decode(), 4)
         nbformat.validate(made)
-        assert made.cells == nbformat.read(RELEASED / "course" / name, 4).cells
+        released = nbformat.read(RELEASED / "course" / name, 4).cells
+        for cell in made.cells:  # the first edition let a student's slip end Run All
+            if "raises-exception" in (tags := cell.metadata.get("tags", [])):
+                tags.remove("raises-exception")
+            if not tags:
+                cell.metadata.pop("tags", None)
+        assert made.cells == released
     assert [
         w for w in ("张三", "00123", "Student A", "student.json") if w in everything(files)
     ] == []

@@ -14,11 +14,11 @@ from student import REPORT, finish, save
 
 import labkit as lk
 from labkit import messages
+from labkit.handout import solutions
 from labkit.handout.folder import init
 from labkit.marking.grade import grade, import_marks, update
 from labkit.marking.hand_back import reports
 from labkit.marking.names import key_of
-from labkit.marking.page import desk
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk
 from labkit.marking.page.views import handle, render
@@ -257,5 +257,5 @@ class Page:
 
 @pytest.fixture
 def office(tmp_path, monkeypatch):
-    monkeypatch.setattr(desk, "BUILDER", tmp_path / "none")  # as when labkit is installed
+    monkeypatch.setattr(solutions, "solved_course", lambda: None)  # as when labkit is installed
     return Office(tmp_path)

@@ -160,9 +160,10 @@ def test_the_class_list_is_sorted_by_any_column_and_says_whose_pdf_is_outdated(o
 
 def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office, report, tmp_path):
     solved = build.notebook(LESSONS / "08_lab_report.md", "en", solved=True)
-    nbformat.write(solved, tmp_path / "08_lab_report.ipynb")
+    (tmp_path / "course").mkdir()
+    nbformat.write(solved, tmp_path / "course" / "08_lab_report.ipynb")
     office.put("a.ipynb", report("李四", "0002"))
-    office.grade(answers=tmp_path)
+    office.grade(course=tmp_path / "course")
     page = office.page()
     page.decide("give", "a.ipynb", "0007")
     page.mark_all("0007", 8)

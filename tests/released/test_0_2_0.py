@@ -17,10 +17,11 @@ from labkit.marking.check.verifying import verify
 from labkit.marking.grade import update
 from labkit.marking.ledger import Ledger
 from labkit.notebook.records import journal
-from labkit.notebook.work.editions import handed_out
 from labkit.notebook.work.own import read_own
 from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required import missing, required_in
+from labkit.notebook.work.required_file import required_in
+from labkit.notebook.work.tasks import missing
+from labkit.notebook.work.versions import handed_out
 
 STUDENT = as_then_read("student-0.2.0")
 REPORT, LESSON = "08_lab_report.ipynb", "02_hebb.ipynb"

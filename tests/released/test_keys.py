@@ -13,7 +13,8 @@ from labkit.notebook.records import entries
 from labkit.notebook.views.modes import ModesView
 from labkit.notebook.views.sweep import SweepView
 from labkit.notebook.views.training import TrainingView
-from labkit.notebook.work.editions import course_copies
+from labkit.notebook.work.cells import cells_of
+from labkit.notebook.work.versions import LABKITS_COURSE, earlier_versions, notebooks_of
 
 PINNED = tomllib.loads(Path(__file__).with_name("keys.toml").read_text(encoding="utf-8"))
 FORMAT_1 = entries._format_1_wording()
@@ -56,20 +57,17 @@ def test_every_column_keeps_its_key(name):
 
 
 def test_every_cell_keeps_its_id_in_both_languages():
-    copies = course_copies()
+    copies = {key: cells_of(nb) for key, nb in notebooks_of(LABKITS_COURSE).items()}
     for lesson, names in PINNED["cells"].items():
         for lang in messages.LANGUAGES:
             assert set(names.split()) - {cell.id for cell in copies[lesson, lang]} == set()
 
 
 def test_the_id_of_a_question_that_was_dropped_is_never_used_again():
-    def questions(edition):
-        return {
-            c.id
-            for cells in course_copies(None, edition).values()
-            for c in cells
-            if c.role == "question"
-        }
+    def questions(version):
+        cells = (cell for nb in notebooks_of(version).values() for cell in cells_of(nb))
+        return {cell.id for cell in cells if cell.role == "question"}
 
     pinned = set(" ".join(PINNED["cells"].values()).split())
-    assert (questions(1) - pinned) & questions(None) == set()
+    for version in earlier_versions(LABKITS_COURSE):
+        assert (questions(version) - pinned) & questions(LABKITS_COURSE) == set()

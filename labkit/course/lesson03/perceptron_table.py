@@ -1,4 +1,4 @@
-"""The perceptron on the lab's table, where it never settles, and on two species of iris."""
+"""The perceptron on the 30-sample table, where it never settles, and on two species of iris."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Demo(Experiment):
     size = (9.2, 2.8)
 
     def __init__(self) -> None:
-        table = load("table1")
+        table = load("samples30")
         self.data = {"table": table, "pair": table.only(0, 1), "iris": load("iris").only(0, 1)}
         sets = {name: f"lesson03.set_{name}" for name in self.data}
         self.knobs = (

@@ -15,8 +15,7 @@ from typing import Any
 import psutil
 from IPython.core.inputtransformer2 import TransformerManager
 
-from labkit.course.catalogue import exercises
-from labkit.course.judging import judge_own
+from labkit.course.judging import judge_own, known_exercises
 from labkit.messages import set_language, text
 from labkit.notebook.records.status import Status
 
@@ -58,7 +57,7 @@ def main() -> None:
     job = json.loads((folder / "job.json").read_bytes())
     threading.Thread(target=_end_with, args=(job["parent"],), daemon=True).start()
     set_language(job["lang"])
-    exercises()
+    known = known_exercises(job["metadata"])
     sys.path.append(str(folder))  # for the student's own modules
     report(Status.PASSED)
     names: dict[str, Any] = {"__name__": "__main__"}
@@ -69,7 +68,7 @@ def main() -> None:
         names.pop(name, None)  # a copy in another cell is not the one handed in
         _run(source, names, whole=True)
         if callable(names.get(name)):
-            verdict = judge_own(names[name], name)
+            verdict = judge_own(names[name], name, known)
             report(verdict.status, verdict.message)
         else:
             report(Status.FAILED, text("grading.run_undefined", name=name))

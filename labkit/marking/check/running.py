@@ -15,9 +15,10 @@ from pathlib import Path
 
 import psutil
 
-from labkit.course.catalogue import exercises
+from labkit.course.judging import known_exercises
 from labkit.files import write_whole
 from labkit.messages import LabError, language, text
+from labkit.notebook.ipynb import dig
 from labkit.notebook.records.status import Status
 from labkit.notebook.work.reading import Work
 
@@ -32,12 +33,21 @@ Verdicts = dict[str, list[str]]  # exercise → its status and a message
 
 def run_exercises(work: Work) -> Verdicts:
     """After an exercise that had to be stopped, a new process tries the others."""
-    own = {e.name: e.source for e in work.exercises if e.source and e.name in exercises()}
+    # The trials are those of the course's copy, whatever the student's notebook says.
+    metadata = dig(work.origin.notebook, "metadata") if work.origin else {}
+    known = known_exercises(metadata)
+    own = {e.name: e.source for e in work.exercises if e.source and e.name in known}
     others = [c.source for c in work.cells if c.kind == "code" and c.source not in own.values()]
     verdicts: Verdicts = {}
     while own.keys() - verdicts.keys():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            job = {"lang": language(), "others": others, "own": own, "parent": os.getpid()}
+            job: dict[str, object] = {
+                "lang": language(),
+                "others": others,
+                "own": own,
+                "metadata": metadata,
+            }
+            job["parent"] = os.getpid()
             for file, code in work.modules.items():
                 write_whole(Path(scratch, file), code.encode())
             (Path(scratch) / "job.json").write_bytes(json.dumps(job).encode())

@@ -14,6 +14,7 @@ from labkit.core.neuron import ACTIVATIONS, Array, decide
 from labkit.course.catalogue import panels
 from labkit.datasets.arrays import unpack
 from labkit.datasets.dataset import Dataset
+from labkit.datasets.loading import is_other_table
 from labkit.marking.check.table_edits import TABLES, edits
 from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import short
@@ -45,18 +46,21 @@ class Findings:
     other_table: bool = False  # its "table1" has samples that the course's lacks
 
 
-def verify(logbook: Logbook, table: Dataset) -> Findings:
-    """`table` is the lab's data as it was handed out."""
+def verify(logbook: Logbook, *tables: Dataset) -> Findings:
+    """`tables` are the lab's data, in each version that was handed out."""
     found, deadline = Findings(), time.monotonic() + SECONDS
 
     @lru_cache(4)
     def dataset(digest: str) -> Dataset:
-        data = table if digest == table.digest else logbook.dataset(digest)
+        for table in tables:
+            if digest == table.digest:
+                return table
+        data = logbook.dataset(digest)
         if data is None:
             raise _UncheckableError
         if data.digest != digest:
             raise ValueError("data")
-        found.other_table |= _altered(data, table)
+        found.other_table |= all(is_other_table(data, table) for table in tables)
         return data
 
     for record in logbook.records():
@@ -202,13 +206,3 @@ def _start(run: Run, first_errors: Array, record: Record) -> Iterator[str]:
                 figures = {"said": f"{said:.6g}", "found": f"{ours.error:.6g}"}
                 yield text("grading.fact_replay", epoch=epoch, **figures)
             return
-
-
-def _altered(data: Dataset, table: Dataset) -> bool:
-    """Does it bear the name of the lab's table, yet hold a sample that the table lacks?"""
-
-    def samples(data: Dataset) -> set[tuple[bytes, str]]:
-        return {(x.tobytes(), data.classes[y]) for x, y in zip(data.X, data.y, strict=True)}
-
-    named = data.name.lower().partition(".")[0] == "table1" and data.classes and data is not table
-    return bool(named) and not samples(data) <= samples(table)

@@ -1,4 +1,4 @@
-"""The marks folder keeps its own copy of the course, the roster and the model answers.
+"""The marks folder keeps its own copy of the course, with its model answers, and of the roster.
 
 So the folder works on another computer, and a new edition of labkit changes no mark.
 """
@@ -12,17 +12,19 @@ from typing import Any
 from labkit.datasets.reader.cells import read_bytes
 from labkit.files import bundled, delete, write_whole
 from labkit.handout.course import is_adapted
+from labkit.handout.solutions import labkits_model_answers, model_answers, without_solutions
 from labkit.marking.collect.roster import read_roster
 from labkit.marking.ledger import STORE, Ledger
 from labkit.messages import LabError
 from labkit.notebook.ipynb import read_or_empty
-from labkit.notebook.work import editions
-from labkit.notebook.work.required import DEFAULT
+from labkit.notebook.work import versions
+from labkit.notebook.work.required_file import read_required
+from labkit.notebook.work.versions import EARLIER_VERSIONS, LABKITS_COURSE, REPORT, REQUIRED
 
-PATHS = ("submissions", "course", "roster", "answers")
-PINNED_COURSE, PINNED_ANSWERS = Path(STORE, "course"), Path(STORE, "answers")
+PATHS = ("submissions", "course", "roster")
+PINNED_COURSE = Path(STORE, "course")
+MODEL_ANSWERS = "model-answers.json"  # by the wording of their questions
 LABKITS_LIST = "labkit.toml"  # labkit's required.toml, which counts if the teacher has none
-REPORT = "08_lab_report"
 
 
 def checked_paths(output: Path, before: dict[str, Any], given: dict[str, Any]) -> dict[str, Path]:
@@ -56,10 +58,6 @@ def pin_sources(
         if not copy.exists() or copy.read_bytes() != content:
             _refuse_if_bad(roster)
             pin(rosters, {roster.name: content})
-    if "answers" in paths:
-        pin(output / PINNED_ANSWERS, lesson_files(paths["answers"]))
-    elif before.get("answers") and not settings["answers"]:
-        delete(output / PINNED_ANSWERS)
     is_new = any(settings.get(name) != before.get(name) for name in ("course", "edition"))
     is_due = is_new or not (settings["edition"] and (output / PINNED_COURSE).exists())
     if "course" in paths or (is_due and not settings.get("course")):
@@ -81,7 +79,7 @@ def _refuse_if_bad(roster: Path) -> None:
 def _edition_of_reports(output: Path, ledger: Ledger) -> int | None:
     digests = [entry["digest"] for entry in ledger["file"].values() if entry["counts"]]
     copies = filter(Path.exists, (output / STORE / f"{digest}.notebook" for digest in digests))
-    return mode([editions.edition_of(read_or_empty(path)) for path in copies] or [None])
+    return mode([versions.edition_of(read_or_empty(path)) for path in copies] or [None])
 
 
 def pin(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -94,27 +92,51 @@ def pin(folder: Path, files: Mapping[str, bytes]) -> None:
             delete(path)
 
 
-def lesson_files(folder: Path) -> dict[str, bytes]:
-    paths = editions.notebooks_in(folder).items()
-    return {f"{lesson}-{lang}.ipynb": path.read_bytes() for (lesson, lang), path in paths}
-
-
 def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, bytes], int]:
     """The course's files, and its edition. labkit's own lessons go in en/ and zh/."""
-    files = {}
+    ours = versions.labkits_edition(edition) if edition else LABKITS_COURSE
+    if not ours:
+        raise LabError("grading.no_such_edition", edition=edition)
+    files = {LABKITS_LIST: (ours / REQUIRED).read_bytes()}
+    for (lesson, lang), path in versions.notebooks_in(ours).items():
+        files[f"{lang}/{lesson}-{lang}.ipynb"] = path.read_bytes()
+    models = labkits_model_answers()
     if folder:
-        for path in (*folder.glob("table1.*"), *folder.glob(DEFAULT.name)):
-            files[path.name] = path.read_bytes()
-        # What students got lacks the teacher's trial answers.
-        files |= lesson_files(folder / editions.HANDED_OUT if is_adapted(folder) else folder)
-        if not files:
-            raise LabError("grading.empty_course", path=folder)
+        files |= _teachers_files(folder)
+        for notebook in versions.notebooks_of(folder).values():
+            models |= model_answers(notebook)
     if not any(name.startswith("table1.") for name in files):
         files["table1.csv"] = (bundled("data") / "table1.csv").read_bytes()
-    notebooks = editions.course_notebooks(None, edition)
-    for (lesson, lang), notebook in notebooks.items():
-        files[f"{lang}/{lesson}-{lang}.ipynb"] = json.dumps(notebook).encode()
-    own_reports = [json.loads(files[name]) for name in files if name.startswith(f"{REPORT}-")]
-    edition = editions.edition_of((own_reports or [notebooks[REPORT, "en"]])[0])
-    rules = editions.FIRST_EDITION / DEFAULT.name if edition == 1 else DEFAULT
-    return files | {LABKITS_LIST: rules.read_bytes()}, edition
+    saved = {question: [model.source, model.attachments] for question, model in models.items()}
+    files[MODEL_ANSWERS] = json.dumps(saved, sort_keys=True).encode()
+    own_reports = [name for name in files if name.startswith(f"{REPORT}-")]
+    report = files[own_reports[0] if own_reports else f"en/{REPORT}-en.ipynb"]
+    return files, versions.edition_of(json.loads(report))
+
+
+def _teachers_files(folder: Path) -> dict[str, bytes]:
+    """The notebooks as students got them, with the folder's present list, table and logo."""
+    packed = folder / versions.HANDED_OUT
+    files = _lesson_files(packed if is_adapted(folder) else folder) | _list_and_table(folder)
+    if not files:
+        raise LabError("grading.empty_course", path=folder)
+    for version in versions.earlier_versions(packed):
+        earlier = _lesson_files(version) | _list_and_table(version)
+        files |= {f"{EARLIER_VERSIONS}/{version.name}/{name}": it for name, it in earlier.items()}
+    if REQUIRED in files:
+        logo = read_required(folder / REQUIRED, packed if is_adapted(folder) else folder).cover.logo
+        if (path := (folder / logo).resolve()).is_file() and path.is_relative_to(folder.resolve()):
+            files[path.relative_to(folder.resolve()).as_posix()] = path.read_bytes()
+    return files
+
+
+def _lesson_files(folder: Path) -> dict[str, bytes]:
+    return {
+        f"{lesson}-{lang}.ipynb": json.dumps(without_solutions(notebook)).encode()
+        for (lesson, lang), notebook in versions.notebooks_of(folder).items()
+    }
+
+
+def _list_and_table(folder: Path) -> dict[str, bytes]:
+    paths = (*folder.glob("table1.*"), *folder.glob(REQUIRED))
+    return {path.name: path.read_bytes() for path in paths}

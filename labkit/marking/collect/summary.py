@@ -16,6 +16,7 @@ from labkit.notebook.records.status import Status
 from labkit.notebook.records.student import seed_of
 from labkit.notebook.work.cells import Cell, Role, cells_of
 from labkit.notebook.work.reading import Work, read_work
+from labkit.notebook.work.versions import stamp_of
 
 MAX_CELLS = 1_000
 MAX_ENTRIES = 2_000
@@ -32,7 +33,9 @@ class Summary:
     partners: str
     group: str = ""
     lang: str = ""
-    other_edition: bool = False  # than the course's
+    other_edition: int = 0  # its edition, if that is not the course's
+    earlier_version: bool = False  # of the teacher's course
+    unknown_version: bool = False  # it was packed by a teacher, but not as this course
     substance: str = ""  # a hash of all but the cover
     effort: list[int] = field(default_factory=list)  # as Work.effort
     length: int = 0  # of its answers together
@@ -42,7 +45,7 @@ class Summary:
     reworded: list[str] = field(default_factory=list)
     records: dict[str, str] = field(default_factory=dict)  # a hash → how to name it
     seeds: int = 0  # the first of the hundred seeds that most of its records use
-    have: dict[str, int] = field(default_factory=dict)  # panel → the records that count
+    shares: dict[str, float] = field(default_factory=dict)  # panel → how much of its need is met
     lacking: list[str] = field(default_factory=list)  # as the student's checklist said it
     verdicts: dict[str, list[str]] = field(default_factory=dict)
     unchecked: list[str] = field(default_factory=list)  # written, but with no verdict for that code
@@ -77,7 +80,14 @@ def summarise(work: Work, course: Course) -> Summary:
     number, name, partners, group = (printable(value)[:200] for value in cover)
     found = Summary(work.lesson, number, name, partners, group, work.lang)
     if work.lesson in course.lessons:
-        found.other_edition = work.edition != course.lessons[work.lesson].edition
+        if work.edition != course.lessons[work.lesson].edition:
+            found.other_edition = work.edition
+        if work.origin:
+            found.earlier_version = work.origin.version in course.earlier_lists
+            found.unknown_version = stamp_of(work.notebook) not in (
+                "",
+                stamp_of(work.origin.notebook),
+            )
         found.effort = list(work.effort)
         found.verdicts = {exercise.name: [exercise.status, ""] for exercise in work.exercises}
         written = (exercise for exercise in work.exercises if exercise.edited)
@@ -90,7 +100,7 @@ def summarise(work: Work, course: Course) -> Summary:
 
 
 def _records(found: Summary, work: Work, course: Course) -> None:
-    findings, records = verify(work.logbook, course.table), work.logbook.records()
+    findings, records = verify(work.logbook, *course.tables), work.logbook.records()
     found.checked, found.uncheckable = findings.checked, findings.uncheckable
     found.other_table, found.record_facts = findings.other_table, findings.facts
     for record in records:
@@ -104,17 +114,16 @@ def _records(found: Summary, work: Work, course: Course) -> None:
     found.other_numbers = work.other_numbers
     found.latest = max((record.time for record in records), default=0)
     found.seeds = 100 * mode([dig(r.values, "seed", kind=int) // 100 for r in records] or [0])
-    for panel in course.required.needs[work.lesson]:
-        found.have[panel] = course.required.standing(work.lesson, panel, records).have
+    found.shares = {panel: each.share for panel, each in course.standings(work).items()}
     found.lacking = lacking(work, course)
 
 
 def lacking(work: Work, course: Course) -> list[str]:
     """What the records lack, panel by panel."""
     return [
-        about(_panel_name(work, panel), " ".join(lines))
-        for panel in course.required.needs[work.lesson]
-        if (lines := course.required.standing(work.lesson, panel, work.logbook.records()).lines)
+        about(_panel_name(work, panel), " ".join(standing.lines))
+        for panel, standing in course.standings(work).items()
+        if standing.lines
     ]
 
 

@@ -38,6 +38,7 @@ class Report:
     comment: str
     feedback: dict[str, Feedback]
     lists_lacks: bool  # whether the experiments' mark counts and is labkit's own
+    cover: str  # a hash of the school's part of it
     folder: str  # in the zip. Moodle returns a file to the student whose folder it is in.
 
 
@@ -85,7 +86,8 @@ def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -
     is_typed_over = "experiments" in result.cells or "total" in result.cells
     lists_lacks = "experiments" in course.weights and not is_typed_over
     who = student.number, student.name
-    return Report(work.item.digest, *who, total, comment, feedback, lists_lacks, folder)
+    cover = fingerprint(replace(course.required.cover, folder=None))
+    return Report(work.item.digest, *who, total, comment, feedback, lists_lacks, cover, folder)
 
 
 def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[str]:
@@ -174,4 +176,5 @@ def _pdf(report: Report, course: Course, output: Path) -> bytes:
         lacks = [text("grading.missed", item=line) for line in lacking(work, course)]
     total = replace(report.feedback[TOTAL], comment="\n".join(lacks) if report.lists_lacks else "")
     feedback = report.feedback | {TOTAL: total}
-    return render(work, "pdf", None, report.mark, report.comment, feedback)[0]
+    design = course.required.cover
+    return render(work, "pdf", None, report.mark, report.comment, feedback, design)[0]

@@ -9,13 +9,15 @@ from typing import Any
 
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
-from labkit.marking.course import FULL, TEXTS, Course
+from labkit.marking.course import TEXTS, Course
 from labkit.marking.ledger import Ledger
 from labkit.marking.mark.rubric import LONGEST, given, rubric_of
 from labkit.marking.names import key_of
 from labkit.messages import LabError
 from labkit.messages.numbers import read_number
 from labkit.notebook.records.status import Status
+from labkit.notebook.work.required import USUAL_POINTS
+from labkit.notebook.work.versions import UNNUMBERED
 
 
 def is_number(value: object) -> bool:
@@ -75,7 +77,7 @@ class Marks:
         if column in TEXTS:
             return mark.comment or None
         rubric = rubric_of(self.ledger, column) if mark.items else []
-        return mark.points(rubric, self.course.ranges.get(column, FULL))
+        return mark.points(rubric, self.course.ranges.get(column, USUAL_POINTS))
 
     def read(self, column: str, typed: str) -> float | str | None:
         """What was typed for that column. A total may be a grade, such as B+ or 优."""
@@ -94,11 +96,14 @@ class Marks:
         return verdict[0], verdict[1]
 
     def statuses(self, student: Submission) -> dict[tuple[str, str], str]:
-        """Of each required exercise, by its lesson and its name."""
+        """Of each required exercise that the student was set, by its lesson and its name."""
         statuses: dict[tuple[str, str], str] = {}
         for lesson, name in self.course.exercises:
             work = student.works.get(lesson)
-            statuses[lesson, name] = self.verdict(work, name)[0] if work else Status.ABSENT
+            if not work:
+                statuses[lesson, name] = Status.ABSENT
+            elif name in work.summary.verdicts or not work.summary.earlier_version:
+                statuses[lesson, name] = self.verdict(work, name)[0]
         return statuses
 
     def automatic(self, student: Submission) -> dict[str, float]:
@@ -106,11 +111,14 @@ class Marks:
         course, found = self.course, {k: work.summary for k, work in student.works.items()}
         if not found or any(summary.other_edition for summary in found.values()):
             return {}
-        have = {(lesson, k): n for lesson, s in found.items() for k, n in s.have.items()}
-        marks = {}
-        if course.panels:
-            shares = [have.get((lesson, panel), 0) / n for lesson, panel, n in course.panels]
-            weights = [n if course.required.edition > 1 else 1 for *_, n in course.panels]
+        marks, shares, weights = {}, [], []
+        for lesson, panel, least in course.panels:
+            if lesson in found and panel not in found[lesson].shares:
+                continue  # the student's version of the course did not ask for it
+            shares.append(found[lesson].shares[panel] if lesson in found else 0)
+            # A list without an edition keeps its first meaning, in which all panels weigh alike.
+            weights.append(1 if course.required.edition == UNNUMBERED else least)
+        if shares:
             marks["experiments"] = fmean(shares, weights)
         if (statuses := self.statuses(student).values()) and all(statuses):
             marks["exercises"] = fmean(status == Status.PASSED for status in statuses)

@@ -1,8 +1,6 @@
 """What the page shows of the class: the latest state, with the marks given since."""
 
 import json
-import subprocess
-import sys
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
@@ -10,19 +8,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from labkit.files import bundled
 from labkit.marking.collect.ownership import Notebook
-from labkit.marking.collect.pinning import PINNED_ANSWERS
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.collect.summary import open_work
-from labkit.marking.course import Course
 from labkit.marking.grade import State
 from labkit.marking.ledger import STORE
 from labkit.marking.mark.marks import is_number
 from labkit.marking.mark.results import result_of
 from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, given, items_of, split_model
 from labkit.marking.names import key_of
-from labkit.messages import LANGUAGES, LabError, language, speaking, text
+from labkit.messages import LabError, language, speaking, text
 from labkit.messages.wording import short
 from labkit.notebook.export.fragments import LOOSE
 from labkit.notebook.export.markdown import to_html
@@ -30,18 +25,14 @@ from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of
 from labkit.notebook.records.record import Picture, Table
 from labkit.notebook.records.sheets import condensed
-from labkit.notebook.work.cells import Cell
-from labkit.notebook.work.editions import declared, notebooks_in
-from labkit.notebook.work.reading import Work, read_work
-
-# Only a checkout has the lessons' sources. labkit runs from it, or from run.py's environment in it.
-CHECKOUT = Path(sys.prefix).parent if sys.prefix.endswith(".labkit-env") else bundled("data").parent
-BUILDER = CHECKOUT / "lessons" / "build.py"
+from labkit.notebook.work.reading import Work
+from labkit.notebook.work.versions import declared
 
 
 class Desk:
     def __init__(self, output: Path, state: State, marker: str = "") -> None:
-        self.output, self.marker, self.stamp = output, marker, ""
+        self.output, self.marker = output, marker
+        self._typeset: object = None  # the questions and model answers that are in HTML
         self.report = state.news  # what the latest import or making of PDFs said
         self.coming: Notebook | None = None  # what Enter will show
         self.take(state)
@@ -58,12 +49,9 @@ class Desk:
             for column in self.course.questions
         }
         self.add_up()
-        if self.stamp != self.course.stamp:
-            self.stamp, questions = self.course.stamp, self.course.questions
-            is_given = "answers" in self.ledger["setting"]
-            models = model_answers(self.output / PINNED_ANSWERS, is_given, self.course)
-            blank = Cell("", "markdown", "")
-            cells = {column: models.get(q.id, blank) for column, q in questions.items()}
+        questions, cells = self.course.questions, self.course.model_answers()
+        if self._typeset != (self.course.stamp, self.course.ranges, cells):
+            self._typeset = self.course.stamp, self.course.ranges, cells
             split = {
                 c: split_model(cell.source, self.course.ranges[c]) for c, cell in cells.items()
             }
@@ -171,20 +159,3 @@ class Desk:
 def _records(path: Path) -> tuple[Logbook, str]:
     notebook = json.loads(path.read_bytes())
     return logbook_of(notebook), declared(notebook)[1] or language()
-
-
-def model_answers(folder: Path, is_given: bool, course: Course) -> dict[str, Cell]:
-    """By the question's id, from solved notebooks. A checkout of labkit can build those itself."""
-    built = {lesson for lesson, _ in notebooks_in(folder)}
-    if not is_given and BUILDER.exists() and course.lessons.keys() - built:
-        command = [sys.executable, str(BUILDER), *course.lessons, "--solved", str(folder)]
-        subprocess.run(command, capture_output=True)  # it lacks a teacher's own lessons
-    paths = notebooks_in(folder)
-    keys = [(lesson, lang) for lang in (*LANGUAGES, language()) for lesson in course.lessons]
-    works = [read_work(paths[key], course.folder) for key in keys if key in paths]
-    return {
-        q.id: replace(q.answer[0], source="\n\n".join(cell.source for cell in q.answer))
-        for work in works
-        for q in work.questions
-        if q.answer
-    }

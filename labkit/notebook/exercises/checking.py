@@ -57,7 +57,7 @@ def _assess(function: Function, exercise: Exercise) -> Verdict:
             complaint = text("checks.example", call=call, difference=found)
         results.append(trial.result)
         borrowed = borrowed or _borrowed(trial, arguments)
-    if borrowed and not complaint:
+    if borrowed and not (complaint or exercise.may_call_labkit):
         return failed(text("checks.borrowed", name=exercise.name, borrowed=borrowed))
     if not complaint:
         passed = text("checks.passed", name=exercise.name, trials=len(trials))

@@ -29,4 +29,5 @@ class Exercise:
     # Mistakes that raise: a regular expression for the error's text → a key of the catalogue
     errors: Mapping[str, str] = field(default_factory=dict)
     may_change: Sequence[int] = ()  # the indices of the arguments that may be updated in place
+    may_call_labkit: bool = False
     uses: Sequence[str] = ()  # earlier exercises whose functions this one is likely to call

@@ -44,12 +44,16 @@ def assemble(
 ) -> Document:
     """In the current language. Picture files are read only from `folder`."""
     setter = Typesetter()
-    blocks = list(_body(work, setter, feedback))
+    setter.warnings += work.logbook.problems
+    return finished(list(_body(work, setter, feedback)), setter, folder, cover)
+
+
+def finished(blocks: list[Node], setter: Typesetter, folder: Path | None, cover: Cover) -> Document:
+    """The document of those blocks, with its Markdown typeset, and its figures numbered."""
     Typesetter.parse_all([setter], folder)
     numbers: Counter[str] = Counter()
     blocks = walk(setter.finish(blocks), lambda item: _restyle(item, numbers))
-    warnings = list(dict.fromkeys(work.logbook.problems + setter.warnings))
-    return Document(language(), cover, blocks, warnings)
+    return Document(language(), cover, blocks, list(dict.fromkeys(setter.warnings)))
 
 
 def unshown(work: Work, folder: Path | None) -> list[str]:
@@ -84,9 +88,7 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
         if cell.index in answers or cell.appendix:
             pass
         elif cell.role == Role.LESSON and cell.kind != "code":
-            # The title is on the cover.
-            title = re.compile(rf"\A\s*# +{re.escape(work.title)} *$", re.MULTILINE)
-            yield from setter.cell(replace(cell, source=title.sub("", cell.source)))
+            yield from setter.cell(without_title(cell, work.title))
         elif cell.role not in (*FOR_THE_SCREEN, Role.QUESTION, Role.ANSWER):
             yield from setter.cell(cell, source=_worth_printing(cell))
         elif cell.index in strays and cell.own:
@@ -101,9 +103,17 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
             yield from _question(question, setter, feedback[question.id])
 
 
+def without_title(cell: Cell, title: str) -> Cell:
+    """The notebook's title is on the cover."""
+    heading = re.compile(rf"^ *# +{re.escape(title)} *$", re.MULTILINE)
+    return replace(cell, source=heading.sub("", cell.source, count=1))
+
+
 def _program(cells: list[Cell]) -> Cell:
     """One listing, without the lines that call the checks, and then all the outputs."""
-    sources = (re.sub(r"\nlk\.check\(\w+\)$", "", cell.source).rstrip() for cell in cells)
+    sources = (
+        re.sub(r"(?s)\nlk\.check\(\s*\w+\s*(,.*)?\)$", "", cell.source).rstrip() for cell in cells
+    )
     outputs = [output for cell in cells for output in cell.outputs]
     return Cell("", "code", "\n\n".join(sources), outputs=outputs)
 
@@ -138,7 +148,7 @@ def _remark(line: str, kind: str, setter: Typesetter) -> list[Node]:
 def _worth_printing(cell: Cell) -> bool:
     """Not the course's own code that only calls up a panel, a diagram, the data or settings."""
     called = set(dict(calls(cell.source)))
-    shows = called & {"diagram", "final_weights", "load", "samples", "upload"}
+    shows = called & {"diagram", "final_weights", "load", "samples", "settings_table", "upload"}
     plumbing = cell.panels or shows or called == {"Settings"}
     return bool(cell.own or cell.role == Role.EXERCISE or "def " in cell.source or not plumbing)
 

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from labkit.files import write_whole
 from labkit.messages import LabError, speaking
-from labkit.notebook.export.cover import Cover
+from labkit.notebook.export.cover import report_cover
 from labkit.notebook.export.document import Feedback, assemble
 from labkit.notebook.export.pdf import write_pdf
 from labkit.notebook.export.webpage import write_html
 from labkit.notebook.export.word import write_docx
+from labkit.notebook.work.cover_design import CoverDesign
 from labkit.notebook.work.own import read_own
 from labkit.notebook.work.reading import Work
+from labkit.notebook.work.required_file import required_in
 
 WRITERS = {"pdf": write_pdf, "docx": write_docx, "html": write_html}
 
@@ -47,13 +49,15 @@ def render(
     mark: str = "",
     comment: str = "",
     feedback: Mapping[str, Feedback] | None = None,
+    design: CoverDesign | None = None,
 ) -> tuple[bytes, list[str]]:
     """The document and its warnings. Picture files are read only from `folder`.
 
     `mark` and `comment` go into the teacher's boxes on the cover, and `feedback` under the
-    answers whose questions have those ids.
+    answers whose questions have those ids. The cover's `design` is by default the folder's.
     """
-    cover = Cover(work.student, work.title, mark, comment)
     with speaking(work.lang):
+        design = design or (required_in(folder).cover if folder else CoverDesign())
+        cover = report_cover(design, work.title, work.student, mark, comment)
         report = assemble(work, folder, cover, feedback or {})
         return WRITERS[to](report), report.warnings

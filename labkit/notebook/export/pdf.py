@@ -11,7 +11,7 @@ from labkit.messages import LabError, text
 from labkit.notebook.export import typst
 from labkit.notebook.export.document import Document
 from labkit.notebook.export.pandoc import TEMPLATES, Node, attributes, node, walk, write_each
-from labkit.notebook.export.pictures import unpacked
+from labkit.notebook.export.pictures import unpacked, width_of
 
 
 def write_pdf(report: Document) -> bytes:
@@ -43,10 +43,7 @@ def _source(report: Document, root: Path, careful: bool) -> str:
                     return [node("Code", attributes(), tex)]
                 return [node("RawInline", "typst", formula)]
             case "Image", (size, description, _):
-                kind, encoded = unpacked(item)
-                name = f"{len(list(root.iterdir()))}.{kind}"
-                (root / name).write_bytes(base64.b64decode(encoded))
-                return [node("Image", size, description, [name, ""])]
+                return [node("Image", size, description, [_saved(item, root), ""])]
             case "Div", ((_, (kind,), _), blocks):
                 start, end = (node("RawBlock", "typst", raw) for raw in (f"#part-{kind}[", "]"))
                 return [start, *blocks, end]
@@ -54,6 +51,14 @@ def _source(report: Document, root: Path, careful: bool) -> str:
 
     [body] = write_each([walk(_paired(report.blocks), change)], "typst")
     return (TEMPLATES / "report.typ").read_text(encoding="utf-8") + "\n" + body
+
+
+def _saved(picture: Node, root: Path) -> str:
+    """Write the picture where typst can read it, and return the file's name."""
+    kind, encoded = unpacked(picture)
+    name = f"{len(list(root.iterdir()))}.{kind}"
+    (root / name).write_bytes(base64.b64decode(encoded))
+    return name
 
 
 def _paired(blocks: list[Node]) -> list[Node]:
@@ -96,11 +101,14 @@ def _compiles(source: str, root: Path) -> bool:
 
 
 def _compile(source: str, root: Path, report: Document) -> bytes:
+    logo = report.cover.logo
     # As data, so that nothing on the cover is read as markup.
     cover = {
         "lang": report.lang,
         "font": FONT_FAMILY,
-        "heading": text("export.heading"),
+        "school": report.cover.school,
+        "logo": {"file": _saved(logo, root), "pixels": width_of(logo)} if logo else None,
+        "heading": report.cover.heading,
         "contents": text("export.contents"),
         "title": report.cover.title,
         "author": report.cover.author,

@@ -59,10 +59,15 @@ def find(url: str, attachments: Json, folder: Path | None) -> str:
     return ""
 
 
-def image(encoded: str, description: str = "", size: dict[str, str] | None = None) -> Node | None:
+def image(
+    encoded: str,
+    description: str = "",
+    size: dict[str, str] | None = None,
+    room: tuple[int, int] = PAGE,
+) -> Node | None:
     """A PNG or JPEG sized for the page, or None if the bytes are not a whole picture.
 
-    `size` holds the attributes of its <img>.
+    `size` holds the attributes of its <img>, and `room` the largest width and height.
     """
     try:
         content = encoded.encode() if "<" in encoded[:100] else base64.b64decode(encoded)
@@ -87,19 +92,30 @@ def image(encoded: str, description: str = "", size: dict[str, str] | None = Non
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, typst.Error):
         return None
     shape = pixels[0] / pixels[1]
-    width = min(_asked(size or {}, shape) or 96 * pixels[0] / dots, PAGE[0], PAGE[1] * shape)
+    width = min(_asked(size or {}, shape) or 96 * pixels[0] / dots, room[0], room[1] * shape)
     url = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
     return node("Image", attributes(width=str(max(round(width), 1))), words(description), [url, ""])
 
 
 def is_large(item: Node) -> bool:
     """Is this a picture, and too wide to stand among words?"""
-    return item["t"] == "Image" and int(dict(item["c"][0][2])["width"]) > LARGE
+    return item["t"] == "Image" and width_of(item) > LARGE
+
+
+def width_of(picture: Node) -> int:
+    (_, _, pairs), _, _ = picture["c"]
+    return int(dict(pairs)["width"])
+
+
+def address_of(picture: Node) -> str:
+    """The data: address that holds the whole picture."""
+    _, _, (address, _) = picture["c"]
+    return address
 
 
 def unpacked(picture: Node) -> tuple[str, str]:
     """What `image` made, as "png" or "jpeg" and the bytes in base64."""
-    kind, encoded = picture["c"][2][0].removeprefix("data:image/").split(";base64,")
+    kind, encoded = address_of(picture).removeprefix("data:image/").split(";base64,")
     return kind, encoded
 
 
@@ -111,7 +127,7 @@ def self_contained(work: Work, folder: Path) -> Json:
         if ":" in url or not (picture := image(find(url, {}, folder))):
             return found[0]
         if attachments is None:  # an output can have none
-            return start + picture["c"][2][0]
+            return start + address_of(picture)
         kind, encoded = unpacked(picture)
         name = f"file-{zlib.crc32(encoded.encode()):08x}.{kind}"
         attachments[name] = {f"image/{kind}": encoded}

@@ -27,7 +27,8 @@ _A4 = (
 
 
 def write_docx(report: Document) -> bytes:
-    blocks = [node("RawBlock", "openxml", _cover(report.cover)), *walk(report.blocks, _restyle)]
+    blocks = [*_logo(report.cover), node("RawBlock", "openxml", _cover(report.cover))]
+    blocks += walk(report.blocks, _restyle)
     with scratch() as folder:
         reference = folder / "reference.docx"
         reference.write_bytes(_reference())
@@ -77,16 +78,24 @@ def _table(style: str, widths: list[int], rows: list[tuple[int, list[str]]]) -> 
     return xml + "</w:tbl>"
 
 
+def _logo(cover: Cover) -> list[Node]:
+    if not cover.logo:
+        return []
+    return [node("Div", attributes(**{"custom-style": "School"}), [node("Para", [cover.logo])])]
+
+
 def _cover(cover: Cover) -> str:
-    teacher = [(620 if row[1:] else 2600, [*chain(*row)]) for row in cover.boxes]
-    return (
-        _paragraph("Title", text("export.heading"))
-        + _paragraph("Subtitle", cover.title)
-        + _table("CoverFields", [2300, 5400], [(560, list(field)) for field in cover.fields])
-        + _paragraph("Subtitle", "")
-        + _table("CoverBoxes", [2400, 2100, 1800, 2200], teacher)
-        + f"<w:p><w:pPr><w:sectPr>{_A4}</w:sectPr></w:pPr></w:p>"
-    )
+    # The rows get lower as the school adds its own, so that the cover stays one page.
+    is_crowded = cover.logo or cover.school or len(cover.fields) > 8
+    row_height, comment_height = (400, 1500) if is_crowded else (560, 2600)
+    fields = [(row_height, list(field)) for field in cover.fields]
+    boxes = [(620 if len(row) > 1 else comment_height, [*chain(*row)]) for row in cover.boxes]
+    parts = [_paragraph("School", cover.school)] if cover.school else []
+    parts += [_paragraph("Title", cover.heading), _paragraph("Subtitle", cover.title)]
+    parts.append(_table("CoverFields", [2300, 5400], fields))
+    if boxes:
+        parts += [_paragraph("Subtitle", ""), _table("CoverBoxes", [2400, 2100, 1800, 2200], boxes)]
+    return "".join(parts) + f"<w:p><w:pPr><w:sectPr>{_A4}</w:sectPr></w:pPr></w:p>"
 
 
 def _reference() -> bytes:

@@ -20,8 +20,8 @@ from labkit.notebook.ipynb import Json, code_of, dig, previous_copy, read_notebo
 from labkit.notebook.records import journal
 from labkit.notebook.records.outputs import logbook_of, put_to_sleep
 from labkit.notebook.records.student import last_cover, setup_cells, student_of, with_cover
-from labkit.notebook.work.editions import declared
 from labkit.notebook.work.own import complete
+from labkit.notebook.work.versions import declared
 
 # The key, in a notebook's metadata, of what the server tells the page that opens it. nbformat
 # neither writes this key to the file nor counts it when it decides whether to trust the notebook.

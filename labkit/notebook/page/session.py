@@ -16,8 +16,9 @@ from labkit.notebook.records.entries import Entry
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Record
 from labkit.notebook.records.student import Student, saved_name, seed_of, setup_cells, student_of
-from labkit.notebook.work.editions import declared, edition_of
-from labkit.notebook.work.required import Required, required_for
+from labkit.notebook.work.required import Required
+from labkit.notebook.work.required_file import required_for, required_in
+from labkit.notebook.work.versions import UNNUMBERED, declared, edition_of
 
 
 @dataclass
@@ -29,7 +30,8 @@ class Desk:
     file_name: str = ""  # from `setup`, for programs that do not tell the kernel
     folder_url: str = ""  # from which the page can fetch the files beside the notebook
     lesson: str = ""
-    edition: int = 1
+    edition: int = UNNUMBERED
+    metadata: Json = field(default_factory=dict)  # the notebook's
     read_from: tuple[Path, bytes] | None = None  # the file and version that `logbook` is of
     files_left: int = 0  # how often another file has taken the place of the one served
     logbook: Logbook = field(default_factory=Logbook)
@@ -70,6 +72,12 @@ def required() -> Required | None:
     """What the teacher asks of this notebook, if it is one of the course's."""
     path = notebook_path()
     return required_for(path.parent, desk.edition) if path and desk.lesson else None
+
+
+def folder_list() -> Required:
+    """The required.toml that holds here, even in a script or in a notebook that is no lesson."""
+    path = notebook_path()
+    return required() or required_in(path.parent if path else Path())
 
 
 @link.on("*")
@@ -135,7 +143,7 @@ def _read(path: Path) -> None:
         found.add(entry)
     before, desk.logbook = desk.logbook, found
     desk.lesson, desk.edition = declared(nb)[0], edition_of(nb)
-    desk.saved_name = saved_name(nb)
+    desk.saved_name, desk.metadata = saved_name(nb), dig(nb, "metadata")
     desk.set_aside = journal.set_aside(path)
     _note_unmet()
     if not link.tabs:  # the plugin tells of the cover itself, and sooner

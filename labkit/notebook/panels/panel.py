@@ -66,19 +66,19 @@ def _watching(message: Json) -> None:
     WORKER.favour([panel._work for panel in seen])
 
 
-def _open_panels() -> list["Panel"]:
+def open_panels() -> list["Panel"]:
     return [panel for panel in list(_panels.values()) if panel.widget.comm]
 
 
 def _follow_cover() -> None:
-    for panel in _open_panels():
+    for panel in open_panels():
         panel.renew()
 
 
 def _follow_code(result: Any) -> None:
     if not any(statement.defines for statement in statements_of(result.info.raw_cell)):
         return
-    for panel in _open_panels():
+    for panel in open_panels():
         if panel.experiment.is_outdated():
             panel.renew()
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from labkit.notebook.ipynb import (
@@ -20,8 +20,10 @@ from labkit.notebook.ipynb import (
 
 FOLDER = ".labkit"  # beside the notebooks: what labkit keeps for them
 STUDENT_SEEDS = range(10_000_000, 100_000_000)  # each student has a hundred of these
+FIELDS = ("name", "number", "department", "group", "partners", "date")  # which every cover has
+SETUP_ARGUMENTS = ("lang", "notebook", *FIELDS)
 # An argument in a cell that Python refuses: number=00123, or Chinese quotation marks and commas.
-_MISTYPED = re.compile(r"""\b([a-z]+) *= *["'“‘]?([^"'“”‘’,，)）#\n]*)""")
+_MISTYPED = re.compile(r"""\b(\w+) *= *["'“‘]?([^"'“”‘’,，)）#\n]*)""")
 _VALUE = r"""("(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|[\w.]+)"""
 
 
@@ -35,6 +37,17 @@ class Student:
     group: str = ""
     partners: str = ""
     date: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)  # the school's own fields
+
+    @classmethod
+    def from_arguments(cls, given: Mapping[str, str]) -> "Student":
+        """From the arguments of `lk.setup`, by their names."""
+        named = {name: value for name, value in given.items() if name.isidentifier() and value}
+        usual = {name: named.get(name, "") for name in FIELDS}
+        return cls(**usual, extra={k: v for k, v in named.items() if k not in SETUP_ARGUMENTS})
+
+    def as_arguments(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in FIELDS} | dict(self.extra)
 
     @property
     def label(self) -> str:
@@ -63,10 +76,10 @@ def setup_cells(nb: Json) -> list[Json]:
 def student_of(nb: Json) -> Student:
     """The cover as it is typed. A field that the cell computes is read from the cell's output."""
     typed, shown = _typed(nb), _shown(nb)
-    known = {field: value for field, value in shown.items() if field not in typed}
+    known = {name: value for name, value in shown.items() if name not in typed}
     known |= saved_name(nb)
-    known |= {field: value for field, value in typed.items() if value}
-    return Student(**{field.name: known.get(field.name, "") for field in fields(Student)})
+    known |= {name: value for name, value in typed.items() if value}
+    return Student.from_arguments(known)
 
 
 def saved_name(nb: Json) -> dict[str, str]:
@@ -74,11 +87,11 @@ def saved_name(nb: Json) -> dict[str, str]:
     typed = _typed(nb)
     for output in _cover_outputs(nb):
         student = _as_text(dig(mark(output), "student"))
-        saved = {field: student.get(field, "") for field in ("name", "number")}
-        blank = [field for field in saved if not typed.get(field)]
-        retyped = any(typed[field] != saved[field] for field in saved if field not in blank)
+        saved = {name: student.get(name, "") for name in ("name", "number")}
+        blank = [name for name in saved if not typed.get(name)]
+        retyped = any(typed[name] != saved[name] for name in saved if name not in blank)
         if not (mark(output).get("as_typed") or retyped):
-            return {field: saved[field] for field in blank if saved[field]}
+            return {name: saved[name] for name in blank if saved[name]}
     return {}
 
 
@@ -95,8 +108,8 @@ def _typed(nb: Json) -> dict[str, str]:
         source = whole_text(cell.get("source"))
         given = dict(calls(source)).get("setup", dict(_MISTYPED.findall(source)))
         for argument, value in _as_text(given).items():
-            field = {"1": "name", "2": "number"}.get(argument, argument)
-            typed[field] = value or typed.get(field, "")
+            name = {"1": "name", "2": "number"}.get(argument, argument)
+            typed[name] = value or typed.get(name, "")
     return typed
 
 
@@ -111,7 +124,7 @@ def _cover_outputs(nb: Json) -> list[Json]:
 
 
 def _as_text(values: Json) -> dict[str, str]:
-    return {field: whole_text(value).strip() for field, value in values.items()}
+    return {name: whole_text(value).strip() for name, value in values.items()}
 
 
 def last_cover(folder: Path) -> Student:
@@ -121,11 +134,12 @@ def last_cover(folder: Path) -> Student:
     return next((cover for cover in covers if cover.number), Student())
 
 
-def with_cover(source: str, student: Student, **more: str) -> str:
+def with_cover(source: str, student: Student, /, **more: str) -> str:
     """The setup cell's code with the student's fields filled in, where it has them."""
-    values: Mapping[str, str] = asdict(student) | more
+    values = student.as_arguments() | more
 
     def filled(found: re.Match[str]) -> str:
         return found[1] + json.dumps(values[found[2]], ensure_ascii=False)
 
-    return re.sub(rf"\b(({'|'.join(values)}) *= *){_VALUE}", filled, source)
+    names = "|".join(map(re.escape, values))
+    return re.sub(rf"\b(({names}) *= *){_VALUE}", filled, source)

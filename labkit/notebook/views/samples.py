@@ -10,11 +10,16 @@ from labkit.notebook.records.record import Table
 from labkit.training import checks
 
 MOST_ROWS, MOST_COLUMNS = 20, 12
+MOST_LISTED = 48  # samples, one below the other
 
 
 def samples(data: Dataset) -> None:
     """Show the samples as a table, which exports print too. Of a large set it shows a part."""
-    table = sample_table(checks.dataset(data))
+    show_table(sample_table(checks.dataset(data)))
+
+
+def show_table(table: Table) -> None:
+    """Display the table, with its cells in the output's metadata for the exports."""
     exported = {"caption": table.caption, "facts": [table.header, *table.rows]}
     display({"text/html": table_html(table)}, raw=True, metadata={"labkit": exported})
 
@@ -30,6 +35,13 @@ def sample_table(data: Dataset) -> Table:
     ]
     longest = max(len(values) for _, values in columns)
     whole = len(columns) <= MOST_COLUMNS and longest <= MOST_ROWS
+    if (
+        not whole
+        and data.classes
+        and len(data) <= MOST_LISTED
+        and len(data.features) < MOST_COLUMNS
+    ):
+        return _one_below_the_other(data)
     del columns[MOST_COLUMNS:]
     rows = [
         [str(i + 1), *(number(v[i], "g") if i < len(v) else "" for _, v in columns)]
@@ -38,3 +50,13 @@ def sample_table(data: Dataset) -> Table:
     name = data.name or text("data.unnamed")
     caption = text("views.samples" if whole else "views.some_samples", name=name)
     return Table(caption, ["", *(heading for heading, _ in columns)], rows)
+
+
+def _one_below_the_other(data: Dataset) -> Table:
+    """For a small set whose classes do not fit side by side."""
+    rows = [
+        [str(index), *(number(value, "g") for value in x), data.classes[y]]
+        for index, (x, y) in enumerate(zip(data.X, data.y, strict=True), start=1)
+    ]
+    caption = text("views.samples", name=data.name or text("data.unnamed"))
+    return Table(caption, ["", *data.features, text("views.class")], rows)

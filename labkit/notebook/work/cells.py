@@ -14,7 +14,11 @@ LABEL = re.compile(r"^\s*\*\*(?:Question|问题)\s*(\d{1,6})[^*\n]{0,20}(?:\*\*)
 # Only a heading numbered as the course numbers them opens a section.
 HEADING = re.compile(r"^#{2,4} +([0-9]+(?:\.[0-9]+)*\s.*)", re.MULTILINE)
 _COVER_LINE = re.compile(
-    r"(?m)^.*(\b(lang|name|number|department|group|partners|date|notebook) *=|setup\().*\n?"
+    r"""(?mx)^(
+        .*\b(lang|name|number|department|group|partners|date|notebook)[ ]*=
+      | .*setup\(
+      | [ ]+\w+=["']  # a field that the school has added
+    ).*\n?"""
 )
 
 

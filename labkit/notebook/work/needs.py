@@ -33,6 +33,10 @@ class Standing:
     need: int
     lines: list[str]  # what is missing, in words; none once the need is met
 
+    @property
+    def share(self) -> float:
+        return self.have / self.need if self.need else 0
+
 
 def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) -> Standing:
     """`needs` and `records` are those of the whole notebook, since one panel may name another."""

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from labkit.datasets.loading import is_other_table, table1
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed
 from labkit.notebook.ipynb import Json, code_of, dig
@@ -11,9 +12,9 @@ from labkit.notebook.records import journal
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.outputs import logbook_of, write_into
 from labkit.notebook.records.student import keep_saved_name
-from labkit.notebook.work.editions import declared, edition_of, handed_out
 from labkit.notebook.work.reading import Work, read_work
-from labkit.notebook.work.required import required_for
+from labkit.notebook.work.required_file import required_for
+from labkit.notebook.work.versions import declared, edition_of, handed_out
 
 
 def complete(content: Json, path: Path) -> None:
@@ -48,6 +49,24 @@ def _show(nb: Json, logbook: Logbook, path: Path) -> None:
     required = required_for(path.parent, edition_of(nb))
     logbook.unmet = required.unmet(declared(nb)[0], logbook.records())
     write_into(nb, logbook)
+
+
+def older_table_lines(path: Path, work: Work) -> list[str]:
+    """A line on the records that were trained on a table which the course has since corrected."""
+    try:
+        table = table1(handed_out(path.parent) or path.parent)
+    except LabError:
+        return []
+    records = work.logbook.records()
+    digests = {dig(run, "data", kind=str) for record in records for run in record.runs}
+    datasets = {digest: work.logbook.dataset(digest) for digest in digests - {table.digest}}
+    older = [digest for digest, data in datasets.items() if data and is_other_table(data, table)]
+    names = [
+        text("records.in_section", section=work.panels.get(record.panel, ""), number=record.name)
+        for record in records
+        if any(run.get("data") in older for run in record.runs)
+    ]
+    return [text("records.older_table", records=listed(names, 30))] if names else []
 
 
 def set_aside_lines(path: Path, work: Work) -> list[str]:

@@ -17,8 +17,11 @@ from labkit.notebook.records.status import Status
 from labkit.notebook.records.student import Student, student_of
 from labkit.notebook.records.verdicts import program_in, verdict_on, with_verdicts
 from labkit.notebook.work.cells import Cell, Role, cells_of, recognise
-from labkit.notebook.work.editions import course_notebooks, declared, edition_of, retired_lines
 from labkit.notebook.work.questions import Question, read_answers
+from labkit.notebook.work.versions import Original, declared, edition_of, find_original, originals
+
+TITLE = re.compile(r"^ {0,3}# +(.+)", re.MULTILINE)
+CHECKED = re.compile(r"\.check\(\s*(\w+)")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ class Work:
     optional_panels: set[str]
     logbook: Logbook = field(repr=False)
     cells: list[Cell] = field(repr=False)  # one for each of the notebook's, with its role
-    original: list[Cell] = field(repr=False)  # the course's copy that it was read against
+    original: list[Cell] = field(repr=False)  # the cells of the course's copy
+    origin: Original | None = field(repr=False)  # that copy, and its version of the course
     notebook: Json = field(repr=False)
 
     @property
@@ -98,16 +102,17 @@ class Work:
 def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
     """Read that file alone. `course` is a folder of the notebooks as they were handed out."""
     nb = read_notebook(notebook) if isinstance(notebook, Path) else notebook
-    lesson, lang, edition = _identify(nb, cells_of(nb), course)
+    origin = find_original(nb, course) if all(declared(nb)) else _likest_original(nb, course)
+    lesson, lang, edition = _identify(origin.notebook if origin else nb)
     logbook = logbook_of(nb)
     with speaking(lang):
         as_saved = cells_of({"cells": with_verdicts(nb, logbook)})
-    original = cells_of(course_notebooks(course, edition).get((lesson, lang), {}))
+    original = cells_of(origin.notebook) if origin else []
     blanks = {cell.source.strip() for cell in original if cell.role == Role.ANSWER}
-    placeholders = _placeholders(edition)
+    placeholders = _placeholders()
     pairs = zip(recognise(as_saved, original), as_saved, strict=True)
     cells = _with_helpers([_tidy(cell, saved.kind, blanks, placeholders) for cell, saved in pairs])
-    titles = (re.match(r"\s*# +(.+)", c.source) for c in original + cells if c.kind == "markdown")
+    titles = (TITLE.search(c.source) for c in original + cells if c.kind == "markdown")
     questions, loose = read_answers(cells, original)
     panels = {name: cell for cell in cells + original for name in cell.panels}
     return Work(
@@ -124,36 +129,38 @@ def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
         logbook=logbook,
         cells=cells,
         original=original,
+        origin=origin,
         notebook=nb,
     )
 
 
-def _identify(nb: Json, cells: list[Cell], course: Path | None) -> tuple[str, str, int]:
-    """What the metadata says or, without that, the notebook that shares the most cells with it."""
+def _likest_original(nb: Json, course: Path | None) -> Original | None:
+    """For a notebook that has lost its metadata: the original that shares the most cells."""
+    marks = {mark for cell in cells_of(nb) for mark in (cell.id, cell.source.strip())} - {""}
+
+    def shared(original: Original) -> int:
+        cells = (c for c in cells_of(original.notebook) if c.role in (Role.LESSON, Role.QUESTION))
+        return sum((cell.id in marks) + (cell.source.strip() in marks) for cell in cells)
+
+    likest = max(originals(course), key=shared)
+    return likest if shared(likest) >= 2 else None
+
+
+def _identify(nb: Json) -> tuple[str, str, int]:
+    """The lesson, language and edition. A notebook that is no lesson is judged by its letters."""
     if all(declared(nb)):
         return *declared(nb), edition_of(nb)
-    marks = {mark for cell in cells for mark in (cell.id, cell.source.strip())} - {""}
-    shared = {
-        (*declared(copy), edition_of(copy)): sum(
-            (cell.id in marks) + (cell.source.strip() in marks)
-            for cell in cells_of(copy)
-            if cell.role in (Role.LESSON, Role.QUESTION)
-        )
-        for copy in [*course_notebooks(course).values(), *course_notebooks(course, 1).values()]
-    }
-    if max(shared.values()) >= 2:
-        return max(shared, key=shared.__getitem__)
-    chinese = any(re.search("[\u4e00-\u9fff]", cell.source) for cell in cells)
+    chinese = any(re.search("[\u4e00-\u9fff]", cell.source) for cell in cells_of(nb))
     return "", "zh" if chinese else language(), edition_of(nb)
 
 
 @cache
-def _placeholders(edition: int) -> re.Pattern[str]:
-    """What labkit writes in an empty slot, today and in that edition. Students type around it."""
+def _placeholders() -> re.Pattern[str]:
+    """What labkit has written in an empty slot, in any version. Students type around it."""
     found = {
         cell.source
-        for copy in course_notebooks(None, edition).values()
-        for cell in cells_of(copy)
+        for original in originals()
+        for cell in cells_of(original.notebook)
         if cell.role == Role.ANSWER and re.fullmatch(r"\*.+\*", cell.source)
     }
     for lang in LANGUAGES:
@@ -173,10 +180,9 @@ def _tidy(cell: Cell, saved_as: str, blanks: set[str], placeholders: re.Pattern[
     if cell.role in (Role.ANSWER, Role.ADDED, Role.QUESTION):
         source = "" if source.strip() in blanks else placeholders.sub("", source)
         typed = "" if typed.strip() in blanks else placeholders.sub("", typed).strip("\n")
-    typed = "\n".join(line for line in typed.split("\n") if line not in retired_lines()).strip("\n")
     if kind == "markdown" != saved_as:  # JupyterLab shows what Markdown would hide
         source, typed = (re.sub("<(?=!--|script|style)", "&lt;", s) for s in (source, typed))
-    return replace(cell, kind=kind, source=source.strip("\n"), typed=typed)
+    return replace(cell, kind=kind, source=source.strip("\n"), typed=typed.strip("\n"))
 
 
 def _with_helpers(cells: list[Cell]) -> list[Cell]:
@@ -200,7 +206,7 @@ def _exercises(
 ) -> list[Attempt]:
     starters: dict[str, Cell] = {}
     for cell in original + cells:
-        checked = re.findall(r"\.check\((\w+)\)", cell.source) or FUNCTION.findall(cell.source)
+        checked = CHECKED.findall(cell.source) or FUNCTION.findall(cell.source)
         if cell.role == Role.EXERCISE and checked:
             starters.setdefault(checked[-1], cell)
     exercises = []

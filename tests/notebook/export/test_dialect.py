@@ -14,8 +14,8 @@ from labkit.notebook.export.export import WRITERS, render
 from labkit.notebook.export.fragments import work_html
 from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.work.cells import Cell, cells_of
-from labkit.notebook.work.editions import course_notebooks
 from labkit.notebook.work.reading import read_work
+from labkit.notebook.work.versions import originals
 from lessons import build
 
 PASTED = "\tfirst\tsecond\nbatch\t0.125\t300\nsample\t0.25\t40\n"
@@ -84,7 +84,7 @@ def test_formulas_keep_their_own_signs_and_those_between_them():
 
 
 def test_the_courses_own_text_reads_as_in_plain_markdown(monkeypatch):
-    notebooks = [*course_notebooks().values(), *course_notebooks(None, 1).values()]
+    notebooks = [original.notebook for original in originals()]
     for source in build.LESSONS.glob("*.md"):
         notebooks += [build.notebook(source, lang, solved=True) for lang in ("en", "zh")]
     sources = {c.source for nb in notebooks for c in cells_of(nb) if c.kind == "markdown"}

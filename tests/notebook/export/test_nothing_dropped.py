@@ -18,8 +18,8 @@ from labkit.notebook.export.document import unshown
 from labkit.notebook.export.export import WRITERS, render
 from labkit.notebook.export.fragments import CODE, LOOSE, work_html
 from labkit.notebook.work.cells import Cell, Role
-from labkit.notebook.work.editions import course_notebooks
 from labkit.notebook.work.reading import read_work
+from labkit.notebook.work.versions import LABKITS_COURSE, labkits_edition, notebooks_of, originals
 
 # @ stands for a mark that JupyterLab shows, and % for one that it hides.
 PROSE = [
@@ -131,7 +131,8 @@ def scribbled(seed):
     """Of either edition and language; most are the report."""
     chance = random.Random(seed)
     lesson = "08_lab_report" if seed % 4 < 3 else "05_backprop"
-    nb = course_notebooks(None, 1 if seed % 2 else None)[lesson, chance.choice(["en", "zh"])]
+    version = labkits_edition(1) if seed % 2 else LABKITS_COURSE
+    nb = notebooks_of(version)[lesson, chance.choice(["en", "zh"])]
     scribbler = Scribbler(nb, seed)
     for _ in range(70):
         scribbler.scribble()
@@ -196,7 +197,7 @@ def test_every_mark_is_in_the_html_of_its_own_question():
 
 
 def test_an_untouched_notebook_shows_the_marker_nothing():
-    notebooks = [*course_notebooks().values(), *course_notebooks(None, 1).values()]
+    notebooks = [original.notebook for original in originals()]
     for page in work_html([read_work(nb) for nb in notebooks]):
         assert {LOOSE, CODE} <= page.keys() and not any(page.values())
 

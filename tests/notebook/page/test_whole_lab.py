@@ -14,7 +14,7 @@ import labkit as lk
 from labkit.messages import set_language, text
 from labkit.notebook.panels.sliders import written
 from labkit.notebook.records.student import seed_of
-from labkit.notebook.work.required import required_in
+from labkit.notebook.work.required_file import required_in
 from lessons import build
 
 pytestmark = pytest.mark.slow

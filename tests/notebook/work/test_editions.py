@@ -1,7 +1,6 @@
 """A first-edition notebook reads the same, whatever becomes of today's lessons."""
 
 import copy
-import hashlib
 import json
 
 import pytest
@@ -9,8 +8,8 @@ from releases import unpacked
 
 from labkit.messages import LANGUAGES
 from labkit.notebook.work import reading
-from labkit.notebook.work.editions import FIRST_EDITION, course_copies, course_notebooks
 from labkit.notebook.work.reading import read_work
+from labkit.notebook.work.versions import LABKITS_COURSE, labkits_edition, notebooks_of
 
 RELEASED = unpacked("work-0.1.0")
 REPORT = "08_lab_report"
@@ -21,12 +20,10 @@ def released(*parts):
     return json.loads(RELEASED.joinpath(*parts, f"{REPORT}.ipynb").read_bytes())
 
 
-def test_the_first_edition_is_what_was_released():
-    lines = (FIRST_EDITION / "notebooks.jsonl").read_bytes().splitlines()
-    assert hashlib.sha256(b"".join(lines)).hexdigest()[:16] == "dc6e9c4d8a228c82"
-    for lang in LANGUAGES:
-        then = [(c["id"], "".join(c["source"])) for c in released("course", lang)["cells"]]
-        assert [(c.id, c.source) for c in course_copies(None, 1)[REPORT, lang]] == then
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_first_edition_is_what_was_released(lang):
+    kept = notebooks_of(labkits_edition(1))[REPORT, lang]
+    assert kept["cells"] == released("course", lang)["cells"]
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -42,7 +39,7 @@ def test_an_old_blank_report_has_no_answer_after_the_placeholder_is_reworded(lan
 
 @pytest.mark.parametrize("stripped", [False, True])
 def test_an_old_report_keeps_its_questions_under_a_course_with_others(tmp_path, stripped):
-    new = copy.deepcopy(course_notebooks()[REPORT, "zh"])
+    new = copy.deepcopy(notebooks_of(LABKITS_COURSE)[REPORT, "zh"])
     for cell in (cell for cell in new["cells"] if cell["id"].endswith(("-question", "-answer"))):
         cell["id"] = "new" + cell["id"]
     (tmp_path / f"{REPORT}.ipynb").write_text(json.dumps(new), encoding="utf-8")
@@ -61,12 +58,12 @@ def test_an_old_report_keeps_its_questions_under_a_course_with_others(tmp_path, 
 def test_the_reports_questions_keep_their_ids():
     """Marks are stored by these. A question that changes its meaning takes a new one."""
     names = "error-and-rate step-size stopping starting-weights capacity batch-steps unseen"
-    questions = read_work(course_notebooks()[REPORT, "en"]).questions
+    questions = read_work(notebooks_of(LABKITS_COURSE)[REPORT, "en"]).questions
     assert [q.id for q in questions] == [f"08-{name}" for name in [*names.split(), "findings"]]
 
 
 def test_todays_notebooks_say_their_edition_and_have_the_same_ids_in_both_languages():
-    notebooks = course_notebooks()
+    notebooks = notebooks_of(LABKITS_COURSE)
     for (lesson, _), nb in notebooks.items():
         assert read_work(nb).edition == 2
         assert [c["id"] for c in nb["cells"]] == [c["id"] for c in notebooks[lesson, "en"]["cells"]]

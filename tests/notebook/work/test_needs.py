@@ -8,7 +8,7 @@ import pytest
 import labkit as lk
 from labkit.messages import speaking
 from labkit.notebook.records.record import Record, save_run
-from labkit.notebook.work.required import read_required
+from labkit.notebook.work.required_file import read_required
 from labkit.training.trainer import Training
 
 TABLE, BASE, BATCH = lk.load("table1"), lk.Settings(), lk.HANDOUT.replace(mode="batch")

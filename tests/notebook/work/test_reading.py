@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from labkit.messages import LabError
 from labkit.notebook.work.cells import EARLIER
-from labkit.notebook.work.editions import HANDED_OUT
 from labkit.notebook.work.own import read_own
 from labkit.notebook.work.reading import read_work
+from labkit.notebook.work.versions import HANDED_OUT
 from lessons import build
 
 SOURCE = """::: text title

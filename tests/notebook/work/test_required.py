@@ -6,14 +6,8 @@ from releases import unpacked
 from labkit.files import bundled
 from labkit.messages import LabError, text
 from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required import (
-    DEFAULT,
-    missing,
-    optional_left,
-    read_required,
-    required_for,
-    required_in,
-)
+from labkit.notebook.work.required_file import DEFAULT, read_required, required_for, required_in
+from labkit.notebook.work.tasks import missing, optional_left
 
 SMALL = "[weights]\nanswers = 1\n[notebooks.08_lab_report]\neta = 3\n"
 RELEASED = unpacked("work-0.1.0")

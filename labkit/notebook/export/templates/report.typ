@@ -102,8 +102,15 @@
 #show table.cell: set align(horizon)
 #show table.cell.where(y: 0): strong
 
-#page(margin: (x: 3cm, top: 3.4cm, bottom: 2.2cm), {
+// What the school adds takes its room from the gaps, so that the cover stays one page.
+#let crowded = cover.logo != none or cover.school != "" or cover.fields.len() > 8
+#let gap = if crowded { 0.55cm } else { 1.25cm }
+#let field-gap = if cover.fields.len() > 11 { 7pt } else if crowded { 11pt } else { 14pt }
+#page(margin: (x: 3cm, top: if crowded { 1.9cm } else { 3.4cm }, bottom: 1.8cm), {
   set par(justify: false)
+  if cover.boxes == () { v(3cm) }
+  if cover.logo != none { align(center, image(cover.logo.file, width: cover.logo.pixels * 0.75pt)) }
+  if cover.school != "" { align(center, heavy(text(size: 18pt, fill: ink, cover.school))) }
   align(center, heavy({
     text(size: 32pt, weight: "bold", fill: ink, tracking: if chinese { 0.35em } else { 0pt }, cover.heading)
     v(-6pt)
@@ -111,20 +118,23 @@
     v(4pt)
     text(size: 17pt, fill: ink, cover.title)
   }))
-  v(1.1cm)
+  v(gap)
   align(center, text(size: 12pt, grid(
-    columns: (auto, 9cm), align: (left + bottom, center + bottom), inset: (x: 6pt, top: 14pt, bottom: 5pt),
+    columns: (auto, 9cm), align: (left + bottom, center + bottom), inset: (x: 6pt, top: field-gap, bottom: 5pt),
     stroke: (x, _) => if x == 1 { (bottom: 0.5pt + faint) },
     ..cover.fields.map(((label, value)) => (strong(label), value)).flatten(),
   )))
-  v(1.4cm)
-  let (mark, total, comment, signature, date) = cover.boxes.join().map(((label, value)) => (strong(label), value))
-  grid(
-    columns: (auto, 1fr, auto, 1fr), inset: (x: 7pt, y: 11pt), stroke: 0.6pt + ink, align: horizon,
-    ..mark, ..total,
-    grid.cell(colspan: 4, align: top, stack(dir: ltr, box(height: 4.2cm), block(width: 100%, comment.join(parbreak())))),
-    ..signature, ..date,
-  )
+  if cover.boxes != () {
+    v(gap)
+    let (mark, total, comment, signature, date) = cover.boxes.join().map(((label, value)) => (strong(label), value))
+    let room = box(height: if crowded { 2.8cm } else { 4.2cm })
+    grid(
+      columns: (auto, 1fr, auto, 1fr), inset: (x: 7pt, y: 11pt), stroke: 0.6pt + ink, align: horizon,
+      ..mark, ..total,
+      grid.cell(colspan: 4, align: top, stack(dir: ltr, room, block(width: 100%, comment.join(parbreak())))),
+      ..signature, ..date,
+    )
+  }
 })
 
 #set page(

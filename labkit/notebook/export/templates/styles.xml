@@ -16,6 +16,8 @@
     <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="12" w:space="12" w:color="1F3A5F"/></w:pBdr><w:spacing w:before="600" w:after="280"/><w:jc w:val="center"/></w:pPr><w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1F3A5F"/><w:sz w:val="64"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="Subtitle"><w:name w:val="Subtitle"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:before="0" w:after="440"/><w:jc w:val="center"/></w:pPr><w:rPr><w:rFonts w:eastAsia="SimHei"/><w:color w:val="1F3A5F"/><w:sz w:val="34"/></w:rPr></w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="School"><w:name w:val="School"/><w:basedOn w:val="Subtitle"/><w:qFormat/>
+    <w:pPr><w:spacing w:before="0" w:after="60"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="CoverLabel"><w:name w:val="Cover Label"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:rPr><w:b/></w:rPr></w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="CoverValue"><w:name w:val="Cover Value"/><w:basedOn w:val="Normal"/><w:qFormat/>
