@@ -143,6 +143,7 @@ class Dataset:
         return names if names and not any(name.startswith("#") for name in names) else unnamed
 
     def _columns(self, as_in_file: bool) -> Sequence[Column]:
+        """The file's columns, in which a text column is still one, or else the features."""
         return self.origin.columns if as_in_file and self.origin else [*map(Column, self.features)]
 
     def to_json(self) -> dict[str, Any]:
@@ -190,7 +191,8 @@ class Dataset:
         return {}, {"labkit": {"facts": [(text("data.unnamed"), self.name), *self._facts()]}}
 
     def _repr_html_(self) -> str:
-        return html_table([(text("data.unnamed"), self.name)] * bool(self.name) + self._facts())
+        title = [(text("data.unnamed"), self.name)] if self.name else []
+        return html_table(title + self._facts())
 
 
 def matrix(values: ArrayLike, what: str) -> NDArray[np.float64]:
@@ -202,10 +204,9 @@ def matrix(values: ArrayLike, what: str) -> NDArray[np.float64]:
     if array.ndim not in (1, 2) or not array.size:
         raise LabError("data.shape", what=what, shape=array.shape)
     array = array.reshape(len(array), -1)
-    for row, column in np.argwhere(~np.isfinite(array))[:1]:
-        raise LabError(
-            "data.not_finite", place=f"{what}[{row}, {column}]", value=array[row, column]
-        )
+    if not np.isfinite(array).all():
+        i, j = np.argwhere(~np.isfinite(array))[0]
+        raise LabError("data.not_finite", place=f"{what}[{i}, {j}]", value=array[i, j])
     return array
 
 

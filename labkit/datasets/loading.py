@@ -115,11 +115,11 @@ def table1(folder: Path, **options: Any) -> Dataset:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
     if not tables and options.keys() & {"fit", "features"}:
         raise LabError("data.fixed_label", name="table1")
-    return next(iter(changed or tables), None) or _installed("table1")
+    return (changed or tables)[0] if tables else _installed("table1")
 
 
 def _teachers_table(source: Source, options: Options) -> Dataset:
-    """No student can answer for the teacher, so a column that may number the rows is left out."""
+    """A teacher's table1, less any column that may number the rows: students cannot be asked."""
     try:
         return source.dataset(**options)
     except DoubtError as doubt:

@@ -13,13 +13,15 @@ from labkit.messages.wording import listed, short
 
 
 def folded(word: str) -> str:
-    """Without what people write either way: case, width, spaces, and stops between words."""
+    """The word without its case, width, spaces, underscores and full stops, for comparing."""
     return re.sub(r"[\s_。]|\.(?!\d)", "", normalize("NFKC", word).casefold())
 
 
 def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    """Where each stands among the names. Spelling counts only if it tells two names apart."""
+    """Each wanted name's index in `names`, or None. Spelling counts only to tell names apart."""
     exact, taken = {name: j for j, name in enumerate(names)}, set(wanted)
+    if taken.issubset(exact):  # folding thousands of names is slow
+        return [exact[name] for name in wanted]
     loose: dict[str, int | None] = {}
     for j, name in enumerate(names):
         if name not in taken:
@@ -28,7 +30,7 @@ def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
 
 
 def numbered(count: int) -> list[str]:
-    """What features are called that have no names."""
+    """The names x1, x2…, for features that have none."""
     return [f"x{k + 1}" for k in range(count)]
 
 

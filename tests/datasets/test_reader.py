@@ -319,10 +319,15 @@ def test_whole_measurements_in_the_first_column_are_kept(first):
 
 
 @pytest.mark.parametrize("header", ["0,1,2,3", "1,2,3,4", "0,1,2,0", "0,1,2,kind", "400,410,420,k"])
-@pytest.mark.parametrize("row", ["1.5,2.5,3.5", "170,65,42"])
-def test_a_header_made_of_numbers_is_no_sample(header, row):
-    data = parse(header + f" / {row},1 / {row},2" * 3)
-    assert len(data) == 6 and "as the header, in line: 1" in repr(data)
+def test_a_header_made_of_numbers_is_no_sample_and_over_whole_numbers_is_a_question(header):
+    fractions, whole = (
+        header + f" / {row},1 / {row},2" * 3 for row in ("1.5,2.5,3.5", "170,65,42")
+    )
+    with pytest.raises(DoubtError) as doubt:
+        parse(whole)
+    assert {"header": True} in doubt.value.choices
+    for data in parse(fractions), parse(whole, header=True):
+        assert len(data) == 6 and "as the header, in line: 1" in repr(data)
 
 
 @pytest.mark.parametrize("first", ["1,2,3,p", "0,0,0,1", "5,3,1,lone", "2,2,2,2"])

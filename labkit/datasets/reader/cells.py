@@ -8,9 +8,10 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 from labkit.datasets.matching import numbered
@@ -31,20 +32,34 @@ ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 DELIMITERS = "\t;,，；、| "
 
 _GROUPED = re.compile(r"\d{1,3}( \d{3}){2,}")
+_THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
 
-Row = tuple[int, list[str]]  # the line number, and the cells up to the last filled one
+
+class Row(NamedTuple):
+    line: int  # as an editor or Excel numbers it
+    cells: list[str]  # up to the last filled one
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The rows of a text file or of one sheet, before any is known to be a header."""
+
     file: str
     rows: list[Row]
     delimiter: str = ""
     sheet: str = ""
-    decimal_comma: bool = False
     encoding: str = ""
     left: int = 0  # a sheet's empty columns before the first cell of each row
     aside: int = 0  # from this column on, counted from 1, cells beside the table were left out
+
+    @cached_property
+    def decimal_comma(self) -> bool:
+        """Is 1,5 written for 1.5? A comma as in 1,234 counts only in a file with semicolons."""
+        spread = [cell for _, cells in self.rows[:: 1 + len(self.rows) // HEAD] for cell in cells]
+        commas = [cell for cell in spread if "," in cell and _is_number(cell)]
+        if not commas or (self.delimiter != ";" and all(map(_THOUSANDS.fullmatch, commas))):
+            return False
+        return len(commas) > sum("." in cell and _is_number(cell) for cell in spread)
 
     def number(self, cell: str) -> float:
         """The cell's value, or NaN if it is not a finite number."""
@@ -109,9 +124,8 @@ def _from_workbook(content: bytes, file: str, every_sheet: bool) -> list[Grid]:
         raise LabError("reader.bad_workbook", file=file)
     lines, grids = map(json.loads, child.stdout.splitlines()), []
     for sheet, top, left, height in lines:
-        rows = filled_rows(enumerate(islice(lines, height), top + 1), file)
-        commas = _has_decimal_commas(rows, "")
-        grids.append(Grid(file, rows, sheet=sheet, left=left, decimal_comma=commas))
+        rows = filled_rows(enumerate(islice(lines, height), top + 1))
+        grids.append(Grid(file, rows, sheet=sheet, left=left))
     return grids
 
 
@@ -119,17 +133,18 @@ def _decode(content: bytes, file: str) -> tuple[str, str]:
     """The text, and its encoding."""
     from charset_normalizer import CharsetMatch, from_bytes
 
-    def doubt(match: CharsetMatch) -> tuple[bool, bool]:
-        """A table has too few letters to rank by. Valid UTF-8 is UTF-8, and Höhe is not H鰄e."""
+    def rank(match: CharsetMatch) -> tuple[bool, bool]:
+        """UTF-8 comes first, and GBK last if it gives only rare characters: Höhe is not H鰄e."""
         only_rare = match.encoding == "gb18030" and str(match).encode("gb2312", "ignore").isascii()
         return match.encoding != "utf_8", only_rare
 
     # The default threshold rejects rows of digits and signs as noise.
     matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-    if not matches or "\0" in (decoded := str(best := min(matches, key=doubt))):
+    best = min(matches, key=rank, default=None)
+    if best is None or "\0" in str(best):
         raise LabError("reader.not_text", file=file)
     # Joined files and text copied from the web hold marks that nobody can see to remove.
-    visible = decoded.replace("\ufeff", "").replace("\u200b", "").strip("\x1a")
+    visible = str(best).replace("\ufeff", "").replace("\u200b", "").strip("\x1a")
     return normalize("NFC", visible), best.encoding
 
 
@@ -150,31 +165,29 @@ def _from_text(content: bytes, file: str) -> Grid:
     ]
     if max(widths) > MAX_COLUMNS or sum(widths) > MAX_CELLS + len(lines):
         raise too_large(file)
-    rows = filled_rows(_split(lines, delimiter, file), file)
-    commas = _has_decimal_commas(rows, delimiter)
-    return Grid(file, rows, delimiter, decimal_comma=commas, encoding=encoding)
+    return Grid(file, filled_rows(_split(lines, delimiter, file)), delimiter, encoding=encoding)
 
 
 def _from_libsvm(lines: list[str], file: str) -> Grid:
-    """A feature that a line does not name is 0."""
+    """LIBSVM's lines as a full table. A feature that a line does not name is 0."""
     if sum(line.count(":") for line in lines) > MAX_CELLS:
         raise too_large(file)
-    samples = formats.libsvm_samples(lines, file)
-    used = {k for _, values in samples.values() for k in values}
+    samples = list(formats.libsvm_samples(lines, file))
+    used = {k for _, _, values in samples for k in values}
     keys = range(min(1, *used), max(used) + 1)
     check_size(file, len(samples), len(keys) + 1)
-    rows = [(n, [y, *(x.get(k, "0") for k in keys)]) for n, (y, x) in samples.items()]
-    return Grid(file, [(0, ["label", *numbered(len(keys))]), *rows])
+    rows = [Row(line, [y, *(x.get(k, "0") for k in keys)]) for line, y, x in samples]
+    return Grid(file, [Row(0, ["label", *numbered(len(keys))]), *rows])
 
 
 @lru_cache(1000)  # each delimiter that is tried asks about the same cells
 def _is_number(cell: str) -> bool:
-    """With either decimal mark, or in groups, as a spreadsheet may write a student's number."""
+    """Is the cell a number with either decimal mark, or one in groups, such as 20 260 001?"""
     return not math.isnan(read_number(cell, "," in cell)) or bool(_GROUPED.fullmatch(cell))
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The first that splits most lines, leaves no two numbers in one cell, and sets one free."""
+    """The first delimiter that splits most lines, and gives each number a cell of its own."""
 
     def glued(cell: str) -> bool:
         parts = re.split(rf"[\s{DELIMITERS}]+", cell)
@@ -195,7 +208,7 @@ def _delimiter(lines: list[str]) -> str:
     return min(DELIMITERS, key=faults)
 
 
-def _split(lines: list[str], delimiter: str, file: str) -> Iterator[Row]:
+def _split(lines: list[str], delimiter: str, file: str) -> Iterator[tuple[int, list[str]]]:
     ended = ((" ".join(line.split()) if delimiter == " " else line) + "\n" for line in lines)
     records = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
     line = 1
@@ -207,22 +220,12 @@ def _split(lines: list[str], delimiter: str, file: str) -> Iterator[Row]:
         raise LabError("reader.open_quote", file=file, line=line) from error
 
 
-def filled_rows(rows: Iterable[Row], file: str) -> list[Row]:
+def filled_rows(rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    """The rows that hold anything, each without the empty cells at its end."""
     kept: list[Row] = []
     for line, cells in rows:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            kept.append((line, cells))
-        if len(kept) > MAX_ROWS + HEAD or len(cells) > MAX_COLUMNS:
-            raise too_large(file)
+            kept.append(Row(line, cells))
     return kept
-
-
-def _has_decimal_commas(rows: list[Row], delimiter: str) -> bool:
-    """1,234 alone proves nothing, except between semicolons: its comma may mark thousands."""
-    spread = rows[:: 1 + len(rows) // HEAD]
-    numbers = [cell for _, cells in spread for cell in cells if _is_number(cell)]
-    commas = [cell for cell in numbers if "," in cell]
-    sure = delimiter == ";" or not all(re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", c) for c in commas)
-    return sure and len(commas) > sum("." in cell for cell in numbers)

@@ -31,6 +31,8 @@ class DoubtError(LabError):
 
 @dataclass
 class Table:
+    """The samples of one file or of several, by column."""
+
     grid: Grid
     columns: list[Series]
     lines: list[int]  # each sample's
@@ -51,18 +53,20 @@ class Table:
     def place(self, i: int, column: Series) -> dict[str, Any]:
         """The cell of sample i in that column, for a message."""
         name = f"{self.columns[-1].cells[i]} {column.name}" if self.side_by_side else column.name
-        file, found = self.files[i] if self.files else self.grid.file, short(column.cells[i])
+        file = self.files[i] if self.files else self.grid.file
+        found = short(column.cells[i])
         return {"file": file, "line": self.lines[i], "column": short(name), "found": found}
 
     def check_filled(self, choices: Sequence[Options] = ()) -> None:
-        """One error for all the gaps, in the order of the file."""
+        """Raise one error that names all the gaps, in the order of the file."""
         first = {i: column for column in reversed(self.columns) for i in column.gaps}
         if first:
             cells = (self.place(i, first[i]) for i in sorted(first)[:SCREENFUL])
             told = [text("reader.missing" if c["found"] else "reader.empty", **c) for c in cells]
-            gaps = "\n".join(told + ["…"] * (len(first) > SCREENFUL))
-            n = len(self.lines)
-            raise DoubtError("reader.gaps", [*choices], count=len(first), n=n, gaps=gaps)
+            if len(first) > SCREENFUL:
+                told.append("…")
+            facts = {"count": len(first), "n": len(self.lines), "gaps": "\n".join(told)}
+            raise DoubtError("reader.gaps", [*choices], **facts)
 
     def without_gaps(self) -> tuple["Table", list[str]]:
         """The table less each row that has a gap, and the lines left out."""
@@ -106,28 +110,30 @@ class Table:
         for i in np.flatnonzero(column.numbers % 1 != 0).tolist():
             if not is_word[i] or (may_be_typo and counts[column.cells[i]] == 1):
                 raise LabError("reader.not_a_class", **self.place(i, column))
-        self._check_variety(column, len(counts))
+        self._check_variety(column)
         return column.cells if is_word.any() else column.numbers
 
     def words(self, column: Series) -> tuple[str, ...]:
         """The different words of a column of words; nothing for a column of numbers."""
         if column.is_numeric:
             return ()
-        for i in np.flatnonzero(np.isfinite(column.numbers)).tolist():
-            word = short(column.cells[int(np.isnan(column.numbers).argmax())])
-            raise LabError("reader.mixed", **self.place(i, column), word=word)
-        self._check_variety(column, len(set(column.cells)))
+        if column.values.size:
+            place = self.place(int(np.isfinite(column.numbers).argmax()), column)
+            raise LabError("reader.mixed", **place, word=short(column.cells[column.not_numbers[0]]))
+        self._check_variety(column)
         return tuple(dict.fromkeys(column.cells))
 
     def matrix(self, coding: Sequence[Column]) -> NDArray[np.float64]:
         """A row for each sample, from as many of the first columns as `coding` describes."""
         check_size(self.grid.file, len(self.lines), sum(len(each.features) for each in coding))
-        return np.column_stack([*map(self._coded, self.columns, (each.words for each in coding))])
+        pairs = zip(self.columns, coding, strict=False)
+        return np.column_stack([self.coded(column, each.words) for column, each in pairs])
 
-    def _coded(self, column: Series, words: tuple[str, ...]) -> NDArray[np.float64]:
+    def coded(self, column: Series, words: tuple[str, ...] = ()) -> NDArray[np.float64]:
+        """The column's numbers, or one 0/1 column for each of `words`."""
         if not words:
-            for i in np.flatnonzero(np.isnan(column.numbers)).tolist():
-                raise LabError("reader.not_a_number", **self.place(i, column))
+            if column.not_numbers:
+                raise LabError("reader.not_a_number", **self.place(column.not_numbers[0], column))
             return column.numbers
         index: dict[str, Any] = {}
         for word in dict.fromkeys(column.cells):
@@ -137,7 +143,7 @@ class Table:
                 raise LabError("reader.new_word", **place, known=listed(map(short, words)))
         return np.eye(len(words))[[index[cell] for cell in column.cells]]
 
-    def _check_variety(self, column: Series, count: int) -> None:
-        if count > MAX_WORDS:
+    def _check_variety(self, column: Series) -> None:
+        if (count := len(column.distinct)) > MAX_WORDS:
             place = self.place(0, column)
             raise LabError("reader.too_many_words", **place, count=count, most=MAX_WORDS)

@@ -1,6 +1,7 @@
 """Text that other programs write, on its way to a plain table. Each line keeps its number."""
 
 import re
+from collections.abc import Iterator
 
 from labkit.messages import LabError
 
@@ -12,7 +13,7 @@ _PAIR = re.compile(r"(\d{1,9}):(.+)")
 
 
 def refuse_others(whole: str, file: str) -> None:
-    """Markup and program code. Many a file that is called .xls is markup."""
+    """Refuse web pages, XML and program code. Many a file that is called .xls is a web page."""
     if found := _MARKUP.match(whole, endpos=10_000):
         raise LabError("reader.excel_xml" if found["xml"] else "reader.web_page", file=file)
     if found := _CODE.search(whole, endpos=10_000):
@@ -20,7 +21,7 @@ def refuse_others(whole: str, file: str) -> None:
 
 
 def from_arff(lines: list[str], file: str) -> list[str] | None:
-    """Weka's format names the columns one to a line, above a line that says @data."""
+    """Weka's ARFF, which names its columns above a line @data, as CSV. None for other text."""
     start = next((i for i, line in enumerate(lines) if line.strip().lower() == "@data"), None)
     if start is None:
         return None
@@ -29,7 +30,7 @@ def from_arff(lines: list[str], file: str) -> list[str] | None:
     if any(line.lstrip().startswith("{") for line in body):
         raise LabError("reader.sparse_arff", file=file)
     quoted = (re.sub(r"'([^']*)'", r'"\1"', line) for line in [",".join(names), *body])
-    return [*[""] * start, *quoted]
+    return [""] * start + list(quoted)
 
 
 def is_libsvm(lines: list[str]) -> bool:
@@ -38,13 +39,11 @@ def is_libsvm(lines: list[str]) -> bool:
     return 2 * sum(bool(_LIBSVM_START.match(line)) for line in head) > len(head)
 
 
-def libsvm_samples(lines: list[str], file: str) -> dict[int, tuple[str, dict[int, str]]]:
-    """By line, the label and the numbered features."""
-    samples = {}
+def libsvm_samples(lines: list[str], file: str) -> Iterator[tuple[int, str, dict[int, str]]]:
+    """Each sample's line number, its label, and its features by their numbers."""
     for number, line in enumerate(lines, 1):
         if cells := line.partition("#")[0].split():
             pairs = list(map(_PAIR.fullmatch, cells[1:]))
             if not all(pairs):
                 raise LabError("reader.bad_libsvm", file=file, line=number)
-            samples[number] = cells[0], {int(pair[1]): pair[2] for pair in pairs if pair}
-    return samples
+            yield number, cells[0], {int(pair[1]): pair[2] for pair in pairs if pair}

@@ -16,14 +16,17 @@ _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one
 
 
 def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:
-    """A row for each sample. `header` is that of `load`, and `words` are known to be values."""
+    """The table with a sample in each row. `words` are known to be values, and not headings."""
     grid = without_aside(grid)
     start = _first_sample(grid, words)
     width = usual_width(grid.rows[start:])
     header_line, names = _header(grid, start, width)
     if not names and start + 1 < len(grid.rows):
-        start += _is_header_of_numbers(grid, start) if header is None else header
-        header_line, names = _header(grid, start, width)
+        if header is None:
+            header = _is_header_of_numbers(grid, start)
+        if header:
+            start += 1
+            header_line, names = _header(grid, start, width)
     above, body = grid.rows[:start], grid.rows[start:]
     found = zip_longest(names, columns_of(grid, body, max(width, len(names))))
     used = [(name, cells) for name, cells in found if name or any(cells)]
@@ -35,6 +38,7 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
 
 
 def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> list[Series]:
+    """A Series for each column, called by its heading or else by its place."""
     return [
         Series.of(heading, heading or f"#{j}", cells, grid.decimal_comma)
         for j, (heading, cells) in enumerate(zip(headings, columns, strict=True), 1)
@@ -42,7 +46,7 @@ def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> 
 
 
 def without_aside(grid: Grid) -> Grid:
-    """Beyond an empty column, what fills far fewer rows than the table is a note beside it."""
+    """The grid without notes to its right: cells beyond an empty column, in few of the rows."""
     longest = max((cells for _, cells in grid.rows), key=len, default=[])
     if all(longest[2:]):
         return grid
@@ -50,7 +54,7 @@ def without_aside(grid: Grid) -> Grid:
     widths = sorted(len(cells) for _, cells in grid.rows)
     for j in range(2, len(longest)):
         if j not in filled and len(widths) - bisect(widths, j) < 0.8 * filled[j - 1]:
-            rows = filled_rows(((line, cells[:j]) for line, cells in grid.rows), grid.file)
+            rows = filled_rows((line, cells[:j]) for line, cells in grid.rows)
             return replace(grid, rows=rows, aside=grid.left + 1 + min(k for k in filled if k > j))
     return grid
 
@@ -61,7 +65,7 @@ def usual_width(rows: list[Row]) -> int:
 
 
 def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
-    """Short rows are filled up with empty cells, unless spaces hide which cell is missing."""
+    """The cells by column. A short row is padded, unless spaces hide which cell is missing."""
     check_size(grid.file, len(body), width)
     rows = []
     for line, cells in body:
@@ -71,7 +75,7 @@ def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
             raise LabError("reader.open_quote", file=grid.file, line=line)
         is_note = len(cells) == 1 < width - 1
         if is_note or len(cells) > width or (len(cells) < width and grid.delimiter == " "):
-            raise _ragged(grid, (line, cells), width)
+            raise _ragged(grid, Row(line, cells), width)
         rows.append(cells if len(cells) == width else cells + [""] * (width - len(cells)))
     return [[cells[j] for cells in rows] for j in range(width)]
 
@@ -82,43 +86,42 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
     def mistyped(cell: str) -> bool:
         return not grid.is_number(cell) and bool(_NEARLY_A_NUMBER.fullmatch(cell[:40]))
 
-    head = [cells for _, cells in grid.rows[:HEAD]]
-    lower = [list(filter(None, column)) for column in zip_longest(*head[len(head) // 2 :])]
-    numeric = [2 * sum(grid.is_number(x) or mistyped(x) for x in c) >= len(c) > 0 for c in lower]
-    seen = Counter((j, cell.casefold()) for cells in head for j, cell in enumerate(cells))
+    def is_numeric(column: Sequence[str]) -> bool:
+        numbers = [grid.is_number(cell) or mistyped(cell) for cell in column if cell]
+        return 2 * sum(numbers) >= len(numbers) > 0
+
+    head = [row.cells for row in grid.rows[:HEAD]]
+    numeric = [is_numeric(column) for column in zip_longest(*head[len(head) // 2 :])]
+    columns = list(zip_longest(*head, fillvalue=""))
+
+    def recurs(j: int, cell: str) -> bool:
+        return [other.casefold() for other in columns[j]].count(cell.casefold()) > 1
+
     for i, cells in enumerate(head):
-        filled = [(j, cell) for j, cell in enumerate(cells[: len(lower)]) if cell]
-        full = len(cells) == len(lower)
+        filled = [(j, cell) for j, cell in enumerate(cells[: len(numeric)]) if cell]
+        is_full = len(cells) == len(numeric)
         like = unlike = 0
         for j, cell in filled:
-            if full and (cell in MISSING or cell in DASHES):
+            if is_full and (cell in MISSING or cell in DASHES):
                 like += 1
             elif not numeric[j]:
-                like += seen[j, cell.casefold()] > 1 or cell in known_words
-            elif mistyped(cell):
-                like += full  # a date may stand in a title
-            else:
-                like += grid.is_number(cell)
-                unlike += not grid.is_number(cell)
-        names_class = any(CLASS_NAME.fullmatch(c) and seen[j, c.casefold()] == 1 for j, c in filled)
-        if not names_class and (like > unlike or (like == unlike > 0 and full)):
+                if cell in known_words or recurs(j, cell):
+                    like += 1
+            elif grid.is_number(cell) or (is_full and mistyped(cell)):
+                like += 1
+            elif not mistyped(cell):  # a date may stand in a title
+                unlike += 1
+        names_class = any(CLASS_NAME.fullmatch(cell) and not recurs(j, cell) for j, cell in filled)
+        if not names_class and (like > unlike or (like == unlike > 0 and is_full)):
             return i
     raise LabError("reader.no_samples", file=grid.file)
 
 
 def _is_header_of_numbers(grid: Grid, start: int) -> bool:
-    """Rising whole numbers may be headings: 0, 1, 2 as pandas writes them, or 400, 415, kind."""
+    """Is the first row a header of rising whole numbers, such as 0, 1, 2 or 400, 415, kind?"""
     (line, row), *rest = grid.rows[start : start + HEAD]
-    below = dict(enumerate(zip_longest(*(cells for _, cells in rest), fillvalue="")))
-
-    def is_unlike(j: int) -> bool:
-        """Is the cell found nowhere below, and if a number, far from the whole numbers there?"""
-        if not row[j].isdecimal():
-            return not grid.is_number(row[j]) and row[j] not in below.get(j, ())
-        whole = [grid.number(cell) for cell in below.get(j, ()) if cell.lstrip("-").isdecimal()]
-        reach = max(whole, default=0) - min(whole, default=0) + 1
-        return all(abs(grid.number(row[j]) - value) > reach for value in whole)
-
+    below = list(zip_longest(row, *(cells for _, cells in rest), fillvalue=""))[: len(row)]
+    recurs = [cell in others for cell, *others in below]
     numbers = [grid.number(cell) for cell in row if cell.isdecimal()]
     words = {j for j, cell in enumerate(row) if not cell.isdecimal()}
     if numbers[:2] == [0, 1] and len(numbers) > 3 and numbers[-1] == 0:
@@ -127,11 +130,11 @@ def _is_header_of_numbers(grid: Grid, start: int) -> bool:
     is_even = len(numbers) > 2 and len(steps) == 1
     if min(steps, default=0) <= 0 or not (is_even or words) or words - {0, len(row) - 1}:
         return False
-    if not all(map(is_unlike, words)) or row[-1] in MISSING:
+    if any(grid.is_number(row[j]) or recurs[j] for j in words) or row[-1] in MISSING:
         return False
-    telling = [int(0 in words)] if is_even else range(len(row))
-    has_class = row[-1] in below.get(len(row) - 1, ())
-    if len(rest) > 2 and all(map(is_unlike, telling)) and not has_class:
+    first = 1 if 0 in words else 0
+    whole_below = any(cell.lstrip("-").isdecimal() for cell in below[first][1:])
+    if len(rest) > 2 and not recurs[-1] and not whole_below:
         return True
     choices = [{"header": True}, {"header": False}]
     raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
@@ -151,18 +154,19 @@ def _header(grid: Grid, start: int, width: int) -> Row:
             cells = ["", *cells]  # R leaves out the name of the row numbers
         fits = len(cells) == width or grid.delimiter != " "
         if fits and 2 * (len(cells) - cells.count("")) > used:
-            candidates.append((line, cells))
+            candidates.append(Row(line, cells))
     header = max(
         reversed(candidates),
-        key=lambda row: (len(row[1]) == width, len(set(row[1]) - {""})),
-        default=(0, []),
+        key=lambda row: (len(row.cells) == width, len(set(row.cells) - {""})),
+        default=Row(0, []),
     )
-    if 0 < len(header[1]) < width - 1:
-        raise _ragged(grid, body[0], len(header[1]))
+    if 0 < len(header.cells) < width - 1:
+        raise _ragged(grid, body[0], len(header.cells))
     return header
 
 
 def distinct(names: list[str]) -> list[str]:
+    """The names, with (2), (3)… after each that is repeated."""
     seen: Counter[str] = Counter()
     distinct = []
     for name in names:
@@ -172,4 +176,6 @@ def distinct(names: list[str]) -> list[str]:
 
 
 def _ragged(grid: Grid, row: Row, width: int) -> LabError:
-    return LabError("reader.ragged", file=grid.file, line=row[0], found=len(row[1]), width=width)
+    return LabError(
+        "reader.ragged", file=grid.file, line=row.line, found=len(row.cells), width=width
+    )

@@ -4,8 +4,7 @@ import numpy as np
 
 from labkit.datasets.matching import folded, positions
 from labkit.datasets.reader.columns import DoubtError, Options, Table
-from labkit.datasets.reader.numbering import is_idle, may_be_numbering, restates_file
-from labkit.datasets.reader.series import CLASS_NAME, FEW_CODES, Series
+from labkit.datasets.reader.series import CLASS_NAME, FEW_CODES, ID_NAME, NOTE_NAME, Series
 from labkit.messages import LabError
 from labkit.messages.wording import listed, short
 
@@ -14,8 +13,8 @@ RIVAL_CODES = 20  # a last column with more different numbers casts no doubt on 
 
 def assign(table: Table, options: Options) -> tuple[list[Series], list[Series], list[Series]]:
     """The columns to learn, the features, and the columns left out."""
-    chosen, outputs = _named(table, options, "features"), _named(table, options, "fit")
-    free = [c for c in table.columns if c not in chosen and not is_idle(table, c)]
+    chosen, outputs = set(_named(table, options, "features")), _named(table, options, "fit")
+    free = [c for c in table.columns if c not in chosen and not is_left_out(table, c)]
     block = [] if outputs else _one_hot(table, free)
     if block and "label" not in options:
         free[-len(block) :] = [_merged(block)]
@@ -32,26 +31,31 @@ def assign(table: Table, options: Options) -> tuple[list[Series], list[Series], 
 
 
 def readings(labels: list[Series], targets: list[Series]) -> list[Options]:
-    """An answer for each of `labels` that can be classes, and each of `targets` that is numbers."""
+    """A `label=` for each of `labels` that can be classes, and a `fit=` for numeric `targets`."""
     classes = [{"label": column.name} for column in labels if not column.holds_values()]
     return classes + [{"fit": column.name} for column in targets if column.is_numeric]
 
 
 def _named(table: Table, options: Options, option: str) -> list[Series]:
     """The columns that the option gives by name or by index."""
-    given, names, found = options.get(option), [column.name for column in table.columns], []
+    given, names = options.get(option), [column.name for column in table.columns]
     if given is None:
         return []
-    for one in given if option != "label" and np.ndim(given) and len(given) else [given]:
-        j = positions([one.strip()], names)[0] if isinstance(one, str) else None
-        if np.ndim(one) == 0 and one in range(-len(names), len(names)):
-            j = int(one)
-        if j is None:
+    is_list = option != "label" and np.ndim(given) and len(given)
+    wanted = list(given) if is_list else [given]
+    texts = [one.strip() for one in wanted if isinstance(one, str)]
+    by_name = dict(zip(texts, positions(texts, names), strict=True))
+    found = []
+    for one in wanted:
+        if isinstance(one, str) and (j := by_name[one.strip()]) is not None:
+            found.append(table.columns[j])
+        elif np.ndim(one) == 0 and one in range(-len(names), len(names)):
+            found.append(table.columns[int(one)])
+        else:
             choices = [] if option == "features" else _choices([], table.columns)
             known = listed(repr(short(name)) for name in names)
             facts = {"file": table.grid.file, "name": short(repr(one)), "known": known}
             raise DoubtError("reader.unknown_column", choices, **facts)
-        found.append(table.columns[j])
     return found
 
 
@@ -79,10 +83,12 @@ def _merged(block: list[Series]) -> Series:
 
 
 def _class_column(table: Table, options: Options, free: list[Series]) -> Series:
+    """The column that `label=` names, or else the only one that could hold the classes."""
     found = _named(table, options, "label")
     if not found and table.is_stacked:
-        others = [c for c in free[:-1] if table.files and not restates_file(table, c)]
-        found = [*(others and _candidates(table, others)), table.columns[-1]]
+        others = [c for c in free[:-1] if table.files and not _restates_file(table, c)]
+        found = _candidates(table, others) if others else []
+        found.append(table.columns[-1])
     found = found or _candidates(table, free)
     if len(found) != 1:
         key = "reader.ambiguous" if found else "reader.no_class_column"
@@ -118,14 +124,15 @@ def _choices(found: list[Series], free: list[Series]) -> list[Options]:
 
 
 def _features(table: Table, outputs: list[Series], free: list[Series]) -> list[Series]:
+    """The free columns that are not learnt. One that may only number the rows is asked about."""
     own = table.columns[:-1] if table.is_stacked else table.columns
     by_file = table.files and table.columns[-1] in outputs
-    restating = [column for column in own if by_file and restates_file(table, column)]
+    restating = [column for column in own if by_file and _restates_file(table, column)]
     classes = [c for c in restating if CLASS_NAME.fullmatch(c.heading) or not c.is_numeric]
     out = {*outputs, *classes, *table.columns[len(own) :]}
     kept = [column for column in free if column not in out]
     # If nothing else is left, 1, 2, 3… was a feature after all.
-    kept = kept or [c for c in own[:1] if c not in out and np.isfinite(c.numbers).any()]
+    kept = kept or [c for c in own[:1] if c not in out and c.values.size]
     if not kept:
         raise LabError("reader.no_features", file=table.grid.file)
     doubtful = [c for c in kept if c in restating or may_be_numbering(table, c)]
@@ -135,3 +142,50 @@ def _features(table: Table, outputs: list[Series], free: list[Series]) -> list[S
         columns = listed(short(column.name) for column in doubtful)
         raise DoubtError("reader.numbering", choices, file=table.grid.file, columns=columns)
     return kept
+
+
+def is_left_out(table: Table, column: Series) -> bool:
+    """Is the column left out without a question, as names, notes, IDs and row numbers are?"""
+    is_class = table.is_stacked and column is table.columns[-1]
+    if is_class or column.has_fractions or CLASS_NAME.fullmatch(column.heading):
+        return False
+    n, is_first = len(table.lines), column is table.columns[0]
+    is_varied = len(set(map(str.casefold, column.distinct))) > 0.8 * n
+    if len(column.not_numbers) == n:
+        are_names = is_varied and n > 2 and not column.is_numeric
+        return are_names or not any(column.cells) or bool(NOTE_NAME.fullmatch(column.heading))
+    if ID_NAME.fullmatch(column.heading):
+        return is_varied or is_first
+    return is_first and not column.heading and _counts(table, column, table.is_stacked)
+
+
+def may_be_numbering(table: Table, column: Series) -> bool:
+    """Could the column be row numbers? Without a heading, these may skip or be shuffled."""
+    values, n = column.numbers, len(table.lines)
+    if not column.is_numeric or column.has_fractions:
+        return False
+    if ID_NAME.fullmatch(column.heading) or _counts(table, column, by_class=True):
+        return True
+    if column.heading or column is not table.columns[0]:
+        return False
+    mostly_counts = 2 * int((np.diff(values) == 1).sum()) >= n
+    if len(column.distinct) < n:
+        return mostly_counts and len(column.distinct) > 3
+    is_index = all(other.heading for other in table.columns[1:])  # as pandas writes one
+    return mostly_counts or is_index or bool(n >= 8 and np.ptp(values) < 2 * n)
+
+
+def _restates_file(table: Table, column: Series) -> bool:
+    """Does the column hold one value for each file, and so only say which file a row is in?"""
+    files = table.columns[-1]
+    pairs = set(zip(files.cells, column.cells, strict=True))
+    return len(pairs) == len(files.distinct) == len(column.distinct) < len(table.lines)
+
+
+def _counts(table: Table, column: Series, by_class: bool) -> bool:
+    """Does the column run 1, 2, 3… or 0, 1, 2…? With `by_class`, it may restart in each class."""
+    values, last = column.numbers, table.columns[-1].cells
+    if values[0] not in (0, 1) or values.max() < values[0] + 2:
+        return False
+    breaks = map(int, np.flatnonzero(np.diff(values) != 1) + 1)
+    return all(by_class and values[i] == values[0] and last[i] != last[i - 1] for i in breaks)

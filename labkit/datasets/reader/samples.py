@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import PureWindowsPath
 from typing import Any
 
+import numpy as np
+
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.origin import Column, Origin
 from labkit.datasets.reader import roles
@@ -19,11 +21,10 @@ from labkit.messages import LabError
 from labkit.messages.wording import listed
 
 MOST_CHOICES = 12  # that a question offers
-MENU_ENDS = 30  # a menu offers so many columns from each end of a wide table
 
 
 class Source:
-    """Files by name. They are split into cells once, and can then be read in any way."""
+    """The files of one `load`, split into cells once, so that many options can be tried."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         names = [PureWindowsPath(name).name for name in files]  # it knows both kinds of slash
@@ -34,7 +35,7 @@ class Source:
         self._tables: dict[bool | None, Table] = {}
 
     def dataset(self, **options: Any) -> Dataset:
-        """The options are those of `load`. The choices in a DoubtError have been tried out."""
+        """Read with the options of `load`. A DoubtError offers only choices that do load."""
         options = {name: value for name, value in options.items() if value is not None}
         try:
             return self._read(options)
@@ -53,10 +54,10 @@ class Source:
         with suppress(LabError):  # what a question leaves open is offered once it is answered
             table = self._table(options)
             filled = [column for column in table.columns if any(column.cells)]
-            ends = filled[:MENU_ENDS] + filled[MENU_ENDS:][-MENU_ENDS:]
-            readings = [] if table.side_by_side else roles.readings(ends, ends)
+            readings = [] if table.side_by_side else roles.readings(filled, filled)
             _, features, dropped = roles.assign(table, options)
-            in_use = {c.name: c in features for c in filled if c in features or c in dropped}
+            is_feature = dict.fromkeys(dropped, False) | dict.fromkeys(features, True)
+            in_use = {c.name: is_feature[c] for c in filled if c in is_feature}
         return readings, in_use
 
     def _table(self, options: Options) -> Table:
@@ -98,7 +99,7 @@ class Source:
         inputs, outputs = table.columns[: len(inputs)], table.columns[len(inputs) :]
         names = tuple(column.name for column in outputs)
         y = None if is_fit else table.labels(outputs[0])
-        targets = replace(table, columns=outputs).matrix([*map(Column, names)]) if is_fit else None
+        targets = np.column_stack([table.coded(column) for column in outputs]) if is_fit else None
         coding = [Column(c.heading or f"x{k}", table.words(c)) for k, c in enumerate(inputs, 1)]
         origin = Origin(
             columns=tuple(coding),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,8 @@ _AMOUNT = re.compile(
 
 @dataclass(eq=False)
 class Series:
+    """A column's cells, as text and as numbers."""
+
     heading: str  # "" if there is none
     name: str  # the heading, or else the place, such as "#4"
     cells: Sequence[str]
@@ -47,22 +49,30 @@ class Series:
         return set(self.cells)
 
     @cached_property
+    def not_numbers(self) -> list[int]:
+        """The samples whose cell is a word, a typo or a gap."""
+        return np.flatnonzero(np.isnan(self.numbers)).tolist()
+
+    @cached_property
+    def values(self) -> NDArray[np.float64]:
+        """The numbers alone, without the cells that hold none."""
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
     def has_fractions(self) -> bool:
         return bool((self.numbers > np.floor(self.numbers)).any())
 
     @cached_property
     def gaps(self) -> list[int]:
         """The samples that have no value here."""
-        has_signs_only = not any(any(map(str.isalnum, cell)) for cell in self.cells)
+        has_signs_only = not any(map(str.isalnum, chain.from_iterable(self.cells)))
         marks = MISSING if has_signs_only else MISSING | DASHES
-        return [
-            i for i in np.flatnonzero(np.isnan(self.numbers)).tolist() if self.cells[i] in marks
-        ]
+        return [i for i in self.not_numbers if self.cells[i] in marks]
 
     @cached_property
     def is_numeric(self) -> bool:
         """Is it meant to hold numbers, though some may be missing, or written as 12% or 3.5 kg?"""
-        if 2 * np.isfinite(self.numbers).sum() >= len(self.cells) - len(self.gaps):
+        if 2 * len(self.values) >= len(self.cells) - len(self.gaps):
             return True
         amounts = list(filter(_AMOUNT.fullmatch, self.distinct))
         recur = len(self.distinct) <= min(12, 0.8 * len(self.cells))  # as the words 1st and 2nd do
@@ -73,30 +83,29 @@ class Series:
     def codes(self) -> list[float]:
         """The different whole numbers, if most numbers are whole and they recur."""
         whole = self.numbers[self.numbers % 1 == 0]
-        codes = np.unique(whole).tolist()
+        codes = sorted(set(whole.tolist()))
         recur = len(codes) <= max(3, len(whole) / 2)
-        return codes if recur and len(whole) >= 0.8 * np.isfinite(self.numbers).sum() else []
+        return codes if recur and len(whole) >= 0.8 * len(self.values) else []
 
     def holds_classes(self) -> bool:
-        """Words, or whole numbers that recur and are few or small."""
+        """Are the cells words, or whole numbers that recur and are few or small?"""
         if not self.is_numeric:
             return 2 <= len(self.distinct - MISSING) <= MAX_WORDS
         count = len(self.codes)
         return count > 1 and (count <= FEW_CODES or 0 <= self.codes[0] < self.codes[-1] < 2 * count)
 
     def holds_values(self) -> bool:
-        """Numbers that measure something: fractions, or many whole numbers that lie far apart."""
-        values = self.numbers[np.isfinite(self.numbers)]
-        if not self.is_numeric or not values.size:
+        """Are the cells measurements: fractions, or many whole numbers that lie far apart?"""
+        if not self.is_numeric or not self.values.size:
             return False
-        count = len(np.unique(values))
-        scattered = not self.codes and count > 3 and np.ptp(values) >= 2 * count
-        return bool((values % 1 > 0).mean() > 0.4 or scattered or count > MAX_WORDS)
+        count = len(np.unique(self.values))
+        scattered = not self.codes and count > 3 and np.ptp(self.values) >= 2 * count
+        return bool((self.values % 1 > 0).mean() > 0.4 or scattered or count > MAX_WORDS)
 
     @cached_property
     def spellings(self) -> list[list[str]]:
         """Each word that is spelt in several ways, with the commonest spelling first."""
         found: dict[str, list[str]] = {}
-        for word, _ in Counter(compress(self.cells, np.isnan(self.numbers).tolist())).most_common():
+        for word, _ in Counter(self.cells[i] for i in self.not_numbers).most_common():
             found.setdefault(folded(word) or word, []).append(word)
         return [spellings for spellings in found.values() if len(spellings) > 1]

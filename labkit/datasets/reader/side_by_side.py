@@ -16,7 +16,7 @@ from labkit.datasets.reader.series import CLASS_NAME
 
 
 def table_in(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:
-    """In this layout or in the usual one. A short block is a class before it is a note."""
+    """The grid's table in either layout. Blocks are tried first, as a short one is like a note."""
     stacked = _stack_classes(grid) or _stack_classes(without_aside(grid))
     return stacked or find_columns(grid, header, words)
 
@@ -24,8 +24,9 @@ def table_in(grid: Grid, header: bool | None = None, words: Collection[str] = ()
 def _stack_classes(grid: Grid) -> Table | None:
     """The blocks one under another, with a class column. None for any other layout."""
     for i, ((_, cells), (_, below)) in enumerate(pairwise(grid.rows[:20])):
-        heads_numbers = 2 * sum(map(grid.is_number, below)) > len(cells) - cells.count("")
-        if not heads_numbers or any(map(grid.is_number, cells)):
+        if any(map(grid.is_number, cells)):
+            continue
+        if 2 * sum(map(grid.is_number, below)) <= len(cells) - cells.count(""):
             continue
         if features := _repeated(cells):
             return _stack(grid, i, features, headings=grid.rows[:i])
@@ -45,16 +46,18 @@ def _repeated(cells: list[str]) -> list[str]:
 
 
 def _spanned(cells: list[str], width: int) -> list[str]:
-    """Made-up names, if the row holds only the classes' names, each over its block."""
+    """x1, x2… once for each class, if the row holds only the classes' names over their blocks."""
     size = width - len(cells) + 1
-    blocks = [cells[j : j + size] for j in range(width % max(size, 1), width, max(size, 1))]
-    if size < 2 or len(blocks) < 2 or not all(b[0] and not any(b[1:]) for b in blocks):
+    if size < 2:
+        return []
+    blocks = [cells[j : j + size] for j in range(width % size, width, size)]
+    if len(blocks) < 2 or not all(b[0] and not any(b[1:]) for b in blocks):
         return []
     return numbered(size) * len(blocks)
 
 
 def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Table | None:
-    names, body = grid.rows[header][1], grid.rows[header + 1 :]
+    names, body = grid.rows[header].cells, grid.rows[header + 1 :]
     columns = columns_of(grid, body, max(len(names), *(len(cells) for _, cells in body)))
     columns = [cells for cells, name in zip_longest(columns, names) if name or any(cells)]
     spare, size = len(columns) - len(features), len(set(features))
@@ -83,5 +86,5 @@ def _titles(headings: list[Row], count: int, spare: int) -> Row:
     for line, cells in reversed(headings):
         names = list(dict.fromkeys(" ".join(cell.split()) for cell in cells if cell))
         if len(names) in (count, count + spare):
-            return line, names
-    return 0, [str(k + 1) for k in range(count)]
+            return Row(line, names)
+    return Row(0, [str(k + 1) for k in range(count)])

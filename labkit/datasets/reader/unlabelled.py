@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from labkit.datasets.matching import places, positions
 from labkit.datasets.origin import Column
 from labkit.datasets.reader.cells import HEAD, read_bytes, read_grids
-from labkit.datasets.reader.numbering import is_idle, may_be_numbering
+from labkit.datasets.reader.roles import is_left_out, may_be_numbering
 from labkit.datasets.reader.series import MISSING, Series
 from labkit.datasets.reader.side_by_side import table_in
 from labkit.messages import LabError
@@ -32,17 +32,18 @@ def read_rows(path: Path, coding: Sequence[Column], classes: Sequence[str]) -> N
     kept, first = table.columns, table.columns[0]
     if all(j is None for j in positions(names, table.header)):
         kept = [column for column in kept if any(column.cells)]
-        is_numbering = is_idle(table, first) or may_be_numbering(table, first)
+        is_numbering = is_left_out(table, first) or may_be_numbering(table, first)
         if len(kept) > len(names) and is_numbering and words.isdisjoint(first.cells):
             kept = [column for column in kept if column is not first]
         if len(kept) == len(names) + 1:
-            kept = [c for c in kept if c in kept[1:-1] or not _holds(c, classes)]
+            kept = [c for c in kept if c in kept[1:-1] or not _holds_only(c, classes)]
     found = places(names, [column.heading for column in kept], path.name)
     table = replace(table, columns=[kept[j] for j in found], side_by_side=False)
     table.check_filled()
     return table.matrix(coding)
 
 
-def _holds(column: Series, classes: Sequence[str]) -> bool:
+def _holds_only(column: Series, classes: Sequence[str]) -> bool:
+    """Is every cell one of the training data's classes, or a gap?"""
     codes = list(map(read_number, classes))
     return column.distinct <= {*classes, *MISSING} or bool(np.isin(column.numbers, codes).all())

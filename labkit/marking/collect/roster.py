@@ -32,6 +32,15 @@ class Roster(NamedTuple):
     passed_over: list[str]  # a line for each row or sheet
 
 
+class Entry(NamedTuple):
+    """One student's place on a sheet."""
+
+    row: Row
+    block: int  # which of the lists that stand side by side
+    number: str  # "" if the cell holds none
+    name: str
+
+
 @dataclass(frozen=True)
 class ClassList:
     """A sheet with a column of student numbers, or with several such lists side by side."""
@@ -42,8 +51,7 @@ class ClassList:
     numbers: list[int]  # columns
     names: list[int]
 
-    def entries(self) -> Iterator[tuple[Row, int, str, str]]:
-        """Each row of each list, with the list's place, the number or "", and the name."""
+    def entries(self) -> Iterator[Entry]:
         for line, cells in self.rows:
             for k, column in enumerate(self.numbers):
                 own = self.names[k : k + 1] if len(self.numbers) > 1 else self.names
@@ -52,9 +60,9 @@ class ClassList:
                 if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", number):
                     where = {"file": self.title, "line": line, "number": number}
                     raise LabError("grading.roster_rounded", **where)
-                if (name or number) and cells not in (self.header[1], self.points):
-                    is_one = re.fullmatch(r"[\w./-]*\d[\w./-]*", number, re.ASCII)
-                    yield (line, cells), k, number if is_one else "", name
+                if (name or number) and cells not in (self.header.cells, self.points):
+                    is_number = re.fullmatch(r"[\w./-]*\d[\w./-]*", number, re.ASCII)
+                    yield Entry(Row(line, cells), k, number if is_number else "", name)
 
     @cached_property
     def points(self) -> list[str]:
@@ -71,12 +79,12 @@ def cell_at(cells: list[str], column: int) -> str:
 
 
 def class_lists(path: Path, covers: Iterable[str]) -> tuple[list[ClassList], list[str]]:
-    """Those of every visible sheet, and a line for each other sheet that may hold students."""
+    """The list on each visible sheet, and a warning for any other sheet that may hold students."""
     file, keys = path.name, set(map(key_of, covers))
     grids = read_grids(read_bytes(path), file, every_sheet=True)
     found = [each for grid in grids if (each := _layout(grid, keys))]
     found = [each for each in found if each.names] or found
-    if not any(number for each in found for _, _, number, _ in each.entries()):
+    if not any(entry.number for each in found for entry in each.entries()):
         raise LabError("grading.roster_header", file=file)
     others = (grid for grid in grids if not any(each.grid is grid for each in found))
     return found, [
@@ -87,11 +95,12 @@ def class_lists(path: Path, covers: Iterable[str]) -> tuple[list[ClassList], lis
 
 
 def read_roster(path: Path, covers: Iterable[str] = ()) -> Roster:
+    """The students in the file. `covers` are the numbers on the reports that were handed in."""
     found, passed_over = class_lists(path, covers)
     students: dict[str, tuple[str, str]] = {}
     classes = {}
     for each in found:
-        headings = enumerate(map(letters, each.header[1]))
+        headings = enumerate(map(letters, each.header.cells))
         columns = [c for c, heading in headings if re.fullmatch(CLASS_HEADINGS, heading)]
         for (line, cells), k, number, name in each.entries():
             if columns:  # lists that stand side by side may have one each
@@ -99,20 +108,22 @@ def read_roster(path: Path, covers: Iterable[str] = ()) -> Roster:
             where = {"file": each.title, "line": line, "number": number}
             if not number:
                 passed_over.append(text("grading.roster_row", row=" ".join(cells), **where))
-            elif letters(students.setdefault(key_of(number), (number, name))[1]) != letters(name):
+                continue
+            _, first_name = students.setdefault(key_of(number), (number, name))
+            if letters(first_name) != letters(name):
                 raise LabError("grading.roster_twice", **where)
     return Roster(dict(students.values()), classes, passed_over)
 
 
 def _number(cell: str) -> str:
-    """Without what a spreadsheet adds: quotation marks, a point, or marks between thousands."""
+    """A student number, less the quotation marks, .0 or thousands marks of a spreadsheet."""
     typed = re.sub(r"""^=?["']|"$|\s""", "", unicodedata.normalize("NFKC", cell))
     grouped = re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3}){2,}", typed)
     return re.sub("[.,]" if grouped else r"\.0+$", "", typed)
 
 
 def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
-    """The numbers are in the column that matches most covers, or else under the surest heading."""
+    """The sheet's list. Its numbers match most covers, or else have the surest heading."""
 
     def columns(pattern: str, headings: list[str]) -> list[int]:
         return [c for c, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
@@ -128,15 +139,19 @@ def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
                 readings.append(((not names, -len(keys & covers), rank, index), numbers, names))
     if readings:
         best, numbers, names = min(readings)
-        header, *rows = grid.rows[best[-1] :]
+        *_, header_index = best
+        header, *rows = grid.rows[header_index:]
         rivals = sorted(others[0] for order, others, _ in readings if order == best)
         if any(len({cell_at(cells, c) for c in rivals}) > 1 for _, cells in rows):
-            which = listed(header[1][c] for c in rivals)
+            which = listed(header.cells[c] for c in rivals)
             raise LabError("grading.roster_which", file=grid.file, headings=which)
         return ClassList(grid, header, rows, numbers, names)
     # With no header, only a list of numbers, or of numbers and names, is beyond doubt.
-    found = {(len(r), *(c for c, cell in enumerate(r) if numbers_in(cell))) for _, r in grid.rows}
-    if found not in ({(1, 0)}, {(2, 0)}, {(2, 1)}):
-        return None
-    width, column = found.pop()
-    return ClassList(grid, (0, []), grid.rows, [column], [1 - column][: width - 1])
+    shapes = {tuple(bool(numbers_in(cell)) for cell in row.cells) for row in grid.rows}
+    if shapes == {(True,)}:
+        return ClassList(grid, Row(0, []), grid.rows, numbers=[0], names=[])
+    if shapes == {(True, False)}:
+        return ClassList(grid, Row(0, []), grid.rows, numbers=[0], names=[1])
+    if shapes == {(False, True)}:
+        return ClassList(grid, Row(0, []), grid.rows, numbers=[1], names=[0])
+    return None

@@ -26,7 +26,7 @@ MARK_CELL = re.compile(r"\d{1,3}([.,]\d+)?|[A-F][+-]?|[优良中].?|不?[及合]
 
 
 def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
-    """Returns the lines to print. `wanted` is the heading or letter of the column for the marks."""
+    """Fill a copy, and return the lines to print. `wanted` is a column's heading or letter."""
     content, state = read_bytes(sheet), update(output)
     results = state.results
     found, passed_over = class_lists(sheet, results)
@@ -40,8 +40,8 @@ def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
         grid, headings = each.grid, _headings(each)
         cells = values[grid.sheet] = {}
         columns = _columns(each, headings, wanted, f'labkit fill "{output}" "{sheet}"')
-        if columns == [new := max(headings)] and each.header[1]:
-            cells[each.header[0], grid.left + new] = headings[new]
+        if columns == [new := max(headings)] and each.header.cells:
+            cells[each.header.line, grid.left + new] = headings[new]
         where = listed(f"{_letter(each, c)} ({headings.get(c) or '–'})" for c in columns)
         lines.append(about(each.title, text("grading.fill_column", column=where)))
         out_of = [c for c, heading in headings.items() if OUT_OF.fullmatch(letters(heading))]
@@ -49,7 +49,8 @@ def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
             result = results.get(key := key_of(number))
             absent.pop(key, None)
             if not result or (mark := result.final) is None:
-                unmarked += [f"{number} {name}".strip()] if number else []
+                if number:
+                    unmarked.append(f"{number} {name}".strip())
             elif is_another(name, result.name, [other.name for other in results.values()]):
                 who = {"number": number, "name": name, "own": result.name}
                 lines.append(text("grading.fill_slipped", file=each.title, line=line, **who))
@@ -58,7 +59,7 @@ def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
                 if grid.number(most) > 0 and not isinstance(mark, str):
                     mark = round(mark * grid.number(most) / 100, 2)
                 old = cell_at(row, columns[k]).strip("-–")
-                if old and not wanted and old != mark != grid.number(old):
+                if old and not wanted and mark not in (old, grid.number(old)):
                     raise LabError("grading.fill_taken", file=each.title, line=line, value=old)
                 cells[line, grid.left + columns[k]] = mark
                 filled.add(key)
@@ -79,10 +80,10 @@ def _letter(found: ClassList, column: int) -> str:
 
 
 def _headings(found: ClassList) -> dict[int, str]:
-    """By column, but for the numbers and the names. The last is that of a column to be added."""
+    """The heading of each column but the numbers and names, and last that of a new column."""
     width, own = max(len(row) for _, row in found.grid.rows), found.numbers + found.names
     # A registrar's header may have two rows, as in 成绩 over 平时, 实验 and 期末.
-    upper, lower = found.header[1], found.rows[0][1] if found.rows else []
+    upper, lower = found.header.cells, found.rows[0].cells if found.rows else []
     if found.points or any(cell_at(lower, c) for c in own):
         lower = []
     headings = {c: cell_at(lower, c) or cell_at(upper, c) for c in range(width) if c not in own}
@@ -98,7 +99,7 @@ def _places(found: ClassList, headings: dict[int, str]) -> list[int]:
             return found.grid.is_number(cell_at(found.points, column))
         if MARK.fullmatch(heading := letters(headings[column])):
             return True
-        cells = {cell_at(row, column) for (_, row), _, number, _ in found.entries() if number}
+        cells = {cell_at(entry.row.cells, column) for entry in found.entries() if entry.number}
         may_be_marks = cells == {""} or any(map(MARK_CELL.fullmatch, cells))
         return may_be_marks and not is_moodle and not NO_MARK.fullmatch(heading)
 
@@ -106,7 +107,7 @@ def _places(found: ClassList, headings: dict[int, str]) -> list[int]:
 
 
 def _columns(found: ClassList, headings: dict[int, str], wanted: str, command: str) -> list[int]:
-    """One for each list on the sheet. Unless it is named, it must be the list's only place."""
+    """The column to fill in each list on the sheet: the wanted one, or else its only place."""
 
     def headed(words: str) -> list[int]:
         columns = [c for c, heading in headings.items() if letters(heading) == letters(words)]

@@ -22,6 +22,7 @@ Values = dict[tuple[int, int], float | str]  # by line, from 1, and column, from
 
 
 def patch_text(content: bytes, values: Values, grid: Grid) -> bytes:
+    """A CSV file with those cells changed, and every other byte as it was."""
     whole, between = content.decode(grid.encoding), grid.delimiter
     starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", whole))]
     field = re.compile(rf'(?:\ufeff? *"(?:[^"]|"")*")?[^{re.escape(between)}\r\n]*')
@@ -41,7 +42,7 @@ def patch_text(content: bytes, values: Values, grid: Grid) -> bytes:
 
 
 def patch_workbook(content: bytes, values: Mapping[str, Values], file: str) -> bytes:
-    """`values` are by the sheet's name."""
+    """An .xlsx file with those cells changed. `values` are by the sheet's name."""
     with zipfile.ZipFile(io.BytesIO(content)) as old:
         parts = {name: old.read(name) for name in old.namelist()}
     try:
@@ -70,7 +71,8 @@ def _patch_sheet(sheet: minidom.Document, values: Values, file: str) -> bytes:
     for (line, column), value in values.items():
         address, row = f"{get_column_letter(column + 1)}{line}", rows[line]
         later = (c for c in _all(row, "c") if coordinate_to_tuple(c.getAttribute("r"))[1] > column)
-        cell = add(row, "c", old := next(later, None))
+        old = next(later, None)
+        cell = add(row, "c", before=old)
         if old and old.getAttribute("r") == address:
             if _all(old, "f"):
                 raise LabError("grading.fill_formula", file=file, cell=address)

@@ -59,7 +59,7 @@ def place_for(name: str, content: bytes, taken: Collection[Path] = ()) -> Path:
     return here.get(path.name.casefold(), path)
 
 
-def _choices() -> dict[str, list[Any]]:
+def _saved_choices() -> dict[str, list[Any]]:
     with suppress(OSError, ValueError, TypeError, AttributeError):  # the loss costs one upload
         saved = json.loads(CHOICES.read_bytes()).items()
         return {panel: _checked(files, options) for panel, (files, options) in saved}
@@ -87,6 +87,8 @@ def _without(options: Options, *names: str) -> Options:
 
 
 class Upload:
+    """The button, the controls that say how to read its files, and the training panel."""
+
     def __init__(self, settings: Settings, name: str) -> None:
         self.settings, self.name = settings, name
         self.data: Dataset = load(EXAMPLE)
@@ -104,7 +106,7 @@ class Upload:
         self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
         self.report = widgets.HTML(inert(invitation)).add_class("labkit-read")
-        files, options = _choices().get(name, ({}, {}))
+        files, options = _saved_choices().get(name, ({}, {}))
         try:
             self._files = {given: read_bytes(Path(kept)) for given, kept in files.items()}
         except LabError as error:
@@ -129,20 +131,22 @@ class Upload:
             self._train({})
 
     def _settled(self, change: Any) -> None:
-        """A new choice in the menu starts again with the features that go with it."""
+        """Read again after a control has changed. A new menu choice resets the features."""
         if self._quiet:
             return
         options = dict(self.menu.value)
         if change.owner is not self.menu and self.features.value:
             options["features"] = list(self.features.value)
-        self._train(options | ({"skip_gaps": True} if self.skip.value else {}))
+        if self.skip.value:
+            options["skip_gaps"] = True
+        self._train(options)
 
     def _train(self, options: Options) -> None:
         if self._take(options):
             self.panel.swap(TrainingView(self.data, self.settings))
 
     def _take(self, options: Options) -> bool:
-        """Files are saved only once they have been understood."""
+        """Read the files with these options, and keep them if that works. Say whether it did."""
         doubt = None
         try:
             self._source = self._source or Source(self._files)
@@ -169,14 +173,14 @@ class Upload:
                     write_whole(paths[name], content)
             data.name = listed(path.name for path in paths.values())
             choice = [{name: path.name for name, path in paths.items()}, options]
-            if _choices().get(self.name) != choice:
-                write_whole(CHOICES, json.dumps(_choices() | {self.name: choice}).encode())
+            if _saved_choices().get(self.name) != choice:
+                write_whole(CHOICES, json.dumps(_saved_choices() | {self.name: choice}).encode())
         except LabError as error:
             return error_html(text("upload.not_saved", reason=error))
         return inert(text("upload.saved", file=data.name))
 
     def _offer(self, options: Options, doubt: DoubtError | None) -> None:
-        """The menu, with a question's answers first; the features; and the box for gaps."""
+        """Fill the menu, with a question's answers first, the list of features and the gaps box."""
         has_gaps = bool(doubt and doubt.key == "reader.gaps")
         asked = doubt.choices if doubt and not has_gaps else []
         now = _without(options, "features", "skip_gaps")
