@@ -153,7 +153,7 @@ class Dataset:
             "classes": list(self.classes),
             "X": pack(self.X),
             "targets" if self.y is None else "y": pack(self._outputs),
-            "origin": self.origin and asdict(self.origin),
+            "origin": asdict(self.origin) if self.origin else None,
         }
 
     @classmethod

@@ -6,8 +6,10 @@ import pytest
 from data_files import read
 from spreadsheets import xls, xlsx
 
+from labkit.datasets import matching
 from labkit.datasets.loading import load
 from labkit.datasets.reader import cells
+from labkit.datasets.reader.columns import DoubtError
 from labkit.messages import LabError
 
 ROWS = [["a", "class"], [1.5, "p"], [2.5, "q"]]
@@ -50,6 +52,17 @@ def test_too_much_text_is_refused_before_it_is_split_into_cells(line, count):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 6 * len(content)
+
+
+def test_a_question_about_a_wide_table_does_not_compare_every_name_with_every_other(monkeypatch):
+    compared = []
+    monkeypatch.setattr(matching, "folded", lambda name: compared.append(name) or name)
+    rows = [["trial", *(f"band{j}" for j in range(300)), "class"]]
+    rows += [[str(i), *[f"{i}.5"] * 300, "pq"[i % 2]] for i in range(1, 7)]
+    with pytest.raises(DoubtError) as doubt:
+        read("\n".join(map(",".join, rows)).encode(), "own.csv")
+    assert [len(choice["features"]) for choice in doubt.value.choices] == [300, 301]
+    assert len(compared) < 3000
 
 
 def test_a_file_over_50_mb_is_refused(tmp_path):

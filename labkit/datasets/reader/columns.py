@@ -70,16 +70,13 @@ class Table:
 
     def without_gaps(self) -> tuple["Table", list[str]]:
         """The table less each row that has a gap, and the lines left out."""
-        gone = {i for column in self.columns for i in column.gaps}
+        gone = frozenset(i for column in self.columns for i in column.gaps)
         if not gone:
             return self, []
         kept = [i not in gone for i in range(len(self.lines))]
         if not any(kept):
             raise LabError("reader.only_gaps", file=self.grid.file)
-        columns = [
-            replace(column, cells=[*compress(column.cells, kept)], numbers=column.numbers[kept])
-            for column in self.columns
-        ]
+        columns = [column.without(gone) for column in self.columns]
         lines, files = [*compress(self.lines, kept)], [*compress(self.files, kept)]
         place = "{file}:{line}" if self.files else "{line}"
         told = [place.format(**self.place(i, self.columns[0])) for i in sorted(gone)]
@@ -105,13 +102,14 @@ class Table:
 
     def labels(self, column: Series) -> Sequence[str] | NDArray[np.float64]:
         """The column as classes. Among numbers, a word that stands only once is a typo."""
-        counts, is_word = Counter(column.cells), np.isnan(column.numbers)
-        may_be_typo = is_word.mean() < 0.5
-        for i in np.flatnonzero(column.numbers % 1 != 0).tolist():
-            if not is_word[i] or (may_be_typo and counts[column.cells[i]] == 1):
-                raise LabError("reader.not_a_class", **self.place(i, column))
+        faults = np.flatnonzero(column.numbers > np.floor(column.numbers)).tolist()
+        if len(column.not_numbers) < len(column.values):
+            counts = Counter(column.cells)
+            faults += [i for i in column.not_numbers if counts[column.cells[i]] == 1]
+        if faults:
+            raise LabError("reader.not_a_class", **self.place(min(faults), column))
         self._check_variety(column)
-        return column.cells if is_word.any() else column.numbers
+        return column.cells if column.not_numbers else column.numbers
 
     def words(self, column: Series) -> tuple[str, ...]:
         """The different words of a column of words; nothing for a column of numbers."""

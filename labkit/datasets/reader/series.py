@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
 
@@ -38,11 +38,20 @@ class Series:
     name: str  # the heading, or else the place, such as "#4"
     cells: Sequence[str]
     numbers: NDArray[np.float64]  # NaN wherever a cell is not a number
+    _shortened: dict[frozenset[int], "Series"] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, heading: str, name: str, cells: Sequence[str], comma: bool = False) -> "Series":
         numbers = np.fromiter(map(read_number, cells, repeat(comma)), np.float64)
         return cls(heading, name, cells, numbers)
+
+    def without(self, samples: frozenset[int]) -> "Series":
+        """The column less those samples. It is kept, as each answer that is tried asks again."""
+        if samples not in self._shortened:
+            cells = [cell for i, cell in enumerate(self.cells) if i not in samples]
+            numbers = np.delete(self.numbers, list(samples))
+            self._shortened[samples] = replace(self, cells=cells, numbers=numbers)
+        return self._shortened[samples]
 
     @cached_property
     def distinct(self) -> set[str]:
@@ -105,7 +114,10 @@ class Series:
     @cached_property
     def spellings(self) -> list[list[str]]:
         """Each word that is spelt in several ways, with the commonest spelling first."""
+        if not self.not_numbers:
+            return []
+        words = [self.cells[i] for i in self.not_numbers] if self.values.size else self.cells
         found: dict[str, list[str]] = {}
-        for word, _ in Counter(self.cells[i] for i in self.not_numbers).most_common():
+        for word, _ in Counter(words).most_common():
             found.setdefault(folded(word) or word, []).append(word)
         return [spellings for spellings in found.values() if len(spellings) > 1]

@@ -62,8 +62,9 @@ def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) ->
     columns = [cells for cells, name in zip_longest(columns, names) if name or any(cells)]
     spare, size = len(columns) - len(features), len(set(features))
     # One column may stand before the blocks, to number the rows.
-    numbering = {cell for cell in columns[0] if not grid.number(cell) % 1 > 0}
-    if spare not in (0, 1) or (spare and len(numbering) < len(body)):
+    has_fractions = any(grid.number(cell) % 1 > 0 for cell in columns[0])
+    numbers_rows = len(set(columns[0])) == len(body) and not has_fractions
+    if spare not in (0, 1) or (spare and not numbers_rows):
         return None
     heading_line, titles = _titles(headings, len(features) // size, spare)
     classes = titles[-(len(features) // size) :]

@@ -62,11 +62,12 @@ def place_for(name: str, content: bytes, taken: Collection[Path] = ()) -> Path:
 def _saved_choices() -> dict[str, list[Any]]:
     with suppress(OSError, ValueError, TypeError, AttributeError):  # the loss costs one upload
         saved = json.loads(CHOICES.read_bytes()).items()
-        return {panel: _checked(files, options) for panel, (files, options) in saved}
+        return {panel: _upgraded(files, options) for panel, (files, options) in saved}
     return {}
 
 
-def _checked(files: Any, options: Any) -> list[Any]:
+def _upgraded(files: Any, options: Any) -> list[Any]:
+    """A saved choice in today's form, with only the options that `load` knows."""
     if isinstance(files, str):  # 0.1.0 kept one file, and the class column as it was typed
         typed = re.sub(r"^label\s*=\s*", "", options.strip())
         label = int(typed) if typed in ("0", "-1") else typed.strip("'\"‘’“”")
@@ -94,7 +95,7 @@ class Upload:
         self.data: Dataset = load(EXAMPLE)
         self._files: dict[str, bytes] = {}  # the last ones chosen, even if they were refused
         self._source: Source | None = None
-        self._quiet = False  # while it is this code that sets the menu
+        self._is_filling_controls = False  # so that this is not taken for the user's choice
 
         self.button = widgets.FileUpload(
             description=text("upload.choose"), button_style="info", multiple=True
@@ -112,27 +113,27 @@ class Upload:
         except LabError as error:
             self._refuse(error)
         if self._files:
-            self._take(options)
+            self._read(options)
         self.panel = Panel(TrainingView(self.data, settings), name)
-        self.button.observe(lambda _: self._chosen(), "value")
+        self.button.observe(lambda _: self._on_files(), "value")
         controls = [self.menu, self.features, self.skip]
         for control in controls:
-            control.observe(self._settled, "value")
+            control.observe(self._on_control, "value")
         self.panel.show(box([self.button, *controls], "labkit-buttons"), self.report)
 
     def _ipython_display_(self) -> None:
         """The panel has been displayed already."""
 
-    def _chosen(self) -> None:
+    def _on_files(self) -> None:
         if self.button.value:
             self._files = {file["name"]: bytes(file["content"]) for file in self.button.value}
             self._source = None
             self.button.value = ()  # or choosing the same file again would change nothing
             self._train({})
 
-    def _settled(self, change: Any) -> None:
+    def _on_control(self, change: Any) -> None:
         """Read again after a control has changed. A new menu choice resets the features."""
-        if self._quiet:
+        if self._is_filling_controls:
             return
         options = dict(self.menu.value)
         if change.owner is not self.menu and self.features.value:
@@ -142,10 +143,10 @@ class Upload:
         self._train(options)
 
     def _train(self, options: Options) -> None:
-        if self._take(options):
+        if self._read(options):
             self.panel.swap(TrainingView(self.data, self.settings))
 
-    def _take(self, options: Options) -> bool:
+    def _read(self, options: Options) -> bool:
         """Read the files with these options, and keep them if that works. Say whether it did."""
         doubt = None
         try:
@@ -189,12 +190,12 @@ class Upload:
         choices = [_without(choice, "skip_gaps") for choice in offered]
         menu = {" · ".join(starmap(_describe, each.items())): each for each in choices if each}
         first = text("upload.which" if asked else "upload.automatic")
-        self._quiet = True
+        self._is_filling_controls = True
         self.menu.options = [(first, {}), *menu.items()]
         self.menu.value, self.skip.value = now, "skip_gaps" in options
         self.features.options = list(in_use)
         self.features.value = [name for name in in_use if in_use[name]]
-        self._quiet = False
+        self._is_filling_controls = False
         reveal(self.menu, bool(menu))
         reveal(self.features, len(in_use) > 1)
         reveal(self.skip, has_gaps or self.skip.value)
