@@ -139,7 +139,7 @@ class Table:
             if index[word] is None:
                 place = self.place(column.cells.index(word), column)
                 raise LabError("reader.new_word", **place, known=listed(map(short, words)))
-        return np.eye(len(words))[[index[cell] for cell in column.cells]]
+        return np.eye(len(words)).take([index[cell] for cell in column.cells], axis=0)
 
     def _check_variety(self, column: Series) -> None:
         if (count := len(column.distinct)) > MAX_WORDS:

@@ -34,7 +34,7 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     skipped = [line for line, _ in above if line != header_line]
     columns = named(grid, names, [cells for _, cells in used])
     numbers_as_header = header_line if any(map(grid.is_number, names)) else 0
-    return Table(grid, columns, [line for line, _ in body], skipped, numbers_as_header)
+    return Table(grid, columns, [row.line for row in body], skipped, numbers_as_header)
 
 
 def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> list[Series]:
@@ -47,7 +47,7 @@ def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> 
 
 def without_aside(grid: Grid) -> Grid:
     """The grid without notes to its right: cells beyond an empty column, in few of the rows."""
-    longest = max((cells for _, cells in grid.rows), key=len, default=[])
+    longest = max((row.cells for row in grid.rows), key=len, default=[])
     if all(longest[2:]):
         return grid
     filled = Counter(j for _, cells in grid.rows for j, cell in enumerate(cells) if cell)
@@ -60,7 +60,7 @@ def without_aside(grid: Grid) -> Grid:
 
 
 def usual_width(rows: list[Row]) -> int:
-    counts = Counter(len(cells) for _, cells in rows)
+    counts = Counter(len(row.cells) for row in rows)
     return max(counts, key=lambda width: (counts[width], width))
 
 
