@@ -59,14 +59,15 @@ def place_for(name: str, content: bytes, taken: Collection[Path] = ()) -> Path:
     return here.get(path.name.casefold(), path)
 
 
-def _choices() -> dict[str, list[Any]]:
+def _saved_choices() -> dict[str, list[Any]]:
     with suppress(OSError, ValueError, TypeError, AttributeError):  # the loss costs one upload
         saved = json.loads(CHOICES.read_bytes()).items()
-        return {panel: _checked(files, options) for panel, (files, options) in saved}
+        return {panel: _upgraded(files, options) for panel, (files, options) in saved}
     return {}
 
 
-def _checked(files: Any, options: Any) -> list[Any]:
+def _upgraded(files: Any, options: Any) -> list[Any]:
+    """A saved choice in today's form, with only the options that `load` knows."""
     if isinstance(files, str):  # 0.1.0 kept one file, and the class column as it was typed
         typed = re.sub(r"^label\s*=\s*", "", options.strip())
         label = int(typed) if typed in ("0", "-1") else typed.strip("'\"‘’“”")
@@ -87,12 +88,14 @@ def _without(options: Options, *names: str) -> Options:
 
 
 class Upload:
+    """The button, the controls that say how to read its files, and the training panel."""
+
     def __init__(self, settings: Settings, name: str) -> None:
         self.settings, self.name = settings, name
         self.data: Dataset = load(EXAMPLE)
         self._files: dict[str, bytes] = {}  # the last ones chosen, even if they were refused
         self._source: Source | None = None
-        self._quiet = False  # while it is this code that sets the menu
+        self._is_filling_controls = False  # so that this is not taken for the user's choice
 
         self.button = widgets.FileUpload(
             description=text("upload.choose"), button_style="info", multiple=True
@@ -104,45 +107,47 @@ class Upload:
         self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
         self.report = widgets.HTML(inert(invitation)).add_class("labkit-read")
-        files, options = _choices().get(name, ({}, {}))
+        files, options = _saved_choices().get(name, ({}, {}))
         try:
             self._files = {given: read_bytes(Path(kept)) for given, kept in files.items()}
         except LabError as error:
             self._refuse(error)
         if self._files:
-            self._take(options)
+            self._read(options)
         self.panel = Panel(TrainingView(self.data, settings), name)
-        self.button.observe(lambda _: self._chosen(), "value")
+        self.button.observe(lambda _: self._on_files(), "value")
         controls = [self.menu, self.features, self.skip]
         for control in controls:
-            control.observe(self._settled, "value")
+            control.observe(self._on_control, "value")
         self.panel.show(box([self.button, *controls], "labkit-buttons"), self.report)
 
     def _ipython_display_(self) -> None:
         """The panel has been displayed already."""
 
-    def _chosen(self) -> None:
+    def _on_files(self) -> None:
         if self.button.value:
             self._files = {file["name"]: bytes(file["content"]) for file in self.button.value}
             self._source = None
             self.button.value = ()  # or choosing the same file again would change nothing
             self._train({})
 
-    def _settled(self, change: Any) -> None:
-        """A new choice in the menu starts again with the features that go with it."""
-        if self._quiet:
+    def _on_control(self, change: Any) -> None:
+        """Read again after a control has changed. A new menu choice resets the features."""
+        if self._is_filling_controls:
             return
         options = dict(self.menu.value)
         if change.owner is not self.menu and self.features.value:
             options["features"] = list(self.features.value)
-        self._train(options | ({"skip_gaps": True} if self.skip.value else {}))
+        if self.skip.value:
+            options["skip_gaps"] = True
+        self._train(options)
 
     def _train(self, options: Options) -> None:
-        if self._take(options):
+        if self._read(options):
             self.panel.swap(TrainingView(self.data, self.settings))
 
-    def _take(self, options: Options) -> bool:
-        """Files are saved only once they have been understood."""
+    def _read(self, options: Options) -> bool:
+        """Read the files with these options, and keep them if that works. Say whether it did."""
         doubt = None
         try:
             self._source = self._source or Source(self._files)
@@ -169,14 +174,14 @@ class Upload:
                     write_whole(paths[name], content)
             data.name = listed(path.name for path in paths.values())
             choice = [{name: path.name for name, path in paths.items()}, options]
-            if _choices().get(self.name) != choice:
-                write_whole(CHOICES, json.dumps(_choices() | {self.name: choice}).encode())
+            if _saved_choices().get(self.name) != choice:
+                write_whole(CHOICES, json.dumps(_saved_choices() | {self.name: choice}).encode())
         except LabError as error:
             return error_html(text("upload.not_saved", reason=error))
         return inert(text("upload.saved", file=data.name))
 
     def _offer(self, options: Options, doubt: DoubtError | None) -> None:
-        """The menu, with a question's answers first; the features; and the box for gaps."""
+        """Fill the menu, with a question's answers first, the list of features and the gaps box."""
         has_gaps = bool(doubt and doubt.key == "reader.gaps")
         asked = doubt.choices if doubt and not has_gaps else []
         now = _without(options, "features", "skip_gaps")
@@ -185,12 +190,12 @@ class Upload:
         choices = [_without(choice, "skip_gaps") for choice in offered]
         menu = {" · ".join(starmap(_describe, each.items())): each for each in choices if each}
         first = text("upload.which" if asked else "upload.automatic")
-        self._quiet = True
+        self._is_filling_controls = True
         self.menu.options = [(first, {}), *menu.items()]
         self.menu.value, self.skip.value = now, "skip_gaps" in options
         self.features.options = list(in_use)
         self.features.value = [name for name in in_use if in_use[name]]
-        self._quiet = False
+        self._is_filling_controls = False
         reveal(self.menu, bool(menu))
         reveal(self.features, len(in_use) > 1)
         reveal(self.skip, has_gaps or self.skip.value)
