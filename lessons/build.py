@@ -10,7 +10,8 @@ A source is a sequence of cells, each opened by a line `::: KIND ID`. Inside a c
                       and `handout` in its place what the printed handout takes
 ::: setup             the first code cell; a body replaces the usual one
 ::: code ID [guide]   code
-::: exercise NAME     a function with a solution block, and then lk.check(NAME);
+::: exercise NAME     a function with a solution block, and then lk.check(NAME), which takes
+                      trials=[...] unless the package has a check of that name;
                       with `appendix` after NAME, exports print it at their end
 ::: hint ID           Markdown, folded away
 ::: question ID       a question and its answer slot; the model answer follows a line `@model`
@@ -30,13 +31,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import nbformat
+import numpy as np
 from nbformat import NotebookNode
 
 from labkit.files import write_whole
 from labkit.handout.cleaning import KERNEL, clean, stamp
 from labkit.messages import LANGUAGES, speaking, text
+from labkit.notebook.exercises.live_code import Function
+from labkit.notebook.exercises.trials import Trials, run_trials
+from labkit.notebook.program import FUNCTION
 from labkit.notebook.work.required_file import read_required
 
 LESSONS = Path(__file__).parent
@@ -48,6 +55,7 @@ HEADER = re.compile(
 )
 HEADING = re.compile(r"^(#{1,6}) .*", re.M)
 EDITION = 2
+CHECK = r"(?s)\nlk\.check\(\s*{name}(,\s*trials=.*)?\)\Z"
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION\n", re.M | re.S)
 SETUP = """import numpy as np
 
@@ -144,7 +152,7 @@ def _check(block: Block) -> None:
             raise SourceError(f"{where} has nothing for @{lang}.")
         if block.kind == "question" and not block.body(lang, "model"):
             raise SourceError(f"{where} has no model answer for @{lang}. Add one after @model.")
-        if block.kind == "exercise" and not body.endswith(f"\nlk.check({block.id})"):
+        if block.kind == "exercise" and not re.search(CHECK.format(name=block.id), body):
             raise SourceError(f"{where} must end with the line lk.check({block.id}).")
         solutions = len(SOLUTION.findall(body)) if block.kind == "exercise" else 0
         markers = len(re.findall(r"#+ *(?:BEGIN|END) +SOLUTION", body, re.I))
@@ -229,8 +237,27 @@ def notebook(source: Path, lang: str, solved: bool = False) -> NotebookNode:
         return teachers
     required = read_required()
     students, _ = clean(teachers, {}, f"{source.stem}.ipynb", about, required)
+    if trials := _trials(teachers):
+        students["metadata"]["labkit"]["trials"] = trials
     stamp(students, required)
     return nbformat.from_dict(students)
+
+
+def _trials(teachers: NotebookNode) -> dict[str, Trials]:
+    """What `labkit pack` would store. Only the exercises and the cells of plain functions run."""
+    found: dict[str, Trials] = {}
+
+    def check(solution: Function, trials: list[tuple[Any, ...]] | None = None) -> None:
+        if trials:
+            found[solution.__name__] = run_trials(solution, trials)
+
+    names = {"np": np, "lk": SimpleNamespace(check=check)}
+    code = [cell.source for cell in teachers.cells if cell.cell_type == "code"]
+    if any("trials=" in source for source in code):
+        for source in code:
+            if "lk.check(" in source or (FUNCTION.search(source) and "lk." not in source):
+                exec(source, names)
+    return found
 
 
 def sources() -> list[Path]:

@@ -37,7 +37,7 @@ def run_trials(solution: Function, arguments: Sequence[tuple[Any, ...]]) -> Tria
             raise LabError("checks.trial_failed", number=number, reason=one_line(error)) from error
         if result is None:
             raise LabError("checks.trial_no_result", number=number)
-        trials.append([_as_text(given), _as_text(result)])
+        trials.append([_as_text(given), _rounded(_as_text(result))])
     if (size := len(json.dumps(trials))) > MOST_CHARACTERS:
         raise LabError("checks.trials_large", size=size, most=MOST_CHARACTERS)
     return trials
@@ -67,6 +67,12 @@ def teachers_exercises(metadata: Json) -> dict[str, Exercise]:
 
 def _as_text(value: Any) -> str:
     return json.dumps(_plain(value), ensure_ascii=False)
+
+
+def _rounded(saved: str) -> str:
+    """To ten digits, so that another computer's last bits make no new version of the course."""
+    value = json.loads(saved, parse_float=lambda number: float(f"{float(number):.10g}"))
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _plain(value: Any) -> Any:

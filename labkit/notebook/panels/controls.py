@@ -1,7 +1,7 @@
 """The controls of an experiment's knobs, and the values that they stand for."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,8 +10,8 @@ import ipywidgets as widgets
 
 from labkit.messages import LabError, text
 from labkit.notebook.ipynb import Json
-from labkit.notebook.page.widgets import box, button, make
-from labkit.notebook.panels.experiment import END, Values
+from labkit.notebook.page.widgets import box, button, make, reveal
+from labkit.notebook.panels.experiment import END, Experiment, Values
 from labkit.notebook.panels.sliders import Choice, Slider
 from labkit.training.knob import Knob
 
@@ -25,7 +25,10 @@ def frozen(value: Any) -> Any:
 class Controls:
     """`values` is the truth. Each change makes a new dict, so another thread can hold on to one."""
 
-    def __init__(self, knobs: Sequence[Knob], pace: int, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, knobs: list[Knob], experiment: Experiment, changed: Callable[[], None]
+    ) -> None:
+        self._experiment = experiment
         self.knobs = {knob.name: knob for knob in knobs}
         self.defaults = {knob.name: knob.default for knob in knobs}
         self.values: dict[str, Any] = self.defaults
@@ -35,7 +38,7 @@ class Controls:
         others = [control.widget for name, control in self.each.items() if name != "step"]
         self.widgets = [box(others, "labkit-controls")]
         if "step" in self.knobs:
-            self.widgets.append(self._stepper(pace))
+            self.widgets.append(self._stepper(experiment.pace))
 
     @property
     def refusal(self) -> LabError | None:
@@ -44,13 +47,26 @@ class Controls:
 
     def set(self, changes: Values) -> None:
         changes = {name: frozen(value) for name, value in changes.items()}
+        self._show(changes)
+        self._take(changes)
+        self._changed()
+
+    def _show(self, changes: Values) -> None:
         for name, value in changes.items():
             if name == "step":  # `fit_steps` moves its slider, once the result is known
                 self.pause()
             elif name in self.each:
                 self.each[name].show(value)
-        self.values = {**self.values, **changes}
-        self._changed()
+
+    def _take(self, changes: Values) -> None:
+        """Make the new values, with whatever the experiment has follow from the changes."""
+        values = {**self.values, **changes}
+        following = self._experiment.adjust(self.values, values)
+        self._show(following)
+        self.values = {**values, **following}
+        hidden = self._experiment.hidden_knobs(self.values)
+        for name, control in self.each.items():
+            reveal(control.widget, name not in hidden)
 
     def usable(self, saved: Values) -> dict[str, Any]:
         """Those saved values that the knobs of today can take."""
@@ -95,7 +111,7 @@ class Controls:
         with self._stepping:
             if name == "step" and 0 < self._play.max <= value:
                 value = END
-            self.values = {**self.values, name: value}
+            self._take({name: value})
         self._changed()
 
     def _stepper(self, pace: int) -> widgets.Box:

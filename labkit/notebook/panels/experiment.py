@@ -1,7 +1,7 @@
 """What a panel needs to know of an experiment. The panel does the widgets, threads and records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,7 @@ class Experiment(ABC):
     pace = 700  # milliseconds a step, while playing
     glance = SLICE_SECONDS  # of work after a move, until a partial result will do for its picture
     touchable: Sequence[int] = ()  # the indices, in `figure.axes`, of those that take strokes
+    signs_offered: Collection[str] = ()  # all that `signs` can give
     hint = ""  # a key of the catalogue: what can be dragged or drawn
 
     @abstractmethod
@@ -97,6 +98,14 @@ class Experiment(ABC):
         always with the values as they stood when it began."""
         return {}
 
+    def adjust(self, before: Values, after: Values) -> Values:
+        """Further knobs to change, now that the values have gone from `before` to `after`."""
+        return {}
+
+    def hidden_knobs(self, values: Values) -> Collection[str]:
+        """The knobs whose controls are out of sight at these values."""
+        return ()
+
     def is_outdated(self) -> bool:
         """Whether the student's code that it was made with has changed. It is then made again."""
         return False
@@ -129,6 +138,10 @@ class Experiment(ABC):
     def details(self, values: Values, result: Any) -> Table | None:
         """A table that a record keeps beside its figure."""
         return None
+
+    def signs(self, values: Values, result: Any) -> Collection[str]:
+        """What a finished result shows, in the words that `shows` has in required.toml."""
+        return ()
 
     def runs(self, result: Any) -> Sequence[Run]:
         """The runs whose settings and weights a record keeps, so that they can be verified."""

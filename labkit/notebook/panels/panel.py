@@ -219,7 +219,7 @@ class Panel:
 
     def _install(self, experiment: Experiment) -> None:
         knobs = [_own_seed(knob) for knob in experiment.knobs]
-        controls = Controls(knobs, experiment.pace, self._moved)
+        controls = Controls(knobs, experiment, self._moved)
         presets = [
             button(text(label), partial(self._restart, controls.defaults | dict(changes)))
             for label, changes in experiment.presets.items()

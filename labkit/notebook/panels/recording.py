@@ -84,6 +84,7 @@ def record(
             curve=experiment.curve(values, result),
             details=experiment.details(values, result),
             runs=[save_run(run) for run in runs],
+            signs=sorted(experiment.signs(values, result)),
         )
     # What cannot be read back must fail now, in the student's sight.
     keep(from_json(_as_saved(to_json(made))))

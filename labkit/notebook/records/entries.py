@@ -32,6 +32,7 @@ def to_json(entry: Entry) -> dict[str, Any]:
     saved.pop("letter", None)
     if saved["format"] < 3:
         saved.pop("student", None)
+        saved.pop("signs", None)
     return saved | {name: list(map(list, saved[name].items())) for name in COLUMNS if name in saved}
 
 

@@ -77,6 +77,7 @@ class Record:
     curve: Curve | None = field(default=None, repr=False)
     details: Table | None = field(default=None, repr=False)
     runs: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    signs: list[str] = field(default_factory=list, repr=False)  # what it shows: see training.signs
     keys: dict[str, str] = field(default_factory=dict, repr=False)  # words in a column → their key
     format: int = field(default=FORMAT, repr=False)
     letter: str = field(default="", repr=False, compare=False)  # from its logbook; never saved
