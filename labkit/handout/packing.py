@@ -78,7 +78,6 @@ def pack(folder: Path, run: bool = True) -> Packed:
         stamp(nb, required)
 
     course = _as_files(notebooks) | others
-    after_run_all = notebooks | {name: each.outputs for name, each in rehearsals.items()}
     with _written_out(course) as copy:
         works = {declared(nb)[0]: read_work(nb, copy) for nb in notebooks.values()}
         if faults := [*proofreading.list_faults(required, works), *faults]:
@@ -86,7 +85,9 @@ def pack(folder: Path, run: bool = True) -> Packed:
         notes += [*proofreading.list_notes(required, works), *_left_out(folder, course)]
         if not run:
             return Packed(course, notes)
-        works = {declared(nb)[0]: read_work(nb, copy) for nb in after_run_all.values()}
+        for name, rehearsal in rehearsals.items():
+            after_run_all = notebooks[name] | {"cells": rehearsal.cells}
+            works[declared(after_run_all)[0]] = read_work(after_run_all, copy)
         return Packed(course, notes, printed_handout(works, required, copy))
 
 

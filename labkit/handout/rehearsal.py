@@ -30,7 +30,7 @@ class Rehearsal:
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # chiefly what could not be tried
     trials: Json = field(default_factory=dict)  # of the teacher's own exercises, by their names
-    outputs: Json = field(default_factory=dict)  # the students' copy after Run All
+    cells: list[Json] = field(default_factory=list)  # of the students' copy, after Run All
 
 
 def rehearse(name: str, blank: Json, teachers: Json, course: Files) -> Rehearsal:
@@ -63,7 +63,7 @@ def rehearse(name: str, blank: Json, teachers: Json, course: Files) -> Rehearsal
         found.faults += failure
     if not (solutions and found.faults):
         _judge_blank_exercises(work, found, ran_to_the_end=not failure)
-    found.outputs = work.notebook
+    found.cells = work.notebook["cells"]
     return found
 
 

@@ -15,10 +15,11 @@ from releases import unpacked
 from labkit.cli import main
 from labkit.handout import commands
 from labkit.handout.course import installed, packed
-from labkit.handout.folder import init
+from labkit.handout.folder import add_solutions, init
 from labkit.handout.packing import pack
 from labkit.handout.updating import update
 from labkit.messages import LabError, text
+from labkit.messages.wording import short
 from labkit.notebook.work.own import read_own
 from labkit.notebook.work.required_file import required_in
 from labkit.notebook.work.tasks import missing
@@ -278,3 +279,76 @@ def test_what_is_no_packed_course_is_named(teacher, hand_out, tmp_path):
     by_hand.write_bytes(hand_out().read_bytes()[:-200])
     with pytest.raises(LabError, match="cannot be read as a zip"):
         packed(by_hand)
+
+
+def refusal_of(teacher, run=True):
+    with pytest.raises(LabError) as refusal:
+        pack(teacher, run)
+    return str(refusal.value)
+
+
+def test_a_missing_weight_a_bad_logo_and_unknown_points_are_refused(teacher):
+    rules = (teacher / "required.toml").read_text(encoding="utf-8").replace("exercises = 0, ", "")
+    rules += '[cover]\nlogo = "logo.png"\n[points]\nnowhere = 5\n'
+    (teacher / "required.toml").write_text(rules, encoding="utf-8")
+    (teacher / "logo.png").write_bytes(b"no picture")
+    said = refusal_of(teacher, run=False)
+    assert text("handout.unweighted", parts="exercises") in said and "nowhere" in said
+    assert text("handout.bad_logo", name="logo.png") in said
+
+
+def test_a_question_that_has_outgrown_its_model_answer_is_named_until_that_changes(
+    teacher, editing, hand_out
+):
+    assert add_solutions(teacher) == [] and pack(teacher, run=False).notes == dead_links(teacher)
+    with editing(teacher / LESSON) as nb:
+        question = nb.tagged("question")[0]
+        question.source += " Twice."
+    words = short(" ".join(question.source.split()), 50)
+    named = text("handout.in_file", name=LESSON, what=text("handout.model_unchanged", words=words))
+    hand_out()
+    assert named in pack(teacher, run=False).notes
+    with editing(teacher / LESSON) as nb:
+        nb.tagged("solution")[0].source += " Double."
+    assert named not in pack(teacher, run=False).notes
+
+
+def dead_links(teacher):
+    return [note for note in pack(teacher, run=False).notes if "links to" in note]
+
+
+def test_only_teacher_writes_solutions_and_only_over_untouched_notebooks(tmp_path, editing):
+    assert main(["init", str(tmp_path), "--lang", "zh"]) == 0
+    everywhere = (path.read_bytes() for path in tmp_path.rglob("*.ipynb"))
+    assert not any(b"SOLUTION" in content or b'"solution"' in content for content in everywhere)
+    with editing(tmp_path / LESSON) as nb:
+        nb.cells[0].source += " Mine."
+    assert add_solutions(tmp_path) == [LESSON] and b"Mine." in (tmp_path / LESSON).read_bytes()
+    solved = [p for p in tmp_path.rglob("*.ipynb") if b"SOLUTION" in p.read_bytes()]
+    assert len(solved) > 5 and {path.parent for path in solved} == {tmp_path}
+    assert main(["start", "--teacher"]) == 1
+
+
+def test_a_course_whose_exercises_or_requirements_cannot_be_done_is_refused(teacher, editing):
+    add_solutions(teacher)
+    with (teacher / "required.toml").open("a", encoding="utf-8") as file:
+        file.write("mine = { settings = { eta = 0.5 } }\nmovable = { settings = { eta = 0.5 } }\n")
+    panel = "lk.explore(lk.load('xor'), lk.Settings(max_epochs=9), [{!r}], {!r})".format
+    with editing(teacher / LESSON) as nb:
+        exercise, last = nb.tagged("exercise")[0], nb.cells[-2]
+        exercise.source = exercise.source.replace(
+            "### BEGIN SOLUTION", "### BEGIN SOLUTION\n    return 7"
+        )
+        nb.add(last, panel("alpha", "mine"), code=True)
+        nb.add(last, panel("eta", "movable"), code=True)
+        nb.add(last, OWN_EXERCISE + "\nlk.check(twice, trials=[1, 2])", code=True)
+    said = refusal_of(teacher)
+    assert "solution of hebb_update" in said and "tuple of arguments" in said
+    assert "'mine'" in said and "'movable'" not in said
+
+
+def test_an_exercise_with_a_copied_tag_and_no_trials_is_refused(teacher, editing):
+    with editing(teacher / LESSON) as nb:
+        unchecked = "def twice(x):\n    raise NotImplementedError\nlk.check(twice)"
+        nb.add(nb.cells[-2], unchecked, "exercise", code=True)
+    assert text("handout.no_check", exercise="twice") in refusal_of(teacher)

@@ -109,7 +109,7 @@ def pdfs(monkeypatch):
     """The number, mark and comment of each cover, for tests that need no pandoc and no real PDF."""
     made = []
 
-    def render(work, to, folder, mark, comment, feedback):
+    def render(work, to, folder, mark, comment, feedback, design):
         made.append((work.student.number, mark, comment))
         return repr((work.student.name, mark, feedback)).encode(), []
 

@@ -125,9 +125,10 @@ def test_what_is_no_source_is_refused(teacher):
 def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
     teacher.mark("0001", 8)
     teacher.grade()
-    rules = tmp_path / "required.toml"
+    other = shutil.copytree(pinning.LABKITS_COURSE, tmp_path / "other labkit")
+    rules = other / "required.toml"
     rules.write_text("[weights]\nanswers = 1\n[notebooks.01_neuron]\n", encoding="utf-8")
-    monkeypatch.setattr(pinning, "DEFAULT", rules)
+    monkeypatch.setattr(pinning, "LABKITS_COURSE", other)
     teacher.grade()
     assert teacher.rows()["0001"]["Total"] == 33.3
 

@@ -36,7 +36,7 @@ def tick(page, item, number="0001", value="on"):
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_every_model_answer_of_the_report_gives_a_rubric_of_ten_points(lang):
     cells = build.notebook(LESSONS / "08_lab_report.md", lang, solved=True).cells
-    for cell in (cell for cell in cells if cell.id.endswith("-answer")):
+    for cell in (cell for cell in cells if cell.id.endswith("-model")):
         answer, items = split_model(cell.source, 10)
         assert [item.points for item in items] == [4, 3, 3]
         assert all(item.words[1:] in cell.source.removeprefix(answer) for item in items)

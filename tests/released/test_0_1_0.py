@@ -3,7 +3,6 @@
 import html
 import re
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 
 import openpyxl
@@ -26,7 +25,7 @@ REPORT = "08_lab_report.ipynb"
 @pytest.mark.parametrize("name", READ)
 def test_a_notebook_has_the_same_student_answers_and_exercises(name):
     work, then = read_work(SAVED / name), READ[name]
-    assert (work.lesson, asdict(work.student)) == (then["lesson"], then["student"])
+    assert (work.lesson, work.student.as_arguments()) == (then["lesson"], then["student"])
     assert {q.id: "\n\n".join(c.source for c in q.answer) for q in work.questions} == then[
         "answers"
     ]

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from dataclasses import asdict
 from pathlib import Path
 
 import openpyxl
@@ -34,7 +33,7 @@ def folder(tmp_path):
 
 
 def assert_as_then(work, then, folder):
-    assert (work.lesson, asdict(work.student)) == (then["lesson"], then["student"])
+    assert (work.lesson, work.student.as_arguments()) == (then["lesson"], then["student"])
     answers = {q.id: "\n\n".join(cell.source for cell in q.answer) for q in work.questions}
     assert answers == then["answers"]
     exercises = {e.name: {"status": e.status, "source": e.source} for e in work.exercises}

@@ -12,7 +12,6 @@ from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
-from labkit.notebook.export import typst
 from labkit.notebook.export.pandoc import Node, attributes, node, words
 from labkit.notebook.ipynb import Json, dig, joined
 from labkit.notebook.work.reading import Work
@@ -89,7 +88,7 @@ def image(
             content, pixels = buffer.getvalue(), upright.size
         else:
             pixels = picture.size
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, typst.Error):
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
     shape = pixels[0] / pixels[1]
     width = min(_asked(size or {}, shape) or 96 * pixels[0] / dots, room[0], room[1] * shape)
@@ -148,11 +147,16 @@ def self_contained(work: Work, folder: Path) -> Json:
 
 def _from_svg(svg: bytes) -> bytes:
     """As a PNG, in which nothing can run or load. typst would leave embedded HTML blank."""
+    from labkit.notebook.export import typst  # which a notebook's first cell must not wait for
+
     if len(svg) > MOST_BYTES or b"<foreignObject" in svg:
         raise ValueError("svg")
     with typst.scratch() as root:
         (root / "picture.svg").write_bytes(svg)
-        return typst.run(_SVG_PAGE, root, format="png", ppi=_SVG_DOTS)
+        try:
+            return typst.run(_SVG_PAGE, root, format="png", ppi=_SVG_DOTS)
+        except typst.Error as error:
+            raise ValueError("svg") from error
 
 
 def _asked(size: dict[str, str], shape: float) -> float:

@@ -160,9 +160,8 @@ def test_every_mark_is_in_each_export_under_its_question(seed, to):
         assert not home or starts[home] <= words.index(mark) < ends[home], (mark, home)
 
 
-def test_every_mark_is_on_the_marking_page(tmp_path, monkeypatch):
+def test_every_mark_is_on_the_marking_page(tmp_path):
     """A report of this edition is shown question by question, and one of the first whole."""
-    monkeypatch.setattr(desk, "BUILDER", tmp_path / "none")  # no model answers are needed
     (inbox := tmp_path / "inbox").mkdir()
     scribblers = {"1": scribbled(0), "2": scribbled(1)}
     for number, scribbler in scribblers.items():
