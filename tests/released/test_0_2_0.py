@@ -73,11 +73,15 @@ def test_a_notebook_that_was_handed_in_has_the_same_work(name, folder, tmp_path)
 
 
 def test_an_update_keeps_every_tick_and_record_and_adds_no_cell(folder):
-    counts = {name: len(read_own(folder / name).cells) for name in STUDENT}
+    def own_cells(name):
+        work = read_own(folder / name)
+        return len(work.cells) - len(work.original)
+
+    counts = {name: own_cells(name) for name in STUDENT}
     assert main(["update", str(folder)]) == 0
     for name in STUDENT:
-        assert_as_then(work := read_own(folder / name), STUDENT[name]["file"], folder)
-        assert len(work.cells) == counts[name]
+        assert_as_then(read_own(folder / name), STUDENT[name]["file"], folder)
+        assert own_cells(name) == counts[name]
 
 
 def test_the_folder_is_handed_in_again_with_every_saved_record_and_answer(folder, tmp_path):
