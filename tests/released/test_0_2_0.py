@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from dataclasses import asdict
 from pathlib import Path
 
 import openpyxl
@@ -34,7 +33,7 @@ def folder(tmp_path):
 
 
 def assert_as_then(work, then, folder):
-    assert (work.lesson, asdict(work.student)) == (then["lesson"], then["student"])
+    assert (work.lesson, work.student.as_arguments()) == (then["lesson"], then["student"])
     answers = {q.id: "\n\n".join(cell.source for cell in q.answer) for q in work.questions}
     assert answers == then["answers"]
     exercises = {e.name: {"status": e.status, "source": e.source} for e in work.exercises}
@@ -74,11 +73,15 @@ def test_a_notebook_that_was_handed_in_has_the_same_work(name, folder, tmp_path)
 
 
 def test_an_update_keeps_every_tick_and_record_and_adds_no_cell(folder):
-    counts = {name: len(read_own(folder / name).cells) for name in STUDENT}
+    def own_cells(name):
+        work = read_own(folder / name)
+        return len(work.cells) - len(work.original)
+
+    counts = {name: own_cells(name) for name in STUDENT}
     assert main(["update", str(folder)]) == 0
     for name in STUDENT:
-        assert_as_then(work := read_own(folder / name), STUDENT[name]["file"], folder)
-        assert len(work.cells) == counts[name]
+        assert_as_then(read_own(folder / name), STUDENT[name]["file"], folder)
+        assert own_cells(name) == counts[name]
 
 
 def test_the_folder_is_handed_in_again_with_every_saved_record_and_answer(folder, tmp_path):
