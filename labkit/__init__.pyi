@@ -11,6 +11,7 @@ from .notebook.calls import explore_sweep as explore_sweep
 from .notebook.calls import final_weights as final_weights
 from .notebook.cover import setup as setup
 from .notebook.page.session import student_seed as student_seed
+from .notebook.panels.prediction import Prediction as Prediction
 from .notebook.records.outputs import records as records
 from .notebook.views.samples import samples as samples
 from .notebook.views.settings_table import prescribed as prescribed

@@ -54,7 +54,7 @@ HEADER = re.compile(
     r" (?P<id>[A-Za-z0-9_-]{1,50})(?: (?P<tag>guide|appendix|handout))?(?P<optional> optional)?)"
 )
 HEADING = re.compile(r"^(#{1,6}) .*", re.M)
-EDITION = 2
+EDITION = 3
 CHECK = r"(?s)\nlk\.check\(\s*{name}(,\s*trials=.*)?\)\Z"
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION\n", re.M | re.S)
 SETUP = """import numpy as np

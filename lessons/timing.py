@@ -35,7 +35,7 @@ OPERATIONS = (
     ast.comprehension,
 )
 # The report's stages, by the id of the cell that opens each.
-STAGES = {"title": "08 reading", "results": "08 first period", "epochs-how": "08 second period"}
+STAGES = {"title": "08 reading", "results": "08 first period", "factors": "08 second period"}
 
 
 def minutes() -> dict[str, tuple[float, float]]:
@@ -73,7 +73,7 @@ def _in_the_report(block: build.Block) -> Counter[str]:
     counts, needs = _things(block), read_required().needs[REPORT]
     for panel in panel_names(block.body("en"), block.id) if block.kind == "code" else []:
         counts["record"] += needs[panel].records
-        counts["search"] += len(getattr(needs[panel], "shows", ()))
+        counts["search"] += len(needs[panel].shows)
     return counts
 
 

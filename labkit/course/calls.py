@@ -7,12 +7,13 @@ from labkit.course.judging import check_stale
 from labkit.notebook.calls import check_names, show_diagram, show_panel
 from labkit.notebook.checklist import Checklist
 from labkit.notebook.panels.panel import Panel
+from labkit.notebook.panels.prediction import Prediction
 
 
-def demo(which: str, name: str = "", **options: Any) -> Panel:
+def demo(which: str, name: str = "", *, predict: Prediction | None = None, **options: Any) -> Panel:
     """One of the lessons' panels. Its records belong to `name`, by default `which`."""
     check_names([which], list(panels()))
-    return show_panel(lambda: panels()[which](**options), name or which)
+    return show_panel(lambda: panels()[which](**options), name or which, predict=predict)
 
 
 def diagram(which: str) -> None:

@@ -10,10 +10,16 @@ from labkit.notebook.page import session
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.panels.panel import Panel, open_panels
 from labkit.notebook.panels.sliders import stops_of
-from labkit.notebook.views.training import settings_knobs
+from labkit.notebook.records.student import seed_of
+from labkit.notebook.views.training import SettingsView, apply, settings_knobs
 from labkit.notebook.work.needs import Need, measure
 from labkit.training.knob import Knob
 from labkit.training.settings import DEFAULTS
+from labkit.training.signs import signs_of
+from labkit.training.trainer import train
+
+OTHER_STUDENTS = ("0002", "0003", "0004")  # whose seeds a search is tried with too
+SEEDS_TRIED = 3  # of each student's, in a panel that has a slider for the seed
 
 
 def try_panels(unwritten: Collection[str]) -> None:
@@ -27,20 +33,48 @@ def try_panels(unwritten: Collection[str]) -> None:
     faults, notes = [], []
     for panel in panels.values():
         panel.stop()
-    for name in (name for name in asked if name in panels):
-        if moved := _moves_to(asked[name], panels[name]):
-            notes.append(text("handout.starts_elsewhere", panel=name, settings=", ".join(moved)))
-        panels[name].finish()
-        for values in _recordings(asked[name], panels[name]):
-            panels[name].set(**moved | dict(values))
-            panels[name].record()
-    logbook = session.logbook()
-    for name in asked:
-        if not logbook.records(name):
+    for name, need in asked.items():
+        panel = panels.get(name)
+        if panel and _is_own_puzzle(need, panel):
+            continue
+        if panel:
+            if moved := _moves_to(need, panel):
+                notes.append(
+                    text("handout.starts_elsewhere", panel=name, settings=", ".join(moved))
+                )
+            meet(need, panel)
+        records = session.logbook().records()
+        if not (panel and session.logbook().records(name)):
             notes.append(text("handout.panel_untried", panel=name))
-        elif lines := measure(needs, name, logbook.records()).lines:
+        elif lines := measure(needs, name, records).lines:
             faults.append(text("handout.out_of_reach", panel=name, reason=" ".join(lines[:2])))
+        elif reason := _beyond_other_students(need, panel):
+            faults.append(text("handout.out_of_reach", panel=name, reason=reason))
     display({"text/plain": ""}, raw=True, metadata={"labkit": {"faults": faults, "notes": notes}})
+
+
+def meet(need: Need, panel: Panel) -> None:
+    """Make the records that the need asks for, as far as the panel's controls allow."""
+    start = panel.controls.defaults | _moves_to(need, panel)
+    presses: list[Values] = []
+    for sliders in _search(need, panel, start).values():
+        presses += [each for each in sliders if each not in presses]
+    if panel.prediction_bar:
+        panel.predict("?")
+        presses.append(panel.prediction_bar.prediction.trial)
+    if knob := panel.controls.knobs.get(need.vary):
+        presses += [{knob.name: value} for value in _values_of(knob)[: need.records]]
+    presses += [{}] * (need.records - len(presses))
+    for sliders in presses:
+        panel.set(**start | dict(sliders))
+        panel.finish()
+        panel.record()
+
+
+def _is_own_puzzle(need: Need, panel: Panel) -> bool:
+    """Whether the panel draws its own cases, which nothing that a teacher changes can spoil."""
+    is_offered = set(need.shows) <= set(panel.experiment.signs_offered)
+    return bool(need.shows) and is_offered and not isinstance(panel.experiment, SettingsView)
 
 
 def _moves_to(need: Need, panel: Panel) -> dict[str, Any]:
@@ -53,19 +87,58 @@ def _moves_to(need: Need, panel: Panel) -> dict[str, Any]:
     return {name: value for name, value in wanted.items() if start.get(name, value) != value}
 
 
-def _recordings(need: Need, panel: Panel) -> Iterator[Values]:
-    """The sliders to set for each press of Record."""
-    if knob := panel.controls.knobs.get(need.vary):
-        yield from ({knob.name: value} for value in _values_of(knob)[: need.records])
-    else:
-        yield from [{}] * need.records
+def _beyond_other_students(need: Need, panel: Panel) -> str:
+    """A line on what some other student could not find, or "" if all could."""
+    start = panel.controls.defaults | _moves_to(need, panel)
+    for number in OTHER_STUDENTS:
+        found = _search(need, panel, start | {"seed": seed_of(number)})
+        for sign in set(need.shows) - found.keys() - {"prediction"}:
+            return text("handout.not_for_all", what=text(f"requirements.find_{sign}"))
+    return ""
+
+
+def _search(need: Need, panel: Panel, start: Values) -> dict[str, list[Values]]:
+    """For each sign that moving one slider brings about, the sliders of the records that show it."""
+    wanted, view = set(need.shows) - {"prediction"}, panel.experiment
+    found: dict[str, list[Values]] = {}
+    if not (wanted and isinstance(view, SettingsView)):
+        return found
+    too_small: list[Values] = []  # the sliders of the runs so far that missed ε
+    for sliders in _moves(panel, start, held=need.settings):
+        signs = signs_of(train(view.data, apply(view.settings, {**start, **sliders})))
+        for sign in signs & wanted:
+            found.setdefault(sign, [sliders])
+        if "hidden" in sliders and "fewest" in wanted:
+            smaller = {**sliders, "hidden": sliders["hidden"] - 1}
+            if "missed" in signs:
+                too_small.append(sliders)
+            elif smaller in too_small:
+                found.setdefault("fewest", [smaller, sliders])
+        if wanted <= found.keys():
+            break
+    return found
+
+
+def _moves(panel: Panel, start: Values, held: Collection[str]) -> Iterator[Values]:
+    """Each value of one slider after another, and then the same with the next seeds."""
+    knobs = panel.controls.knobs
+    movable = [knob for name, knob in knobs.items() if name != "seed" and name not in held]
+    seeds: list[Values] = [{}]
+    if "seed" in knobs:
+        seeds = [{"seed": start["seed"] + step} for step in range(SEEDS_TRIED)]
+    for seed in seeds:
+        yield seed
+        for knob in movable:
+            yield from ({**seed, knob.name: value} for value in _values_of(knob))
 
 
 def _values_of(knob: Knob) -> list[Any]:
-    """All that the knob's control can be set to."""
+    """What the knob's control can be set to. A range is tried at each whole width."""
     if knob.choices:
         return list(knob.choices)
     if isinstance(knob.default, bool):
         return [False, True]
     stops = list(stops_of(knob, knob.default))
-    return [(stops[0], stop) for stop in stops] if isinstance(knob.default, tuple) else stops
+    if isinstance(knob.default, tuple):
+        return [(-stop, stop) for stop in stops if stop >= 0 and stop == int(stop)]
+    return stops

@@ -1,6 +1,7 @@
 """What a notebook's cells call to put something on the page."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 from types import ModuleType
 from typing import Any
@@ -16,11 +17,13 @@ from labkit.notebook.page.widgets import frame
 from labkit.notebook.panels.canvas import DRAWING, for_keeping, new_figure, pixels
 from labkit.notebook.panels.experiment import Experiment
 from labkit.notebook.panels.panel import Panel
+from labkit.notebook.panels.prediction import Prediction
 from labkit.notebook.panels.shelf import Shelf
 from labkit.notebook.records.sheets import APPENDIX
 from labkit.notebook.views.modes import ModesView
+from labkit.notebook.views.spread import SpreadView
 from labkit.notebook.views.sweep import SweepView
-from labkit.notebook.views.training import TrainingView
+from labkit.notebook.views.training import TrainingView, chosen_knobs
 from labkit.training.presets import PRESETS
 from labkit.training.settings import DEFAULTS, Settings, check_settings
 
@@ -34,14 +37,24 @@ def explore(
     name: str = "",
     presets: Sequence[str] = (),
     appendix: bool = False,
+    *,
+    seeds: int = 0,
+    predict: Prediction | None = None,
 ) -> Panel:
     """A panel that trains one network. `knobs` names the settings that get a slider.
 
-    Records belong to the panel's `name`. Seed 0 stands for the student's own first seed.
+    Records belong to the panel's `name`. Seed 0 stands for the student's own first seed. With
+    `seeds`, the picture is the run's learning curve over those of so many other seeds.
     """
+    if seeds:
+        sliders = chosen_knobs(knobs)
+        spread = partial(SpreadView, data, knobs=sliders, seeds=seeds)
+        return show_panel(lambda: spread(settings=_own(settings)), name, appendix, predict)
     check_names(presets, list(PRESETS))
     chosen = {f"presets.{preset}": PRESETS[preset] for preset in presets}
-    return show_panel(lambda: TrainingView(data, _own(settings), knobs, chosen), name, appendix)
+    return show_panel(
+        lambda: TrainingView(data, _own(settings), knobs, chosen), name, appendix, predict
+    )
 
 
 def explore_sweep(
@@ -94,10 +107,15 @@ def _own(settings: Settings) -> Settings:
     return settings.replace(seed=seed)
 
 
-def show_panel(make: Callable[[], Experiment], name: str, appendix: bool = False) -> Panel:
+def show_panel(
+    make: Callable[[], Experiment],
+    name: str,
+    appendix: bool = False,
+    predict: Prediction | None = None,
+) -> Panel:
     cell = dig(link.request(), "metadata", "cellId", kind=str)
     name = str(name) or cell or f"panel-{next(_unnamed)}"
-    return Panel(make(), name, appendix, remake=make).show()
+    return Panel(make(), name, appendix, make, predict).show()
 
 
 def check_names(names: Sequence[str], known: list[str]) -> None:

@@ -26,6 +26,7 @@ from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
 from labkit.notebook.panels.offer import Offer
+from labkit.notebook.panels.prediction import Prediction, PredictionBar
 from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
@@ -120,6 +121,7 @@ class Panel:
         name: str,
         appendix: bool = False,
         remake: Callable[[], Experiment] | None = None,
+        prediction: Prediction | None = None,
     ) -> None:
         self.name, self.appendix, self._remake = name, appendix, remake
         self._presses = self._answers = 0  # of Record
@@ -149,7 +151,9 @@ class Panel:
         ]
         self._offer = Offer(name)
         self._top = make(widgets.VBox)
+        self.prediction_bar = PredictionBar(name, prediction, self._try) if prediction else None
         self.widget = frame(
+            *([self.prediction_bar.widget] if self.prediction_bar else []),
             *(self._top, self.picture, self._hint, self.status),
             *(box(buttons, "labkit-buttons"), self._offer.widget),
             *(self.shelf.needs, self.shelf.widget),
@@ -157,6 +161,7 @@ class Panel:
         _panels[number := next(_ids)] = self
         self.widget.add_class(f"labkit-id-{number}")
         self._install(experiment)
+        self._check_knobs(prediction.trial if prediction else {})
 
     def show(self, *above: widgets.Widget) -> "Panel":
         """Display it in the running cell, with its first picture. The rest follows by itself."""
@@ -180,9 +185,15 @@ class Panel:
 
     def set(self, **values: Any) -> None:
         """Move sliders, as in `panel.set(eta=0.5)`."""
-        for name in values.keys() - self.controls.knobs.keys():
-            raise LabError("panel.unknown_knob", name=name, known=", ".join(self.controls.knobs))
+        self._check_knobs(values)
         self.controls.set(values)
+
+    def predict(self, expected: object) -> None:
+        """Type a prediction, and press Try it."""
+        if not self.prediction_bar:
+            raise LabError("panel.no_prediction")
+        self.prediction_bar.box.value = str(expected)
+        self.prediction_bar.try_it()
 
     def wait(self) -> None:
         """Until the result is finished and drawn, and every record is made."""
@@ -236,6 +247,17 @@ class Panel:
         self.touch = Touch(self._canvas, controls, self._undo)
         controls.set(controls.defaults | controls.usable(saved))
 
+    def _check_knobs(self, values: Values) -> None:
+        for name in values.keys() - self.controls.knobs.keys():
+            raise LabError("panel.unknown_knob", name=name, known=", ".join(self.controls.knobs))
+
+    def _try(self, trial: Values) -> None:
+        self._restart(trial)
+        self._later(self.shelf.refresh)  # whose outputs take the prediction into the notebook
+
+    def _withholds(self, values: Values) -> bool:
+        return bool(self.prediction_bar and self.prediction_bar.withholds(values))
+
     def _moved(self) -> None:
         self._moved_at = time.monotonic()
         WORKER.wake(self._work)
@@ -253,6 +275,9 @@ class Panel:
     def _click_record(self) -> None:
         if refusal := self.controls.refusal:
             self.notice.value = error_html(text("panel.not_recorded", reason=refusal))
+            return
+        if self._withholds(self.controls.values):
+            self.notice.value = error_html(text("panel.withheld"))
             return
         session.logbook()  # without the plugin, this is where a newly saved cover is seen
         required = session.required()
@@ -277,18 +302,27 @@ class Panel:
             if self._to_record:
                 self._go_on_recording()
             moved = not self._drawn or self._drawn[0] != values
+            withheld = self._withholds(values)
             if not closed:
-                self._follow(values, moved)
+                set_class(self.picture, "labkit-withheld", withheld)
+                if withheld:
+                    self._withhold()
+                else:
+                    self._follow(values, moved)
             unrest = self._moved_at + STILL - time.monotonic()
             if unrest <= 0 and values is not self._kept and not closed:
                 self._keep_sliders(values)
-            busy = self._to_record or not (closed or self._at_rest(values))
+            busy = self._to_record or not (closed or withheld or self._at_rest(values))
             return BREATH * moved if busy else unrest if unrest > 0 else None
         except Exception as failure:  # nothing else would show it
             self._show_failure(failure)
             self.notice.value, self._stop.disabled = "", True
             self._job, self._drawn = None, ()
             return 0 if self._chores or self._to_record else None
+
+    def _withhold(self) -> None:
+        self._job, self._drawn, self._stop.disabled = None, (), True
+        self.status.value = f"<b>{inert(text('panel.withheld'))}</b>"
 
     def _keep_sliders(self, values: Values) -> None:
         self._kept = values
@@ -378,8 +412,9 @@ class Panel:
         presets = job.experiment.presets.items()
         preset = next((k for k, v in presets if self.controls.defaults | dict(v) == values), "")
         canvas = self._canvas if job.experiment is self.experiment else Canvas(job.experiment)
+        predicted = self.prediction_bar.made_for(values) if self.prediction_bar else ""
         made = recording.record(
-            self.name, job, values, canvas, student, preset, self.appendix, keep
+            self.name, job, values, canvas, student, preset, self.appendix, keep, predicted
         )
         if made:
             news = "panel.recorded_stopped" if made.stopped else "panel.recorded"

@@ -41,6 +41,7 @@ def record(
     preset: str = "",
     appendix: bool = False,
     keep: Callable[[Entry], None] = keep,
+    predicted: str = "",
 ) -> Record | None:
     """Work that was stopped keeps its settings, its picture and how far it got, but no result.
 
@@ -50,6 +51,8 @@ def record(
     with noting_keys() as keys:
         shown = experiment.shown(values)
         results = {} if job.stopped else experiment.results(values, result)
+        if results and predicted:
+            results = results | {text("panel.prediction"): predicted}
     if not (results or job.stopped):
         return None
     made = Record(
@@ -71,7 +74,9 @@ def record(
         stopped=job.stopped,
     )
     if not job.stopped:
-        runs = experiment.runs(result)
+        runs, signs = experiment.runs(result), set(experiment.signs(values, result))
+        if predicted:
+            signs.add("prediction")
         kept = [
             _keep_data(panel, data, keep) for data in {r.data.digest: r.data for r in runs}.values()
         ]
@@ -84,7 +89,7 @@ def record(
             curve=experiment.curve(values, result),
             details=experiment.details(values, result),
             runs=[save_run(run) for run in runs],
-            signs=sorted(experiment.signs(values, result)),
+            signs=sorted(signs),
         )
     # What cannot be read back must fail now, in the student's sight.
     keep(from_json(_as_saved(to_json(made))))

@@ -19,8 +19,9 @@ NOTE_VALUES: dict[str, Any] = {
     "data": dict[str, Any],
     "declined": list[str],
     "verdict": dict[str, str],
+    "prediction": str,
 }
-NOTE_FORMATS = {"declined": 3, "verdict": 3}  # the other kinds are as they were in format 1
+NOTE_FORMATS = {"declined": 3, "verdict": 3, "prediction": 3}  # the others are of format 1
 COLUMNS = ("shown", "results")  # saved as pairs, since Jupyter sorts the keys of an object
 _fields = cache(get_type_hints)
 

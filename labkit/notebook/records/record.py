@@ -15,7 +15,7 @@ FORMAT = 3
 CURVE_POINTS = 150
 FIRST_EPOCHS = 3  # few enough that every honest machine computes the same errors
 # The experiments of `lk.explore`, `lk.explore_sweep` and `lk.explore_modes`.
-SINGLE, SWEEP, MODES = VIEWS = ("training_view", "sweep_view", "modes_view")
+SINGLE, SPREAD, SWEEP, MODES = VIEWS = ("training_view", "spread_view", "sweep_view", "modes_view")
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,7 @@ class Note:
     "overlay"   the ids of the records whose curves `figure` shows
     "data"      Dataset.to_json(); the id is "data-" and the digest
     "declined"  the ids of the records that were offered to this file, and not wanted
+    "prediction" what the student expected of the panel's trial, before they saw it
     "verdict"   a check's status and message, and the code's digest; `panel` names the exercise
     """
 

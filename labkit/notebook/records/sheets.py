@@ -7,7 +7,7 @@ from dataclasses import replace
 from labkit.messages import text
 from labkit.notebook.records.appendix import appendix, representative
 from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import SINGLE, SWEEP, Column, Picture, Record, Table
+from labkit.notebook.records.record import SINGLE, SPREAD, SWEEP, Column, Picture, Record, Table
 
 APPENDIX = "final_weights"  # the panel name of the report's appendix
 SYMBOLS = {  # which stand for these headings in the captions of the report
@@ -69,7 +69,7 @@ def _worth_a_figure(records: list[Record], overlaid: bool, unmet: set[str]) -> l
     if not overlaid:
         return records
     # A lesson's own panel shows more than its curve, and the appendix's network is asked about.
-    kept = [chosen] if chosen.appendix or chosen.experiment != SINGLE else []
+    kept = [chosen] if chosen.appendix or chosen.experiment not in (SINGLE, SPREAD) else []
     return kept + [record for record in records if record.finished and not record.curve]
 
 

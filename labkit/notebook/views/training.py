@@ -20,6 +20,7 @@ from labkit.training.loops import ready
 from labkit.training.progress import GLANCE_SECONDS
 from labkit.training.run import Run
 from labkit.training.settings import EPOCH_STOPS, KNOBS, Settings, check_name, check_settings
+from labkit.training.signs import RUN_SIGNS, signs_of
 from labkit.training.trainer import train_steps
 
 MAIN_KNOBS = ("eta", "alpha", "max_epochs", "epsilon", "init", "hidden", "seed", "mode")
@@ -29,6 +30,13 @@ ALWAYS_SHOWN = (*MAIN_KNOBS, "reduce")
 
 def _layer(k: int) -> str:
     return f"hidden{k + 1}" if k else "hidden"
+
+
+def chosen_knobs(knobs: Sequence[str] | None) -> Sequence[str]:
+    """The names that `lk.explore` was given: several, one, or None for the main ones."""
+    if knobs is None:
+        return MAIN_KNOBS
+    return [knobs] if isinstance(knobs, str) else knobs
 
 
 def settings_knobs(settings: Settings, names: Iterable[str]) -> list[Knob]:
@@ -72,6 +80,8 @@ def kept_curve(run: Run) -> Curve:
 class RunView(Experiment):
     """An experiment whose result is one run of BP."""
 
+    signs_offered = RUN_SIGNS
+
     def describe(self, values: Values, result: Run) -> str:
         return result.why()
 
@@ -86,6 +96,9 @@ class RunView(Experiment):
 
     def curve(self, values: Values, result: Run) -> Curve:
         return kept_curve(result)
+
+    def signs(self, values: Values, result: Run) -> set[str]:
+        return signs_of(result)
 
     def runs(self, result: Run) -> list[Run]:
         return [result]
@@ -133,8 +146,7 @@ class TrainingView(SettingsView, RunView):
     ) -> None:
         # A preset may move only what the student can see, so its settings get knobs too.
         moved = [name for changes in presets.values() for name in changes]
-        chosen = MAIN_KNOBS if knobs is None else [knobs] if isinstance(knobs, str) else knobs
-        super().__init__(data, settings, [*chosen, *moved])
+        super().__init__(data, settings, [*chosen_knobs(knobs), *moved])
         self.presets = {
             label: {
                 knob.name: knob.default

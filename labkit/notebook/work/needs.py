@@ -9,8 +9,10 @@ from labkit.messages import LabError, text
 from labkit.notebook.ipynb import dig
 from labkit.notebook.records.record import Record
 from labkit.training.settings import KNOBS
+from labkit.training.signs import RUN_SIGNS
 
 SWEPT_VALUES = 3  # fewer show no trend
+SIGNS = (*RUN_SIGNS, "fewest", "prediction", "cure1", "cure2", "cure3")  # that a need may ask for
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Need:
     sweep: str = ""
     seeds: int = 0
     same_start: str = ""  # the panel from whose initial weights it must start
+    shows: Sequence[str] = ()  # each of these signs must be on one of the records
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,14 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
         have = _different(series, need.vary)
         count = text("requirements.values", factor=_name(need.vary), count=have, least=need.records)
     else:
-        have = len(good)
+        # Each sign counts as one of the records. Any that are needed beyond those may show anything.
+        unfound = [sign for sign in need.shows if not _is_shown(sign, good)]
+        found = len(need.shows) - len(unfound)
+        have = found + min(need.records - len(need.shows), max(len(good) - found, 0))
         count = text("requirements.records", count=have, least=need.records)
+        if unfound:
+            wanted = (text(f"requirements.find_{sign}") for sign in unfound)
+            count += " " + text("requirements.to_find", what=text("records.semicolon").join(wanted))
     if have >= need.records:
         return Standing(need.records, need.records, [])
     reasons = [
@@ -60,6 +69,25 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
         if faults[record.id]
     ]
     return Standing(have, need.records, [count, *reasons[-2:]])
+
+
+def _is_shown(sign: str, records: Sequence[Record]) -> bool:
+    if sign != "fewest":
+        return any(sign in record.signs for record in records)
+    # Only a pair of records shows this, and they must differ in nothing but one hidden node.
+    trained = [record for record in records if _settings(record)]
+    too_few = [record for record in trained if "missed" in record.signs]
+    return any(
+        _nodes(enough) == _nodes(smaller) + 1
+        and _held(enough, "hidden") == _held(smaller, "hidden")
+        for enough in trained
+        if "reached" in enough.signs
+        for smaller in too_few
+    )
+
+
+def _nodes(record: Record) -> int:
+    return sum(_settings(record)["hidden"])
 
 
 def faults_in(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from labkit.messages.wording import listed
 from labkit.notebook.records.student import SETUP_ARGUMENTS
 from labkit.notebook.work.cells import cells_of
 from labkit.notebook.work.cover_design import CoverDesign, argument_for
-from labkit.notebook.work.needs import Need
+from labkit.notebook.work.needs import SIGNS, Need
 from labkit.notebook.work.required import PARTS, Aim, HandPart, Required
 from labkit.notebook.work.versions import (
     HANDED_OUT,
@@ -199,7 +199,7 @@ def _need(
 ) -> Need:
     """A bare number asks for any records; a table asks for finished ones, and says of what."""
     given = line if isinstance(line, dict) else {"records": line, "finished": False}
-    defaults: dict[str, Any] = vars(Need(finished=True)) | {"prescribed": False}
+    defaults: dict[str, Any] = vars(Need(finished=True)) | {"prescribed": False, "shows": []}
     need: dict[str, Any] = defaults | _table(path, panel, given, defaults)
     if type(need["records"]) is not int or need["records"] < 0:
         raise LabError("requirements.file_count", path=path, name=panel, value=need["records"])
@@ -208,6 +208,11 @@ def _need(
     for key, known in (("vary", KNOBS), ("sweep", KNOBS), ("same_start", panels)):
         if need[key]:
             _table(path, panel, {need[key]: None}, known)
+    shows = [_typed(path, f"{panel}.shows", sign, str) for sign in need["shows"]]
+    need["shows"] = tuple(_table(path, f"{panel}.shows", dict.fromkeys(shows), SIGNS))
+    need["records"] = max(need["records"], len(need["shows"]))
+    if need["shows"] and need["vary"]:
+        raise LabError("requirements.file_shows_and_vary", path=path, name=panel)
     wanted = vars(_changed(path, panel, prescribed, need["settings"]))
     free = {"seed", need["vary"], need["sweep"]}
     names = need["settings"].keys() | (wanted.keys() - free if need.pop("prescribed") else set())
