@@ -109,7 +109,7 @@ def test_a_right_report_on_the_guides_course_earns_100(
     assert model.partition("\n")[0] in desk.models[column]
     assert [item.points for item in desk.rubric(column)] == [5, 5] and all(desk.models.values())
     for student in desk.queue:
-        assert student.findings == []
+        assert not student.findings
         for column in desk.course.questions:
             form = {"do": "direct", "who": handle(student), "column": column, "value": "10"}
             act(desk, form | {"place": "here", "request": json.dumps(form)})
