@@ -235,7 +235,7 @@ def notebook(source: Path, lang: str, solved: bool = False) -> NotebookNode:
     teachers = nbformat.v4.new_notebook(cells=cells, metadata=metadata, nbformat_minor=5)
     if solved:
         return teachers
-    required = read_required()
+    required = read_required(course=TEACHERS)  # which know the new panels first
     students, _ = clean(teachers, {}, f"{source.stem}.ipynb", about, required)
     if trials := _trials(teachers):
         students["metadata"]["labkit"]["trials"] = trials
@@ -279,7 +279,7 @@ def main(arguments: list[str] | None = None) -> int:
         chosen += matching
 
     stale = False
-    for source, lang, folder in product(chosen, LANGUAGES, (TEACHERS, NOTEBOOKS)):
+    for folder, source, lang in product((TEACHERS, NOTEBOOKS), chosen, LANGUAGES):
         path = folder / lang / f"{source.stem}.ipynb"
         content = nbformat.writes(notebook(source, lang, solved=folder == TEACHERS)) + "\n"
         if not options.check:

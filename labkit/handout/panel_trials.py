@@ -31,8 +31,8 @@ def try_panels(unwritten: Collection[str]) -> None:
     asked = {name: need for name, need in needs.items() if need.records}
     panels = {panel.name: panel for panel in open_panels() if panel.name not in unwritten}
     faults, notes = [], []
-    for panel in panels.values():
-        panel.stop()
+    for each in panels.values():
+        each.stop()
     for name, need in asked.items():
         panel = panels.get(name)
         if panel and _is_own_puzzle(need, panel):
@@ -57,8 +57,8 @@ def meet(need: Need, panel: Panel) -> None:
     """Make the records that the need asks for, as far as the panel's controls allow."""
     start = panel.controls.defaults | _moves_to(need, panel)
     presses: list[Values] = []
-    for sliders in _search(need, panel, start).values():
-        presses += [each for each in sliders if each not in presses]
+    for found in _search(need, panel, start).values():
+        presses += [sliders for sliders in found if sliders not in presses]
     if panel.prediction_bar:
         panel.predict("?")
         presses.append(panel.prediction_bar.prediction.trial)
@@ -98,7 +98,7 @@ def _beyond_other_students(need: Need, panel: Panel) -> str:
 
 
 def _search(need: Need, panel: Panel, start: Values) -> dict[str, list[Values]]:
-    """For each sign that moving one slider brings about, the sliders of the records that show it."""
+    """For each sign that moving one slider brings about, the sliders of its records."""
     wanted, view = set(need.shows) - {"prediction"}, panel.experiment
     found: dict[str, list[Values]] = {}
     if not (wanted and isinstance(view, SettingsView)):

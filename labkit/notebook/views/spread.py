@@ -27,7 +27,7 @@ from labkit.training.trainer import train_steps
 MOST_SEEDS = 100
 VERDICTS = ("early", "reached", "unstable", "slow", "missed")  # the first that holds is shown
 OWN: dict[str, Any] = {"color": plots.colour(0), "lw": 2.2, "zorder": 4}
-OTHERS = plots.tint(GREY, 0.45)
+OTHERS: Any = plots.tint(GREY, 0.45)
 
 
 class Spread(NamedTuple):

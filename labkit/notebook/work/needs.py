@@ -53,7 +53,7 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
         have = _different(series, need.vary)
         count = text("requirements.values", factor=_name(need.vary), count=have, least=need.records)
     else:
-        # Each sign counts as one of the records. Any that are needed beyond those may show anything.
+        # Each sign counts as one record. Any records that are needed beyond those may be plain.
         unfound = [sign for sign in need.shows if not _is_shown(sign, good)]
         found = len(need.shows) - len(unfound)
         have = found + min(need.records - len(need.shows), max(len(good) - found, 0))
