@@ -29,6 +29,7 @@ class Knob:
     choices: Mapping[Any, str] = field(default_factory=dict)  # value → key of the catalogue
     view_only: bool = False  # it changes the picture, but nothing needs computing again
     drawn: bool = False  # no control: strokes set it, to nested tuples of numbers
+    lottery: bool = False  # a button: each press sets it to a new random whole number
     # What may be typed: whatever `check(name, value)` accepts, or else a value within `limits`,
     # or else one within the slider's range.
     check: Callable[[str, Any], object] | None = None

@@ -11,7 +11,7 @@ from labkit.messages import LANGUAGES, text
 from labkit.notebook.page import session
 from labkit.notebook.panels.experiment import END
 from labkit.notebook.panels.panel import Panel
-from labkit.notebook.panels.sliders import Slider, written
+from labkit.notebook.panels.sliders import Lottery, Slider, written
 from labkit.notebook.records.student import Student, setup_cells, with_cover
 from lessons import build
 
@@ -51,7 +51,11 @@ def moves(control):
 def has_effect(panel, name, start, before):
     """Each move must raise no error, and one of them must change the finished picture or words."""
     changed = before is None
-    for widget, value in moves(panel.controls.each[name]):
+    if isinstance(control := panel.controls.each[name], Lottery):
+        panel.set(**start)
+        control.widget.click()
+        return shown(panel, patient=True) != before
+    for widget, value in moves(control):
         panel.set(**start)
         if name == "step":
             shown(panel, patient=True)

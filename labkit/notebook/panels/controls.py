@@ -12,7 +12,7 @@ from labkit.messages import LabError, text
 from labkit.notebook.ipynb import Json
 from labkit.notebook.page.widgets import box, button, make, reveal
 from labkit.notebook.panels.experiment import END, Experiment, Values
-from labkit.notebook.panels.sliders import Choice, Slider
+from labkit.notebook.panels.sliders import Choice, Lottery, Slider
 from labkit.training.knob import Knob
 
 
@@ -36,7 +36,10 @@ class Controls:
         self._stepping = threading.RLock()  # the worker and the page both move the step's slider
         self.each = {knob.name: self._control(knob) for knob in knobs if not knob.drawn}
         others = [control.widget for name, control in self.each.items() if name != "step"]
-        self.widgets = [box(others, "labkit-controls")]
+        buttons = [widget for widget in others if isinstance(widget, widgets.Button)]
+        self.widgets = [box([w for w in others if w not in buttons], "labkit-controls")]
+        if buttons:
+            self.widgets.insert(0, box(buttons, "labkit-buttons"))
         if "step" in self.knobs:
             self.widgets.append(self._stepper(experiment.pace))
 
@@ -101,7 +104,9 @@ class Controls:
                 if not self._play.playing:
                     self._play.value = step
 
-    def _control(self, knob: Knob) -> Slider | Choice:
+    def _control(self, knob: Knob) -> Slider | Choice | Lottery:
+        if knob.lottery:
+            return Lottery(knob, partial(self._moved, knob.name))
         if knob.name == "step":
             knob = replace(knob, default=0, high=0, limits=(0, END))
         kind = Choice if knob.choices or isinstance(knob.default, bool) else Slider

@@ -1,6 +1,7 @@
 """A knob's control. A number gets a slider, and beside it a box that holds its exact value."""
 
 import math
+import random
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -11,10 +12,11 @@ import ipywidgets as widgets
 
 from labkit.messages import LabError, text
 from labkit.messages.numbers import read_number
-from labkit.notebook.page.widgets import box, make, set_class
+from labkit.notebook.page.widgets import box, button, make, set_class
 from labkit.training.knob import Knob
 
 ROUND_VALUES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # in each decade of a log slider
+TICKETS = range(10**8, 10**9)  # the values of a lottery's knob
 
 
 def stops_of(knob: Knob, value: Any) -> Sequence[Any]:
@@ -155,3 +157,15 @@ class Choice:
 
     def show(self, value: Any) -> None:
         self.value = self.widget.value = value
+
+
+class Lottery:
+    """A button that draws a new random number at each press."""
+
+    refusal = None
+
+    def __init__(self, knob: Knob, changed: Callable[[Any], None]) -> None:
+        self.widget = button(text(knob.label), lambda: changed(random.choice(TICKETS)))
+
+    def show(self, value: Any) -> None:
+        """The number means nothing to a reader, so the button never changes."""

@@ -1,0 +1,174 @@
+"""The panel: examine a failed training, name its cause, and cure it with that cause's slider."""
+
+from collections.abc import Collection, Hashable, Iterator
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+
+from labkit.course.clinic import picture
+from labkit.course.clinic.cases import OWN_CASES, find_case, is_cured, trained
+from labkit.course.clinic.causes import CAUSES, HEALTHY
+from labkit.messages import text
+from labkit.notebook.page import session
+from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.training.knob import Knob
+from labkit.training.loops import ready
+from labkit.training.run import Run
+from labkit.training.settings import KNOBS
+
+EXTRA = 0  # in the menu of cases: the one that "Another case" gave
+UNNAMED = ""  # in the menu of causes
+
+CASE_LABELS = {number: f"clinic.case_{number}" for number in OWN_CASES}
+CASE = Knob("case", "clinic.case", 1, choices=CASE_LABELS | {EXTRA: "clinic.extra"})
+CAUSE_LABELS = {name: f"clinic.cause_{name}" for name in CAUSES}
+CAUSE = Knob("cause", "clinic.cause", UNNAMED, choices={UNNAMED: "clinic.unnamed"} | CAUSE_LABELS)
+ANOTHER = Knob("another", "clinic.another", 0, lottery=True)
+GUESSES = Knob("guesses", "clinic.guesses", (), drawn=True, view_only=True)
+
+
+class Guess(NamedTuple):
+    """A cause that was named. The knob `guesses` lists them, each once, in order."""
+
+    first_seed: int  # the student's
+    number: int  # the case's
+    cause: str
+
+
+class Treatment(NamedTuple):
+    untreated: Run
+    run: Run  # with the slider as it stands
+
+
+def _number(values: Values) -> int:
+    """The number of the case on show."""
+    return values["another"] if values["case"] == EXTRA else values["case"]
+
+
+def _guesses(values: Values) -> list[Guess]:
+    return [Guess(*guess) for guess in values["guesses"]]
+
+
+def _chosen_case(before: Values, after: Values) -> Values:
+    """The button goes to its extra case, which is forgotten on going back to one of the three."""
+    if after["another"] and after["another"] != before["another"]:
+        return {"case": EXTRA}
+    if after["case"] != EXTRA:
+        return {"another": 0}
+    return {}
+
+
+def _idle_sliders(named: str) -> dict[str, Any]:
+    """The sliders of all the other causes, each at the value that changes nothing."""
+    sliders = (cause.slider for name, cause in CAUSES.items() if name != named)
+    return {slider.name: slider.default for slider in sliders}
+
+
+class Diagnose(Experiment):
+    """Its result is a `Treatment`, or None while that is being worked out."""
+
+    key = "diagnose"
+    title = "clinic.title"
+    knobs = (CASE, CAUSE, *(cause.slider for cause in CAUSES.values()), ANOTHER, GUESSES)
+    size = (9.2, 3.4)
+    signs_offered = tuple(f"cure{number}" for number in OWN_CASES)
+
+    def __init__(self) -> None:
+        self.first_seed = session.student_seed()
+
+    def adjust(self, before: Values, after: Values) -> Values:
+        case = _chosen_case(before, after)
+        after = {**after, **case}
+        named = self._named_cause(before, after)
+        # Reset and Load bring a shorter list, so the guesses from before are always kept.
+        guesses = [*_guesses(before), *_guesses(after)]
+        if named:
+            guesses.append(Guess(self.first_seed, _number(after), named))
+        own = (tuple(guess) for guess in guesses if guess.first_seed == self.first_seed)
+        return {**case, **_idle_sliders(named), "cause": named, "guesses": (*dict.fromkeys(own),)}
+
+    def _named_cause(self, before: Values, after: Values) -> str:
+        """A cause that was named for one case is not carried over as a guess at another."""
+        if any(guess.first_seed != self.first_seed for guess in _guesses(after)):
+            return UNNAMED  # the values were saved under another student number
+        if after["cause"] != before["cause"]:
+            return after["cause"]
+        for name, cause in CAUSES.items():  # code can move a slider that is out of sight
+            slider = cause.slider
+            if after[slider.name] not in (before[slider.name], slider.default):
+                return name
+        if Guess(self.first_seed, _number(after), after["cause"]) in _guesses(after):
+            return after["cause"]
+        return UNNAMED
+
+    def hidden_knobs(self, values: Values) -> Collection[str]:
+        return _idle_sliders(values["cause"]).keys()
+
+    def compute(self, values: Values) -> Iterator[Treatment | None]:
+        case = yield from find_case(self.first_seed, _number(values))
+        run = case.failed
+        if cause := CAUSES.get(values["cause"]):
+            run = yield from trained(cause.treat(run.settings, values[cause.slider.name]))
+        yield Treatment(case.failed, run)
+
+    def subject(self) -> Hashable:
+        return type(self)
+
+    def layout(self, values: Values, result: Treatment | None) -> int:
+        """The epochs that the learning curve has room for."""
+        return max(HEALTHY.max_epochs, result.run.epochs if result else 0)
+
+    def frame(self, figure: Figure, values: Values, result: Treatment | None) -> picture.Views:
+        return picture.frame(figure, self.layout(values, result))
+
+    def draw(self, axes: picture.Views, values: Values, result: Treatment | None) -> None:
+        if result:
+            picture.draw(axes, result.run, result.untreated)
+
+    def progress(self, values: Values, result: Treatment | None) -> str:
+        return text("panel.working" if ready() else "views.compiling")
+
+    def describe(self, values: Values, result: Treatment) -> str:
+        run = result.run
+        facts = {"epochs": run.epochs, "error": run.error, "epsilon": run.settings.epsilon}
+        if not values["cause"]:
+            return text("clinic.says_unnamed", **facts)
+        facts["cure"] = _cure(values, result)
+        if is_cured(run):
+            return text("clinic.says_cured", cause=CAUSE.show(values["cause"]), **facts)
+        if run.settings == result.untreated.settings:
+            return text("clinic.says_untreated", **facts)
+        return text("clinic.says_failed", **facts)
+
+    def shown(self, values: Values) -> dict[str, str]:
+        return {text(CASE.label): CASE.show(values["case"])}
+
+    def results(self, values: Values, result: Treatment) -> dict[str, str]:
+        named = (guess.cause for guess in _guesses(values) if guess.number == _number(values))
+        run = result.run
+        key = "clinic.cured" if is_cured(run) else "clinic.failed"
+        return {
+            text(GUESSES.label): " → ".join(CAUSE.show(cause) for cause in named) or "–",
+            text("clinic.cure"): _cure(values, result) if values["cause"] else "–",
+            text("clinic.result"): text(key, epochs=run.epochs, error=run.error),
+        }
+
+    def signs(self, values: Values, result: Treatment) -> Collection[str]:
+        if values["case"] in OWN_CASES and is_cured(result.run):
+            return [f"cure{values['case']}"]
+        return []
+
+    def runs(self, result: Treatment) -> list[Run]:
+        return [result.run]
+
+
+def _cure(values: Values, result: Treatment) -> str:
+    """What the slider did. Only a cure reveals the setting, as it was and as it now is."""
+    cause = CAUSES[values["cause"]]
+    if not is_cured(result.run):
+        amount = cause.slider.show(values[cause.slider.name])
+        return text(f"clinic.tried_{values['cause']}", amount=amount)
+    knob = KNOBS[cause.setting]
+    was = knob.show(getattr(result.untreated.settings, knob.name))
+    now = knob.show(getattr(result.run.settings, knob.name))
+    return text("clinic.changed", setting=text(knob.label), was=was, now=now)
