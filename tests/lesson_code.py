@@ -19,7 +19,7 @@ class Lesson:
         self.panels = {}
         quiet = {
             name: getattr(lk, name)
-            for name in ("Settings", "HANDOUT", "prescribed", "load", "split")
+            for name in ("Settings", "HANDOUT", "Prediction", "prescribed", "load", "split")
         }
         quiet |= dict.fromkeys(["explore", "explore_sweep", "explore_modes"], self._note)
         quiet |= {"train": lk.train, "check": lambda _: None, "student_seed": lambda: seed}

@@ -18,27 +18,25 @@ ANSWERS = {
     "en": "{number}, question {index}: with $\\eta = 0.{index}$ $E$ falls **steadily**.",
     "zh": "学号 {number} 对第 {index} 题的分析：取 $\\eta = 0.{index}$ 时，误差 $E$ **平稳**下降。",
 }
-# With `solved=True`, these moves meet all that required.toml asks of the report.
-COMPLETE = {
-    "eta": [{"eta": eta} for eta in (0.01, 0.1, 3)],
-    "alpha": [{"alpha": alpha} for alpha in (0, 0.9, 0.99)],
-    "epochs": [{"max_epochs": limit} for limit in (30, 300, 3000)],
-    "epsilon": [{"epsilon": goal} for goal in (0.1, 0.03, 0.003)],
-    "init": [{"init": (-size, size)} for size in (0, 1, 10)],
-    "hidden": [{"hidden": nodes} for nodes in (2, 4, 16)],
-    "modes": [{"reduce": "sum"}, {"reduce": "mean"}],
-}
+# As `moves`, with `solved=True`, this has all done that required.toml asks of the report.
+COMPLETE = "complete"
 RECORD_ALL = """
-import gc
-from labkit.notebook.panels.panel import Panel
-panels = {p.name: p for p in gc.get_referrers(Panel) if isinstance(p, Panel)}
-for name, moves in %r.items():
-    for values in moves:
-        panels[name].set(**values)
-        panels[name].record()
+import sys
+sys.path.append({tests!r})
+from cures import cure_all
+from labkit.handout.panel_trials import meet
+from labkit.notebook.page import session
+from labkit.notebook.panels.panel import open_panels
+panels, moves = {{panel.name: panel for panel in open_panels()}}, {moves!r}
 for name, panel in panels.items():
-    if %r and name not in %r:
-        panel.record()
+    if moves == "complete" and name == "diagnosis":
+        cure_all(panel)
+    elif moves == "complete":
+        meet(session.required().needs[session.desk.lesson][name], panel)
+    else:
+        for values in moves.get(name, [{{}}] if {record_all} else []):
+            panel.set(**values)
+            panel.record()
     panel.stop()
     assert not panel.error, (name, panel.error)
 """
@@ -70,7 +68,8 @@ def finish(
             cell.source = ANSWERS[lang].format(number=number, index=index)
         elif "exercise" in tags and solved:
             cell.source = re.sub(r" *### \w+ SOLUTION\n", "", solutions[cell.id])
-    notebook.cells.append(nbformat.v4.new_code_cell(RECORD_ALL % (moves, record_all, list(moves))))
+    work = RECORD_ALL.format(tests=str(Path(__file__).parent), moves=moves, record_all=record_all)
+    notebook.cells.append(nbformat.v4.new_code_cell(work))
     run(notebook, folder)
     notebook.cells.pop()
     save(notebook, path)

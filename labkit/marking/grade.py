@@ -30,7 +30,7 @@ from labkit.marking.mark.results import Result, result_of
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
-from labkit.notebook.work.versions import UNNUMBERED
+from labkit.notebook.work.versions import UNNUMBERED, labkits_edition
 from labkit.training.progress import progress_bar
 
 EXPORTED = Path(STORE, "exported.json")  # hashes of the latest gradebook, and its totals
@@ -152,9 +152,14 @@ def _read_class(
         items = intake.read(source, [path for path in others if path.is_relative_to(source)])
     else:
         items = intake.read_kept()
+    required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
+    usual = mode([intake.summaries[digest].other_edition for digest in required] or [0])
+    is_chosen = ledger["setting"] or orphan or given.get("edition") or given.get("course")
+    if usual and not is_chosen and labkits_edition(usual):
+        # A new folder takes the edition that most of its reports have.
+        return _read_class(output, paths, given | {"edition": usual}, exports, run)
     covers = [summary.number for summary in intake.summaries.values() if summary.number]
     roster = read_roster(roster_file, covers) if roster_file else Roster({}, {}, [])
-    required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
     for digest in progress_bar(text("grading.progress_running"), required):
         intake.judge(digest, run)
 

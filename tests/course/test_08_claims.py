@@ -3,7 +3,6 @@
 What a student reads must hold for 98 of them. The model answers speak of medians and shares.
 """
 
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -17,9 +16,11 @@ import labkit as lk
 from labkit.core.backprop import sample_errors
 from labkit.core.neuron import ACTIVATIONS, decide
 from labkit.course.report import own_network
+from labkit.training.signs import signs_of
 from labkit.training.stop import Stop
 
-LESSON = Lesson(REPORT, "samples", "base", "task1", "task1-two", "task3", "modes", "eta", "epochs")
+LESSON = Lesson(REPORT, "samples", "base", "task1", "task1-two", "task3", "modes", "eta")
+SEARCHES = Lesson(REPORT, "samples", "base", "eta", "alpha", "stopping", "init", "hidden")
 
 
 def runs(panel="eta", **changes):
@@ -49,19 +50,46 @@ def base():
     return runs()
 
 
-def test_the_table_of_settings_is_what_the_panels_use():
-    rows = re.findall(r"^\| (.*) \| (.*) \| (.*) \|$", LESSON.sources["tasks"], re.M)[1:]
-    for column, panel in (1, "task1"), (2, "eta"):
-        s = LESSON.panels[panel][1]
-        assert [row[column].replace("−", "-") for row in rows] == [
-            *(str(s.hidden[0]), f"{s.eta:g}", f"{s.alpha:g}", f"{s.max_epochs:,}"),
-            *(f"{s.reduce}, {s.epsilon:g}", "uniform on ({:g}, {:g})".format(*s.init)),
-            {"hard": "0 and 1", "soft": "0.1 and 0.9"}[s.targets] + f" ({s.targets} targets)",
-            "standardised: each feature scaled to mean 0, standard deviation 1"
-            if s.standardize
-            else "as given",
-            "shuffled each epoch" if s.shuffle else "as given",
-        ]
+def signs_at(panel, *moves):
+    """For each student, the signs of the runs that those moves give in that panel."""
+    each = [SEARCHES.runs(panel, len(STUDENTS), **move) for move in moves]
+    return [set().union(*map(signs_of, own)) for own in zip(*each, strict=True)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("panel", "sign", "moves"),
+    [
+        ("eta", "slow", [{"eta": 0.003}]),
+        ("eta", "reached", [{"eta": eta} for eta in (0.1, 0.2, 0.3)]),
+        ("eta", "unstable", [{"eta": eta} for eta in (2, 3, 5)]),
+        ("alpha", "unstable", [{"alpha": alpha} for alpha in (0.97, 0.98, 0.99)]),
+        ("stopping", "missed", [{"max_epochs": 30}]),
+        ("stopping", "early", [{"epsilon": 0.1}]),
+        ("init", "saturated", [{"init": (-10, 10)}]),
+        ("init", "reached", [{"init": (-size, size)} for size in (0.5, 1, 2)]),
+        ("hidden", "missed", [{"hidden": 2}]),
+        ("hidden", "reached", [{"hidden": nodes} for nodes in (8, 10, 12)]),
+    ],
+)
+def test_each_student_can_find_what_is_asked_for_with_the_slider_alone(panel, sign, moves):
+    assert all(sign in signs for signs in signs_at(panel, *moves))
+
+
+@pytest.mark.slow
+def test_a_run_is_not_called_what_it_is_not():
+    nearly_all(signs == {"missed", "slow"} for signs in signs_at("eta", {"eta": 0.003}))
+    nearly_all("slow" not in signs for signs in signs_at("eta", {"eta": 3}, {"eta": 10}))
+    nearly_all("unstable" in signs for signs in signs_at("eta", {"eta": 10}))
+    stuck = signs_at("init", {"init": (0.5, 0.5)}, {"hidden": 2})
+    nearly_all("unstable" not in signs for signs in stuck)
+    nearly_all("saturated" not in signs for signs in signs_at("init", {"init": (-3, 3)}))
+
+
+@pytest.mark.slow
+def test_the_fewest_nodes_are_usually_five_or_six():
+    reaches = np.array([reached(runs(hidden=nodes)) for nodes in range(1, 9)])
+    assert np.isin(reaches.argmax(axis=0) + 1, [5, 6]).mean() > 0.75
 
 
 @pytest.mark.parametrize(("target", "least"), [([1, 0, 0], 0.25), ([0], 0.125)])
@@ -98,7 +126,9 @@ def test_two_classes_take_about_800_epochs():
 def test_the_base_settings_converge_and_twice_the_effective_rate_nearly_halves_the_epochs(base):
     nearly_all(reached(base))
     assert median(base, "epochs") == approx(700, rel=0.1)
-    assert median(runs(eta=0.4, alpha=0.8), "epochs") == approx(400, rel=0.1)
+    for alpha, epochs in (0.8, 700), (0.9, 400):
+        each = SEARCHES.runs("alpha", len(STUDENTS), alpha=alpha)
+        assert median(each, "epochs") == approx(epochs, rel=0.1)
 
 
 @pytest.mark.slow
@@ -117,7 +147,7 @@ def test_ten_times_the_effective_rate_is_not_ten_times_as_fast(base, changes):
 
 
 def test_the_stopping_rules_cut_one_path(base):
-    short, long = (runs("epochs", max_epochs=limit) for limit in (30, 1000))
+    short, long = (runs(epsilon=0, max_epochs=limit) for limit in (30, 1000))
     for each in zip(short, runs(epsilon=0.1), base, long, strict=True):
         for a, b in pairwise(sorted(each, key=lambda run: run.epochs)):
             assert np.array_equal(a.errors, b.errors[: a.epochs + 1])

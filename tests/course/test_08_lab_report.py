@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 from student import COMPLETE, REPORT, finish
 
 import labkit as lk
 from labkit.notebook.export.export import export
+from labkit.notebook.work.needs import measure
 from labkit.notebook.work.reading import read_work
 from labkit.notebook.work.required_file import required_in
 from labkit.notebook.work.tasks import missing
@@ -51,16 +53,28 @@ def test_a_teachers_own_table_carries_through_and_only_real_work_earns_the_marks
     assert missing(work, required) == []
 
     records = work.logbook.records()
-    digests = {run["data"] for r in records if r.panel != "task1-two" for run in r.runs}
+    digests = {
+        run["data"] for r in records if r.panel not in ("task1-two", "diagnosis") for run in r.runs
+    }
     assert digests == {lk.load(tmp_path / "table1.csv").digest}
     export(path, "html", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(expected in page for expected in ("5-4-4", "5-4-1", "类3"))
     assert page.rindex("momentum_step") > page.rindex("程序代码")
 
-    # Record pressed three times on each panel, with nothing moved and no code written
-    idle = [r for r in records if r.number == 1 and r.panel != "own-network"] * 3
-    found = [required.standing(REPORT, panel, idle) for panel in required.needs[REPORT]]
-    share = sum(each.have for each in found) / sum(each.need for each in found)
-    assert share <= 0.7
-    assert share * required.weights["experiments"] <= sum(required.weights.values()) / 4
+
+@pytest.mark.slow
+def test_pressing_record_everywhere_earns_at_most_35_for_experiments(tmp_path):
+    path = finish(tmp_path)
+    needs, records = required_in(tmp_path).needs[REPORT], read_work(path).logbook.records() * 3
+    found = [measure(needs, panel, records) for panel in needs]
+    assert len(needs) == len({record.panel for record in records}) <= 12
+    assert 0 < sum(each.have for each in found) / sum(each.need for each in found) <= 0.35
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_finished_report_has_at_most_twelve_pages(tmp_path, lang):
+    path = finish(tmp_path, lang, solved=True, moves=COMPLETE)
+    assert missing(read_work(path), required_in(tmp_path)) == []
+    assert len(PdfReader(export(path, "pdf").path).pages) <= 12

@@ -21,7 +21,8 @@ from labkit.notebook.page import session
 from labkit.notebook.panels.panel import Panel
 
 NAMES = [exercise.name for exercise in EXERCISES]
-SOLVED = "\n".join(Lesson(REPORT).sources[name] for name in NAMES).replace("lk.check", "id")
+WRITTEN = [source for name, source in Lesson(REPORT).sources.items() if name in NAMES]
+SOLVED = "\n".join(WRITTEN).replace("lk.check", "id")
 TABLE = lk.load("table1")
 
 LISTS_AND_LOOPS = """

@@ -201,7 +201,7 @@ def test_run_all_goes_on_past_the_cells_that_a_students_slip_can_break(small):
 
 
 def test_a_notebook_names_its_edition(small):
-    assert build.notebook(small, "zh").metadata.labkit.edition == 2
+    assert build.notebook(small, "zh").metadata.labkit.edition == 3
 
 
 def test_hints_fold_away(small):

@@ -347,6 +347,17 @@ def test_a_course_whose_exercises_or_requirements_cannot_be_done_is_refused(teac
     assert "'mine'" in said and "'movable'" not in said
 
 
+def test_a_search_that_no_slider_can_end_is_refused(teacher, editing):
+    with (teacher / "required.toml").open("a", encoding="utf-8") as file:
+        file.write('mine = { shows = ["missed", "saturated"] }\nfair = { shows = ["saturated"] }\n')
+    panel = "lk.explore(lk.load('iris'), lk.Settings(max_epochs=9), [{!r}], {!r})".format
+    with editing(teacher / LESSON) as nb:
+        nb.add(nb.cells[-2], panel("alpha", "mine"), code=True)
+        nb.add(nb.cells[-2], panel("init", "fair"), code=True)
+    said = refusal_of(teacher)
+    assert "'mine'" in said and text("requirements.find_saturated") in said and "'fair'" not in said
+
+
 def test_an_exercise_with_a_copied_tag_and_no_trials_is_refused(teacher, editing):
     with editing(teacher / LESSON) as nb:
         unchecked = "def twice(x):\n    raise NotImplementedError\nlk.check(twice)"

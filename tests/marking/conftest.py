@@ -63,7 +63,7 @@ def handed_in(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def report(tmp_path_factory):
-    """Makes a report with one of the 31 records, and an answer to the question that it is for.
+    """Makes a report with one of the 23 records, and an answer to the question that it is for.
 
     Reports of one student and `take` have the very same record.
     """
@@ -76,7 +76,7 @@ def report(tmp_path_factory):
                 (folder / "table1.csv").write_text(table, encoding="utf-8")
             with chdir(folder):
                 data = lk.load("table1")
-            settings = lk.Settings(max_epochs=50, seed=7 * preset)
+            settings = lk.Settings(max_epochs=50, epsilon=0.2, seed=7 * preset)
             panel = lk.explore(data, settings, ["eta", "seed"], "eta")
             panel.record()
             panel.stop()

@@ -36,8 +36,8 @@ def test_a_copy_works_without_the_submissions_and_the_roster_in_either_language(
     assert main(["grade", "-o", str(assistant.out), "--lang", "zh"]) == 0
     rows = assistant.rows().values()
     assert [(row["班级"], row["实验记录"], row["提交情况"]) for row in rows] == [
-        ("一班", 3.2, "已提交"),
-        ("二班", 3.2, "已提交"),
+        ("一班", 4.3, "已提交"),
+        ("二班", 4.3, "已提交"),
     ]
     assert "It falls." in assistant.page().show()
 
@@ -130,7 +130,7 @@ def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
     rules.write_text("[weights]\nanswers = 1\n[notebooks.01_neuron]\n", encoding="utf-8")
     monkeypatch.setattr(pinning, "LABKITS_COURSE", other)
     teacher.grade()
-    assert teacher.rows()["0001"]["Total"] == 33.3
+    assert teacher.rows()["0001"]["Total"] == 33.7
 
 
 def test_a_bad_roster_is_refused_before_any_submission_is_read(teacher, monkeypatch):

@@ -24,7 +24,7 @@ def test_last_years_report_with_a_new_cover_waits_until_the_teacher_has_looked(
     office.look()
     with speaking("zh"):
         office.grade()
-    assert pdfs == [("0002", "33.3", "")]
+    assert pdfs == [("0002", "33.7", "")]
     office.put("a.ipynb", report())  # new evidence: the records are a classmate's
     office.grade()
     assert not office.released()

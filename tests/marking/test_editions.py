@@ -54,7 +54,7 @@ def test_an_old_gradebook_of_another_course_is_not_marked_by_a_guess(old, tmp_pa
 
 def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old, pdfs):
     old.book.unlink()
-    assert "--edition 1" in old.grade()
+    assert "--edition 1" in old.grade(edition=3)
     old.mark("0001", 8)
     old.grade()
     row = old.rows()["0001"]
@@ -64,6 +64,11 @@ def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old,
     assert page.show("student").count("Student A on 08-") == 11
     old.grade(edition=1)
     assert old.rows()["0001"]["Experiments"] == 12.5
+
+
+def test_a_new_folder_takes_the_edition_of_its_reports(old):
+    old.book.unlink()
+    assert "Edition: 1" in old.grade() and old.rows()["0001"]["Experiments"] == 12.5
 
 
 def test_a_folder_that_pinned_no_edition_takes_that_of_its_reports(old):
@@ -85,4 +90,4 @@ def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, repo
         office.grade()
     (office.out / "ledger.db").unlink()
     office.grade()
-    assert office.rows()["0001"]["Total"] == 33.3
+    assert office.rows()["0001"]["Total"] == 33.7

@@ -272,6 +272,6 @@ def test_the_commands_keep_the_language_that_the_folder_began_with(office, repor
     assert main(["fill", str(office.out), str(office.roster("0001,Student A"))]) == 0
     filled = (office.out / "roster-filled.csv").read_text(encoding="utf-8")
     assert (
-        filled == '学号,姓名,"实验成绩"\n0001,Student A,33.3'
+        filled == '学号,姓名,"实验成绩"\n0001,Student A,33.7'
         and "已填写 1 人" in capsys.readouterr().out
     )

@@ -49,7 +49,7 @@ def test_a_pdf_is_made_again_only_when_its_mark_changes(graded, pdfs):
     assert graded.book.read_bytes() == saved
     graded.mark("0001", 9, "Good")
     graded.grade()
-    assert pdfs == [("0001", "33.3", "Good"), ("0001", "37.3", "Good")]
+    assert pdfs == [("0001", "33.7", "Good"), ("0001", "37.7", "Good")]
 
 
 @pytest.mark.parametrize("mark", [None, 85, "good"])
@@ -100,10 +100,10 @@ def test_a_student_whose_file_has_vanished_keeps_their_marks_and_gets_their_pdf(
     (graded.inbox / "a.ipynb").unlink()
     graded.grade()
     row = graded.rows()["0001"]
-    assert (row["Experiments"], row["08-step-size"]) == (3.2, 8) and "no longer" in row[
+    assert (row["Experiments"], row["08-step-size"]) == (4.3, 8) and "no longer" in row[
         "Submission"
     ]
-    assert pdfs == [("0001", "33.3", "Good")]
+    assert pdfs == [("0001", "33.7", "Good")]
 
 
 def test_marks_that_were_typed_for_one_copy_do_not_go_to_a_newer_answer(graded, report, pdfs):
@@ -131,7 +131,7 @@ def test_marks_follow_their_questions_when_the_list_changes(graded, tmp_path, pd
     with graded.editing() as (_, cell):
         cell("0001", "08-new").value = 8
     graded.grade(course=path.parent)
-    assert pdfs == [("0001", "33.3", "")]
+    assert pdfs == [("0001", "33.7", "")]
     graded.grade(forget=["course"])
     assert graded.rows()["0001"][Q] == 1
 
@@ -144,7 +144,7 @@ def test_only_labkits_exact_headings_are_read(graded, pdfs):
         book.active["Z1"], book.active["Z2"] = "Comments (private)", "Copied?"
         book.active.delete_rows(3)
     assert graded.grade().count("was not found") == 1
-    assert pdfs == [("0001", "33.3", "Good")] and len(graded.rows()) == 2
+    assert pdfs == [("0001", "33.7", "Good")] and len(graded.rows()) == 2
 
 
 def test_a_mark_that_was_typed_and_given_in_the_page_is_a_doubt(graded, pdfs):
@@ -156,7 +156,7 @@ def test_a_mark_that_was_typed_and_given_in_the_page_is_a_doubt(graded, pdfs):
     assert "10 [1+2+3] here, but 2" in graded.grade() and not pdfs
     page.settle("0001", "conflict", "resolve", "theirs")
     graded.grade()
-    assert pdfs == [("0001", "9.3", "")]
+    assert pdfs == [("0001", "9.7", "")]
 
 
 def test_the_same_edit_of_a_later_export_counts_again(graded):
@@ -222,7 +222,7 @@ def test_an_open_gradebook_is_left_alone_and_what_is_saved_in_it_counts(graded, 
     graded.page().do("direct", value="0")
     lock(False)
     graded.grade()
-    assert [mark for _, mark, _ in pdfs] == ["21.3", "33.3", "29.3"] and len(graded.rows()) == 3
+    assert [mark for _, mark, _ in pdfs] == ["21.7", "33.7", "29.7"] and len(graded.rows()) == 3
     assert [path.name for path in graded.out.glob("*.xlsx")] == ["gradebook.xlsx"]
 
 
@@ -262,7 +262,7 @@ def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs)
     graded.grade()
     late(graded, report)
     graded.grade()
-    assert pdfs == [("0001", "33.3", "")] and list(graded.out.glob("marked/0001*"))
+    assert pdfs == [("0001", "33.7", "")] and list(graded.out.glob("marked/0001*"))
 
 
 @pytest.mark.parametrize(
@@ -346,7 +346,7 @@ def test_a_penalty_comes_off_the_total_and_is_named_on_the_cover(graded, pdfs):
     with graded.editing() as (_, cell):
         cell("0001", "Penalty").value = cell("0002", "Penalty").value = 10
     graded.grade()
-    assert pdfs[0] == ("0001", "23.3", "Late\nPenalty: 10 taken off the total.")
+    assert pdfs[0] == ("0001", "23.7", "Late\nPenalty: 10 taken off the total.")
     assert pdfs[1][1] == "0"
 
 
@@ -375,7 +375,7 @@ def test_a_total_that_points_at_the_teachers_own_column_counts_from_then_on(grad
     graded.grade()
     rules = "[weights]\nexperiments = 1\n[notebooks.08_lab_report]\neta = 20\n"
     (graded.out / "required.toml").write_text(rules, encoding="utf-8")
-    assert "Experiments changed since the last run (2): 0001 (3.2 → 5)" in graded.grade()
+    assert "Experiments changed since the last run (2): 0001 (4.3 → 5)" in graded.grade()
     assert [row["Total"] for row in graded.rows().values()] == [32, 5]
 
 
@@ -416,7 +416,7 @@ def test_the_pdfs_are_packed_for_one_upload_and_stay_until_they_are_made_again(
     assert len(office.released()) == 2 and (office.out / "marked.zip").exists()
     with speaking("zh"):
         office.grade()
-    assert [(number, mark) for number, mark, _ in pdfs[2:]] == [("0002", "37.3")]
+    assert [(number, mark) for number, mark, _ in pdfs[2:]] == [("0002", "37.7")]
 
 
 def test_a_second_run_reads_only_what_is_new(graded, report, monkeypatch):

@@ -78,7 +78,7 @@ def test_each_bad_file_is_listed_with_its_reason_and_the_rest_are_marked(office,
     listed = {number: why for kind, number, why in office.problems() if kind == "unreadable"}
     for name, (_, reason) in bad.items():
         assert listed[name[:4]].startswith(name) and reason in listed[name[:4]]
-    assert office.rows()["0001"]["Experiments"] == 3.2  # 1 of 31
+    assert office.rows()["0001"]["Experiments"] == 4.3  # 1 of 23
     assert not list(tmp_path.parent.glob(NOTEBOOK)) and not list(tmp_path.rglob(NOTEBOOK))
 
 
@@ -141,7 +141,7 @@ def test_an_answer_and_its_record_survive_what_students_do_to_cells(office, repo
             del cell["id"]
     office.put("a.ipynb", work)
     office.grade()
-    assert office.rows()["0001"]["Experiments"] == 3.2
+    assert office.rows()["0001"]["Experiments"] == 4.3
     page = office.page().show()
     assert page.count("My own words.") == page.count("<img") == 1
 
@@ -151,7 +151,7 @@ def test_only_the_teachers_list_of_required_work_counts(office, report, tmp_path
     office.put("0001-Student A.zip", office.zipped({NOTEBOOK: report(), "required.toml": b"x"}))
     office.put("required.toml", (rules % 1).encode())
     office.grade()
-    assert office.rows()["0001"]["Experiments"] == 3.2
+    assert office.rows()["0001"]["Experiments"] == 4.3
     (office.out / "required.toml").write_text(rules % 2, encoding="utf-8")
     office.grade()
     assert office.rows()["0001"]["Total"] == 50
@@ -215,5 +215,5 @@ def test_a_class_that_is_read_by_several_processes_comes_out_the_same(office, si
     office.put("0005.ipynb", b"{")
     with speaking("zh"):
         office.grade()
-    assert [row["实验记录"] for row in office.rows().values()] == [3.2] * 4 + [None]
+    assert [row["实验记录"] for row in office.rows().values()] == [4.3] * 4 + [None]
     assert "不是完整的 Jupyter 笔记本" in office.problems()[0][2]

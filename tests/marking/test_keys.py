@@ -114,7 +114,7 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         page.get_by_label("Comment on the cover").press_sequentially("很好")
         page.get_by_label("Penalty", exact=True).fill("2")
         press(page, "Enter")
-        expect(page.locator("output")).to_have_text("35.3")
+        expect(page.locator("output")).to_have_text("35.7")
         press(page, "l")
         page.get_by_role("button", name="Make the PDFs").click()
         expect(page.locator(".report")).to_contain_text("ready: 1")

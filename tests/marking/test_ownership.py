@@ -139,8 +139,8 @@ def assert_is_li_sis(office, pdfs):
     rows = office.rows()
     assert list(rows) == ["0001", "0002"]
     assert [rows["0001"][key] for key in (Q, "Comment", "Experiments", "File")] == [None] * 4
-    assert [rows["0002"][key] for key in (Q, "Comment", "Total")] == [8, "Good", 33.3]
-    assert pdfs == [("0002", "33.3", "Good")] and office.released() == ["0002-李四.pdf"]
+    assert [rows["0002"][key] for key in (Q, "Comment", "Total")] == [8, "Good", 33.7]
+    assert pdfs == [("0002", "33.7", "Good")] and office.released() == ["0002-李四.pdf"]
 
 
 def test_marks_follow_work_that_is_given_to_another_student_in_the_page(mistaken, pdfs):

@@ -24,7 +24,7 @@ def test_a_copied_record_and_answer_are_facts_about_both_and_cost_neither_a_mark
     assert "word for word, are in the work of 0001 Student A" in office.page().show(
         "student", "0002"
     )
-    assert {row["Experiments"] for row in office.rows().values()} == {3.2}
+    assert {row["Experiments"] for row in office.rows().values()} == {4.3}
 
 
 @pytest.mark.parametrize("partners", ["student a", "王五、0001", "王五和Student A"])

@@ -94,6 +94,7 @@ def pin(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, bytes], int]:
     """The course's files, and its edition. labkit's own lessons go in en/ and zh/."""
+    edition = edition or (_edition_of_course(folder) if folder else None)
     ours = versions.labkits_edition(edition) if edition else LABKITS_COURSE
     if not ours:
         raise LabError("grading.no_such_edition", edition=edition)
@@ -112,6 +113,14 @@ def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, by
     own_reports = [name for name in files if name.startswith(f"{REPORT}-")]
     report = files[own_reports[0] if own_reports else f"en/{REPORT}-en.ipynb"]
     return files, versions.edition_of(json.loads(report))
+
+
+def _edition_of_course(folder: Path) -> int | None:
+    """That of the teacher's notebooks, or else the one that their list names."""
+    if notebooks := versions.notebooks_of(folder).values():
+        return mode(map(versions.edition_of, notebooks))
+    named = read_required(folder / REQUIRED).edition if (folder / REQUIRED).exists() else None
+    return None if named == versions.UNNUMBERED else named
 
 
 def _teachers_files(folder: Path) -> dict[str, bytes]:

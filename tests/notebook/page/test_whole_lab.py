@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 from browser import Lab, expect
+from cures import cures_of
 from pypdf import PdfReader
 from releases import unpacked
-from student import COMPLETE
 
 import labkit as lk
 from labkit.messages import set_language, text
@@ -20,6 +20,15 @@ from lessons import build
 pytestmark = pytest.mark.slow
 REPORT = "08_lab_report.ipynb"
 COVER = {"name": "张喆", "number": "0012345", "department": "EE", "group": "1", "date": "1 May"}
+# What that student's searches find. A string is a prediction, which moves the sliders itself.
+MOVES = {
+    "eta": [{"eta": eta} for eta in (0.003, 0.1, 3)],
+    "alpha": ["about 350", {"alpha": 0.99}],
+    "stopping": [{"max_epochs": 30}, {"max_epochs": 3000, "epsilon": 0.1}],
+    "init": ["no better", {"init": (-10, 10)}, {"init": (-1, 1)}],
+    "modes": [{"reduce": "sum"}, {"reduce": "mean"}],
+    "unseen": [{}, "both rise"],
+}
 
 
 def press(cell, key):
@@ -34,13 +43,34 @@ def retype(lab, cell_id, source):
 
 def record(lab, name, values):
     cell = lab.cell(f"08-{name}")
+    if isinstance(values, str):
+        cell.locator(".labkit-prediction input").click()
+        lab.page.keyboard.type(values)
+        press(cell, "panel.try_it")
+        expect(cell.locator(".labkit-prediction input")).to_be_hidden()
+        values = {}
     for knob, value in values.items():
-        if isinstance(value, str):
+        if knob in ("case", "cause"):
+            cell.locator(f".labkit-knob-{knob} select").select_option(label=value)
+        elif isinstance(value, str):
             cell.get_by_role("button", name=text(f"settings.choice_{value}"), exact=True).click()
         else:
             lab.type_number(cell, knob, written(value))
     press(cell, "panel.record")
     return cell
+
+
+def moves_of(number):
+    """With the two sizes of network and the three cures that this student would find."""
+    base = lk.Settings(max_epochs=3000, epsilon=0.01, seed=seed_of(number))
+    sizes = range(1, 17)
+    fewest = next(
+        n for n in sizes if lk.train(lk.load("table1"), base.replace(hidden=n)).stop == "epsilon"
+    )
+    return MOVES | {
+        "hidden": [{"hidden": fewest - 1}, {"hidden": fewest}],
+        "diagnosis": cures_of(number),
+    }
 
 
 def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_path):
@@ -64,10 +94,10 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
         expect(lab.cell("08-checklist")).to_contain_text(text("handin.hand_in"))
         assert lab.cell("08-task1").locator(".labkit-panel").bounding_box()["height"] < 600
 
-        made = []
+        made, moves = [], moves_of(COVER["number"])
         for name in required_in(folder).needs[REPORT.removesuffix(".ipynb")]:
             needs = lab.cell(f"08-{name}").locator(".labkit-needs")
-            for number, values in enumerate(COMPLETE.get(name, [{}]), start=1):
+            for number, values in enumerate(moves.get(name, [{}]), start=1):
                 expect(needs).not_to_have_text("")
                 cell = record(lab, name, values)
                 expect(cell).to_contain_text(text("panel.recorded", number=number))
@@ -103,10 +133,15 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
     records = lk.records(elsewhere / REPORT)
     assert [record.panel for record in records] == [name for name, _ in made]
     for record_, (_, values) in zip(records, made, strict=True):
+        if isinstance(values, str):
+            assert values in record_.results.values()
+        if isinstance(values, str) or record_.panel == "diagnosis":
+            continue
         assert {knob: getattr(record_.settings, knob) for knob in values} == {
             knob: (value,) if knob == "hidden" else value for knob, value in values.items()
         }
-    assert {record.settings.seed for record in records if record.runs} == {seed_of("0012345")}
+    own_seeds = {r.settings.seed for r in records if r.runs and r.panel != "diagnosis"}
+    assert own_seeds == {seed_of("0012345")}
     assert b"vnd.jupyter.widget" not in (elsewhere / REPORT).read_bytes()
 
     shutil.rmtree(folder)

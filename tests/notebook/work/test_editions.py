@@ -65,5 +65,5 @@ def test_the_reports_questions_keep_their_ids():
 def test_todays_notebooks_say_their_edition_and_have_the_same_ids_in_both_languages():
     notebooks = notebooks_of(LABKITS_COURSE)
     for (lesson, _), nb in notebooks.items():
-        assert read_work(nb).edition == 2
+        assert read_work(nb).edition == 3
         assert [c["id"] for c in nb["cells"]] == [c["id"] for c in notebooks[lesson, "en"]["cells"]]

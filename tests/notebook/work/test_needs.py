@@ -9,10 +9,13 @@ import labkit as lk
 from labkit.messages import speaking
 from labkit.notebook.records.record import Record, save_run
 from labkit.notebook.work.required_file import read_required
+from labkit.notebook.work.versions import labkits_edition
 from labkit.training.trainer import Training
 
 TABLE, BASE, BATCH = lk.load("table1"), lk.Settings(), lk.HANDOUT.replace(mode="batch")
-REQUIRED = read_required()
+REQUIRED = read_required(
+    labkits_edition(2) / "required.toml"
+)  # it has every kind of setting's need
 _ids = count()
 
 
