@@ -38,6 +38,13 @@ def test_negating_everything_flips_every_output_off_the_line():
     assert np.array_equal(negated, np.where(net == 0, 1, -output))
 
 
+def test_a_larger_threshold_slides_the_line_in_the_arrows_direction():
+    arrow = np.array([1, 1.5])
+    for theta, length in (0, 0), (1.3, 0.4), (2.6, 0.8):
+        x1, x2 = length * arrow
+        assert "exactly on the line" in Trial("neuron_line", theta=theta, x1=x1, x2=x2).words
+
+
 def test_the_model_answers_weights_fire_exactly_on_and_above_the_asked_line():
     _, output = nets_and_outputs(w1=-1, w2=1, theta=1)
     assert list(output > 0) == [point["x2"] >= point["x1"] + 1 for point in POINTS]
@@ -76,6 +83,13 @@ def test_the_slopes_agree_with_finite_differences(name, f):
     for net in np.linspace(-6, 6, 25):
         expected = f(net), (f(net + 1e-5) - f(net - 1e-5)) / 2e-5
         assert Trial("activations", net=net).result[name] == pytest.approx(expected, abs=1e-9)
+
+
+def test_at_a_net_input_of_5_less_than_3_percent_of_the_logistics_slope_is_left():
+    trial = Trial("activations", "lesson01.saturation")
+    assert trial.values["net"] == 5
+    assert trial.columns["logistic f′"].startswith("0.0066")
+    assert trial.words.endswith("slope is 2.66% of its largest.")
 
 
 def test_the_neuron_that_is_less_wrong_is_corrected_19_times_faster():
@@ -118,6 +132,16 @@ def test_the_model_answers_gates_work_and_only_for_their_own_table():
     for gate, built in product(weights, repeat=2):
         assert (rows_right(gate, *weights[built]) == 4) == (gate == built)
     assert Trial("gates", w1=1, w2=1, theta=1.5).words.endswith("is 0.35 from the line.")
+
+
+def test_any_and_becomes_or_by_a_lower_threshold_and_nand_by_a_change_of_signs():
+    weights, thresholds = (0.5, 1, 2, 3), np.arange(0.25, 3, 0.5)  # no line touches a corner
+    settings = product(weights, weights, thresholds)
+    ands = [setting for setting in settings if rows_right("and", *setting) == 4]
+    assert len(ands) > 5
+    for w1, w2, theta in ands:
+        assert any(rows_right("or", w1, w2, lower) == 4 for lower in thresholds[thresholds < theta])
+        assert rows_right("nand", -w1, -w2, -theta) == 4
 
 
 def test_the_student_has_to_build_each_gate():

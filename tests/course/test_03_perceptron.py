@@ -66,6 +66,11 @@ def test_small_steps_take_long_to_undo_a_start_that_is_large_and_bad():
     nearly_all(verdicts)
 
 
+def test_from_a_random_start_a_small_eta_takes_more_updates_for_most_students():
+    pairs = zip(steps("lesson03.far_start"), steps(eta=LARGEST, start=5), strict=True)
+    assert np.mean([len(small.updates) > len(large.updates) for small, large in pairs]) > 0.5
+
+
 @pytest.mark.parametrize("x", [0.35, 0.42, 0.5, 0.57, 0.65])
 def test_the_updates_grow_as_the_gap_closes_and_never_end_without_one(x):
     for gap, low, high in (0.5, 5, 9), (0.1, 70, 130), (0.05, 300, 500):
@@ -195,6 +200,13 @@ def test_xor_goes_round_the_model_answers_four_weights():
     trial = Trial("perceptron_steps", "lesson03.cycle", **XOR)
     assert trial.result.weights[1:].tolist() == 5 * cycle
     assert not trial.result.weights[trial.values["step"]].any()
+
+
+def test_the_first_panel_set_to_xor_is_back_at_its_start_every_four_updates():
+    for run in steps(data="xor"):
+        assert len(run.updates) == 400
+        assert not run.weights[::4].any()
+        assert run.wrong.any(axis=1).all()
 
 
 def test_in_batch_mode_the_updates_of_xor_cancel():

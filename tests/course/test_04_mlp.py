@@ -1,5 +1,6 @@
 """What lesson 04, its presets and its model answers say that the student will see."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -11,8 +12,9 @@ from scipy.special import expit
 
 from labkit.course.lesson04 import cells as _cells
 from labkit.course.lesson04 import curves as _curves
-from labkit.course.lesson04 import staircase, truth_table
+from labkit.course.lesson04 import hidden_views, staircase, truth_table
 from labkit.course.lesson04.curve_trained import staircase_error
+from labkit.training.problem import count_weights
 
 CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
@@ -34,6 +36,37 @@ def solved_within_three_seeds(preset=None, **moved):
         yield any(trial.result.wrong == 0 for trial in tries)
 
 
+@cache
+def on_the_rings(nodes):
+    """Each student's trained network, with that many hidden nodes."""
+    return [trial.result for trial in trials("hidden_views", 100, first=nodes)]
+
+
+def window(points=60):
+    """A square grid over the plane that the panel of hidden nodes shows, a point to a row."""
+    side = np.linspace(*hidden_views.WINDOW, points)
+    return np.array(list(product(side, side)))
+
+
+def inner_region_is_closed(run):
+    """Whether the inner ring's class keeps away from the edge of the picture."""
+    points = window()
+    edge = points[np.abs(points).max(axis=1) == hidden_views.WINDOW[1]]
+    return bool(np.all(run.predict(edge) == 1))
+
+
+def edges_in_view(run):
+    """How many hidden nodes change their sign somewhere in the picture."""
+    maps = run.activations(window())[1]
+    return np.sum((maps.min(axis=0) < 0) & (maps.max(axis=0) > 0))
+
+
+def is_straight(points, fires):
+    """Whether one line has the points that fire on one side, and the others on the other."""
+    wrong_side = np.where(fires, -1, 1)[:, None] * np.c_[np.ones(len(points)), points]
+    return linprog(np.zeros(3), wrong_side, -np.ones(len(points)), bounds=(None, None)).success
+
+
 def gap(trial):
     return float(trial.columns["Largest gap"])
 
@@ -47,6 +80,17 @@ def test_the_forward_panel_shows_a_network_of_17_weights_and_its_true_outputs():
         assert second.all()
         assert trial.columns["Weights"] == str(first.size + second.size) == "17"
         assert trial.working[-1].endswith(f"= {expected[1]:.3f}")
+
+
+def test_a_3_4_3_network_has_31_weights_and_each_further_hidden_node_adds_7():
+    assert [count_weights((3, hidden, 3)) for hidden in (4, 5, 6)] == [31, 38, 45]
+
+
+def test_one_input_changes_every_hidden_node_and_every_output():
+    pairs = zip(trials("forward_steps", 100), trials("forward_steps", 100, x1=-1), strict=True)
+    for before, after in pairs:
+        (_, old), (_, new) = before.result, after.result
+        assert np.all(np.hstack(old[1:]) != np.hstack(new[1:]))
 
 
 def test_a_record_of_an_unfinished_pass_gives_only_the_outputs_that_are_drawn():
@@ -123,6 +167,21 @@ def test_an_and_of_half_planes_is_always_convex():
         assert shape(trial) == "convex"
 
 
+def test_five_votes_of_five_give_a_convex_region_and_four_do_not():
+    assert shape(Trial("line_votes", lines=5, needed=5)) == "convex"
+    assert shape(Trial("line_votes", lines=5, needed=4)) == "in one piece, but not convex"
+
+
+@pytest.mark.parametrize(
+    ("weight_b", "theta", "column"),
+    [(1, 0.5, [0, 1, 1, 1]), (1, 1.5, [0, 0, 0, 1]), (-1, 0.5, [0, 0, 1, 0])],
+    ids=["A or B", "A and B", "A but not B"],
+)
+def test_the_output_node_combines_the_polygons_as_a_gate(weight_b, theta, column):
+    weights = Trial("two_polygons", weight_b=weight_b, theta=theta).result.weights
+    assert fire(CORNERS, weights[-1:]).ravel().tolist() == column
+
+
 @pytest.mark.parametrize(
     ("panel", "preset", "said", "pieces", "outside"),
     [
@@ -150,13 +209,49 @@ def test_the_words_on_a_region_agree_with_its_pixels(panel, preset, said, pieces
 
 def test_three_hidden_nodes_enclose_the_inner_ring_within_three_seeds_and_four_at_once():
     nearly_all(solved_within_three_seeds(first=3))
-    nearly_all(trial.result.wrong == 0 for trial in trials("hidden_views", 100))
+    nearly_all(run.wrong == 0 for run in on_the_rings(4))
+
+
+def test_three_hidden_nodes_fail_from_about_one_seed_in_ten():
+    assert 5 <= sum(run.wrong > 0 for run in on_the_rings(3)) <= 15
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_fewer_hidden_nodes_never_enclose_it(nodes):
-    assert all(trial.result.wrong > 0 for trial in trials("hidden_views", 100, first=nodes))
+    assert all(run.wrong > 0 for run in on_the_rings(nodes))
+    assert not any(inner_region_is_closed(run) for run in on_the_rings(nodes))
+
+
+@pytest.mark.parametrize("nodes", [3, 4])
+def test_a_network_that_gets_the_rings_right_has_closed_the_inner_region(nodes):
+    nearly_all(run.wrong > 0 or inner_region_is_closed(run) for run in on_the_rings(nodes))
+
+
+@pytest.mark.slow
+def test_one_hidden_node_gives_a_straight_boundary():
+    points = window(15)
+    assert all(is_straight(points, run.predict(points) == 1) for run in on_the_rings(1))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("nodes", [1, 2, 3])
+def test_every_hidden_nodes_edge_crosses_its_map_while_none_is_spare(nodes):
+    nearly_all(edges_in_view(run) == nodes for run in on_the_rings(nodes))
+
+
+def test_of_four_hidden_nodes_the_spare_one_may_have_its_edge_outside_its_map():
+    assert {edges_in_view(run) for run in on_the_rings(4)} == {3, 4}
+
+
+@pytest.mark.slow
+def test_on_the_spirals_only_the_second_hidden_layer_has_edges_that_bend():
+    points, verdicts = window(15), []
+    for trial in trials("hidden_views", 100, "lesson04.spirals_deep"):
+        _, first, second, _ = trial.result.activations(points)
+        assert all(is_straight(points, node > 0) for node in first.T)
+        verdicts.append(not all(is_straight(points, node > 0) for node in second.T))
+    nearly_all(verdicts)
 
 
 @pytest.mark.parametrize(("turn", "apart"), [(0, 0.7), (90, 0.4), (35, 0.55)])
