@@ -22,8 +22,9 @@ class Lesson:
             for name in ("Settings", "HANDOUT", "prescribed", "load", "split")
         }
         quiet |= dict.fromkeys(["explore", "explore_sweep", "explore_modes"], self._note)
-        quiet |= {"train": lk.train, "check": lambda _: None, "student_seed": lambda: seed}
-        quiet |= dict.fromkeys(["demo", "samples", "settings_table"], lambda *_, **__: None)
+        quiet |= {"train": lk.train, "student_seed": lambda: seed}
+        silenced = ["check", "demo", "samples", "settings_table"]
+        quiet |= dict.fromkeys(silenced, lambda *_, **__: None)
         self.names = {"np": np, "lk": SimpleNamespace(**quiet)}
         self.sweep = cache(self._sweep)
         for cell in cells:

@@ -42,7 +42,7 @@ def typing(monkeypatch, keys):
 def test_init_fills_in_what_is_missing_and_never_overwrites_work(tmp_path):
     folder = tmp_path / "张 三" / "实验 (1)"
     assert main(["init", str(folder), "--lang", "en"]) == 0
-    assert len(list(folder.glob("0?_*.ipynb"))) == 9
+    assert len(list(folder.glob("0?_*.ipynb"))) == 10
     for name in (REPORT, "table1.csv", "required.toml"):
         (folder / name).write_bytes(b"mine")
     (folder / "01_neuron.ipynb").unlink()

@@ -33,7 +33,7 @@ def test_the_wheel_has_the_notebooks_the_data_and_the_server_extension(unpacked,
     subprocess.run(
         [sys.executable, "-c", code, unpacked], cwd=tmp_path, env=environment, check=True
     )
-    assert len(list(tmp_path.glob("work/*.ipynb"))) == 9
+    assert len(list(tmp_path.glob("work/*.ipynb"))) == len(build.sources())
     assert list(unpacked.glob("*.data/data/etc/jupyter/jupyter_server_config.d/labkit.json"))
     (plugin,) = unpacked.glob("*.data/data/share/jupyter/labextensions/labkit")
     assert (plugin / "package.json").exists() and (plugin / "static/entry.js").exists()

@@ -10,18 +10,18 @@ ROOT = Path(__file__).parents[2]
 RUN = """
 import labkit as lk
 from lessons import build
-cells = build.notebook(build.LESSONS / "09_slope.md", "zh").cells
-(panel,) = (eval(cell.source) for cell in cells if cell.id == "09-slope")
+cells = build.notebook(build.LESSONS / "10_slope.md", "zh").cells
+(panel,) = (eval(cell.source) for cell in cells if cell.id == "10-slope")
 panel.record()
 print(panel.result)
 """
 
 
 def test_the_documented_lesson_needs_only_its_source_and_its_folder(tmp_path):
-    for name in ("labkit", "lessons"):
+    for name in ("labkit", "lessons", "notebooks"):
         shutil.copytree(ROOT / name, tmp_path / name)
-    (tmp_path / "labkit/course/lesson09").mkdir()
-    (tmp_path / "labkit/course/lesson09/__init__.py").touch()
+    (tmp_path / "labkit/course/lesson10").mkdir()
+    (tmp_path / "labkit/course/lesson10/__init__.py").touch()
     guide = (ROOT / "docs/developing.md").read_text(encoding="utf-8")
     files = re.findall(r"\n`([\w/.]+)`.*:\n\n```\w+\n((?:.*\n)+?)```", guide)
     for name, content in files:

@@ -7,13 +7,13 @@ import nbformat
 import pytest
 
 from labkit.course.catalogue import exercises
-from labkit.course.judging import judge
+from labkit.course.judging import judge, known_exercises
 from labkit.messages import LANGUAGES
 from lessons import build
 
 every_source = pytest.mark.parametrize("source", build.sources(), ids=lambda path: path.stem)
 every_lesson = pytest.mark.parametrize(
-    "source", sorted(build.LESSONS.glob("0[1-7]_*.md")), ids=lambda path: path.stem
+    "source", sorted(build.LESSONS.glob("0[1-79]_*.md")), ids=lambda path: path.stem
 )
 every_language = pytest.mark.parametrize("lang", LANGUAGES)
 SOURCE = """\
@@ -132,16 +132,19 @@ def test_a_lesson_has_an_exercise_hints_three_marked_questions_and_a_checklist(s
 def test_an_exercise_is_undone_as_given_and_passes_once_solved(source, lang, solved, status):
     names = {}
     exec("import numpy as np; import labkit as lk", names)
+    known = known_exercises(committed(source, lang).metadata)
     for cell in tagged(build.notebook(source, lang, solved), "exercise"):
-        definition, name = re.fullmatch(r"(.*)lk\.check\((\w+)\)", cell.source, re.S).groups()
+        definition, name = re.match(r"(.*)lk\.check\(\s*(\w+)", cell.source, re.S).groups()
         exec(definition, names)
-        verdict = judge(names[name])
+        verdict = judge(names[name], known=known)
         assert verdict.status == status, verdict.message
 
 
 def test_every_check_belongs_to_one_exercise_of_the_course():
     names = [b.id for s in build.sources() for b in build.blocks(s) if b.kind == "exercise"]
-    assert sorted(names) == sorted(exercises())
+    notebooks = [committed(source, "en") for source in build.sources()]
+    with_trials = [name for each in notebooks for name in each.metadata.labkit.get("trials", {})]
+    assert sorted(names) == sorted([*exercises(), *with_trials])
 
 
 def test_each_language_gets_its_own_lines_and_the_shared_ones(small):

@@ -17,6 +17,7 @@ from lessons import build
 
 # These choose what the next stroke does, and change nothing by themselves.
 PENS = {"pen"}
+WITH_PANELS = sorted(build.LESSONS.glob("0[1-8]_*.md"))
 
 
 def shown(panel, patient=False):
@@ -97,7 +98,7 @@ def drive(panel, compare):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("source", build.sources()[1:], ids=lambda source: source.stem)
+@pytest.mark.parametrize("source", WITH_PANELS, ids=lambda source: source.stem)
 def test_every_control_works(source, lang, notebook, monkeypatch):
     solved = build.notebook(source, lang, solved=True)
     for cover in setup_cells(solved):  # the report records nothing without a number
