@@ -160,6 +160,7 @@ def test_a_moderate_decay_halves_the_held_out_error_rate_and_a_large_one_underfi
     nearly_all(training[:, 0] == training.min(axis=1))
     nearly_all(training[:, 0] < 10)  # so most of the wrong 20% were learnt
     nearly_all((chosen >= 0.01) & (chosen <= 0.1))
+    nearly_all(training[np.arange(len(best)), held_out.argmin(axis=1)] > best)
     nearly_all(best < 0.6 * held_out[:, 0])
     nearly_all((training[:, -1] > 30) & (held_out[:, -1] > 30))
     assert np.median(best / held_out[:, 0]) < 0.5

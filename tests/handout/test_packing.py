@@ -172,7 +172,7 @@ def test_the_students_checklist_and_start_follow_the_adapted_course(
 
 def test_a_deleted_lesson_comes_back_with_init_but_not_with_start(teacher, capsys):
     assert start(teacher) == ["00", "02"] and "labkit init" in capsys.readouterr().out
-    assert init(teacher, "en") == 7
+    assert init(teacher, "en") == 8
 
 
 def test_start_offers_a_corrected_course(teacher, editing, hand_out, tmp_path, monkeypatch):
