@@ -59,7 +59,8 @@ def clean(
         cells.append(_bare(cell, saved, source, f"{about['lesson'][:2]}-cell-{cell.index}"))
     _let_run_all_go_on(cells)
     written_for, lines = _check_model_answers(nb, original)
-    more = {key: value for key, value in (("models", written_for), ("fields", asked)) if value}
+    more = {"models": written_for, "fields": asked, "trials": _standing_trials(cells, original)}
+    more = {key: value for key, value in more.items() if value}
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "labkit": about | more}
     made = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     if student_of(made) != Student():
@@ -174,6 +175,14 @@ def resting_on_exercises(cells: list[Cell]) -> Iterator[Cell]:
             exercises.update(CHECKED.findall(cell.source))
         if exercises.intersection(NAME.findall(cell.source)):
             yield cell
+
+
+def _standing_trials(cells: list[Json], original: Json) -> Json:
+    """The trials of the exercises that are as they were. A rehearsal renews those that it can."""
+    before = {cell.source for cell in cells_of(original)}
+    unchanged = CHECKED.findall("\n".join(c["source"] for c in cells if c["source"] in before))
+    stored = dig(original, "metadata", "labkit", "trials")
+    return {name: trials for name, trials in stored.items() if name in unchanged}
 
 
 def _check_model_answers(nb: Json, original: Json) -> tuple[dict[str, str], list[str]]:

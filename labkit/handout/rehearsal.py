@@ -19,7 +19,7 @@ from labkit.notebook.records.status import Status
 from labkit.notebook.records.student import Student, with_cover
 from labkit.notebook.records.verdicts import verdict_on
 from labkit.notebook.work.cells import Cell, Role, cells_of
-from labkit.notebook.work.reading import Work, read_work
+from labkit.notebook.work.reading import CHECKED, Work, read_work
 
 CELL_SECONDS = 300
 TRY_PANELS = "from labkit.handout.panel_trials import try_panels\n\ntry_panels({unwritten})"
@@ -46,6 +46,7 @@ def rehearse(name: str, blank: Json, teachers: Json, course: Files) -> Rehearsal
     last_cell = TRY_PANELS.format(unwritten=beyond_reach)
     solved["cells"].append(nbformat.v4.new_code_cell(last_cell))
     work, failure = _run(name, solved, course)
+    found.trials = dict(dig(solved, "metadata", "labkit", "trials"))
     for output in (output for cell in work.cells for output in cell.outputs):
         found.trials |= dig(mark(output), "trials")
         found.faults += dig(mark(output), "faults", kind=list)
@@ -77,6 +78,8 @@ def _with_solutions(blank: Json, teachers: Json) -> tuple[Json, set[str]]:
         elif cell.kind == "code" and GAP not in written.get(cell.id, GAP) and GAP in cell.source:
             saved["source"] = written[cell.id]
             solutions.add(cell.id)
+            for name in CHECKED.findall(cell.source):  # so that `lk.check` runs the solution anew
+                dig(solved, "metadata", "labkit", "trials").pop(name, None)
     return solved, solutions
 
 
