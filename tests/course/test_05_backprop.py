@@ -12,7 +12,7 @@ from labkit.course.lesson05 import error_surface, gradient_check, own_xor, two_s
 from labkit.course.lesson05 import landscape as _landscape
 from labkit.course.lesson05.cut_weights import CUTS
 from labkit.notebook.exercises import checking
-from lessons import build
+from lessons import build, timing
 
 EXERCISES = ("output_delta", "hidden_delta", "weight_change")
 
@@ -49,6 +49,16 @@ def compiled_xor(seed, hidden=4, alpha=0.9, start=1, weights=None):
     return lk.train(own_xor.DATA, settings, weights or drawn)
 
 
+def test_the_route_comes_first_ends_with_the_warm_up_and_takes_at_most_fifty_minutes():
+    *marked, _checklist = build.with_optional(build.blocks(build.LESSONS / "05_backprop.md"), "en")
+    route = [block for block, optional in marked if not optional]
+    assert route == [block for block, _ in marked[: len(route)]]
+    tasks = [block.id for block in route if block.kind in ("exercise", "question")]
+    assert tasks == ["column_sums", "scaled_row_sums", "product_table"]
+    _quick, slow = timing.minutes()["05"]
+    assert slow <= 50
+
+
 def test_the_path_follows_the_true_slope_of_the_surface():
     path = plain()
     for thetas, gradient, error in zip(path.thetas, path.gradients, path.errors, strict=False):
@@ -82,6 +92,12 @@ def test_each_preset_of_plain_descent_shows_what_it_names():
         swinging = plain("oscillation", theta1=-2 + nudge)
         assert error_surface.fate(swinging) == "swinging"
         assert 1.27 < swinging.errors[5:].min() < 2 < 3 < swinging.errors[5:].max() < 4.2
+
+
+def test_a_stalled_path_ends_far_from_every_valley_and_a_saturated_one_hardly_moves():
+    stalled, saturated = plain("stall").thetas, plain("saturation").thetas
+    assert np.linalg.norm(error_surface.MINIMA - stalled[-1], axis=1).min() > 5
+    assert np.linalg.norm(saturated[-1] - saturated[0]) < 0.2
 
 
 def test_a_ridge_parts_two_starts_that_lie_side_by_side():
@@ -153,6 +169,13 @@ def test_the_steps_and_numbers_that_the_lesson_quotes_are_those_of_the_panel():
     assert round(Trial("backprop_steps").result.errors()[0], 2) == 0.53
 
 
+def test_the_weights_into_the_output_that_is_too_low_rise_and_so_does_that_output():
+    one = Trial("backprop_steps").result
+    assert (one.outputs[1] > 0).all()
+    assert (one.new_weights[1][:, 0] > one.weights[1][:, 0]).all()
+    assert one.outputs[2][0] < one.new_outputs[2][0] < one.y[0]
+
+
 def test_the_hidden_nodes_are_blamed_in_opposite_ways_and_an_output_learns_most_at_a_third():
     one = Trial("backprop_steps").result
     assert one.weights[1][1:].tolist() == [[-0.7, 0.9], [0.5, -0.4]]
@@ -171,6 +194,7 @@ def test_each_factor_can_stop_an_update():
     assert [saturated.outputs[2][0], saturated.deltas[1][0]] == pytest.approx(
         [0.001, -0.001], rel=0.05
     )
+    assert np.abs(saturated.deltas[1]).max() < 0.005
     assert not zeros.deltas[0].any()
     assert zeros.deltas[1].all()
     assert (silent.new_weights[0] != silent.weights[0]).any(axis=1).tolist() == [True, True, False]

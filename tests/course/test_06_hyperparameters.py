@@ -182,6 +182,10 @@ def test_the_limit_and_the_goal_only_cut_one_path():
             assert np.array_equal(cut.errors, run.errors[: cut.epochs + 1])
 
 
+def test_a_goal_of_0_2_is_reached_almost_at_once_with_many_samples_wrong():
+    nearly_all(run.epochs <= 1 and run.error_rate > 0.2 for run in runs(epsilon=0.2))
+
+
 def test_a_stricter_goal_costs_more_and_buys_less():
     some = sweeps("epsilon-sweep")
     nearly_all(s[0.2].median_epochs <= 1 and s[0.2].mean_error_rate > 0.4 for s in some)

@@ -1,13 +1,14 @@
-"""The exercises of lesson 05: both δ, and the update with momentum. All units are logistic."""
+"""The exercises of lesson 05: the numpy warm-up, both δ of logistic units, and the update."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from labkit.core import backprop
-from labkit.core.neuron import Array, logistic, logistic_slope
-from labkit.course.shared.mistakes import BAD_SHAPES
+from labkit.core.neuron import Array, logistic, logistic_slope, with_bias
+from labkit.course.shared.mistakes import BAD_SHAPES, WITHOUT_BRACKETS
 from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 
@@ -17,6 +18,26 @@ def _outputs(rng: Generator, n: int) -> Array:
 
 def _signed(rng: Generator, *shape: int) -> Array:
     return rng.uniform(-1, 1, shape).round(2)
+
+
+def _whole_numbers(rng: Generator, *shape: int) -> Array:
+    """Small ones, so that a student can check a message's example in their head."""
+    return rng.choice([-3.0, -2.0, -1.0, 2.0, 3.0, 4.0], shape)
+
+
+def _column_inputs(rng: Generator) -> tuple[Array, Array]:
+    n, m = rng.integers(2, 5, 2)
+    return _whole_numbers(rng, n), _whole_numbers(rng, 1 + n, m)
+
+
+def _row_inputs(rng: Generator) -> tuple[Array, Array, Array]:
+    n, m = rng.integers(2, 5, 2)
+    return _whole_numbers(rng, n), _whole_numbers(rng, n, m), _whole_numbers(rng, m)
+
+
+def _table_inputs(rng: Generator) -> tuple[Array, Array]:
+    n, m = rng.integers(2, 5, 2)
+    return _whole_numbers(rng, n), _whole_numbers(rng, m)
 
 
 def _output_layer(rng: Generator) -> tuple[Array, Array]:
@@ -44,11 +65,60 @@ def _hidden_delta(o: Array, w: Array, delta: Array) -> Array:
     return backprop.hidden_delta(logistic_slope(o), w, delta)
 
 
+def _no_brackets(back: Callable[[Array, Array, Array], Array]) -> Mistake:
+    return Mistake("lesson05.brackets", lambda o, w, d: back(logistic_slope(o), w, d))
+
+
 def _change(o_in: Array, delta: Array, previous: Array, eta: float, alpha: float) -> Array:
     return backprop.weight_change(np.outer(o_in, delta), previous, eta, alpha)
 
 
+# With a square matrix, most slips give a wrong answer and no exception, and so can be told apart.
+_SQUARE = np.array([[1.0, 2.0], [3.0, 4.0]])
+
 EXERCISES = [
+    Exercise(
+        "column_sums",
+        _column_inputs,
+        lambda x, w: x @ w[1:],
+        mistakes=[
+            Mistake("lesson05.row_0_added", lambda x, w: w[0] + x @ w[1:]),
+            Mistake("lesson05.last_row_dropped", lambda x, w: x @ w[:-1]),
+            Mistake("lesson05.along_rows", lambda x, w: w[1:] @ x),
+            Mistake("lesson05.not_summed", lambda x, w: x * w[1:]),
+        ],
+        edge_cases=[(np.array([2.0, 3.0]), np.vstack([[5.0, 7.0], _SQUARE]))],
+        errors={BAD_SHAPES: "lesson05.columns_shapes"},
+    ),
+    Exercise(
+        "scaled_row_sums",
+        _row_inputs,
+        lambda a, M, v: a * (M @ v),
+        mistakes=[
+            Mistake("lesson05.sum_first", lambda a, M, v: (a * M) @ v),
+            Mistake("lesson05.sum_first", lambda a, M, v: (a * v) @ M.T),
+            Mistake("lesson05.down_columns", lambda a, M, v: a * (v @ M)),
+            Mistake("lesson05.not_summed", lambda a, M, v: a * M * v),
+            Mistake("lesson05.not_scaled", lambda a, M, v: M @ v),
+            Mistake("lesson05.summed_twice", lambda a, M, v: a @ M @ v),
+        ],
+        edge_cases=[(np.array([3.0, 2.0]), _SQUARE, np.array([1.0, 2.0]))],
+        errors={BAD_SHAPES: "lesson05.rows_shapes"},
+    ),
+    Exercise(
+        "product_table",
+        _table_inputs,
+        lambda a, b: np.outer(a, with_bias(b)),
+        mistakes=[
+            Mistake("lesson05.no_column_0", np.outer),
+            Mistake("lesson05.one_last", lambda a, b: np.outer(a, np.append(b, 1))),
+            Mistake("lesson05.one_added", lambda a, b: np.outer(a, 1 + b)),
+            Mistake("lesson05.one_before_a", lambda a, b: np.outer(with_bias(a), b)),
+            Mistake("lesson05.table_transposed", lambda a, b: np.outer(with_bias(b), a)),
+        ],
+        edge_cases=[(np.array([2.0, 3.0]), np.array([4.0, 5.0, 6.0]))],
+        errors={BAD_SHAPES: "lesson05.every_pair"},
+    ),
     Exercise(
         "output_delta",
         _output_layer,
@@ -75,7 +145,7 @@ EXERCISES = [
             Mistake("lesson05.bias_row", lambda o, w, d: logistic_slope(o) * (w[:-1] @ d)),
             Mistake("lesson05.hidden_transposed", lambda o, w, d: logistic_slope(o) * (d @ w[1:])),
             Mistake("lesson05.no_weights", lambda o, w, d: logistic_slope(o) * d.sum()),
-            Mistake("lesson05.brackets", lambda o, w, d: (logistic_slope(o) * w[1:]) @ d),
+            *map(_no_brackets, WITHOUT_BRACKETS),
         ],
         # With a square matrix, a transposed one gives a wrong answer and no exception.
         edge_cases=[_hidden_layer(np.random.default_rng(5), (2, 2))],

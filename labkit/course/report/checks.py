@@ -13,7 +13,7 @@ from numpy.random import Generator, default_rng
 from labkit.core import backprop
 from labkit.core.backprop import Weights, update
 from labkit.core.neuron import ACTIVATIONS, Array, logistic, logistic_slope, net, with_bias
-from labkit.course.shared.mistakes import BAD_SHAPES
+from labkit.course.shared.mistakes import BAD_SHAPES, WITHOUT_BRACKETS
 from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 Step = tuple[Weights, Weights]  # the weights, and the changes just made to them
@@ -73,12 +73,12 @@ def _gradients(
     weights: Weights,
     output_slope: Any = logistic_slope,
     hidden_slope: Any = logistic_slope,
-    back: Any = lambda w: w[1:],
+    back: Any = lambda slope, w, delta: slope * (w[1:] @ delta),
     inputs: Any = with_bias,
 ) -> Weights:
     hidden, output = _forward(x, weights)
     last = backprop.output_delta(output, y, output_slope(output))
-    first = hidden_slope(hidden) * (back(weights[1]) @ last)
+    first = back(hidden_slope(hidden), weights[1], last)
     return [np.outer(inputs(x), first), np.outer(inputs(hidden), last)]
 
 
@@ -166,13 +166,16 @@ _GRADIENT_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.f_twice": partial(
         _gradients, output_slope=_slope_of_output, hidden_slope=_slope_of_output
     ),
-    "report.bias_row": partial(_gradients, back=lambda w: w[:-1]),
-    "report.transposed": partial(_gradients, back=lambda w: w[1:].T),
+    "report.bias_row": partial(_gradients, back=lambda slope, w, d: slope * (w[:-1] @ d)),
+    "report.transposed": partial(_gradients, back=lambda slope, w, d: slope * (d @ w[1:])),
     "report.no_bias_gradient": partial(_gradients, inputs=lambda o: o),
     "report.bias_last": partial(_gradients, inputs=lambda o: np.append(o, 1)),
     "report.outer_order": lambda *given: [g.T for g in _gradients(*given)],
     "report.swapped": lambda *given: _gradients(*given)[::-1],
 }
+_BRACKET_MISTAKES = [
+    Mistake("report.brackets", partial(_gradients, back=back)) for back in WITHOUT_BRACKETS
+]
 _STEP_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.uphill": _with_last_two(update, lambda eta, alpha: (-eta, alpha)),
     "report.no_momentum": _with_last_two(update, lambda eta, alpha: (eta, 0)),
@@ -230,8 +233,9 @@ EXERCISES = [
         "gradients",
         _sample,
         _gradients,
-        _mistakes(_GRADIENT_MISTAKES),
+        _mistakes(_GRADIENT_MISTAKES) + _BRACKET_MISTAKES,
         edge_cases=[_sample(default_rng(1), SQUARE)],
+        errors={BAD_SHAPES: "report.gradient_shapes"},
         uses=("forward_pass",),
     ),
     _exercise(

@@ -12,6 +12,12 @@ from labkit.notebook.exercises.exercise import Mistake
 BAD_SHAPES = "broadcast|mismatch|not aligned"
 # What numpy says when x, without x₀ = 1, meets all of w: in a * b, a @ b, np.dot and x[i].
 UNEQUAL_LENGTHS = {f"{BAD_SHAPES}|out of bounds": "shared.lengths"}
+# What a hidden δ comes to when its product with @ has no brackets, in three usual spellings.
+WITHOUT_BRACKETS: list[Callable[[Array, Array, Array], Array]] = [
+    lambda slope, w, delta: (slope * w[1:]) @ delta,
+    lambda slope, w, delta: (slope * delta) @ w[1:].T,
+    lambda slope, w, delta: (slope * w) @ delta,  # with the bias row left in as well
+]
 
 
 def sample_and_weights(rng: Generator) -> tuple[Array, Array]:
