@@ -118,12 +118,12 @@ def test_three_cures_give_three_signs_and_pass_verification(panel):
 
 
 def test_a_failed_run_of_any_cause_has_no_sign_and_passes_verification(panel):
+    causes = []
     for number in range(6, 12):
         panel.set(another=number)
         panel.record()
-    assert {symptoms(cases._found[session.student_seed(), n].failed)[0] for n in range(6, 12)} == {
-        *SLIDERS
-    }
+        causes += symptoms(panel.result.run)
+    assert sorted(causes) == sorted(SLIDERS)
     panel.set(case=1)
     panel.record()
     findings = verify(session.logbook(), lk.load("table1"))
@@ -145,13 +145,14 @@ def test_only_the_named_causes_slider_is_in_sight_and_it_starts_by_changing_noth
 
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_before_a_cure_the_words_are_the_same_whatever_the_cause(lang):
-    def words(number):
-        trial = Trial("diagnose", case=0, another=number, cause="few_nodes")
+    def words(number, cause):
+        trial = Trial("diagnose", case=0, another=number, cause=cause)
         with speaking(lang):
             said = [trial.words, *trial.demo.shown(trial.values).values(), *trial.columns.values()]
         return re.sub(r"E = [\d.]+|at [\d.]+", "", " ".join(said))
 
-    assert len({words(number) for number in range(6, 12)}) == 1
+    for cause in ("", "few_nodes"):
+        assert len({words(number, cause) for number in range(6, 12)}) == 1
 
 
 def test_a_cure_reveals_the_setting_in_the_record(panel):

@@ -1,7 +1,6 @@
 """A student's cases: failed trainings with a plain symptom, which only one slider cures."""
 
 from collections.abc import Generator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,35 +16,30 @@ OWN_CASES = (1, 2, 3)  # any other number is that of an extra case
 SEEDS_EACH = 100  # a student's seeds follow their first
 
 
-class Case(NamedTuple):
-    cause: str
-    failed: Run
-
-
-_found: dict[tuple[int, int], Case] = {}  # by the student's first seed and the case's number
+_found: dict[tuple[int, int], Run] = {}  # by the student's first seed and the case's number
 
 
 def is_cured(run: Run) -> bool:
     return run.stop == Stop.EPSILON
 
 
-def trained(settings: Settings) -> Generator[None, None, Run]:
+def _trained(settings: Settings) -> Generator[None, None, Run]:
     """Train on the rings, with a pause after each slice of work, and return the finished run."""
     for run in train_steps(RINGS, settings):  # noqa: B007  only the last is wanted
         yield None
     return run
 
 
-def find_case(first_seed: int, number: int) -> Generator[None, None, Case]:
-    """Try the student's seeds until one makes a fair case. It pauses as `trained` does."""
-    name = _cause_of(first_seed, number)
-    cause, rng = CAUSES[name], np.random.default_rng([first_seed, number])
+def find_case(first_seed: int, number: int) -> Generator[None, None, Run]:
+    """Try the student's seeds until one fails fairly, and return that run. It pauses often."""
+    cause = CAUSES[_cause_of(first_seed, number)]
+    rng = np.random.default_rng([first_seed, number])
     while (first_seed, number) not in _found:
         seed = first_seed + int(rng.integers(SEEDS_EACH))
-        fault = cause.faults[rng.integers(len(cause.faults))]
-        run = yield from trained(HEALTHY.replace(seed=seed, **{cause.setting: fault}))
+        fault = cause.faults[int(rng.integers(len(cause.faults)))]
+        run = yield from _trained(HEALTHY.replace(seed=seed, **{cause.setting: fault}))
         if (yield from _is_fair(cause, run)):
-            _found[first_seed, number] = Case(name, run)
+            _found[first_seed, number] = run
     return _found[first_seed, number]
 
 
@@ -63,13 +57,13 @@ def _is_fair(cause: Cause, run: Run) -> Generator[None, None, bool]:
     if is_cured(run) or not cause.is_plain(run):
         return False
     for amount in cause.slider.stops[-2:]:
-        treated = yield from trained(cause.treat(run.settings, amount))
+        treated = yield from _trained(cause.treat(run.settings, amount))
         if not is_cured(treated):
             return False
     others = (other for other in CAUSES.values() if other is not cause)
     for other in others:
         for amount in other.slider.stops[1:]:
-            treated = yield from trained(other.treat(run.settings, amount))
+            treated = yield from _trained(other.treat(run.settings, amount))
             if is_cured(treated):
                 return False
     return True

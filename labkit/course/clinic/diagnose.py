@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from labkit.course.clinic import picture
-from labkit.course.clinic.cases import OWN_CASES, find_case, is_cured, trained
+from labkit.course.clinic.cases import OWN_CASES, RINGS, find_case, is_cured
 from labkit.course.clinic.causes import CAUSES, HEALTHY
 from labkit.messages import text
 from labkit.notebook.page import session
@@ -15,6 +15,7 @@ from labkit.training.knob import Knob
 from labkit.training.loops import ready
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS
+from labkit.training.trainer import train_steps
 
 EXTRA = 0  # in the menu of cases: the one that "Another case" gave
 UNNAMED = ""  # in the menu of causes
@@ -65,7 +66,7 @@ def _idle_sliders(named: str) -> dict[str, Any]:
 
 
 class Diagnose(Experiment):
-    """Its result is a `Treatment`, or None while that is being worked out."""
+    """Its result is a `Treatment`, or None while the case is being found."""
 
     key = "diagnose"
     title = "clinic.title"
@@ -105,18 +106,19 @@ class Diagnose(Experiment):
         return _idle_sliders(values["cause"]).keys()
 
     def compute(self, values: Values) -> Iterator[Treatment | None]:
-        case = yield from find_case(self.first_seed, _number(values))
-        run = case.failed
+        failed = yield from find_case(self.first_seed, _number(values))
+        settings = failed.settings
         if cause := CAUSES.get(values["cause"]):
-            run = yield from trained(cause.treat(run.settings, values[cause.slider.name]))
-        yield Treatment(case.failed, run)
+            settings = cause.treat(settings, values[cause.slider.name])
+        for run in train_steps(RINGS, settings):
+            yield Treatment(failed, run)
 
     def subject(self) -> Hashable:
         return type(self)
 
     def layout(self, values: Values, result: Treatment | None) -> int:
         """The epochs that the learning curve has room for."""
-        return max(HEALTHY.max_epochs, result.run.epochs if result else 0)
+        return max(HEALTHY.max_epochs, result.run.settings.max_epochs if result else 0)
 
     def frame(self, figure: Figure, values: Values, result: Treatment | None) -> picture.Views:
         return picture.frame(figure, self.layout(values, result))
@@ -133,12 +135,12 @@ class Diagnose(Experiment):
         facts = {"epochs": run.epochs, "error": run.error, "epsilon": run.settings.epsilon}
         if not values["cause"]:
             return text("clinic.says_unnamed", **facts)
-        facts["cure"] = _cure(values, result)
+        cure = _cure(values, result)
         if is_cured(run):
-            return text("clinic.says_cured", cause=CAUSE.show(values["cause"]), **facts)
+            return text("clinic.says_cured", cause=CAUSE.show(values["cause"]), cure=cure, **facts)
         if run.settings == result.untreated.settings:
-            return text("clinic.says_untreated", **facts)
-        return text("clinic.says_failed", **facts)
+            return text("clinic.says_untreated", cure=cure, **facts)
+        return text("clinic.says_failed", cure=cure, **facts)
 
     def shown(self, values: Values) -> dict[str, str]:
         return {text(CASE.label): CASE.show(values["case"])}

@@ -40,13 +40,14 @@ def frame(figure: Figure, epochs: int) -> Views:
     _nodes_frame(views.nodes)
     _weights_frame(views.weights)
     for ax in views:
-        ax.title.set_size(TITLE_SIZE)
+        ax.title.set_fontsize(TITLE_SIZE)
     return views
 
 
 def _nodes_frame(ax: Axes) -> None:
     ax.set(xlim=(0, COLUMNS), ylim=(0, 2.45), aspect="equal", xticks=[], yticks=[])
-    ax.set(title=text("clinic.nodes"), xlabel=text("clinic.nodes_key"))
+    ax.set_title(text("clinic.nodes"))
+    ax.set_xlabel(text("clinic.nodes_key"), linespacing=1.5)
     ax.spines[:].set_visible(False)
     for height, label in [(BEFORE, "clinic.before"), (AFTER, "clinic.after")]:
         ax.text(COLUMNS / 2, height + 0.52, text(label), ha="center", size=10)
@@ -63,13 +64,14 @@ def _weights_frame(ax: Axes) -> None:
 
 
 def draw(views: Views, run: Run, untreated: Run) -> None:
-    if run.settings != untreated.settings:
-        plots.learning_curve(views.curve, *untreated.curve(), color=GREY, ls=":", lw=1.4)
     plots.learning_curve(views.curve, *run.curve(), color=plots.colour(0), lw=1.8)
+    if run.settings != untreated.settings:  # on top, since a longer run follows the same path
+        plots.learning_curve(views.curve, *untreated.curve(), color=INK, ls=":", lw=1)
     _draw_nodes(views.nodes, replace(run, weights=run.initial_weights), BEFORE)
     _draw_nodes(views.nodes, run, AFTER)
     _draw_weights(views.weights, run)
-    _draw_verdict(views.curve, run)
+    if not run.running:
+        _draw_verdict(views.curve, run)
 
 
 def _draw_verdict(ax: Axes, run: Run) -> None:

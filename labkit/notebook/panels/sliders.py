@@ -165,7 +165,9 @@ class Lottery:
     refusal = None
 
     def __init__(self, knob: Knob, changed: Callable[[Any], None]) -> None:
+        self.value = knob.default
         self.widget = button(text(knob.label), lambda: changed(random.choice(TICKETS)))
 
     def show(self, value: Any) -> None:
         """The number means nothing to a reader, so the button never changes."""
+        self.value = value
