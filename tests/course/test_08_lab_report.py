@@ -29,17 +29,40 @@ def test_the_report_has_eight_questions_with_three_marking_points_each():
 def test_the_routes_times_are_the_estimates_and_each_period_fits(lang):
     estimate = timing.minutes()
     route = [
-        ["01", "03", "04", "08 reading"],
-        ["05", "08 steps 1-4"],
-        ["08 rest"],
+        ["01", "03", "04", "05", "08 reading"],
+        ["08 first period"],
+        ["08 second period"],
         ["08 answers"],
         [part for part in estimate if "optional" in part],
     ]
-    totals = [sum(estimate[part] for part in parts) for parts in route]
+    assert sorted(part for parts in route for part in parts) == sorted(estimate)
+    totals = np.array([np.sum([estimate[part] for part in parts], axis=0) for parts in route])
     page = build.notebook(build.LESSONS / "00_welcome.md", lang).cells[1].source
-    stated = [int(minutes) for minutes in re.findall(r"\| (\d+) \|$", page, re.M)]
+    stated = np.array(re.findall(r"\| (\d+)–(\d+) \|$", page, re.M), dtype=int)
     assert stated == pytest.approx(totals, abs=5, rel=0.05)
-    assert max(totals[1:3]) <= 90
+    assert all(totals[:3, 1] <= [120, 90, 90])
+
+
+@pytest.mark.parametrize(
+    ("lang", "ideas"),
+    [
+        ("en", "XOR|hidden layer|soft (plane|boundary)|saturat|effective rate|symmetry|overfit"),
+        ("zh", "异或|隐层|分界|饱和|等效学习率|对称性|过拟合"),
+    ],
+)
+def test_whatever_the_report_needs_is_taught_on_the_route(lang, ideas):
+    """Each idea, equation and numpy call that a question, a model answer or a solution uses."""
+    taught, needed = "", ""
+    for source in build.sources():
+        for block, optional in build.with_optional(build.blocks(source), lang):
+            if source.stem == REPORT and block.kind in ("question", "exercise"):
+                solutions = [code for _, code in build.SOLUTION.findall(block.body(lang))]
+                needed += "".join(solutions or [block.body(lang), block.body(lang, "model")])
+            elif block.kind in ("text", "code") and not optional:
+                taught += block.body(lang)
+    wanted = re.split(r"\|(?![^(]*\))", ideas)
+    wanted += map(re.escape, re.findall(r"np\.\w+| @ |\[1:\]|\([A-Z]+-\d\)", needed))
+    assert len(set(wanted)) > 12 and [each for each in wanted if not re.search(each, taught)] == []
 
 
 @pytest.mark.slow

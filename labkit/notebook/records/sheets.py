@@ -10,6 +10,7 @@ from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import SINGLE, SPREAD, SWEEP, Column, Picture, Record, Table
 
 APPENDIX = "final_weights"  # the panel name of the report's appendix
+DIAGNOSIS = "diagnose"  # the experiment with the failed trainings
 SYMBOLS = {  # which stand for these headings in the captions of the report
     "settings.eta": "η",
     "settings.alpha": "α",
@@ -60,6 +61,8 @@ def _sheets(logbook: Logbook, panel: str, short: bool) -> Iterator[Table | Pictu
 
 def _worth_a_figure(records: list[Record], overlaid: bool, unmet: set[str]) -> list[Record]:
     """An overlay stands for the figures of its curves, and one sweep for all the others."""
+    if records[-1].experiment == DIAGNOSIS:  # its table tells each case, and one figure is a sample
+        return [representative(records, unmet)]
     data_sets = {str(record.runs[0].get("data")) for record in records if record.runs}
     if len(data_sets) > 1 or any(map(_is_drawn, records)):
         return records  # only a figure shows what each was made on
