@@ -159,15 +159,25 @@ class Canvas:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self._subject = experiment, experiment.subject()
         self.areas: list[Area] = []  # of the last picture
+        self._latest: tuple[Hashable, Frame] | None = None  # the last picture's layout and frame
         self._recent: deque[Frame] = deque(maxlen=FRAMES_KEPT)
 
     def paint(
-        self, encode: Callable[[Image.Image], T], values: Values, result: Any, stopped: bool = False
+        self,
+        encode: Callable[[Image.Image], T],
+        values: Values,
+        result: Any,
+        stopped: bool = False,
+        hold_scales: bool = False,
     ) -> T:
         experiment = self.experiment
-        key = self._subject, experiment.layout(values, result), language()
+        layout = self._subject, experiment.layout(values, result), language()
         with DRAWING:
-            frame = _frames[key] = _frames.get(key) or Frame(experiment, values, result)
+            latest_layout, frame = self._latest or (None, None)
+            if not (frame and hold_scales and layout == latest_layout):
+                key = layout, experiment.scales(values, result)
+                frame = _frames[key] = _frames.get(key) or Frame(experiment, values, result)
+            self._latest = layout, frame
             if frame not in self._recent:
                 self._recent.append(frame)
             frame.paint(lambda axes: experiment.draw(axes, values, result))

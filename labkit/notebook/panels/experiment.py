@@ -71,7 +71,14 @@ class Experiment(ABC):
         return self
 
     def layout(self, values: Values, result: Any) -> Hashable:
-        """What `frame` depends on. A change costs a slow redraw, so keep axis limits still."""
+        """What `frame` depends on, apart from `scales`. A change costs a slow redraw."""
+        return None
+
+    def scales(self, values: Values, result: Any) -> Hashable:
+        """The axis limits that suit this result, for `frame` to use. Round them, so that few differ.
+
+        While a slider moves or the work goes on, the picture keeps the limits that it had.
+        """
         return None
 
     @abstractmethod

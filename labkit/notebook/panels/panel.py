@@ -40,6 +40,7 @@ STILL = 0.3  # seconds after a move until the sliders go into the journal, which
 BREATH = 0.03  # seconds in which the browser has the cores, to show the first picture of a move
 REDRAW = 0.12  # seconds between pictures of a growing result
 REDRAW_UNSEEN = 2  # the same, while no tab has it on screen
+HELD = object()  # in place of a picture's scales, while it keeps those that it had
 
 _panels: WeakValueDictionary[int, "Panel"] = WeakValueDictionary()  # by the id that the page sees
 _ids = count(1)
@@ -104,6 +105,24 @@ class _Request(NamedTuple):
     files_left: int  # the session's count at the press
 
 
+class _Picture(NamedTuple):
+    """All that the picture depends on."""
+
+    values: Values
+    job: Job
+    slices: int
+    stopped: bool
+    scales: object  # those that it was fitted to, or HELD
+
+
+class _Drawn(NamedTuple):
+    """All that the picture and the words under it depend on."""
+
+    picture: _Picture
+    done: bool
+    refusal: LabError | None
+
+
 def _own_seed(knob: Knob) -> Knob:
     unset = knob.name == "seed" and not knob.default
     return replace(knob, default=session.student_seed()) if unset else knob
@@ -128,7 +147,7 @@ class Panel:
         self.error = ""
         self._failure: Exception | None = None
         self._job: Job | None = None
-        self._drawn: tuple[Any, ...] = ()
+        self._drawn: _Drawn | None = None
         self._drawn_at = self._moved_at = 0.0
         self._to_record: deque[_Request] = deque()
         self._chores: deque[Callable[[], None]] = deque()
@@ -301,15 +320,14 @@ class Panel:
             values, closed = self.controls.values, self.widget.comm is None
             if self._to_record:
                 self._go_on_recording()
-            moved = not self._drawn or self._drawn[0] != values
-            withheld = self._withholds(values)
+            moved = not self._drawn or self._drawn.picture.values != values
+            withheld, unrest = self._withholds(values), self._moved_at + STILL - time.monotonic()
             if not closed:
                 set_class(self.picture, "labkit-withheld", withheld)
                 if withheld:
                     self._withhold()
                 else:
-                    self._follow(values, moved)
-            unrest = self._moved_at + STILL - time.monotonic()
+                    self._follow(values, moved, dragging=unrest > 0)
             if unrest <= 0 and values is not self._kept and not closed:
                 self._keep_sliders(values)
             busy = self._to_record or not (closed or withheld or self._at_rest(values))
@@ -317,11 +335,11 @@ class Panel:
         except Exception as failure:  # nothing else would show it
             self._show_failure(failure)
             self.notice.value, self._stop.disabled = "", True
-            self._job, self._drawn = None, ()
+            self._job, self._drawn = None, None
             return 0 if self._chores or self._to_record else None
 
     def _withhold(self) -> None:
-        self._job, self._drawn, self._stop.disabled = None, (), True
+        self._job, self._drawn, self._stop.disabled = None, None, True
         self.status.value = f"<b>{inert(text('panel.withheld'))}</b>"
 
     def _keep_sliders(self, values: Values) -> None:
@@ -350,20 +368,25 @@ class Panel:
         for job in [self._job_for(values), *(request.job for request in self._to_record)]:
             job.held = held
 
-    def _follow(self, values: Values, moved: bool) -> None:
+    def _follow(self, values: Values, moved: bool, dragging: bool) -> None:
         job = self._job = self._job_for(values)
         seconds = self.experiment.glance if moved else SLICE_SECONDS
         job.advance(seconds if self._drawn else 0)  # the first picture does not wait for numba
         refusal = self.controls.refusal
-        state = (values, job, job.slices, job.stopped, job.done, refusal)
+        holding = dragging or job.working
+        scales = self.experiment.scales(job.settled(values), job.result)
+        if holding and scales is not None:
+            scales = HELD
+        state = _Drawn(_Picture(values, job, job.slices, job.stopped, scales), job.done, refusal)
         pause = REDRAW if WORKER.is_favoured(self._work) else REDRAW_UNSEEN
         if self._drawn == state or (
             job.working and not moved and time.monotonic() < self._drawn_at + pause
         ):
             return self._offer_buttons(job)
         shown = job.settled(values)
-        if self._drawn[:4] != state[:4]:
-            self.picture.value = self._canvas.paint(for_screen, shown, job.result, job.stopped)
+        if not self._drawn or self._drawn.picture != state.picture:
+            paint = partial(self._canvas.paint, stopped=job.stopped, hold_scales=holding)
+            self.picture.value = paint(for_screen, shown, job.result)
         passing = moved and job.working and self._drawn  # in a drag, nobody could read its figures
         if "step" in values and not passing:
             self.controls.fit_steps(values, shown["step"], job.last_step)

@@ -54,6 +54,20 @@ def write(
     outlines.at(places, size / 10).onto(ax, zorder, clip=False)
 
 
+def readout_frame(ax: Axes) -> None:
+    """Make the axes a blank place for `readout`."""
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax.set_axis_off()
+
+
+def readout(ax: Axes, headline: str, lines: Sequence[str] = (), color: Any = POSITIVE) -> None:
+    """A panel's result in large type, beside its picture. Keep each line to a few words."""
+    write(ax, [(0.04, 0.82)], [headline], 17, color, centred=False)
+    if lines:
+        places = [(0.04, 0.66 - 0.13 * row) for row in range(len(lines))]
+        write(ax, places, lines, 14, centred=False)
+
+
 @lru_cache(4096)
 def _outline(label: str, centred: bool) -> Path:
     if not label.strip():

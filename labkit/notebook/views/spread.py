@@ -57,6 +57,9 @@ class SpreadView(SettingsView):
         return type(self), self.seeds
 
     def layout(self, values: Values, result: Spread) -> Hashable:
+        return None
+
+    def scales(self, values: Values, result: Spread) -> Hashable:
         """The last epoch and the range of E, which change only by whole powers of ten."""
         settings = result.run.settings
         _, last_epoch = plots.decades(1, max(settings.max_epochs - 1, 9))
@@ -65,7 +68,7 @@ class SpreadView(SettingsView):
         return 1.2 * last_epoch, (low, high)
 
     def frame(self, figure: Figure, values: Values, result: Spread) -> Any:
-        limits: Any = self.layout(values, result)
+        limits: Any = self.scales(values, result)
         curves, figures = axes = figure.subplots(1, 2, width_ratios=[2.6, 1])
         plots.curve_frame(curves, *limits)
         curves.set_title("")
@@ -75,7 +78,7 @@ class SpreadView(SettingsView):
             Line2D([], [], label=others, color=OTHERS),
         ]
         figure.legend(handles=handles, loc="outside upper left", ncols=2, fontsize=10)
-        figures.set_axis_off()
+        plots.readout_frame(figures)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Spread) -> None:
@@ -89,12 +92,10 @@ class SpreadView(SettingsView):
         plots.learning_curve(curves, *run.curve(300), **OWN)
         if run.running:
             return
-        plots.write(figures, [(0.04, 0.82)], [_verdict(run)], 17, OWN["color"], centred=False)
         facts = [text("views.after_epochs", epochs=run.epochs), f"E = {run.error:.3g}"]
         if run.wrong is not None:
             facts.append(text("views.wrong_of", wrong=run.wrong, n=len(self.data)))
-        places = [(0.04, 0.66 - 0.13 * row) for row in range(len(facts))]
-        plots.write(figures, places, facts, 14, centred=False)
+        plots.readout(figures, _verdict(run), facts)
         if len(result.others) == self.seeds and run.settings.epsilon:
             others = [text("views.others_reach"), _reaching(result.others)]
             plots.write(figures, [(0.04, 0.17), (0.04, 0.07)], others, 11, GREY, centred=False)
