@@ -20,6 +20,9 @@ FLAT = 0.08  # a unit is saturated once its f′ is below this share of the stee
 NOTICEABLE = 1.05  # a ratio between two values of E that shows on the learning curve
 CLEAR = 1.25  # a smaller change may be only the noise of shuffled samples
 JUMP = 1.75  # more than noise or creeping ever makes
+SWING = 1.5  # a rise of E that the noise of shuffled samples does not explain
+MOSTLY = 0.55  # of a layer's outputs
+LONG_STEPS = 3  # an effective rate, η/(1 − α), from which a swing is likely their fault
 NEGLIGIBLE = 1e-20  # an E that is only rounding
 
 
@@ -60,6 +63,12 @@ def saturated_at_first(run: Run) -> float:
     return float(saturated(ACTIVATIONS[name].f(first_nets(run)), name).mean())
 
 
+def greatest_rise(run: Run) -> float:
+    """The greatest ratio of E to its lowest value before."""
+    errors = np.maximum(run.errors, NEGLIGIBLE)
+    return float(np.max(errors / np.minimum.accumulate(errors)))
+
+
 def _after_goal(run: Run) -> str:
     if run.wrong is None:
         return ""
@@ -93,6 +102,9 @@ def _after_limit(run: Run) -> str:
     # A clear climb is forgiven if the fall as a whole outweighs it, but a jump never is.
     if late[peak] > lows[peak] * np.clip(fall, CLEAR, JUMP):
         return text("diagnosis.unsteady", since=since, low=lows[peak], high=late[peak])
+    is_long = run.settings.eta / (1 - run.settings.alpha) >= LONG_STEPS
+    if is_long and run.settings.epsilon and (rise := greatest_rise(run)) > SWING:
+        return text("diagnosis.overshot", rise=rise)
     if obstacle := _obstacle(run, fall):
         return obstacle
     if fall > NOTICEABLE:
@@ -117,6 +129,8 @@ def _obstacle(run: Run, fall: float) -> str:
     flat = saturated(np.hstack(hidden), settings.activation).mean() if hidden else 0
     if flat < 0.5 or not far_off.any() or fall > (JUMP if flat_outputs.mean() > 0.4 else CLEAR):
         return ""
+    if (flat_at_first := saturated_at_first(run)) > MOSTLY:
+        return text("diagnosis.saturated_start", flat=flat_at_first)
     shares = np.cumsum(np.sort(sample_errors(o, y))[::-1]) / sample_errors(o, y).sum()
     count = int(np.searchsorted(shares, 0.75)) + 1
     return text("diagnosis.stuck_hidden", count=count, n=n, share=shares[count - 1], flat=flat)

@@ -81,6 +81,7 @@ def _round_values(first: int, last: int, leading: tuple[int, ...]) -> tuple[floa
 
 
 EPOCH_STOPS = (*(int(stop) for stop in _round_values(0, 5, (1, 2, 3, 5))), 1_000_000)
+ALPHA_STOPS = (*(k / 100 for k in range(100)), 0.995, 0.999)
 GOAL_STOPS = (0.0, *_round_values(-5, -1, (1, 2, 3, 5)), 1.0, 2.0, 3.0)
 
 
@@ -118,7 +119,7 @@ class Settings:
 
     hidden: tuple[int, ...] = _field((8,), _hidden, low=1, high=32)
     eta: float = _field(0.1, checks.learning_rate, low=0.001, high=10, log=True)
-    alpha: float = _field(0.9, _momentum, low=0, high=0.99, step=0.01)
+    alpha: float = _field(0.9, _momentum, stops=ALPHA_STOPS)
     max_epochs: int = _field(
         10_000, partial(checks.whole, low=1, high=MAX_EPOCHS), stops=EPOCH_STOPS
     )

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from labkit.training.diagnosis import saturated, saturated_at_first
+from labkit.training.diagnosis import MOSTLY, SWING, greatest_rise, saturated, saturated_at_first
 from labkit.training.run import Run
 from labkit.training.stop import Stop
 
 RUN_SIGNS = ("reached", "early", "missed", "slow", "unstable", "equal", "saturated")
 CALM = 1.1  # E never rises by more than this ratio in a run that is only slow
-SWING = 1.5  # a rise of E that the noise of shuffled samples does not explain
 FALLING = 1.1  # the least ratio by which E falls in the second half of a run that is not stuck
-MOSTLY = 0.55  # of the hidden outputs
 
 
 def signs_of(run: Run) -> set[str]:
@@ -27,19 +25,13 @@ def signs_of(run: Run) -> set[str]:
             signs.add("early")
     elif run.stop in (Stop.MAX_EPOCHS, Stop.DIVERGED):
         signs.add("missed")
-        if run.stop == Stop.DIVERGED or _rise(run) > SWING:
+        if run.stop == Stop.DIVERGED or greatest_rise(run) > SWING:
             signs.add("unstable")
-        elif _rise(run) < CALM and _late_fall(run) > FALLING:
+        elif greatest_rise(run) < CALM and _late_fall(run) > FALLING:
             signs.add("slow")
         elif "saturated" not in signs and _was_thrown_off(run):
             signs.add("unstable")
     return signs
-
-
-def _rise(run: Run) -> float:
-    """The greatest ratio of E to its lowest value before."""
-    errors = np.maximum(run.errors, np.finfo(float).tiny)
-    return float(np.max(errors / np.minimum.accumulate(errors)))
 
 
 def _late_fall(run: Run) -> float:

@@ -58,7 +58,7 @@ def test_a_portable_folder_packs_itself_with_a_new_course(program, tmp_path):
 def test_a_student_gets_the_course_that_the_teacher_packed(program, tmp_path, monkeypatch):
     mine = tmp_path / "mine"
     main(["init", str(mine), "--lang", "zh"])
-    for notebook in mine.glob("0[0-7]*.ipynb"):
+    for notebook in mine.glob("0[!8]*.ipynb"):
         notebook.unlink()
     (mine / "marks.xlsx").write_bytes(b"private")
     monkeypatch.setattr(packing, "pack", partial(packing.pack, run=False))

@@ -63,7 +63,7 @@ def signs_at(panel, *moves):
         ("eta", "slow", [{"eta": 0.003}]),
         ("eta", "reached", [{"eta": eta} for eta in (0.1, 0.2, 0.3)]),
         ("eta", "unstable", [{"eta": eta} for eta in (2, 3, 5)]),
-        ("alpha", "unstable", [{"alpha": alpha} for alpha in (0.97, 0.98, 0.99)]),
+        ("alpha", "unstable", [{"alpha": alpha} for alpha in (0.99, 0.995, 0.999)]),
         ("stopping", "missed", [{"max_epochs": 30}]),
         ("stopping", "early", [{"epsilon": 0.1}]),
         ("init", "saturated", [{"init": (-10, 10)}]),
@@ -197,3 +197,10 @@ def test_left_out_samples_are_often_wrong_and_less_often_after_30_epochs(base):
     assert median(base, "wrong") == 0 and np.median(rates) == approx(0.45, abs=0.03)
     nearly_all(a.wrong > b.wrong for a, b in zip(early, base, strict=True))
     assert np.median(left_out(early)) == approx(0.3, abs=0.03)
+
+
+@pytest.mark.slow
+def test_an_unstable_run_is_told_to_shorten_its_steps():
+    for panel, move in ("eta", {"eta": 3}), ("alpha", {"alpha": 0.99}):
+        each = SEARCHES.runs(panel, len(STUDENTS), **move)
+        nearly_all("η" in run.why() for run in each if "unstable" in signs_of(run))

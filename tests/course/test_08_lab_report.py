@@ -91,7 +91,8 @@ def test_pressing_record_everywhere_earns_at_most_35_for_experiments(tmp_path):
     path = finish(tmp_path)
     needs, records = required_in(tmp_path).needs[REPORT], read_work(path).logbook.records() * 3
     found = [measure(needs, panel, records) for panel in needs]
-    assert len(needs) == len({record.panel for record in records}) <= 12
+    assert len(needs) <= 12
+    assert needs.keys() - {record.panel for record in records} == {"diagnosis"}  # no cause is named
     assert 0 < sum(each.have for each in found) / sum(each.need for each in found) <= 0.35
 
 

@@ -98,8 +98,8 @@ def momentum_step(weights, changes, grads, eta, alpha):
     return weights, changes
 """
 STYLES = ["", LISTS_AND_LOOPS, CLIPPED_AND_TALKATIVE, MATRICES_IN_PLACE]
-SPIN = "    while True: pass\n    hidden = 1 /"
-SWALLOW = "    while True:\n        try: x = x + 1\n        except: pass\n    hidden = 1 /"
+SPIN = "    while True: pass\n    hidden = logistic"
+SWALLOW = "    while True:\n        try: x = x + 1\n        except: pass\n    hidden = logistic"
 
 
 def written(more="", old="", new=""):
@@ -155,11 +155,16 @@ def test_the_model_gradient_is_the_slope_of_the_model_error():
         ("forward_pass", "w_hidden[0] + x @ w_hidden[1:]", "x @ w_hidden", "shapes"),
         ("total_error", "** 2) / 2", "** 2)", "no_half"),
         ("gradients", "(output - y)", "(y - output)", "delta_sign"),
-        ("gradients", "weights[1][1:] @", "weights[1][:-1] @", "bias_row"),
+        ("gradients", "w_output[1:] @", "w_output[:-1] @", "bias_row"),
         ("gradients", "hidden * (1 - hidden) * ", "", "no_hidden_slope"),
-        ("momentum_step", " + alpha * changes[i]", "", "no_momentum"),
+        ("momentum_step", " + alpha * previous", "", "no_momentum"),
         ("sample_epoch", "weights, changes = momentum_step", "return momentum_step", "first_only"),
-        ("batch_epoch", "for g in each)", "for g in each) / len(X)", "mean_gradient"),
+        (
+            "batch_epoch",
+            "changes, total, eta",
+            "changes, [t / len(X) for t in total], eta",
+            "mean_gradient",
+        ),
         ("train", "len(errors) <= max", "len(errors) < max", "one_fewer"),
         ("train", "errors[-1] > epsilon and ", "", "ignores_goal"),
         ("train", " and len(errors) <= max_epochs", "", "ignores_limit"),
@@ -183,8 +188,12 @@ def test_a_check_points_to_the_earlier_function_that_is_wrong_or_unwritten():
     [
         ("(output - y)", "(output - z)", "cell with gradients: NameError: name 'z'"),
         ("(output - y)", "2 * (output - y)", "After epoch 1, your weights give"),
-        ("    hidden = 1 /", "    raise NotImplementedError\n    1 /", "forward_pass is not writ"),
-        ("    hidden = 1 /", "    raise SystemExit\n    1 /", "SystemExit"),
+        (
+            "    hidden = logistic",
+            "    raise NotImplementedError\n    logistic",
+            "forward_pass is not writ",
+        ),
+        ("    hidden = logistic", "    raise SystemExit\n    logistic", "SystemExit"),
         (" and len(errors) <= max_epochs", "", "went on after epoch 5"),
         ("len(errors) <= max", "len(errors) < max", "returned after 4 calls"),
         ("return weights, errors", "return weights", "did not return the final weights"),
@@ -201,7 +210,7 @@ def test_wrong_code_is_explained_and_leaves_no_run_to_count(old, new, said):
 def test_an_endless_loop_is_given_up_with_its_place_and_uses_no_more_time(loop, monkeypatch):
     monkeypatch.setattr(checking, "PATIENCE", 0.2)
     monkeypatch.setattr(checking, "SECONDS", 0.2)
-    names, before = written("", "    hidden = 1 /", loop), set(threading.enumerate())
+    names, before = written("", "    hidden = logistic", loop), set(threading.enumerate())
     assert "of the cell with forward_pass. Does a loop" in judge(names["gradients"]).message
     assert "of the cell with forward_pass. Does a loop" in finished(view(names), max_epochs=1)[1]
     time.sleep(0.5)
@@ -213,7 +222,7 @@ def test_an_endless_loop_is_given_up_with_its_place_and_uses_no_more_time(loop, 
 
 def test_another_panel_finishes_during_an_endless_loop_which_stop_then_ends(notebook):
     reached = threading.Event()
-    names = written("", "    hidden = 1 /", "    reached.set()\n" + SPIN)
+    names = written("", "    hidden = logistic", "    reached.set()\n" + SPIN)
     names["reached"] = reached
     endless = Panel(view(names), "own").show()
     assert reached.wait(60)

@@ -144,6 +144,7 @@ def test_every_check_belongs_to_one_exercise_of_the_course():
     names = [b.id for s in build.sources() for b in build.blocks(s) if b.kind == "exercise"]
     notebooks = [committed(source, "en") for source in build.sources()]
     with_trials = [name for each in notebooks for name in each.metadata.labkit.get("trials", {})]
+    names.append("total_error")  # which the second edition's report checks
     assert sorted(names) == sorted([*exercises(), *with_trials])
 
 

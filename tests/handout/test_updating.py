@@ -53,7 +53,7 @@ def test_finished_work_of_the_first_edition_comes_whole_into_the_new_one(name, t
     assert answers(after) == answers(before) != {}
     assert after.logbook.records() == before.logbook.records() == lk.records(path)
     assert verify(after.logbook, lk.load("table1")).facts == {}
-    assert (after.student, after.edition) == (before.student, 2)
+    assert (after.student, after.edition) == (before.student, 3)
     assert {e.source for e in before.exercises} <= {e.source for e in after.exercises}
     blank = nbformat.reads(new[path.name].decode(), 4).cells
     lesson = [cell.source for cell in blank if not cell.metadata.get("tags")]

@@ -168,7 +168,7 @@ def test_the_same_edit_of_a_later_export_counts_again(graded):
         assert graded.page().value() == 7
 
 
-@pytest.mark.parametrize("spelling", ["3,2", "３.２", " 3.20 "])
+@pytest.mark.parametrize("spelling", ["4,3", "４.３", " 4.30 "])
 def test_a_number_that_is_only_spelled_otherwise_is_no_edit(graded, spelling):
     with graded.editing() as (book, cell):
         cell("0001", "Experiments").value = spelling

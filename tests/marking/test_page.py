@@ -180,7 +180,7 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1𝑥.?Missing:Predicts"
     remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put,for\$5or\$6:𝜂2"
     for line in (
-        "Howthetotalof30.3wasreached",
+        "Howthetotalof30.7wasreached",
         "Experiments:3.2of100,withaweightof40%,gives1.28",
         "Answers:60of80,withaweightof40%,gives30",
         "Exercisesnotpassed:",

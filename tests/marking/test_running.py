@@ -157,4 +157,4 @@ def test_a_killed_grade_leaves_no_worker(office, signed):
 def test_the_reports_own_network_passes_when_run():
     notebook = build.notebook(LESSONS / "08_lab_report.md", "en", solved=True)
     verdicts = running.run_exercises(read_work(notebook))
-    assert [status for status, _ in verdicts.values()] == ["passed"] * 7
+    assert [status for status, _ in verdicts.values()] == ["passed"] * 6

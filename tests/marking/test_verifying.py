@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from panels import save
 from releases import unpacked
-from student import finish
+from student import COMPLETE, finish
 
 import labkit as lk
 from labkit import messages
@@ -72,10 +72,12 @@ def facts(book):
 
 @pytest.mark.slow
 def test_every_record_of_a_finished_report_is_checked_and_none_is_flagged(tmp_path):
-    book = logbook_of(read_notebook(finish(tmp_path, "zh", "张三", "00123", solved=True)))
+    book = logbook_of(
+        read_notebook(finish(tmp_path, "zh", "张三", "00123", solved=True, moves=COMPLETE))
+    )
     found, trained = verify(book, TABLE), [record for record in book.records() if record.runs]
     assert (found.checked, found.uncheckable, found.facts) == (len(trained), 0, {})
-    assert len(trained) >= 18
+    assert len(trained) >= 23
     for panel, key in ("unseen", "report.training_rate"), ("own-network", "views.wrong"):
         record = book.records(panel)[0]
         record.results[record.by_key(record.results)[key].heading] = "17/30"

@@ -72,16 +72,16 @@ def test_a_notebook_that_was_handed_in_has_the_same_work(name, folder, tmp_path)
     assert_as_then(read_work(tmp_path / name), STUDENT[name]["file"], folder)
 
 
-def test_an_update_keeps_every_tick_and_record_and_adds_no_cell(folder):
-    def own_cells(name):
-        work = read_own(folder / name)
-        return len(work.cells) - len(work.original)
-
-    counts = {name: own_cells(name) for name in STUDENT}
+def test_an_update_to_the_next_edition_keeps_every_answer_tick_and_record(folder):
     assert main(["update", str(folder)]) == 0
     for name in STUDENT:
-        assert_as_then(read_own(folder / name), STUDENT[name]["file"], folder)
-        assert own_cells(name) == counts[name]
+        work, then = read_own(folder / name), STUDENT[name]["file"]
+        answers = {q.id: "\n\n".join(cell.source for cell in q.answer) for q in work.questions}
+        assert answers == then["answers"]
+        assert list(map(as_read, work.logbook.records())) == then["records"]
+        sources = [cell.source for cell in work.cells]
+        assert all(sources.count(each["source"]) == 1 for each in then["exercises"].values())
+        assert all(e.status == then["exercises"][e.name]["status"] for e in work.exercises)
 
 
 def test_the_folder_is_handed_in_again_with_every_saved_record_and_answer(folder, tmp_path):

@@ -204,6 +204,7 @@ def test_a_finished_report_with_30_records_is_under_3_MB(tmp_path):
         "eta": [{"eta": eta} for eta in (0.01, 0.03, 0.1, 0.3, 1)],
         "alpha": [{"alpha": alpha} for alpha in (0, 0.3, 0.5, 0.7, 0.9)],
         "hidden": [{"hidden": nodes} for nodes in (1, 2, 4, 8, 16, 24, 32)],
+        "task1": [{"eta": eta} for eta in (0.05, 0.1, 0.2, 0.3, 0.5, 1)],
     }
     report = student.finish(tmp_path, "zh", solved=True, moves=moves)
     assert len(lk.records(report)) >= 30

@@ -76,13 +76,13 @@ def test_a_blank_report_lacks_its_cover_and_every_exercise_record_and_answer_in_
     cover, *tasks = missing(work, read_required())
     assert cover.cell == "08-setup"
     assert all(field in cover.what for field in ("Name", "number", "Department", "Class", "Date"))
-    assert len(tasks) == 7 + len(work.panels) + 8
+    assert len(tasks) == 6 + len(work.panels) + 8
     places = [cell["id"] for cell in blank["cells"]]
     assert sorted(tasks, key=lambda task: places.index(task.cell)) == tasks
     assert tasks[0].what == text("requirements.exercise_undone", name="forward_pass")
-    assert (tasks[9].cell, tasks[9].what) == ("08-task1-two", "Panel 2: 0 of 1 records.")
-    assert tasks[9].section == "4.2 Task 1: classification by per-sample BP"
-    assert "Question 1 " in tasks[10].what
+    assert (tasks[8].cell, tasks[8].what) == ("08-task1-two", "Panel 2: 0 of 1 records.")
+    assert tasks[8].section == "4.2 Task 1: classification by per-sample BP"
+    assert "Question 1 " in tasks[9].what
 
 
 def test_a_first_edition_report_is_complete_under_its_own_list_and_under_todays():
