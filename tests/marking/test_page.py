@@ -181,7 +181,7 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put,for\$5or\$6:𝜂2"
     for line in (
         "Howthetotalof30.7wasreached",
-        "Experiments:3.2of100,withaweightof40%,gives1.28",
+        "Experiments:4.3of100,withaweightof40%,gives1.72",
         "Answers:60of80,withaweightof40%,gives30",
         "Exercisesnotpassed:",
         "Penalty:1taken",
