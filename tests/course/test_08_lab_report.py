@@ -2,6 +2,7 @@
 
 import re
 
+import nbformat
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -101,4 +102,11 @@ def test_pressing_record_everywhere_earns_at_most_35_for_experiments(tmp_path):
 def test_a_finished_report_has_at_most_twelve_pages(tmp_path, lang):
     path = finish(tmp_path, lang, solved=True, moves=COMPLETE)
     assert missing(read_work(path), required_in(tmp_path)) == []
+    report = nbformat.read(path, 4)
+    models = build.notebook(build.LESSONS / f"{REPORT}.md", lang, solved=True).cells
+    answers = {cell.id.replace("-model", "-answer"): cell.source for cell in models}
+    for cell in report.cells:
+        if cell.id.endswith("-answer"):  # as long as the model's, without its marking points
+            cell.source = answers[cell.id].rpartition("\n\n")[0]
+    nbformat.write(report, path)
     assert len(PdfReader(export(path, "pdf").path).pages) <= 12

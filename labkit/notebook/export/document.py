@@ -12,7 +12,7 @@ from labkit.notebook.export.pandoc import Node, attributes, node, walk, words
 from labkit.notebook.export.typesetting import Typesetter, label, part
 from labkit.notebook.ipynb import calls
 from labkit.notebook.records.outputs import places
-from labkit.notebook.records.sheets import condensed
+from labkit.notebook.records.sheets import Row, condensed, usual_line, usual_settings
 from labkit.notebook.work.cells import EARLIER, Cell, Role
 from labkit.notebook.work.questions import Question
 from labkit.notebook.work.reading import Work
@@ -75,9 +75,18 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
     strays = {cell.index for cell in work.loose + [c for q in work.questions for c in q.beside]}
     lesson = [cell for cell in work.cells if cell.role == Role.LESSON and cell.id != EARLIER]
 
+    sections = _panels_by_section(work, homes)
+    usual: dict[str, Row] = {}  # by the section
+
     def records(index: int) -> Iterator[Node]:
         for panel in homes.get(index, []):
-            for sheet in condensed(work.logbook, panel):
+            section = sections[panel]
+            if section not in usual and work.logbook.records(panel):
+                neighbours = [name for name in sections if sections[name] == section]
+                usual[section] = usual_settings(work.logbook, neighbours)
+                if usual[section]:
+                    yield node("Para", words(usual_line(usual[section])))
+            for sheet in condensed(work.logbook, panel, usual.get(section)):
                 yield from setter.sheet(sheet)
 
     if TOTAL in feedback:
@@ -101,6 +110,15 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
     for question in work.questions:
         if not question.present and question.id in feedback:
             yield from _question(question, setter, feedback[question.id])
+
+
+def _panels_by_section(work: Work, homes: Mapping[int, list[str]]) -> dict[str, str]:
+    """Each panel → the number of its section, in which 4.3.1 counts as 4.3. Or else its name."""
+    sections = {}
+    for panel in (panel for panels in homes.values() for panel in panels):
+        number = re.match(r"\d+(\.\d+)?", work.panels.get(panel, ""))
+        sections[panel] = number[0] if number else panel
+    return sections
 
 
 def without_title(cell: Cell, title: str) -> Cell:

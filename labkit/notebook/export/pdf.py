@@ -49,7 +49,7 @@ def _source(report: Document, root: Path, careful: bool) -> str:
                 return [start, *blocks, end]
         return None
 
-    [body] = write_each([walk(_paired(report.blocks), change)], "typst")
+    [body] = write_each([walk(_paired(_with_leads(report.blocks)), change)], "typst")
     return (TEMPLATES / "report.typ").read_text(encoding="utf-8") + "\n" + body
 
 
@@ -59,6 +59,19 @@ def _saved(picture: Node, root: Path) -> str:
     name = f"{len(list(root.iterdir()))}.{kind}"
     (root / name).write_bytes(base64.b64decode(encoded))
     return name
+
+
+def _with_leads(blocks: list[Node]) -> list[Node]:
+    """The words between a heading and a table stay on the table's page, and so does the heading."""
+    marked: list[Node] = []
+    for block in blocks:
+        start = len(marked)
+        while block["t"] in ("Table", "Figure") and start and marked[start - 1]["t"] == "Para":
+            start -= 1
+        if 0 < start < len(marked) <= start + 2 and marked[start - 1]["t"] == "Header":
+            marked[start:] = [node("Div", attributes("lead"), [each]) for each in marked[start:]]
+        marked.append(block)
+    return marked
 
 
 def _paired(blocks: list[Node]) -> list[Node]:

@@ -75,7 +75,7 @@ class Experiment(ABC):
         return None
 
     def scales(self, values: Values, result: Any) -> Hashable:
-        """The axis limits that suit this result, for `frame` to use. Round them, so that few differ.
+        """The axis limits that suit this result, for `frame`. Round them, so that few differ.
 
         While a slider moves or the work goes on, the picture keeps the limits that it had.
         """

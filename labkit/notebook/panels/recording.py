@@ -25,7 +25,7 @@ from labkit.notebook.panels.job import Job
 from labkit.notebook.records.entries import Entry, from_json, to_json
 from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Note, Record, save_run
-from labkit.notebook.records.sheets import labels
+from labkit.notebook.records.sheets import SYMBOLS, labels
 from labkit.notebook.views import plots
 
 DATA_KEPT = 25_000  # numbers: about 200 kB
@@ -177,21 +177,21 @@ def _later_than(old: Entry | None = None) -> float:
 def _overlay(records: list[Record]) -> str:
     curves = [record.curve for record in records if record.curve]
     with DRAWING:
-        figure = new_figure((9.2, 2.0 if len(curves) <= 8 else 2.8))
+        figure = new_figure((8, 2.5 if len(curves) <= 8 else 3.4))
         ax = figure.subplots()
-        for k, (curve, label) in enumerate(zip(curves, labels(records), strict=True)):
+        for k, (curve, label) in enumerate(zip(curves, labels(records, SYMBOLS), strict=True)):
             end: Any = {
                 "marker": plots.MARKERS[k % 10],
                 "markevery": slice(-1, None),
             }  # curves can coincide
-            ax.plot(curve.x, curve.y, label=short(label, 56), **plots.line(k), **end)
+            ax.plot(curve.x, curve.y, label=short(label, 44), **plots.line(k), **end)
         if curves[-1].log:
             heights = [y for curve in curves for y in curve.y if y > 0] or [1]
             plots.log_axis(ax, "x", 0, 1.2 * max(x for curve in curves for x in [10, *curve.x]))
             plots.log_axis(ax, "y", *plots.decades(min(heights), max(heights)))
         ax.set(xlabel=curves[-1].x_label, ylabel=curves[-1].y_label)
         ax.grid()
-        figure.legend(loc="outside right upper", handlelength=3)
+        figure.legend(loc="outside right upper", handlelength=3, fontsize=10)
         keep_text_plain(figure)
         figure.canvas.draw()
         return for_keeping(pixels(figure))

@@ -9,6 +9,7 @@ import pytest
 from documents import W, part, pictures_in, shown
 from PIL import Image
 from pypdf import PdfReader
+from releases import unpack
 
 from labkit.messages import LabError
 from labkit.notebook.export.export import WRITERS, export, render
@@ -185,3 +186,12 @@ def test_in_word_a_table_stays_on_one_page_and_a_list_is_not_set_like_it():
     assert re.findall('"Compact".*?<w:t [^>]*>(.)', part(docx)) == ["d", "e"]
     styles = ElementTree.fromstring(part(docx, "word/styles.xml"))
     assert styles.find(f"{W}style[@{W}styleId='Compact']/{W}pPr/{W}keepNext") is not None
+
+
+def test_a_sections_settings_stand_once_and_each_caption_is_its_own(tmp_path):
+    path = unpack("student-0.2.0", tmp_path) / "08_lab_report.ipynb"
+    page = export(path, "html", lang="en").path.read_text(encoding="utf-8")
+    factors = " ".join(page.split()).partition("4.3 任务 2")[2].partition("4.4 任务 3")[0]
+    assert factors.count("<table") > 10 and factors.count("table1 (30)") == 1
+    captions = re.findall(r"<figcaption>.*?</strong>(.*?)</figcaption>", factors)
+    assert len(set(captions)) == len(captions) > 10

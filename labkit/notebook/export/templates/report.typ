@@ -50,6 +50,7 @@
   show regex("[!-~]{70,}"): unending
   body
 })
+#let part-lead(body) = block(sticky: true, body)
 #let part-label(body) = block(text(fill: faint, style: "italic", body))
 #let part-output(body) = block(spacing: 0.3em, stroke: (left: 1pt + luma(200)), {
   show raw: it => block(inset: (x: 8pt, y: 2pt), {
