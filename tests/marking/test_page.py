@@ -177,7 +177,7 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     pages = PdfReader(office.out / "marked" / "0007-李四.pdf").pages
     cover, *body = ("".join(page.extract_text().split()) for page in pages)
     assert "0007" in cover and "30.7" in cover and "分析透彻" in cover
-    items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1𝑥.?Missing:Predicts"
+    items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1𝑥.?Missing:Explains"
     remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put,for\$5or\$6:𝜂2"
     for line in (
         "Howthetotalof30.7wasreached",
