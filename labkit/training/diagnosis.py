@@ -102,9 +102,6 @@ def _after_limit(run: Run) -> str:
     # A clear climb is forgiven if the fall as a whole outweighs it, but a jump never is.
     if late[peak] > lows[peak] * np.clip(fall, CLEAR, JUMP):
         return text("diagnosis.unsteady", since=since, low=lows[peak], high=late[peak])
-    is_long = run.settings.eta / (1 - run.settings.alpha) >= LONG_STEPS
-    if is_long and run.settings.epsilon and (rise := greatest_rise(run)) > SWING:
-        return text("diagnosis.overshot", rise=rise)
     if obstacle := _obstacle(run, fall):
         return obstacle
     if fall > NOTICEABLE:
@@ -124,6 +121,9 @@ def _obstacle(run: Run, fall: float) -> str:
     stuck = (far_off & flat_outputs).any(axis=1).sum()
     if fall < JUMP and stuck > n / 4:
         return text("diagnosis.stuck_outputs", count=stuck, n=n)
+    is_long = settings.eta / (1 - settings.alpha) >= LONG_STEPS
+    if is_long and settings.epsilon and (rise := greatest_rise(run)) > SWING:
+        return text("diagnosis.overshot", rise=rise)
     if fall < JUMP and run.wrong and sum(settings.hidden) <= max(2, o.shape[1]):
         return text("diagnosis.too_small", wrong=run.wrong, n=n)
     flat = saturated(np.hstack(hidden), settings.activation).mean() if hidden else 0
