@@ -73,7 +73,7 @@ def test_a_panel_copes_with_typed_values_that_its_sliders_lack(name):
 
 
 def test_the_axis_of_epochs_grows_to_a_typed_limit():
-    assert drawn(Trial("overfitting", **TYPED["overfitting"]))[0].get_xlim()[1] > 12_345
+    assert drawn(Trial("overfitting", **TYPED["overfitting"]))[1].get_xlim()[1] > 12_345
 
 
 @pytest.mark.parametrize("name", TRAINING)
@@ -99,9 +99,9 @@ def test_a_cell_of_the_map_gives_no_verdict_before_all_its_runs_have_finished():
 
 def test_the_mean_of_the_splits_is_drawn_only_once_all_ten_are_done():
     trial = Trial("holdout", options=OPTIONS["holdout"], max_epochs=3)
-    whole = len(drawn(trial)[2].lines)
+    whole = len(drawn(trial)[0].lines)
     del trial.result[5:]
-    assert len(drawn(trial)[2].lines) == whole - 1
+    assert len(drawn(trial)[0].lines) == whole - 1
 
 
 def test_values_to_fit_have_no_error_rate_to_hold_out():
@@ -116,12 +116,13 @@ def test_the_words_the_picture_and_the_tables_of_pruning_agree_at_every_step():
         trial.values["step"] = step
         rows = trial.demo.details(trial.values, trial.result).rows
         trials = drawn(trial)[0]
-        plotted = dict(point for line in trials.lines[1:] for point in line.get_xydata())
+        bars = next(shapes for shapes in trials.artists if shapes.places is None).paths
+        plotted = {round(bar.vertices[:, 0].mean()): bar.vertices[:, 1].max() for bar in bars}
         assert plotted == {int(row[0]): int(row[3]) for row in rows} and len(rows) == step
         assert f": {rows[-1][3]} wrong" in trial.words
         assert trial.words.endswith(f" {trial.columns['Network kept']}.")
         worst = max(worst, plotted[step])
-    assert trials.get_ylim()[1] > len(TABLE) > worst > 3
+    assert trials.get_ylim()[1] > worst > 3 and trial.words.startswith("Pruning is over")
 
 
 def test_a_click_on_the_surface_starts_both_paths_there():
@@ -134,12 +135,12 @@ def test_a_click_on_the_surface_starts_both_paths_there():
 
 def test_an_outlier_is_added_moved_and_taken_away():
     trial = Trial("overfitting")
-    added = trial.demo.touch(trial.values, stroke([(2.504, 1)], 1))
-    moved = trial.demo.touch(added, stroke([(2.5, 1), (-3, 0.5)], 1, done=False))
+    added = trial.demo.touch(trial.values, stroke([(2.504, 1)]))
+    moved = trial.demo.touch(added, stroke([(2.5, 1), (-3, 0.5)], done=False))
     for changes, place, label in (added, [2.5, 1], 0), (moved, [-3, 0.5], 1):
         data = Trial("overfitting", **changes).result.runs[-1].data
         assert (len(data), data.X[-1].tolist(), data.y[-1]) == (61, place, label)
-    assert trial.demo.touch(added, stroke([(2.5, 1.01)], 1)) == {"outlier": ()}
+    assert trial.demo.touch(added, stroke([(2.5, 1.01)])) == {"outlier": ()}
 
 
 def test_the_words_say_whether_the_network_gave_in_to_the_outlier():
@@ -147,16 +148,14 @@ def test_the_words_say_whether_the_network_gave_in_to_the_outlier():
     assert "labelled with" in bent.words and "leaves the outlier" in straight.words
 
 
-def test_the_ten_outputs_follow_the_pen_and_a_tap_wipes_the_pad():
+def test_the_ten_outputs_follow_the_pen_and_a_click_leaves_the_pad_alone():
     trial = Trial("digits")
     for line in SEVEN:
-        trial.values |= trial.demo.touch(trial.values, stroke(line, 3))
+        trial.values |= trial.demo.touch(trial.values, stroke(line))
     assert len(trial.values["pen"]) == 2 and trial.columns["Your digit is read as"] == "7"
-    heights = [bar[1, 1] for bar in drawn(trial)[5].collections[0].get_segments()]
+    heights = [bar[1, 1] for bar in drawn(trial)["outputs"].collections[0].get_segments()]
     assert np.argmax(heights) == 7 and f"output of {max(heights):.2f}" in trial.words
-    assert trial.demo.touch(trial.values, stroke([(0.5, 0.5)], 3)) == {"pen": ()}
-    trial.values |= trial.demo.touch({"pen": ()}, stroke([(0.5, 0.5)], 3, done=False))
-    assert "your digit" in trial.words  # the first point of a stroke
+    assert trial.demo.touch(trial.values, stroke([(0.5, 0.5)])) == {}
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from labkit.notebook.panels.sliders import Lottery, Slider, written
 from labkit.notebook.records.student import Student, setup_cells, with_cover
 from lessons import build
 
-# These choose what the next stroke does, and change nothing by themselves.
-PENS = {"pen"}
+# These choose what the next stroke does, or wipe strokes away, and change nothing by themselves.
+PENS = {"pen", "clear"}
 WITH_PANELS = sorted(build.LESSONS.glob("0[1-8]_*.md"))
 
 

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
-from labkit.core.neuron import logistic, logistic_slope, net
 from labkit.course.lesson05.one_pass import (
     DELTA,
     HIDDEN,
@@ -20,18 +19,18 @@ from labkit.course.lesson05.one_pass import (
     one_pass,
     unit,
 )
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.course.shared.wiring import all_links, named, wires, wiring_frame
 from labkit.messages import text
 from labkit.messages.numbers import number
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
 from labkit.notebook.panels.experiment import STEP, Experiment, Values
 from labkit.notebook.views.network import nodes, places
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE, tint, write
+from labkit.notebook.views.plots import NEGATIVE, POSITIVE, readout_frame, tint, write
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
 
-REACH = 12  # of the picture of the sigmoid
-NODE = 40  # points across
+NODE = 48  # points across
 
 
 class Demo(Experiment):
@@ -51,7 +50,7 @@ class Demo(Experiment):
         "lesson05.zeros": {"scale": 0.0, "step": 9},
         "lesson05.silent_input": {"x2": 0.0, "step": 12},
     }
-    size = (9.2, 3.0)
+    size = (9.2, 3.2)
     pace = 2000
 
     def compute(self, values: Values) -> Iterator[Pass]:
@@ -62,20 +61,17 @@ class Demo(Experiment):
         return len(STAGES) - 1
 
     def frame(self, figure: Figure, values: Values, result: Pass) -> Any:
-        diagram, sigmoid = figure.subplots(1, 2, width_ratios=(2.6, 1))
+        diagram, readout = axes = figure.subplots(1, 2, width_ratios=(3.7, 1))
         wiring_frame(diagram)
-        diagram.set(xlim=(-0.1, 1.27), ylim=(-0.04, 1.04))
-        nets = np.linspace(-REACH, REACH, 200)
-        sigmoid.plot(nets, logistic(nets), color=GREY)
-        sigmoid.set(xlim=(-REACH, REACH), ylim=(-0.12, 1.15), xlabel="net", ylabel="O")
-        sigmoid.set_title(text("lesson05.on_sigmoid"))
-        return diagram, sigmoid
+        diagram.set(xlim=(-0.08, 1.24), ylim=(-0.08, 1.08))
+        readout_frame(readout)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Pass) -> None:
         done = STAGES[: values["step"] + 1]
         _draw_links(axes[0], result, done)
         _draw_nodes(axes[0], result, done)
-        _draw_slopes(axes[1], result, done)
+        write_readings(axes[1], *_readings(result, done[-1]))
 
     def working(self, values: Values, result: Pass) -> list[str]:
         return result.working(*STAGES[values["step"]])
@@ -128,26 +124,35 @@ def _draw_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
         )
         outwards = np.array([0, -1 if j else 1])
         bias = f"{text('shared.bias')} {named('w₀', n)} = {number(weights[m][0, j], '.3g')}"
-        write(ax, centres[n - 1] + 0.165 * outwards, [bias], 8.5)
+        write(ax, centres[n - 1] + 0.18 * outwards, [bias], 10)
         if ("delta", m, j) in done and not again:
             delta = f"{named('δ', n)} = {number(result.deltas[m][j], DELTA)}"
-            write(ax, centres[n - 1] + 0.25 * outwards, [delta], 10.5, NEGATIVE)
+            write(ax, centres[n - 1] + 0.275 * outwards, [delta], 13, NEGATIVE)
     nodes(ax, centres, [""] * 6, fills, NODE)
-    write(ax, centres + np.array([0, 0.04]), [named("O", n) for n in range(1, 7)], 8.5)
-    write(ax, centres - np.array([0, 0.03]), shown, 10)
+    write(ax, centres + np.array([0, 0.05]), [named("O", n) for n in range(1, 7)], 10)
+    write(ax, centres - np.array([0, 0.03]), shown, 12)
     targets = [f"{named('y', 5 + k)} = {y:g}" for k, y in enumerate(result.y)]
-    write(ax, centres[4:] + np.array([0.18, 0]), targets, 10)
+    write(ax, centres[4:] + np.array([0.18, 0]), targets, 12)
 
 
-def _draw_slopes(ax: Axes, result: Pass, done: list[Stage]) -> None:
-    again, run = done[-1][0] == "again", np.array([-2.2, 0, 2.2])
-    weights = result.new_weights if again else result.weights
-    outputs = result.new_outputs if again else result.outputs
-    for m, j in (node for stage, *node in done if stage == "forward"):
-        total = np.clip(net(outputs[m], weights[m][:, j]), -REACH, REACH)
-        o, active = outputs[m + 1][j], (m, j) == _active(done)
-        looks: dict[str, Any] = {"color": NEGATIVE if active else INK, "zorder": 3 + active}
-        tangent = total + run, o + run * logistic_slope(o)
-        ax.plot(*tangent, "o-", markevery=[1], ms=4, lw=1.8 if active else 0.6, **looks)
-        beside = np.array([total, o]) + (1 if m else -1) * np.array([1.4, -0.05])
-        write(ax, beside, [str(unit(m + 1, j))], 8.5, looks["color"])
+def _readings(result: Pass, now: Stage) -> list[Reading]:
+    """The numbers that this step has found."""
+    stage, m, j = now
+    n, (before, after) = unit(m + 1, j), result.errors()
+    if stage == "forward":
+        name = text("lesson05.read_output", symbol=named("O", n))
+        return [Reading(name, f"{result.outputs[m + 1][j]:.3f}", POSITIVE)]
+    if stage == "delta":
+        name = text("lesson05.read_delta", symbol=named("δ", n))
+        return [Reading(name, number(result.deltas[m][j], DELTA), NEGATIVE)]
+    if stage == "update":
+        changes = result.new_weights[m][:, j] - result.weights[m][:, j]
+        sources = (0, unit(m, 0), unit(m, 1))
+        return [
+            Reading(named(named("Δw", source), n), number(change, DELTA))
+            for source, change in zip(sources, changes, strict=True)
+        ]
+    first = Reading(text("lesson05.error_before"), "?" if stage == "start" else f"{before:.4f}")
+    if stage == "again":
+        return [first, Reading(text("lesson05.error_after"), f"{after:.4f}", POSITIVE)]
+    return [first]

@@ -11,8 +11,10 @@ from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Activation
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.boundaries import plane_frame
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.generators import circles
 from labkit.messages import text
+from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
@@ -42,9 +44,14 @@ def bent(bend: float) -> Activation:
     )
 
 
+def _layers(values: Values) -> tuple[int, ...]:
+    return (2, *[values["hidden"]] * values["depth"], 1)
+
+
 class Demo(Experiment):
     key = "bent_units"
     title = "lesson05.bent_title"
+    size = (9.2, 3.9)
     knobs = (
         Knob("bend", "lesson05.bend", 0.0, 0, 1, 0.05),
         Knob("hidden", "settings.hidden", 8, 1, 16, limits=(1, 64)),
@@ -57,9 +64,9 @@ class Demo(Experiment):
     }
 
     def compute(self, values: Values) -> Iterator[Fit]:
-        layers = (2, *[values["hidden"]] * values["depth"], 1)
         functions = [*[bent(values["bend"])] * values["depth"], ACTIVATIONS["logistic"]]
-        weights = backprop.random_weights(layers, -1, 1, np.random.default_rng(values["seed"]))
+        rng = np.random.default_rng(values["seed"])
+        weights = backprop.random_weights(_layers(values), -1, 1, rng)
         # These units never saturate, so large sums would grow from layer to layer.
         weights = [w / np.sqrt(len(w) / 3) for w in weights]
         changes = [np.zeros_like(w) for w in weights]
@@ -70,16 +77,21 @@ class Demo(Experiment):
             yield Fit(weights, functions, epoch)
 
     def frame(self, figure: Figure, values: Values, result: Fit) -> Any:
-        function, diagram, plane = figure.subplots(1, 3)
+        plane, function, readout = axes = figure.subplots(1, 3, width_ratios=(1.7, 1, 1))
+        two_classes.frame(figure, plane, (-1.3, 1.3), "left")
         plane_frame(function, -2.2, 2.2, text("settings.activation"), labels=("net", "f(net)"))
-        function.grid()
-        two_classes.frame(figure, diagram, plane, (-1.3, 1.3))
-        return function, diagram, plane
+        plots.readout_frame(readout)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Fit) -> None:
+        plane, function, readout = axes
+        two_classes.draw(plane, DATA.X, DATA.y, result.weights, result.functions)
         nets = np.array([-3, 0, 3])
-        axes[0].plot(nets, result.functions[0].f(nets), color=plots.POSITIVE, linewidth=2.5)
-        two_classes.draw(axes[1:], DATA.X, DATA.y, result.weights, result.functions)
+        function.plot(nets, result.functions[0].f(nets), color=INK, linewidth=2.5)
+        if result.epochs == EPOCHS:
+            layers = "-".join(map(str, _layers(values)))
+            wrong = Reading(text("lesson05.samples_wrong"), f"{result.wrong} / {len(DATA)}")
+            write_readings(readout, wrong, Reading(text("shared.network"), layers))
 
     def progress(self, values: Values, result: Fit) -> str:
         return text("lesson05.epochs_done", epochs=result.epochs, limit=EPOCHS)

@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array
+from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.loading import load
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -43,6 +45,9 @@ class Damage:
 class Demo(Experiment):
     key = "cut_weights"
     title = "lesson05.cut_title"
+    size = (9.2, 3.7)
+    touchable = (0,)
+    hint = "lesson05.cut_hint"
     knobs = (
         Knob("cut", "lesson05.cut", 0, 0, 100, 5, view_only=True),
         Knob("hidden", "settings.hidden", 32, stops=(6, 8, 12, 16, 24, 32, 48), limits=(1, 256)),
@@ -66,29 +71,42 @@ class Demo(Experiment):
             luck = [np.insert(100 * rng.random(w[1:].shape), 0, 100, axis=0) for w in run.weights]
             yield Damage(run, luck)
 
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        if is_still(stroke):
+            return {}
+        return {"cut": min(CUTS, key=lambda cut: abs(cut - stroke.points[-1, 0]))}
+
     def frame(self, figure: Figure, values: Values, result: Damage) -> Any:
-        digits, overall = figure.subplots(1, 2, width_ratios=(1.3, 1))
-        digits.set(xlim=(-0.6, 9.6), ylim=(-20, 104), title=text("lesson05.by_digit"), xticks=[])
+        overall, digits, readout = axes = figure.subplots(1, 3, width_ratios=(2, 1.3, 1))
+        digits.set(xlim=(-0.6, 9.6), ylim=(-11, 104), title=text("lesson05.by_digit"), xticks=[])
         digits.set(yticks=range(0, 101, 25), ylabel=text("lesson05.right"))
         digits.spines["bottom"].set_position("zero")
         digits.spines["left"].set_bounds(0, 100)
         for k, pixels in enumerate(self.data.X[::30]):
-            box = (k - 0.36, k + 0.36, -19, -2)
+            box = (k - 0.45, k + 0.45, -11, -1.5)
             digits.imshow(pixels.reshape(8, 8), cmap="Greys", extent=box, aspect="auto")
         overall.set(xlim=(0, 100), ylim=(0, 104), title=text("lesson05.all_digits"))
         overall.set(xlabel=text("lesson05.cut"), ylabel=text("lesson05.right"))
         overall.plot((0, 100), (100, 10), "--", color=GREY, label=text("lesson05.lookup"))
         overall.add_line(Line2D([], [], color=plots.POSITIVE, label=text("shared.network")))
-        overall.legend(loc="lower left")
+        overall.legend(loc="lower left", fontsize=10)
         overall.grid()
-        return digits, overall
+        plots.readout_frame(readout)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Damage) -> None:
-        if not result.run.running:
-            now = result.right(values["cut"])
-            axes[0].vlines(range(10), 0, now, color=plots.tint(plots.POSITIVE, 0.6), linewidth=22)
-            axes[1].plot(CUTS, result.overall, color=plots.POSITIVE)
-            axes[1].plot(values["cut"], now.mean(), "o", color=plots.NEGATIVE)
+        if result.run.running:
+            return
+        overall, digits, readout = axes
+        now = result.right(values["cut"])
+        overall.plot(CUTS, result.overall, color=plots.POSITIVE, linewidth=2)
+        overall.plot(values["cut"], now.mean(), **HANDLE)
+        digits.vlines(range(10), 0, now, color=plots.tint(plots.POSITIVE, 0.6), linewidth=12)
+        write_readings(
+            readout,
+            Reading(text("lesson05.all_right"), f"{now.mean():.1f}%", plots.POSITIVE),
+            Reading(text("lesson05.worst_digit"), f"{now.min():.0f}%"),
+        )
 
     def progress(self, values: Values, result: Damage) -> str:
         return text("lesson05.epochs_done", epochs=result.run.epochs, limit=BASE.max_epochs)

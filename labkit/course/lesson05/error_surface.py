@@ -5,17 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.course.lesson05 import landscape
 from labkit.course.lesson05.landscape import REACH, STEPS, Path, X, Y, descend, output
+from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
+from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import END, STEP, Experiment, Stroke, Values
 from labkit.notebook.records.record import Curve
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE, log_axis
+from labkit.notebook.views.plots import NEGATIVE, POSITIVE, log_axis, readout_frame
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
 
@@ -24,7 +28,6 @@ LOOKS: list[dict[str, Any]] = [
     {"color": POSITIVE, "marker": "o"},
     {"color": NEGATIVE, "marker": "^"},
 ]
-START: dict[str, Any] = {"marker": "o", "ms": 9, "color": COLOURS[4], "mec": INK, "ls": ""}
 HIGHEST = 32  # E never reaches it
 NEAR = 0.6  # to a minimum, in units of θ
 EDGE = 22  # of the starting points
@@ -42,17 +45,52 @@ def fate(path: Path) -> str:
     return "flat" if np.linalg.norm(path.gradients[-1]) < 0.01 else "moving"
 
 
+def _worked_update(path: Path, step: int) -> int:
+    """The update whose numbers are written out. For a finished path it is the longest one,
+    because the last is usually too small to show anything."""
+    if step < STEPS:
+        return step
+    return 1 + int(np.linalg.norm(np.diff(path.thetas, axis=0), axis=1).argmax())
+
+
+def _map_frame(ax: Axes) -> None:
+    side = np.linspace(-REACH, REACH, 97)
+    heights = landscape.surface(np.stack(np.meshgrid(side, side), axis=-1))
+    levels = np.append(np.geomspace(1.25, 8, 18), (10, 13, 16, 20, 25, HIGHEST))
+    ax.contourf(side, side, np.log(heights), np.log(levels), cmap="Greys_r", vmin=-0.6, vmax=2.1)
+    ax.contour(side, side, heights, levels, colors=GREY, linewidths=0.3)
+    ax.set(xlabel="θ₁", ylabel="θ₂", title=text("lesson05.surface"))
+    white: dict[str, Any] = {"color": "white", "mec": INK, "mew": 0.5, "ls": ""}
+    ax.plot(*MINIMA[0], marker="*", ms=17, label=text("lesson05.lowest"), **white)
+    ax.plot(*MINIMA[1:].T, marker="X", ms=11, label=text("lesson05.local_minimum"), **white)
+
+
+def _fit_frame(ax: Axes) -> None:
+    ax.plot(X, Y, "s", ms=3, color=INK, label=text("plots.target"))
+    ax.set(xlim=(-15, 15), ylim=(-1.1, 1.2), xlabel="x", title=text("plots.fit"))
+
+
+def _errors_frame(ax: Axes, highest: float) -> None:
+    log_axis(ax, "y", 1, highest)
+    ax.set(xlim=(-2, STEPS + 2), title=text("plots.curve"))
+    ax.set_yticks([tick for tick in (1, 2, 3, 5, 10, 20, 30) if tick <= highest])
+    ax.set(xlabel=text("plots.updates"), ylabel=text("plots.error"))
+    ax.grid()
+
+
 class Demo(Experiment):
     """With `momentum=False`, the plain path alone."""
 
     key = "error_surface"
     title = "lesson05.surface_title"
-    size = (9.2, 3.3)
+    size = (9.2, 3.4)
     pace = 200
     touchable = (0,)
+    taps_move_sliders = True
     hint = "lesson05.surface_hint"
 
     def __init__(self, momentum: bool = True) -> None:
+        self.momentum = momentum
         paths = ("plain", "with_momentum") if momentum else ("descent",)
         self.names = [f"lesson05.{path}" for path in paths]
         self.knobs = [
@@ -81,66 +119,76 @@ class Demo(Experiment):
         yield [descend((values["theta1"], values["theta2"]), values["eta"], a) for a in alphas]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        if is_still(stroke) and stroke.grabs((values["theta1"], values["theta2"])) is not None:
+            return {}  # a click on the start itself must not round a typed value
         theta1, theta2 = (np.round(2 * stroke.points[-1]).clip(-2 * EDGE, 2 * EDGE) / 2).tolist()
         return {"theta1": theta1 + 0, "theta2": theta2 + 0, "step": END}  # + 0 turns −0 into 0
 
     def last_step(self, values: Values, result: list[Path]) -> int:
         return STEPS
 
+    def scales(self, values: Values, result: list[Path]) -> Any:
+        """The top of the learning curves."""
+        if not self.momentum:
+            return None
+        return round_up(max(path.errors.max() for path in result))
+
     def frame(self, figure: Figure, values: Values, result: list[Path]) -> Any:
-        land, fit, errors = figure.subplots(1, 3, width_ratios=(1.25, 1.1, 0.95))
-        side = np.linspace(-REACH, REACH, 97)
-        heights = landscape.surface(np.stack(np.meshgrid(side, side), axis=-1))
-        levels = np.append(np.geomspace(1.25, 8, 18), (10, 13, 16, 20, 25, HIGHEST))
-        greys = {"cmap": "Greys_r", "vmin": -0.6, "vmax": 2.1}
-        land.contourf(side, side, np.log(heights), np.log(levels), **greys)
-        land.contour(side, side, heights, levels, colors=GREY, linewidths=0.3)
-        land.set(xlabel="θ₁", ylabel="θ₂", title=text("lesson05.surface"))
-        white: dict[str, Any] = {"color": "white", "mec": INK, "mew": 0.5}
-        land.plot(*MINIMA[0], "*", ms=12, label=text("lesson05.lowest"), **white)
-        land.plot(*MINIMA[1:].T, "X", ms=7, label=text("lesson05.local_minimum"), **white)
-        land.plot([], [], label=text("lesson05.start"), **START)
-        fit.plot(X, Y, "s", ms=3, color=INK, label=text("plots.target"))
-        fit.set(xlim=(-15, 15), ylim=(-1.1, 1.2), xlabel="x", title=text("plots.fit"))
-        log_axis(errors, "y", 1, HIGHEST)
-        errors.set(xlim=(-2, STEPS + 2), yticks=(1, 2, 4, 8, 16), title=text("plots.curve"))
-        errors.set(xlabel=text("plots.updates"), ylabel=text("plots.error"))
-        errors.grid()
+        """Beside the map stands the network's output, or for two paths their learning curves."""
+        land, beside, readout = axes = figure.subplots(1, 3, width_ratios=(2.1, 1.2, 1.05))
+        _map_frame(land)
+        if self.momentum:
+            _errors_frame(beside, self.scales(values, result))
+        else:
+            _fit_frame(beside)
+        readout_frame(readout)
+        handles, _ = land.get_legend_handles_labels()
+        handles.append(Line2D([], [], label=text("lesson05.start"), **HANDLE))
         for name, looks in zip(self.names, LOOKS, strict=False):
-            errors.add_line(Line2D([], [], ms=4, label=text(name), **looks))
-        figure.legend(loc="outside lower center", ncols=6, borderpad=0)
-        return land, fit, errors
+            handles.append(Line2D([], [], ms=4, label=text(name), **looks))
+        handles += beside.get_legend_handles_labels()[0]
+        figure.legend(handles=handles, loc="outside lower left", ncols=5, borderpad=0, fontsize=9)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: list[Path]) -> None:
-        (land, fit, errors), k = axes, values["step"]
-        land.plot(*result[0].thetas[0], **START)
+        (land, beside, readout), k = axes, values["step"]
+        land.plot(*result[0].thetas[0], **HANDLE | {"zorder": 2})
         for path, looks in reversed(list(zip(result, LOOKS, strict=False))):
-            land.plot(*path.thetas[: k + 1].T, ms=2.5, lw=1, **looks)
+            land.plot(*path.thetas[: k + 1].T, ms=3, lw=1.2, **looks)
             land.plot(*path.thetas[k], ms=7, mec="white", **looks)
-            fit.plot(BETWEEN, output(path.thetas[k], BETWEEN), ms=4, markevery=15, **looks)
-            errors.plot(path.errors[: k + 1], lw=1.2, ms=5, markevery=[-1], **looks)
+            if self.momentum:
+                beside.plot(path.errors[: k + 1], lw=1.6, ms=5, markevery=[-1], **looks)
+            else:
+                beside.plot(BETWEEN, output(path.thetas[k], BETWEEN), color=looks["color"])
+        readings = []
+        for name, path, looks in zip(self.names, result, LOOKS, strict=False):
+            end = text(f"lesson05.end_{fate(path)}") if k == STEPS else ""
+            readings.append(Reading(text(name), f"E = {path.errors[k]:.2f}", looks["color"], end))
+        write_readings(readout, *readings)
 
     def working(self, values: Values, result: list[Path]) -> list[str]:
-        path, k = result[-1], values["step"]
+        path = result[-1]
+        k = _worked_update(path, values["step"])
         if k == 0:
             return [f"E = {path.errors[0]:.3f}"]
         changes, lines = np.diff(path.thetas, axis=0, prepend=path.thetas[:1]), []
         for j in (0, 1):
             name = f"θ_{{{j + 1}}}"
             rule = f"Δ{name}({k}) = −η · ∂E/∂{name}"
-            numbers = f"−{values['eta']:g} × {factor(path.gradients[k - 1, j], '.4f')}"
+            numbers = f"−{values['eta']:g} × {factor(path.gradients[k - 1, j], '.3g')}"
             if "alpha" in values:
                 rule += f" + α · Δ{name}({k - 1})"
-                numbers += f" + {values['alpha']:g} × {factor(changes[k - 1, j], '.4f')}"
+                numbers += f" + {values['alpha']:g} × {factor(changes[k - 1, j], '.3g')}"
             moved = f"{name}: {number(path.thetas[k - 1, j])} → {number(path.thetas[k, j])}"
-            lines.append(f"{rule} = {numbers} = {number(changes[k, j], '.4f')},  {moved}")
+            lines.append(f"{rule} = {numbers} = {number(changes[k, j], '.3g')},  {moved}")
         return lines
 
     def describe(self, values: Values, result: list[Path]) -> str:
         ends = self.results(values, result).items()
-        return " ".join(
-            text("lesson05.path_ends", path=name, n=STEPS, end=end) for name, end in ends
-        )
+        words = [text("lesson05.path_ends", path=name, n=STEPS, end=end) for name, end in ends]
+        if values["step"] == STEPS:
+            words.insert(0, text("lesson05.longest_update", k=_worked_update(result[-1], STEPS)))
+        return " ".join(words)
 
     def results(self, values: Values, result: list[Path]) -> dict[str, str]:
         return {

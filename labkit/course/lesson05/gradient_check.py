@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array, with_bias
+from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.messages import text
 from labkit.messages.numbers import number
 from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
@@ -23,6 +25,7 @@ X, Y = np.array([0.8, -0.5, 1.2]), np.array([1.0, 0, 0])
 NUDGES = tuple(float(f"1e{power}") for power in range(-14, 1))
 BUGS = {bug: f"lesson05.bug_{bug}" for bug in ("none", "sign", "slope", "transposed", "bias")}
 AGREED = 1e-6
+PASSED = plots.colour(2)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,9 @@ def _gradient(weights: Weights, bug: str) -> Array:
 class Demo(Experiment):
     key = "gradient_check"
     title = "lesson05.check_title"
+    size = (9.2, 3.5)
+    touchable = (1,)
+    hint = "lesson05.check_hint"
     knobs = (
         Knob("h", "lesson05.nudge", 1e-3, stops=NUDGES, view_only=True),
         Knob("bug", "lesson05.bug", "none", choices=BUGS, view_only=True),
@@ -74,8 +80,14 @@ class Demo(Experiment):
         weights = backprop.random_weights((3, 3, 3), -1, 1, np.random.default_rng(values["seed"]))
         yield Check(weights, {bug: _gradient(weights, bug) for bug in BUGS})
 
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        if is_still(stroke):
+            return {}
+        distances = np.abs(np.log10(np.divide(NUDGES, stroke.points[-1, 0])))
+        return {"h": NUDGES[distances.argmin()]}
+
     def frame(self, figure: Figure, values: Values, result: Check) -> Any:
-        pairs, gaps = figure.subplots(1, 2, width_ratios=(1.7, 1))
+        pairs, gaps, readout = axes = figure.subplots(1, 3, width_ratios=(2.6, 1.4, 1))
         ticks = (-0.1, -0.01, 0, 0.01, 0.1)
         pairs.set_yscale("symlog", linthresh=0.01)
         pairs.set(xlim=(-1, 24), ylim=(-0.6, 0.6), title=text("lesson05.both_gradients"))
@@ -85,19 +97,28 @@ class Demo(Experiment):
         pairs.axvline(11.5, color=GREY, linewidth=0.8)
         pairs.grid(axis="y")
         self._dots(pairs, np.empty(0), np.empty(0))
-        figure.legend(loc="outside lower left", ncols=2)
+        figure.legend(loc="outside lower left", ncols=2, fontsize=10, borderpad=0)
         plots.log_axis(gaps, "x", 3e-15, 3)
         plots.log_axis(gaps, "y", 1e-12, 3)
         gaps.set(title=text("lesson05.gap"), xlabel=text("lesson05.nudge"))
-        gaps.axhspan(1e-12, AGREED, color=plots.tint(plots.colour(2), 0.12))
+        gaps.axhspan(1e-12, AGREED, color=plots.tint(PASSED, 0.12))
+        gaps.set_xticks([1e-12, 1e-8, 1e-4, 1])
+        gaps.text(1e-14, 3e-12, text("lesson05.passing"), color=PASSED, size=10)
         gaps.grid()
-        return pairs, gaps
+        plots.readout_frame(readout)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Check) -> None:
-        (pairs, gaps), bug, h = axes, values["bug"], values["h"]
+        (pairs, gaps, readout), bug, h = axes, values["bug"], values["h"]
         self._dots(pairs, result.by_nudging(h), result.by_bp[bug])
         gaps.plot(NUDGES, [result.gap(bug, nudge) for nudge in NUDGES], ".-", color=GREY)
-        gaps.plot(h, result.gap(bug, h), "o", color=plots.NEGATIVE)
+        gap = result.gap(bug, h)
+        gaps.plot(h, max(gap, gaps.get_ylim()[0]), **HANDLE)
+        if gap < AGREED:
+            colour, verdict = PASSED, text("lesson05.passes")
+        else:
+            colour, verdict = plots.NEGATIVE, text("lesson05.fails")
+        write_readings(readout, Reading(text("lesson05.gap"), number(gap, ".2g"), colour, verdict))
 
     @staticmethod
     def _dots(ax: Any, nudged: Array, by_bp: Array) -> None:

@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
+from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.generators import gaussians
 from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY
+from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
@@ -21,6 +23,7 @@ from labkit.training.settings import KNOBS
 
 FUNCTIONS = [ACTIVATIONS["tanh"], ACTIVATIONS["logistic"]]
 DAYS, BATCH, SETTLED = 120, 40, 60
+GUESSING = 5  # days
 LABELS = np.arange(BATCH) % 2
 
 
@@ -48,6 +51,7 @@ class Demo(Experiment):
         replace(STEP, default=END),
     )
     presets = {"lesson05.frozen": {"until": 20}, "lesson05.too_slow": {"eta": 0.05}}
+    size = (9.2, 3.6)
     pace = 120
 
     def compute(self, values: Values) -> Iterator[History]:
@@ -70,19 +74,30 @@ class Demo(Experiment):
     def last_step(self, values: Values, result: History) -> int:
         return DAYS
 
+    def scales(self, values: Values, result: History) -> float:
+        """The highest error rate, leaving out the first days, on which the network only guesses."""
+        return round_up(max(result.wrong[GUESSING:].max(), 20))
+
     def frame(self, figure: Figure, values: Values, result: History) -> Any:
-        rates, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.7, 1))
-        two_classes.frame(figure, diagram, plane, (-2.2, 2.2))
-        rates.set(xlim=(0, DAYS + 2), ylim=(-4, 104), title=text("lesson05.daily_wrong"))
-        rates.set_xlabel(text("lesson05.day_axis"))
+        plane, rates, readout = axes = figure.subplots(1, 3, width_ratios=(1.4, 1.9, 1))
+        two_classes.frame(figure, plane, (-2.2, 2.2), "left")
+        top = self.scales(values, result)
+        rates.set(xlim=(0, DAYS + 2), ylim=(-0.04 * top, 1.04 * top))
+        rates.set(title=text("lesson05.daily_wrong"), xlabel=text("lesson05.day_axis"))
         rates.grid()
-        return rates, diagram, plane
+        plots.readout_frame(readout)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: History) -> None:
-        rates, day = axes[0], values["step"]
-        two_classes.draw(axes[1:], result.samples[day], LABELS, result.weights[day], FUNCTIONS)
+        (plane, rates, readout), day = axes, values["step"]
+        two_classes.draw(plane, result.samples[day], LABELS, result.weights[day], FUNCTIONS)
         rates.axvspan(values["until"], DAYS, color=GREY, alpha=0.12, linewidth=0)
-        rates.plot(result.wrong[: day + 1], "-o", markevery=[-1], color=plots.POSITIVE)
+        rates.plot(result.wrong[: day + 1], "-o", markevery=[-1], ms=4, color=INK)
+        write_readings(
+            readout,
+            Reading(text("lesson05.late_wrong", first=SETTLED), f"{result.late_wrong:.1f}%"),
+            Reading(text("lesson05.wrong_today"), f"{result.wrong[day]:.1f}%", GREY),
+        )
 
     def describe(self, values: Values, result: History) -> str:
         day = values["step"]

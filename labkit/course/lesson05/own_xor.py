@@ -13,6 +13,8 @@ from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
+from labkit.course.shared.axis_limits import last_epoch
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.generators import xor
 from labkit.messages import LabError, text
 from labkit.notebook.exercises.checking import SECONDS, in_words, one_line, watch
@@ -22,6 +24,7 @@ from labkit.notebook.exercises.pausing import PausableCall, raised_at
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
+from labkit.notebook.views.network import network, network_frame
 from labkit.notebook.views.training import apply, kept_curve
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -52,9 +55,14 @@ def agrees_with_core(epoch: Epoch) -> bool:
     return not difference(call.result, core_epoch(*trial), 1e-7)
 
 
+def _has_ended(values: Values, run: Run) -> bool:
+    return run.error <= EPSILON or run.epochs == values["max_epochs"]
+
+
 class Demo(Experiment):
     key = "own_xor"
     title = "lesson05.own_title"
+    size = (9.2, 3.7)
     knobs = (
         replace(KNOBS["eta"], default=0.5, low=0.01),
         KNOBS["alpha"],
@@ -113,19 +121,34 @@ class Demo(Experiment):
                 DATA.X, TARGETS, weights, changes, values["eta"], values["alpha"]
             )
 
-    def layout(self, values: Values, result: Run) -> int:
-        return max(MOST_EPOCHS, values["max_epochs"])
+    def scales(self, values: Values, result: Run) -> float:
+        return last_epoch(result.epochs if _has_ended(values, result) else values["max_epochs"])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        errors, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
-        plots.curve_frame(errors, 1.5 * self.layout(values, result), (1e-3, 1))
-        plots.goal_line(errors, EPSILON)
-        two_classes.frame(figure, diagram, plane, (-0.5, 1.5))
-        return errors, diagram, plane
+        places = [["errors", "diagram", "readout"], ["errors", "plane", "readout"]]
+        axes = figure.subplot_mosaic(places, width_ratios=(2.5, 1, 1))
+        plots.curve_frame(axes["errors"], self.scales(values, result), (1e-3, 1))
+        plots.goal_line(axes["errors"], EPSILON)
+        network_frame(axes["diagram"])
+        two_classes.frame(figure, axes["plane"], (-0.5, 1.5), "right")
+        plots.readout_frame(axes["readout"])
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
-        plots.learning_curve(axes[0], *result.curve(), **plots.line(0))
-        two_classes.draw(axes[1:], DATA.X, DATA.y, result.weights, FUNCTIONS)
+        plots.learning_curve(axes["errors"], *result.curve(), color=plots.POSITIVE, linewidth=2)
+        network(axes["diagram"], result.weights)
+        two_classes.draw(axes["plane"], DATA.X, DATA.y, result.weights, FUNCTIONS)
+        if not _has_ended(values, result):
+            return
+        if result.error <= EPSILON:
+            colour, verdict = plots.POSITIVE, text("lesson05.goal_reached")
+        else:
+            colour, verdict = plots.NEGATIVE, text("lesson05.goal_missed")
+        write_readings(
+            axes["readout"],
+            Reading(text("views.epochs"), f"{result.epochs:,}", colour, verdict),
+            Reading(text("lesson05.samples_wrong"), f"{result.wrong} / {len(DATA)}"),
+        )
 
     def working(self, values: Values, result: Run) -> list[str]:
         return [text("lesson05.own_code" if self.own else "lesson05.core_code")]

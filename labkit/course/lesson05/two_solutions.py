@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,13 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import Weights, error, forward
 from labkit.core.neuron import Array
 from labkit.course.lesson05 import two_classes
+from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.generators import xor
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
+from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 from labkit.training.problem import activations_for, targets_for
@@ -40,6 +44,11 @@ class Pair:
     def error(self, t: float) -> float:
         return error(forward(DATA.X, self.blend(t), FUNCTIONS)[-1], TARGETS, "mean")
 
+    @cached_property
+    def along(self) -> Array:
+        """E at each of SHARES."""
+        return np.array([self.error(share) for share in SHARES])
+
 
 def renumbered(weights: Weights) -> Weights:
     """The same function, with every hidden unit moved one place along."""
@@ -50,6 +59,9 @@ def renumbered(weights: Weights) -> Weights:
 class Demo(Experiment):
     key = "two_solutions"
     title = "lesson05.pair_title"
+    size = (9.2, 3.6)
+    touchable = (0,)
+    hint = "lesson05.pair_hint"
     knobs = (
         Knob("t", "lesson05.share", 0.0, 0, 1, 0.02, view_only=True),
         Knob("partner", "lesson05.partner", "swapped", choices=PARTNERS),
@@ -66,24 +78,41 @@ class Demo(Experiment):
             for other in train_steps(DATA, settings.replace(seed=values["seed"] + 1)):
                 yield Pair(run, other.weights, other)
 
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        if is_still(stroke):
+            return {}
+        return {"t": round(float(SHARES[np.abs(SHARES - stroke.points[-1, 0]).argmin()]), 2)}
+
+    def scales(self, values: Values, result: Pair) -> float:
+        """The highest E on the way."""
+        return round_up(result.along.max())
+
     def frame(self, figure: Figure, values: Values, result: Pair) -> Any:
-        errors, diagram, plane = figure.subplots(1, 3, width_ratios=(1.4, 0.8, 1))
-        errors.set(xlim=(-0.03, 1.03), ylim=(-0.005, 0.22), title=text("lesson05.along_line"))
-        errors.set(xlabel="t", ylabel=text("plots.error"))
+        errors, plane, readout = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.2, 1))
+        top = self.scales(values, result)
+        errors.set(xlim=(-0.03, 1.03), ylim=(-0.03 * top, 1.1 * top))
+        errors.set(title=text("lesson05.along_line"), xlabel="t", ylabel=text("plots.error"))
         errors.set_xticks([0, 0.5, 1], ["0 (A)", "0.5", "1 (B)"])
         errors.plot([], [], "--", color=GREY, label=text("lesson05.chord"))
-        errors.legend(loc="upper left", borderaxespad=0)
+        errors.legend(loc="upper left", borderaxespad=0, fontsize=10)
         errors.grid()
-        two_classes.frame(figure, diagram, plane, (-0.5, 1.5))
-        return errors, diagram, plane
+        two_classes.frame(figure, plane, (-0.5, 1.5), "right")
+        plots.readout_frame(readout)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Pair) -> None:
-        errors, t = axes[0], values["t"]
-        along: Array = np.array([result.error(share) for share in SHARES])
-        errors.plot((0, 1), along[[0, -1]], "--", color=GREY)
-        errors.plot(SHARES, along, color=plots.POSITIVE)
-        errors.plot(t, result.error(t), "o", color=plots.NEGATIVE)
-        two_classes.draw(axes[1:], DATA.X, DATA.y, result.blend(t), FUNCTIONS)
+        (errors, plane, readout), t = axes, values["t"]
+        errors.plot((0, 1), result.along[[0, -1]], "--", color=GREY)
+        errors.plot(SHARES, result.along, color=plots.POSITIVE, linewidth=2)
+        errors.plot(t, result.error(t), **HANDLE)
+        two_classes.draw(plane, DATA.X, DATA.y, result.blend(t), FUNCTIONS)
+        if not result.latest.running:
+            write_readings(
+                readout,
+                Reading(text("lesson05.error_at_dot"), f"{result.error(t):.4f}", plots.POSITIVE),
+                Reading("E(A)", f"{result.along[0]:.4f}", GREY),
+                Reading("E(B)", f"{result.along[-1]:.4f}", GREY),
+            )
 
     def progress(self, values: Values, result: Pair) -> str:
         name = "A" if result.latest is result.run else "B"

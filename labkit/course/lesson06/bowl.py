@@ -5,14 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.core.backprop import weight_change
 from labkit.core.neuron import Array
+from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
 from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
+from labkit.notebook.panels.experiment import END, STEP, Experiment, Stroke, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
@@ -21,6 +25,9 @@ from labkit.training.settings import KNOBS
 STEPS = 40
 EDGE = 1.6  # of the pictures, in w
 WIDEST = 4.5  # ηλ in the chart
+CHART = 3  # its place among the axes
+ETA = Knob("eta", KNOBS["eta"].label, 0.15, low=0.05, high=3, step=0.05, limits=(0.001, 1000))
+ZONE_COLOURS = {"smooth": COLOURS[2], "swings": COLOURS[0], "edge": INK, "diverges": COLOURS[1]}
 
 
 def regime(eta: float, alpha: float, curvature: float) -> str:
@@ -36,13 +43,39 @@ def _regime(values: Values) -> str:
     return regime(values["eta"], values["alpha"], values["curvature"])
 
 
+def _on_chart(values: Values) -> tuple[float, float]:
+    return min(values["eta"] * values["curvature"], WIDEST), values["alpha"]
+
+
+def _chart_frame(ax: Axes) -> None:
+    """The regime of each ηλ and α."""
+    alpha = np.linspace(0, 1, 200) ** 2
+    smooth, bound = (1 - alpha**0.5) ** 2, 2 * (1 + alpha)
+    zones = {
+        "smooth": (0, smooth, (0.75, 0.25)),
+        "swings": (smooth, bound, (0.3, 0.7)),
+        "diverges": (bound, WIDEST, (3.3, 0.1)),
+    }
+    for name, (left, right, place) in zones.items():
+        colour = ZONE_COLOURS[name]
+        ax.fill_betweenx(alpha, left, right, color=plots.tint(colour, 0.25))
+        pointer = {"arrowstyle": "-", "color": colour} if name == "smooth" else None
+        ax.annotate(text(f"lesson06.zone_{name}"), (0.15, 0.15), place, size=9, arrowprops=pointer)
+    ax.plot(smooth, alpha, color=ZONE_COLOURS["smooth"], linewidth=1)
+    ax.plot(bound, alpha, color=INK, linewidth=1)
+    ax.text(3.05, 0.5, "ηλ = 2(1 + α)", size=8, va="top")
+    ax.set(xlim=(0, WIDEST), ylim=(0, 1), title=text("lesson06.chart"), xlabel="ηλ", ylabel="α")
+
+
 class Demo(Experiment):
     key = "bowl"
     title = "lesson06.bowl_title"
-    size = (9.2, 2.8)
+    size = (9.2, 3.7)
     pace = 400
+    touchable = (CHART,)
+    hint = "lesson06.bowl_hint"
     knobs = (
-        Knob("eta", KNOBS["eta"].label, 0.15, low=0.05, high=3, step=0.05, limits=(0.001, 1000)),
+        ETA,
         replace(KNOBS["alpha"], default=0.0),
         Knob("curvature", "lesson06.curvature", 1.0, 0.1, 1.5, 0.1, limits=(0.001, 100)),
         replace(STEP, default=END),
@@ -65,41 +98,45 @@ class Demo(Experiment):
     def last_step(self, values: Values, result: Array) -> int:
         return STEPS
 
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        if is_still(stroke):
+            return {}
+        product, alpha = stroke.points[-1].tolist()
+        eta = ETA.step * round(product / values["curvature"] / ETA.step)
+        return {"eta": round(max(eta, ETA.low), 2), "alpha": min(round(alpha, 2), 0.99) + 0}
+
+    def scales(self, values: Values, result: Array) -> float:
+        """The height of the bowl's rim."""
+        return round_up(values["curvature"] / 2 * EDGE**2 / 1.3) * 1.3
+
     def frame(self, figure: Figure, values: Values, result: Array) -> Any:
-        bowl, history, chart = axes = figure.subplots(1, 3, width_ratios=(0.9, 1.1, 1))
-        bowl.set(xlim=(-EDGE, EDGE), ylim=(-0.05, 1.3), title="E = ½λw²", xlabel="w", ylabel="E")
+        places = [["bowl", "history", "readout"], ["bowl", "chart", "readout"]]
+        axes = figure.subplot_mosaic(places, width_ratios=(1.7, 1.5, 1))
+        bowl, history, rim = axes["bowl"], axes["history"], self.scales(values, result)
+        bowl.set(xlim=(-EDGE, EDGE), ylim=(-0.04 * rim, rim))
+        bowl.set(title="E = ½λw²", xlabel="w", ylabel="E")
         history.set(xlim=(-1, STEPS + 1), ylim=(-EDGE, EDGE), ylabel="w")
         history.set(title=text("lesson06.history"), xlabel=text("lesson06.update"))
         history.axhline(0, color=GREY, linewidth=0.8)
-        alpha = np.linspace(0, 1, 200) ** 2
-        smooth, bound = (1 - alpha**0.5) ** 2, 2 * (1 + alpha)
-        zones = {
-            "smooth": (0, smooth, COLOURS[2], (0.75, 0.2)),
-            "swings": (smooth, bound, COLOURS[0], (0.9, 0.6)),
-            "diverges": (bound, WIDEST, COLOURS[1], (3.3, 0.25)),
-        }
-        for name, (left, right, colour, place) in zones.items():
-            chart.fill_betweenx(alpha, left, right, color=plots.tint(colour, 0.25))
-            label = text(f"lesson06.zone_{name}")
-            pointer = {"arrowstyle": "-", "color": colour} if name == "smooth" else None
-            chart.annotate(label, (0.15, 0.15), place, size=8.5, arrowprops=pointer)
-        chart.plot(smooth, alpha, color=COLOURS[2], linewidth=1)
-        chart.plot(bound, alpha, color=INK, linewidth=1)
-        chart.text(3.15, 0.55, "ηλ = 2(1 + α)", size=8, va="top")
-        chart.set(xlim=(0, WIDEST), ylim=(0, 1), title=text("lesson06.chart"))
-        chart.set(xlabel="ηλ", ylabel="α")
+        _chart_frame(axes["chart"])
+        plots.readout_frame(axes["readout"])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Array) -> None:
-        bowl, history, chart = axes
+        bowl, history, k = axes["bowl"], axes["history"], values["step"]
         half, w = values["curvature"] / 2, np.linspace(-EDGE, EDGE, 60)
-        path = result[: values["step"] + 1].clip(-100, 100)
+        path = result[: k + 1].clip(-100, 100)
         bowl.plot(w, half * w**2, color=GREY)
         for ax, x, y in ((bowl, path, half * path**2), (history, np.arange(len(path)), path)):
             ax.plot(x, y, "o-", color=plots.POSITIVE, markersize=3, linewidth=0.9)
-            ax.plot(x[-1], y[-1], "o", color=plots.NEGATIVE, markersize=7)
-        here = min(values["eta"] * values["curvature"], WIDEST), values["alpha"]
-        chart.plot(*here, "o", color=plots.NEGATIVE, markersize=8, mec=INK, clip_on=False)
+            ax.plot(x[-1], y[-1], "o", color=INK, markersize=5)
+        axes["chart"].plot(*_on_chart(values), **HANDLE)
+        zone, product = _regime(values), values["eta"] * values["curvature"]
+        write_readings(
+            axes["readout"],
+            Reading("ηλ", f"{product:.3g}", ZONE_COLOURS[zone], text(f"lesson06.zone_{zone}")),
+            Reading(text("lesson06.bound"), f"{2 * (1 + values['alpha']):.3g}"),
+        )
 
     def working(self, values: Values, result: Array) -> list[str]:
         k = values["step"]

@@ -53,7 +53,7 @@ def _marker(row: int) -> dict[str, Any]:
 class Demo(SettingsView):
     key = "eta_alpha_map"
     title = "lesson06.map_title"
-    size = (9.2, 3.2)
+    size = (9.2, 4.1)
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings, ["hidden", "seed"])
@@ -72,19 +72,20 @@ class Demo(SettingsView):
         return None
 
     def frame(self, figure: Figure, values: Values, result: Sweep) -> Any:
-        grid, line = axes = figure.subplots(1, 2, width_ratios=(1.25, 1))
+        grid, line = axes = figure.subplots(1, 2, width_ratios=(1.8, 1))
         grid.set(xlim=(-0.5, len(ETAS) - 0.5), ylim=(-0.5, len(ALPHAS) - 0.5))
         grid.set_xticks(range(len(ETAS)), [f"{eta:g}" for eta in ETAS])
         grid.set_yticks(range(len(ALPHAS)), [f"{alpha:g}" for alpha in ALPHAS])
         grid.set(xlabel=text(KNOBS["eta"].label), ylabel=text(KNOBS["alpha"].label))
         grid.set_title(text("lesson06.map_grid"))
+        grid.tick_params(labelsize=10, length=0)
         plots.log_axis(line, "x", 0.002, 1500)
         plots.log_axis(line, "y", 1, 1.5 * self.settings.max_epochs)
         line.set(title=text("lesson06.map_line"), xlabel=text("lesson06.effective"))
-        line.set_ylabel(text("plots.epoch"))
+        line.set_ylabel(text("views.epochs"))
         line.grid()
         handles = [Line2D([], [], label=f"α = {a:g}", **_marker(k)) for k, a in enumerate(ALPHAS)]
-        figure.legend(handles=handles, loc="outside right center")
+        figure.legend(handles=handles, loc="outside lower right", ncols=len(ALPHAS), fontsize=9)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Sweep) -> None:
@@ -99,7 +100,7 @@ class Demo(SettingsView):
         fills = [s if converges(g) else FAINT for s, g in zip(shades, begun.values(), strict=True)]
         seeds = len(result.seeds)
         grid.add_collection(PolyCollection(places[:, None] + CELL, facecolors=fills))
-        plots.write(grid, places, [_label(group, seeds) for group in begun.values()], 9, INK)
+        plots.write(grid, places, [_label(group, seeds) for group in begun.values()], 14, INK)
         for row in range(len(ALPHAS)):
             groups = [g for (at, _), g in begun.items() if at == row and len(g.runs) == seeds]
             rates, medians = map(effective_rate, groups), (g.median_epochs for g in groups)
@@ -122,6 +123,7 @@ class Demo(SettingsView):
     def details(self, values: Values, result: Sweep) -> Table:
         labels = np.reshape([_label(g, values["seeds"]) for g in result.groups], (-1, len(ETAS)))
         rows = [[f"α = {a:g}", *row] for a, row in zip(ALPHAS, labels.tolist(), strict=True)]
+        rows.reverse()  # as in the picture, where α grows upwards
         return Table(text("lesson06.map_table"), ["η", *(f"{eta:g}" for eta in ETAS)], rows)
 
     def runs(self, result: Sweep) -> list[Run]:

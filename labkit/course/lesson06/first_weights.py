@@ -1,17 +1,19 @@
 """What the initial weights do to the hidden nodes: where each starts, and whether they part."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from labkit.core.neuron import logistic
+from labkit.core.neuron import Array
+from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
-from labkit.messages.numbers import number
-from labkit.notebook.panels.canvas import FAINT, GREY
+from labkit.notebook.panels.canvas import FAINT, INK
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
@@ -30,9 +32,28 @@ def different_nodes(run: Run) -> int:
     return len(np.unique(run.weights[0].T, axis=0))
 
 
+def _followed(result: Validation) -> Array:
+    """Each hidden node's weight from x₁, with a row for each checkpoint."""
+    return np.array([checkpoint.weights[0][1] for checkpoint in result.runs])
+
+
+def _start_frame(ax: Axes) -> None:
+    for side in (-1, 1):
+        ax.axvspan(side * FLAT, side * (EDGE + 1), color=FAINT)
+        ax.text(side * (FLAT + EDGE + 1) / 2, 1.04, text("lesson06.flat"), ha="center", size=8)
+    ax.set(xlim=(-EDGE - 1, EDGE + 1), ylim=(0, 1.2), yticks=[])
+    ax.set(title=text("lesson06.first_start"), xlabel=text("lesson06.first_net"))
+
+
+class Scales(NamedTuple):
+    epochs: float
+    weight: float  # the largest, of either sign
+
+
 class Demo(SettingsView):
     key = "first_weights"
     title = "lesson06.first_title"
+    size = (9.2, 3.9)
     presets = {f"presets.{k}": PRESETS[k] for k in ("symmetry", "tiny_weights", "saturation")}
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
@@ -42,37 +63,47 @@ class Demo(SettingsView):
         # Only the networks at the checkpoints are wanted, so the test set is a token one.
         return holdout_steps(self.data, self.data.take([0]), apply(self.settings, values))
 
+    def layout(self, values: Values, result: Validation) -> Hashable:
+        return None
+
+    def scales(self, values: Values, result: Validation) -> Scales:
+        epochs = result.epochs[-1] if result.done else result.total
+        largest = np.abs(np.nan_to_num(_followed(result), posinf=0, neginf=0)).max()
+        return Scales(last_epoch(epochs), round_up(max(largest, 1)))
+
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        start, paths, curve = axes = figure.subplots(1, 3)
-        x = np.linspace(-EDGE, EDGE, 200)
-        start.plot(x, logistic(x), color=GREY, linewidth=1)
-        for side in (-1, 1):
-            start.axvspan(side * FLAT, side * (EDGE + 1), color=FAINT)
-            start.text(side * (FLAT + EDGE + 1) / 2, 0.5, text("lesson06.flat"), ha="center")
-        start.set(xlim=(-EDGE - 1, EDGE + 1), ylim=(-0.08, 1.08), ylabel=text("plots.output"))
-        start.set(title=text("lesson06.first_start"), xlabel=text("lesson06.first_net"))
-        longest = 1.3 * self.settings.max_epochs
-        plots.log_axis(paths, "x", 0, longest)
-        paths.set_yscale("asinh", linear_width=1.5)
-        paths.set_yticks(ticks := [-30, -10, -3, -1, 0, 1, 3, 10, 30], [*map(number, ticks)])
-        paths.set_yticks([], minor=True)
-        paths.set(ylim=(-40, 40), title=text("lesson06.first_paths"), xlabel=text("plots.epoch"))
-        paths.set_ylabel(text("lesson06.first_weight"))
+        places = [["start", "paths", "readout"], ["curve", "paths", "readout"]]
+        axes = figure.subplot_mosaic(places, width_ratios=(1.3, 2.2, 1))
+        paths, scales = axes["paths"], self.scales(values, result)
+        _start_frame(axes["start"])
+        plots.log_axis(paths, "x", 0, scales.epochs)
+        paths.set(ylim=(-1.05 * scales.weight, 1.05 * scales.weight), xlabel=text("plots.epoch"))
+        paths.set(title=text("lesson06.first_paths"), ylabel=text("lesson06.first_weight"))
         paths.grid()
-        plots.curve_frame(curve, longest, (1e-3, error_range(self.data, self.settings)[1]))
+        errors = 1e-3, error_range(self.data, self.settings)[1]
+        plots.curve_frame(axes["curve"], scales.epochs, errors)
+        plots.readout_frame(axes["readout"])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
-        start, paths, curve = axes
         run = result.runs[-1]
+        nodes = run.layers[1]
+        colours = [plots.colour(j) for j in range(nodes)]
         nets = first_nets(run)[:50].clip(-EDGE, EDGE)
-        colours = [plots.colour(j) for j in range(nets.shape[1])]
-        start.scatter(nets, logistic(nets), 14, colours * len(nets), linewidths=0, alpha=0.7)
-        weights = np.array([checkpoint.weights[0][1] for checkpoint in result.runs])
-        lines = [np.column_stack([result.epochs, path]) for path in weights.T]
-        paths.add_collection(LineCollection(lines, colors=colours, linewidths=1.4))
-        plots.goal_line(curve, run.settings.epsilon)
-        plots.learning_curve(curve, *run.curve(300), **plots.line(0))
+        rows = np.broadcast_to((np.arange(nodes) + 0.5) / nodes, nets.shape)
+        axes["start"].scatter(nets, rows, 7, colours * len(nets), linewidths=0, alpha=0.7)
+        lines = [np.column_stack([result.epochs, path]) for path in _followed(result).T]
+        axes["paths"].add_collection(LineCollection(lines, colors=colours, linewidths=1.8))
+        plots.goal_line(axes["curve"], run.settings.epsilon)
+        plots.learning_curve(axes["curve"], *run.curve(300), color=INK, linewidth=1.4)
+        if result.done:
+            stop = text(f"views.stop_{run.halted().stop}")
+            write_readings(
+                axes["readout"],
+                Reading(text("lesson06.first_different"), f"{different_nodes(run)} / {nodes}"),
+                Reading(text("lesson06.first_saturated"), f"{saturated_at_first(run):.0%}"),
+                Reading(text("views.epochs"), f"{run.epochs:,}", remark=stop),
+            )
 
     def describe(self, values: Values, result: Validation) -> str:
         run = result.runs[-1]

@@ -1,4 +1,4 @@
-"""Handwritten digits: how many are misread, as what and which, and a pad to write one on."""
+"""Handwritten digits: how many are misread and which, and a pad to write one on."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.lesson07 import held_out
 from labkit.course.lesson07.handwriting import along, grey_values
+from labkit.course.shared.handle import is_still
+from labkit.course.shared.readings import write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
 from labkit.messages import text
@@ -21,14 +23,24 @@ from labkit.notebook.panels.experiment import SEED, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.notebook.views.training import apply
 from labkit.training.knob import Knob
+from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
 from labkit.training.validation import Validation, holdout_steps, split
 
 LIMITS = (1, 3, 10, 30, 100)
-ROWS, COLUMNS = 3, 6  # of the gallery
+ROWS, COLUMNS = 4, 6  # of the gallery
 WIDTH, HEIGHT = 10, 13  # of a place in it, in the digits' pixels
 PIXEL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 DARKEST = 16
+# Left, bottom, width and height. The places are fixed, so that the pad stays under the pen when the
+# first stroke brings other pictures beside it.
+PLACES = {
+    "pad": (0.005, 0.02, 0.325, 0.88),
+    "readout": (0.8, 0.02, 0.2, 0.95),
+    "gallery": (0.35, 0.02, 0.43, 0.88),
+    "seen": (0.345, 0.25, 0.17, 0.46),
+    "outputs": (0.555, 0.1, 0.225, 0.8),
+}
 
 
 @lru_cache(2)
@@ -49,19 +61,50 @@ def _outputs(values: Values, result: Validation) -> Array:
     return result.runs[-1].output(grey_values(values["pen"]))
 
 
+def _square_frame(ax: Axes, side: int, title: str) -> None:
+    ax.set(xlim=(0, side), ylim=(side, 0), xticks=[], yticks=[], aspect="equal", title=title)
+    ax.spines[:].set_visible(True)
+
+
+def _draw_gallery(ax: Axes, run: Run, test: Dataset) -> None:
+    decided, true = run.predict(test.X), np.ravel(test.y)
+    misread = np.flatnonzero(decided != true)[: ROWS * COLUMNS]
+    row, column = np.divmod(np.arange(len(misread)), COLUMNS)
+    corners = np.column_stack([column * WIDTH, row * HEIGHT])
+    _paint(ax, test.X[misread], corners)
+    labels = [f"{true[k]} → {decided[k]}" for k in misread]
+    plots.write(ax, corners + np.array([4, 10]), labels, 9.5, held_out.HELD_OUT["color"])
+
+
+def _draw_reading(axes: dict[str, Axes], values: Values, result: Validation) -> None:
+    """What is written, what the network is given of it, and what the network answers."""
+    for line in values["pen"]:
+        axes["pad"].plot(*np.transpose(line), color=INK, linewidth=7, solid_capstyle="round")
+    _paint(axes["seen"], grey_values(values["pen"]), np.zeros((1, 2)))
+    o = _outputs(values, result)
+    colours = [plots.tint(plots.POSITIVE, 1 if top else 0.4) for top in o == o.max()]
+    axes["outputs"].vlines(range(10), 0, o, colors=colours, linewidth=11)
+    if result.done:
+        readout = axes["readout"]
+        plots.write(readout, [(0.5, 0.9)], [text("lesson07.read_as")], 11)
+        plots.write(readout, [(0.5, 0.58)], [str(o.argmax())], 110, plots.POSITIVE)
+        plots.write(readout, [(0.5, 0.24)], [text("lesson07.with_output", output=o.max())], 14)
+
+
 class Demo(held_out.HeldOutView):
     """It keeps no run: a record has no room for the training samples, which each seed redraws."""
 
     key = "digits"
     title = "lesson07.digits_title"
-    size = (9.2, 5.0)
-    touchable = (3,)
+    size = (9.2, 3.4)
+    touchable = (0,)
     hint = "lesson07.pad_hint"
     knobs = (
         Knob("each", "lesson07.each", 120, stops=(1, 2, 5, 10, 20, 50, 120)),
         replace(KNOBS["hidden"], default=16),
         replace(KNOBS["max_epochs"], default=30, stops=LIMITS),
         Knob("pen", "lesson07.pen", (), view_only=True, drawn=True),
+        Knob("clear", "lesson07.clear", 0, view_only=True, lottery=True),
         SEED,
     )
 
@@ -73,48 +116,44 @@ class Demo(held_out.HeldOutView):
         return holdout_steps(pool.take(np.concatenate(rows)), test, settings, points=15)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if stroke.is_tap:
-            return {"pen": ()}
+        if is_still(stroke):
+            return {}
         line = along(stroke.points, min(60, 2 * len(stroke.points))).round(3)
         return {"pen": (*values["pen"], tuple(map(tuple, line.tolist())))}
 
+    def adjust(self, before: Values, after: Values) -> Values:
+        """A press of Clear gives its knob a number other than 0."""
+        return {"pen": (), "clear": 0} if after["clear"] else {}
+
+    def layout(self, values: Values, result: Validation) -> bool:
+        """Beside an empty pad stand the misread test digits, and otherwise the pad's reading."""
+        return bool(values["pen"])
+
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        axes = figure.subplots(2, 3, width_ratios=(0.9, 0.95, 1.3), height_ratios=(1.15, 1)).ravel()
-        rates, confusion, gallery, pad, seen, outputs = axes
-        held_out.rates_frame(rates, self.layout(values, result))
-        figure.legend(handles=held_out.handles(), loc="outside upper left", ncols=2, borderpad=0)
-        plots.confusion_frame(confusion, result.runs[0].data.classes)
-        confusion.set_title(text("lesson07.test_confusion"))
-        gallery.set(xlim=(-1, COLUMNS * WIDTH - 1), ylim=(ROWS * HEIGHT, -1), aspect="equal")
-        gallery.set_title(text("lesson07.gallery"))
-        gallery.set_axis_off()
-        for ax, side, title in (pad, 1, "lesson07.pad"), (seen, 8, "lesson07.seen"):
-            ax.set(xlim=(0, side), ylim=(side, 0), xticks=[], yticks=[], aspect="equal")
-            ax.set_title(text(title))
-            ax.spines[:].set_visible(True)
-        outputs.set(xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10), ylabel=text("plots.output"))
-        outputs.set_title(text("lesson07.ten_outputs"))
+        figure.set_layout_engine("none")
+        beside = ["seen", "outputs"] if values["pen"] else ["gallery"]
+        axes = {name: figure.add_axes(PLACES[name]) for name in ["pad", "readout", *beside]}
+        _square_frame(axes["pad"], 1, text("lesson07.pad"))
+        plots.readout_frame(axes["readout"])
+        if values["pen"]:
+            _square_frame(axes["seen"], 8, text("lesson07.seen"))
+            axes["outputs"].set(xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10))
+            axes["outputs"].set_title(text("lesson07.ten_outputs"))
+            axes["outputs"].tick_params(axis="x", labelsize=11)
+        else:
+            gallery = axes["gallery"]
+            gallery.set(xlim=(-1, COLUMNS * WIDTH - 1), ylim=(ROWS * HEIGHT, -1), aspect="equal")
+            gallery.set_title(text("lesson07.gallery"))
+            gallery.set_axis_off()
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
-        rates, confusion, gallery, pad, seen, outputs = axes
-        run, test = result.runs[-1], _parts(values["seed"])[1]
-        held_out.pair(rates, result.epochs, *held_out.rates(result))
-        plots.confusion(confusion, run.confusion(test))
-        decided = run.predict(test.X)
-        misread = np.flatnonzero(decided != test.y)[: ROWS * COLUMNS]
-        row, column = np.divmod(np.arange(len(misread)), COLUMNS)
-        corners = np.column_stack([column * WIDTH, row * HEIGHT])
-        _paint(gallery, test.X[misread], corners)
-        labels = [f"{test.y[k]} → {decided[k]}" for k in misread]
-        plots.write(gallery, corners + np.array([4, 10]), labels, 8.5, plots.NEGATIVE)
-        for line in values["pen"]:
-            pad.plot(*np.transpose(line), color=INK, linewidth=4, solid_capstyle="round")
         if values["pen"]:
-            _paint(seen, grey_values(values["pen"]), np.zeros((1, 2)))
-            o = _outputs(values, result)
-            colours = [plots.tint(plots.POSITIVE, 1 if top else 0.4) for top in o == o.max()]
-            outputs.vlines(range(10), 0, o, colors=colours, linewidth=16)
+            _draw_reading(axes, values, result)
+            return
+        _draw_gallery(axes["gallery"], result.runs[-1], _parts(values["seed"])[1])
+        if result.done:
+            write_readings(axes["readout"], *held_out.readings(result))
 
     def describe(self, values: Values, result: Validation) -> str:
         run = result.runs[-1]
@@ -134,8 +173,9 @@ class Demo(held_out.HeldOutView):
         return text("lesson07.pad_says", words=words, digit=o.argmax(), output=o.max())
 
     def shown(self, values: Values) -> dict[str, str]:
-        pen = text("lesson07.pen")
-        return {k: v for k, v in super().shown(values).items() if values["pen"] or k != pen}
+        """The record's figure shows the strokes."""
+        knobs = [knob for knob in self.knobs if not knob.view_only]
+        return {text(knob.label): knob.show(values[knob.name]) for knob in knobs}
 
     def results(self, values: Values, result: Validation) -> dict[str, str]:
         columns = held_out.columns(result)

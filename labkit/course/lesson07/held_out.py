@@ -1,28 +1,33 @@
 """Training against held-out error rates, as the panels of lesson 07 draw and record them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
+from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.course.shared.readings import Reading
 from labkit.messages import text
+from labkit.notebook.panels.canvas import COLOURS, GREY
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
 from labkit.training.validation import Validation
 
-TRAINING: dict[str, Any] = plots.line(0) | {"ls": "--"}
-HELD_OUT: dict[str, Any] = plots.line(1) | {"ls": "-", "lw": 1.8}
+# Neither has the colour of one of the first classes.
+TRAINING: dict[str, Any] = {"color": GREY, "ls": "--", "lw": 1.8}
+HELD_OUT: dict[str, Any] = {"color": COLOURS[6], "ls": "-", "lw": 2.2}
+
+
+class Scales(NamedTuple):
+    epochs: float
+    rate: float
 
 
 class HeldOutView(Experiment):
     """A panel with a slider for N, whose result is a Validation unless it says otherwise."""
-
-    def layout(self, values: Values, result: Any) -> float:
-        """The end of the axis of epochs: that of the slider, unless a larger N was typed."""
-        slider = next(knob for knob in self.knobs if knob.name == "max_epochs")
-        return max(*slider.stops, values["max_epochs"])
 
     def progress(self, values: Values, result: Any) -> str:
         return text("lesson07.epochs_done", epochs=result.finished, limit=result.total)
@@ -31,21 +36,33 @@ class HeldOutView(Experiment):
         return curve(result)
 
 
-def rate_axis(ax: Axes, top: float = 1) -> None:
-    """The whole range is stretched near 0, so that 2% and 5% can still be told apart."""
-    if top == 1:
-        ax.set_yscale("asinh", linear_width=0.04)
-        ax.set_yticks([0, 0.02, 0.05, 0.1, 0.2, 0.5, 1])
-        ax.set_yticks([], minor=True)
-    ax.set(ylim=(-0.003 if top == 1 else -0.01, top), ylabel=text("views.wrong"))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+def top_rate(highest: float) -> float:
+    """The top of an axis of error rates. From 30% on it grows in tenths."""
+    if highest > 0.3:
+        return np.ceil(10 * highest) / 10
+    return round_up(max(highest, 0.02))
+
+
+def scales(values: Values, result: Validation) -> Scales:
+    """The rates of the first checkpoints may leave the picture. The network is then guessing, and
+    an axis that reached so high would hide the differences later on."""
+    if not len(result.epochs):
+        return Scales(last_epoch(values["max_epochs"]), 1)
+    later = np.array(rates(result))[:, len(result.epochs) // 3 :]
+    return Scales(last_epoch(values["max_epochs"]), top_rate(min(1.2 * later.max(), 1)))
+
+
+def rate_axis(ax: Axes, top: float) -> None:
+    ax.set(ylim=(-0.03 * top, 1.03 * top), ylabel=text("views.wrong"))
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
     ax.grid(axis="y")
 
 
-def rates_frame(ax: Axes, epochs: float, top: float = 1) -> None:
-    plots.log_axis(ax, "x", 0, 1.3 * epochs)
+def rates_frame(ax: Axes, limits: Scales) -> None:
+    plots.log_axis(ax, "x", 0, limits.epochs)
     ax.set(title=text("lesson07.rates"), xlabel=text("plots.epoch"))
-    rate_axis(ax, top)
+    rate_axis(ax, limits.rate)
 
 
 def handles(held_out: str = "lesson07.test_set") -> list[Line2D]:
@@ -53,10 +70,21 @@ def handles(held_out: str = "lesson07.test_set") -> list[Line2D]:
     return [Line2D([], [], label=text(key), **style) for key, style in looks.items()]
 
 
-def pair(ax: Axes, epochs: Any, training: Any, held_out: Any) -> None:
-    if len(epochs):
-        plots.learning_curve(ax, epochs, training, **TRAINING)
-        plots.learning_curve(ax, epochs, held_out, **HELD_OUT)
+def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
+    """Both curves, each with a dot at one checkpoint."""
+    if len(result.epochs):
+        for heights, looks in zip(rates(result), (TRAINING, HELD_OUT), strict=True):
+            ax.add_line(Line2D(result.epochs, heights, marker="o", markevery=[at], ms=5, **looks))
+
+
+def readings(
+    result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
+) -> list[Reading]:
+    training, test = rates(result)
+    return [
+        Reading(text(held_out), f"{test[at]:.1%}", HELD_OUT["color"]),
+        Reading(text("lesson07.training_rate"), f"{training[at]:.1%}", TRAINING["color"]),
+    ]
 
 
 def rates(result: Validation) -> tuple[Any, Any]:

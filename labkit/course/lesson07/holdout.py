@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from labkit.course.lesson07 import held_out
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError, text
-from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
@@ -21,17 +22,26 @@ from labkit.training.settings import Settings
 from labkit.training.validation import Validation, holdout_steps, split
 
 SPLITS = 10
+BESIDE = 0.3  # a split's training error stands beside its test error, which may be the same
+UPRIGHT = 25  # characters of class names that fit side by side under the confusion matrix
 LIMITS = (1, 3, 10, 30, 100, 300, 1000)
 Splits = list[Validation]  # the first is shown in full
+TRAINING: dict[str, Any] = {"marker": "s", "mfc": "none", "color": held_out.TRAINING["color"]}
+TEST: dict[str, Any] = {"marker": "o", "ms": 8, "color": held_out.HELD_OUT["color"]}
 
 
 def _test_rates(result: Splits) -> list[float]:
     return [held_out.rates(one)[1][-1] for one in result if one.done]
 
 
+def _training_rates(result: Splits) -> list[float]:
+    return [held_out.rates(one)[0][-1] for one in result if one.done]
+
+
 class Demo(held_out.HeldOutView, SettingsView):
     key = "holdout"
     title = "lesson07.split_title"
+    size = (9.2, 3.8)
 
     def __init__(self, data: Dataset) -> None:
         names = ["max_epochs", "hidden", "eta", "standardize", "seed"]
@@ -53,29 +63,51 @@ class Demo(held_out.HeldOutView, SettingsView):
                 yield [*finished, so_far]
             finished.append(so_far)
 
+    def layout(self, values: Values, result: Splits) -> None:
+        return None
+
+    def scales(self, values: Values, result: Splits) -> float:
+        """The highest error rate."""
+        return held_out.top_rate(max(_test_rates(result) + _training_rates(result), default=1))
+
     def frame(self, figure: Figure, values: Values, result: Splits) -> Any:
-        rates, confusion, spread = axes = figure.subplots(1, 3, width_ratios=(1.2, 0.8, 1))
-        held_out.rates_frame(rates, self.layout(values, result))
+        spread, confusion, readout = axes = figure.subplots(1, 3, width_ratios=(2, 1.1, 1.05))
+        top = self.scales(values, result)
+        held_out.rate_axis(spread, top)
+        spread.set(xlim=(0.4, SPLITS + 0.6), ylim=(-0.03 * top, 1.12 * top))
+        spread.set(title=text("lesson07.spread", splits=SPLITS), xlabel=text("lesson07.split"))
+        spread.set_xticks(range(1, SPLITS + 1))
         plots.confusion_frame(confusion, self.data.classes)
         confusion.set_title(text("lesson07.test_confusion"))
-        held_out.rate_axis(spread)
-        spread.set(xlim=(0.4, SPLITS + 0.6), xticks=range(1, SPLITS + 1))
-        spread.set(title=text("lesson07.spread", splits=SPLITS), xlabel=text("lesson07.split"))
-        figure.legend(handles=held_out.handles(), loc="outside lower center", ncols=2)
+        if sum(map(len, self.data.classes)) <= UPRIGHT:
+            confusion.tick_params(axis="x", rotation=0)
+        plots.readout_frame(readout)
+        handles = [
+            Line2D([], [], ls="", label=text("lesson07.test_set"), **TEST),
+            Line2D([], [], ls="", label=text("lesson07.training_set"), **TRAINING),
+            Line2D([], [], lw=1, label=text("lesson07.mean_test"), color=TEST["color"]),
+        ]
+        figure.legend(handles=handles, loc="outside lower left", ncols=3, fontsize=10, borderpad=0)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Splits) -> None:
-        rates, confusion, spread = axes
-        first, tests = result[0], _test_rates(result)
-        held_out.pair(rates, first.epochs, *held_out.rates(first))
+        spread, confusion, readout = axes
         _, test = split(self.data, values["test"], values["seed"])
-        plots.confusion(confusion, first.runs[-1].confusion(test))
-        if len(tests) == SPLITS:
-            spread.plot(spread.get_xlim(), [np.mean(tests)] * 2, color=GREY, linewidth=1)
-        if tests:
-            dots: dict[str, Any] = {"color": plots.NEGATIVE, "clip_on": False}
-            spread.plot(range(1, len(tests) + 1), tests, "o", **dots)
-            spread.plot(1, tests[0], "o", mec=INK, markersize=8, **dots)
+        plots.confusion(confusion, result[0].runs[-1].confusion(test))
+        tests, trainings = _test_rates(result), _training_rates(result)
+        numbers = np.arange(1, len(tests) + 1)
+        spread.plot(numbers - BESIDE, trainings, ls="", **TRAINING)
+        spread.plot(numbers, tests, ls="", **TEST)
+        if len(tests) < SPLITS:
+            return
+        spread.plot(spread.get_xlim(), [np.mean(tests)] * 2, color=TEST["color"], linewidth=1)
+        span = f"{100 * min(tests):.1f}–{max(tests):.1%}"
+        write_readings(
+            readout,
+            Reading(text("lesson07.mean_test"), f"{np.mean(tests):.1%}", TEST["color"]),
+            Reading(text("lesson07.best_to_worst"), span, TEST["color"]),
+            Reading(text("lesson07.mean_training"), f"{np.mean(trainings):.1%}", TRAINING["color"]),
+        )
 
     def describe(self, values: Values, result: Splits) -> str:
         first, tests = result[0], _test_rates(result)

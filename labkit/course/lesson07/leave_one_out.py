@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from labkit.course.lesson07 import held_out
+from labkit.course.shared.readings import write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Values
@@ -22,6 +23,7 @@ LIMITS = (10, 30, 100, 300, 1000, 3000)
 class Demo(held_out.HeldOutView, SettingsView):
     key = "leave_one_out"
     title = "lesson07.loo_title"
+    size = (9.2, 3.8)
 
     def __init__(self, data: Dataset) -> None:
         settings = Settings(epsilon=0, max_epochs=1000)
@@ -31,18 +33,27 @@ class Demo(held_out.HeldOutView, SettingsView):
     def compute(self, values: Values) -> Iterator[Validation]:
         return leave_one_out_steps(self.data, apply(self.settings, values))
 
+    def layout(self, values: Values, result: Validation) -> None:
+        return None
+
+    def scales(self, values: Values, result: Validation) -> held_out.Scales:
+        return held_out.scales(values, result)
+
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        rates, errors = axes = figure.subplots(1, 2)
-        held_out.rates_frame(rates, self.layout(values, result), top=0.8)
-        plots.curve_frame(errors, 1.3 * self.layout(values, result), (1e-3, 1))
-        errors.set_title(text("lesson07.loo_errors"))
+        rates, readout = axes = figure.subplots(1, 2, width_ratios=(3, 1))
+        held_out.rates_frame(rates, self.scales(values, result))
+        plots.readout_frame(readout)
         handles = held_out.handles("lesson07.left_out")
-        figure.legend(handles=handles, loc="outside lower center", ncols=2, handlelength=3)
+        figure.legend(handles=handles, loc="outside lower left", ncols=2, fontsize=10, borderpad=0)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
-        held_out.pair(axes[0], result.epochs, *held_out.rates(result))
-        held_out.pair(axes[1], result.epochs, result.train_errors, result.test_errors)
+        rates, readout = axes
+        held_out.draw_rates(rates, result)
+        if result.done:
+            left_out, training = held_out.readings(result, held_out="lesson07.loo_rate")
+            count = text("lesson07.wrong_among", wrong=result.wrong, n=result.tested)
+            write_readings(readout, left_out._replace(remark=count), training)
 
     def describe(self, values: Values, result: Validation) -> str:
         return text(

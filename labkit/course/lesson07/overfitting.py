@@ -10,13 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.course.lesson07 import held_out
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import gaussians
 from labkit.messages import text
 from labkit.messages.numbers import vector
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
+from labkit.notebook.panels.canvas import COLOURS, INK
 from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
-from labkit.notebook.views.plane import Plane
+from labkit.notebook.views import plots
 from labkit.notebook.views.training import apply
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -24,7 +25,7 @@ from labkit.training.settings import KNOBS, Settings
 from labkit.training.validation import Validation, holdout_steps
 
 TESTED = 2000
-DRAWN = 200
+CROWD = 100  # among more samples than this, rings round the wrong ones would hide the boundary
 LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)
 SAMPLES = (10, 20, 40, 60, 100, 200, 400, 1000)
 BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}
@@ -50,7 +51,8 @@ class Demo(held_out.HeldOutView):
     key = "overfitting"
     title = "lesson07.over_title"
     pace = 300
-    touchable = (1,)
+    size = (9.2, 3.5)
+    touchable = (0,)
     hint = "lesson07.outlier_hint"
     knobs = (
         replace(KNOBS["max_epochs"], default=30, stops=LIMITS),
@@ -79,29 +81,43 @@ class Demo(held_out.HeldOutView):
     def last_step(self, values: Values, result: Validation) -> int:
         return len(result.runs) - 1
 
+    def scales(self, values: Values, result: Validation) -> held_out.Scales:
+        fitted = held_out.scales(values, result)
+        bayes = held_out.top_rate(bayes_error(values["distance"]))
+        return fitted._replace(rate=max(fitted.rate, bayes))
+
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        rates, *planes = axes = figure.subplots(1, 3, width_ratios=(1.15, 1, 1))
-        held_out.rates_frame(rates, self.layout(values, result), top=0.6)
-        titles = text("lesson07.training_set"), text("lesson07.over_tested", n=TESTED, drawn=DRAWN)
-        for ax, title in zip(planes, titles, strict=True):
-            ax.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), title=title, xlabel="x₁", ylabel="x₂")
+        plane, rates, readout = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.7, 1))
+        plane.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), xlabel="x₁", ylabel="x₂")
+        plane.set_title(text("lesson07.over_plane"))
+        held_out.rates_frame(rates, self.scales(values, result))
+        plots.readout_frame(readout)
+        names = [text("lesson07.class_name", name=name) for name in result.runs[0].data.classes]
         best = Line2D([], [], label=text("lesson07.over_best"), **BEST)
         outlier = Line2D([], [], label=text("lesson07.outlier"), mfc="none", **OUTLIER)
-        handles = [*held_out.handles(), best, *Plane(result.runs[0].data).legend(), outlier]
-        figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+        handles = [*plots.class_handles(names), plots.ring_handle(), outlier, best]
+        handles += held_out.handles()
+        spacing = {"handletextpad": 0.4, "columnspacing": 1.2, "borderpad": 0}
+        figure.legend(handles=handles, loc="outside lower left", ncols=7, fontsize=9, **spacing)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
-        rates, *planes = axes
-        run = result.runs[values["step"]]
-        rates.plot(rates.get_xlim(), [bayes_error(values["distance"])] * 2, **BEST)
-        rates.plot([run.epochs] * 2, rates.get_ylim(), color=GREY, linewidth=1)
-        held_out.pair(rates, result.epochs, *held_out.rates(result))
-        for ax, data in zip(planes, (run.data, parts(values)[1].take(slice(DRAWN))), strict=True):
-            Plane(data).draw(ax, run)
-            ax.plot((0, 0), ax.get_ylim(), **BEST)
+        plane, rates, readout = axes
+        run, bayes = result.runs[values["step"]], bayes_error(values["distance"])
+        X, y = run.data.X, np.ravel(run.data.y)
+        plots.regions(plane, run.output)
+        if values["samples"] > CROWD:
+            plots.samples(plane, X, y, size=3.5)
+        else:
+            plots.samples(plane, X, y, run.predict(X) != y, size=5.5)
+        plane.plot((0, 0), plane.get_ylim(), **BEST)
         for place in values["outlier"]:
-            planes[0].plot(*place, mfc=COLOURS[np.ravel(run.data.y)[-1]], zorder=5, **OUTLIER)
+            plane.plot(*place, mfc=COLOURS[y[-1]], zorder=5, **OUTLIER)
+        rates.plot(rates.get_xlim(), [bayes] * 2, **BEST)
+        held_out.draw_rates(rates, result, values["step"])
+        if result.done:
+            best = Reading(text("lesson07.bayes_rate"), f"{bayes:.1%}")
+            write_readings(readout, *held_out.readings(result, values["step"]), best)
 
     def describe(self, values: Values, result: Validation) -> str:
         training, test = held_out.rates(result)

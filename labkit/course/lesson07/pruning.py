@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
+from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, GREY
+from labkit.notebook.panels.canvas import COLOURS, FAINT, GREY, INK
 from labkit.notebook.panels.experiment import END, STEP, Values
 from labkit.notebook.records.record import Table
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
-from labkit.notebook.views.plane import Plane
+from labkit.notebook.views.network import network, network_frame, nodes
+from labkit.notebook.views.shapes import Shapes
 from labkit.notebook.views.training import SettingsView, apply
 from labkit.training.knob import Knob
 from labkit.training.pruning import Pruning, Trial, prune_steps
@@ -23,10 +27,14 @@ from labkit.training.run import Run
 from labkit.training.settings import Settings
 
 MOST_NODES = 16
-VERDICTS: dict[bool, tuple[str, dict[str, Any]]] = {
-    True: ("lesson07.removed", {"marker": "v", "color": COLOURS[2], "ms": 7, "ls": ""}),
-    False: ("lesson07.put_back", {"marker": "X", "color": COLOURS[1], "ms": 8, "ls": ""}),
-}
+KEPT = COLOURS[6]
+NEEDED = plots.tint(KEPT, 0.55)  # the fill of a node that was put back
+ROW = -0.11  # the height of the row of nodes, as a share of the tallest bar that fits
+
+
+class Scales(NamedTuple):
+    nodes: int
+    wrong: float
 
 
 def _until(values: Values, result: Pruning) -> Pruning:
@@ -34,14 +42,38 @@ def _until(values: Values, result: Pruning) -> Pruning:
 
 
 def _row(trial: Trial) -> list[str]:
-    run, verdict = trial.run, text(VERDICTS[trial.removed][0])
+    run = trial.run
+    verdict = text("lesson07.removed" if trial.removed else "lesson07.put_back")
     return [str(trial.node + 1), run.notation, f"{run.epochs:,}", str(run.wrong), verdict]
+
+
+def _allowed(values: Values, result: Pruning) -> int:
+    return (result.start.wrong or 0) + values["tolerance"]
+
+
+def _draw_trials(ax: Axes, now: Pruning) -> None:
+    """A row of the first network's hidden nodes, with a bar over each that has been tried."""
+    top = ax.get_ylim()[1]
+    fills: list[Any] = ["white"] * now.total
+    bars, tips = [], []
+    for trial in now.trials:
+        x, wrong = trial.node + 1, trial.run.wrong or 0
+        fills[trial.node] = FAINT if trial.removed else NEEDED
+        bars.append([(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)])
+        tips.append((x, wrong + 0.045 * top))
+    if now.trials:
+        Shapes(bars, fills[: len(bars)], GREY, 0.6).onto(ax, 1)
+        plots.write(ax, tips, [str(trial.run.wrong) for trial in now.trials], 11)
+    numbers = np.arange(1, now.total + 1)
+    centres = np.column_stack([numbers, np.full(now.total, ROW * top)])
+    size = min(22, 300 / now.total)
+    nodes(ax, centres, [str(number) for number in numbers], fills, size)
 
 
 class Demo(SettingsView):
     key = "pruning"
     title = "lesson07.prune_title"
-    size = (9.2, 3.2)
+    size = (9.2, 3.8)
     pace = 1200
 
     def __init__(self, data: Dataset) -> None:
@@ -52,7 +84,6 @@ class Demo(SettingsView):
         step = replace(STEP, default=END)
         hidden = replace(hidden, low=2, high=MOST_NODES, check=None, limits=(2, 32))
         self.knobs = [hidden, tolerance, seed, step]
-        self.plane = Plane(data)
 
     def shown(self, values: Values) -> dict[str, str]:
         return super().shown(values) | {text("lesson07.tolerance"): str(values["tolerance"])}
@@ -63,45 +94,49 @@ class Demo(SettingsView):
     def last_step(self, values: Values, result: Pruning) -> int:
         return len(result.trials)
 
-    def layout(self, values: Values, result: Pruning) -> int:
-        return max(MOST_NODES, values["hidden"])
+    def layout(self, values: Values, result: Pruning) -> None:
+        return None
+
+    def scales(self, values: Values, result: Pruning) -> Scales:
+        counts = [trial.run.wrong or 0 for trial in result.trials]
+        return Scales(result.total, round_up(max(3, _allowed(values, result), *counts)))
 
     def frame(self, figure: Figure, values: Values, result: Pruning) -> Any:
-        trials, plane, diagram = axes = figure.subplots(1, 3, width_ratios=(1.3, 1.1, 0.9))
-        nodes, samples = self.layout(values, result), len(self.data)
-        trials.set_yscale("asinh", linear_width=2)  # room for the small counts, which decide
-        ticks = [tick for tick in (0, 1, 2, 3, 5, 10, 20, 50, 100) if tick < samples]
-        trials.set_yticks([*ticks, samples], [*map(str, ticks), str(samples)])
-        trials.set_yticks([], minor=True)
-        trials.set(xlim=(0.3, nodes + 0.7), ylim=(-0.4, 1.3 * samples))
-        trials.set(xticks=range(1, nodes + 1, 1 + nodes // 20), title=text("lesson07.trials"))
+        trials, diagram, readout = axes = figure.subplots(1, 3, width_ratios=(2.9, 1.1, 1))
+        scales = self.scales(values, result)
+        top = 1.12 * scales.wrong
+        ticks = MaxNLocator(5, integer=True).tick_values(0, scales.wrong)
+        trials.set(xticks=[], yticks=ticks, xlim=(0.3, scales.nodes + 0.7))
+        trials.set(ylim=(1.7 * ROW * top, top), title=text("lesson07.trials"))
         trials.set(xlabel=text("lesson07.node_tried"), ylabel=text("lesson07.wrong_tried"))
-        trials.grid(axis="y")
-        self.plane.frame(plane)
+        trials.spines["bottom"].set_visible(False)
+        trials.spines["left"].set_bounds(0, top)
         network_frame(diagram)
         diagram.set_title(text("lesson07.network_kept"))
-        plane.set_title(text("lesson07.regions_tried"))
-        handles = [Line2D([], [], label=text(key), **looks) for key, looks in VERDICTS.values()]
-        handles.append(Line2D([], [], color=GREY, ls="--", label=text("lesson07.allowed")))
-        handles += self.plane.legend()
-        figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
-        if note := self.plane.note():
-            figure.suptitle(note, size=8, color=GREY)
+        plots.readout_frame(readout)
+        fills = {
+            "lesson07.removed": FAINT,
+            "lesson07.put_back": NEEDED,
+            "lesson07.untried": "white",
+        }
+        node: dict[str, Any] = {"marker": "o", "ms": 11, "mec": INK, "mew": 0.8, "ls": ""}
+        handles = [Line2D([], [], label=text(key), mfc=fill, **node) for key, fill in fills.items()]
+        handles.append(Line2D([], [], color=INK, ls="--", lw=1, label=text("lesson07.allowed")))
+        figure.legend(handles=handles, loc="outside lower left", ncols=4, fontsize=10, borderpad=0)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Pruning) -> None:
-        trials, plane, diagram = axes
+        trials, diagram, readout = axes
         now = _until(values, result)
-        allowed = (now.start.wrong or 0) + values["tolerance"]
-        trials.plot((0.3, now.total + 0.7), [allowed] * 2, "--", color=GREY, linewidth=1)
-        for removed, (_, looks) in VERDICTS.items():
-            alike = [trial for trial in now.trials if trial.removed == removed]
-            wrong = [trial.run.wrong or 0 for trial in alike]
-            trials.add_line(Line2D([trial.node + 1 for trial in alike], wrong, **looks))
-        places = np.reshape([(t.node + 1, t.run.wrong or 0) for t in now.trials], (-1, 2))
-        plots.write(trials, places * (1, 1.25) + (0, 0.5), [str(n) for n in places[:, 1]])
-        self.plane.draw(plane, now.trials[-1].run if now.trials else now.start)
+        trials.plot(trials.get_xlim(), [_allowed(values, now)] * 2, "--", color=INK, linewidth=1)
+        _draw_trials(trials, now)
         network(diagram, now.run.weights)
+        if result.done:
+            write_readings(
+                readout,
+                Reading(text("lesson07.nodes_left"), f"{now.total} → {len(now.nodes)}", KEPT),
+                Reading(text("lesson07.samples_wrong"), f"{now.start.wrong} → {now.run.wrong}"),
+            )
 
     def progress(self, values: Values, result: Pruning) -> str:
         return text("lesson07.prune_progress", finished=result.finished, total=result.total)
@@ -111,14 +146,17 @@ class Demo(SettingsView):
         if not now.trials:
             return text("lesson07.prune_start", network=now.start.notation, wrong=now.start.wrong)
         trial = now.trials[-1]
-        return text(
+        words = text(
             "lesson07.prune_removed" if trial.removed else "lesson07.prune_put_back",
             node=trial.node + 1,
             epochs=trial.run.epochs,
             wrong=trial.run.wrong,
-            allowed=(now.start.wrong or 0) + values["tolerance"],
+            allowed=_allowed(values, now),
             network=now.run.notation,
         )
+        if now.finished < result.finished:
+            return words
+        return text("lesson07.prune_over", left=len(now.nodes), total=now.total, words=words)
 
     def results(self, values: Values, result: Pruning) -> dict[str, str]:
         now = _until(values, result)

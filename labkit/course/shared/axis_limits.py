@@ -1,0 +1,15 @@
+"""Round limits for axes that fit their data. Few differ, so a frame is seldom drawn again."""
+
+import math
+
+
+def round_up(value: float) -> float:
+    """The first of …, 1, 2, 3, 5, 10, 20, … that is not below a positive value."""
+    power = math.floor(math.log10(value))
+    limits = (float(f"{digit}e{power}") for digit in (1, 2, 3, 5, 10))
+    return next(limit for limit in limits if limit >= value)
+
+
+def last_epoch(epochs: int) -> float:
+    """The end of a log axis of epochs, with room for the dot at the end of the curve."""
+    return 1.2 * round_up(max(epochs, 3))
