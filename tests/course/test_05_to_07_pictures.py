@@ -113,6 +113,11 @@ def test_a_finished_path_shows_the_working_of_its_longest_update(start):
     assert f"number {k + 1}." in trial.words
 
 
+def test_a_run_that_lands_in_the_bowl_at_once_shows_that_update():
+    (line,) = Trial("bowl", eta=1.0).working
+    assert line.startswith("Δw(1) =") and line.endswith("= −1,  w(1) = 0")
+
+
 def test_the_table_of_the_map_is_the_same_way_up_as_its_picture():
     trial = Trial("eta_alpha_map", options=RINGS, seeds=1)
     ticks = frame_of(trial).axes[0].get_yticklabels()

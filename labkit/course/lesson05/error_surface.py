@@ -124,6 +124,10 @@ class Demo(Experiment):
         theta1, theta2 = (np.round(2 * stroke.points[-1]).clip(-2 * EDGE, 2 * EDGE) / 2).tolist()
         return {"theta1": theta1 + 0, "theta2": theta2 + 0, "step": END}  # + 0 turns −0 into 0
 
+    def hidden_knobs(self, values: Values) -> tuple[str, ...]:
+        """With momentum, no question asks for an exact start, so the map alone chooses it."""
+        return ("theta1", "theta2") if self.momentum else ()
+
     def last_step(self, values: Values, result: list[Path]) -> int:
         return STEPS
 

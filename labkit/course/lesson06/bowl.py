@@ -43,6 +43,14 @@ def _regime(values: Values) -> str:
     return regime(values["eta"], values["alpha"], values["curvature"])
 
 
+def _worked_update(path: Array, step: int) -> int:
+    """The update whose numbers are written out. For a finished path it is the longest one,
+    because the last may be all zeros."""
+    if step < STEPS:
+        return step
+    return 1 + int(np.abs(np.diff(path)).argmax())
+
+
 def _on_chart(values: Values) -> tuple[float, float]:
     return min(values["eta"] * values["curvature"], WIDEST), values["alpha"]
 
@@ -70,7 +78,7 @@ def _chart_frame(ax: Axes) -> None:
 class Demo(Experiment):
     key = "bowl"
     title = "lesson06.bowl_title"
-    size = (9.2, 3.7)
+    size = (9.2, 3.6)
     pace = 400
     touchable = (CHART,)
     hint = "lesson06.bowl_hint"
@@ -139,7 +147,7 @@ class Demo(Experiment):
         )
 
     def working(self, values: Values, result: Array) -> list[str]:
-        k = values["step"]
+        k = _worked_update(result, values["step"])
         if k == 0:
             return ["w(0) = 1,  Δw(0) = 0"]
         changes = np.diff(result, prepend=result[0])
@@ -153,7 +161,10 @@ class Demo(Experiment):
 
     def describe(self, values: Values, result: Array) -> str:
         product, bound = values["eta"] * values["curvature"], 2 * (1 + values["alpha"])
-        return text(f"lesson06.bowl_{_regime(values)}", product=product, bound=bound)
+        words = text(f"lesson06.bowl_{_regime(values)}", product=product, bound=bound)
+        if values["step"] < STEPS:
+            return words
+        return text("lesson06.longest_update", k=_worked_update(result, STEPS), words=words)
 
     def results(self, values: Values, result: Array) -> dict[str, str]:
         return {

@@ -125,6 +125,9 @@ class Demo(held_out.HeldOutView):
         """A press of Clear gives its knob a number other than 0."""
         return {"pen": (), "clear": 0} if after["clear"] else {}
 
+    def hidden_knobs(self, values: Values) -> tuple[str, ...]:
+        return ("seed",)
+
     def layout(self, values: Values, result: Validation) -> bool:
         """Beside an empty pad stand the misread test digits, and otherwise the pad's reading."""
         return bool(values["pen"])
