@@ -125,7 +125,7 @@ class Demo(Experiment):
         return last_epoch(result.epochs if _has_ended(values, result) else values["max_epochs"])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        places = [["errors", "diagram", "readout"], ["errors", "plane", "readout"]]
+        places: Any = [["errors", "diagram", "readout"], ["errors", "plane", "readout"]]
         axes = figure.subplot_mosaic(places, width_ratios=(2.5, 1, 1))
         plots.curve_frame(axes["errors"], self.scales(values, result), (1e-3, 1))
         plots.goal_line(axes["errors"], EPSILON)

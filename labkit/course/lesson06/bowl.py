@@ -59,7 +59,7 @@ def _chart_frame(ax: Axes) -> None:
     """The regime of each ηλ and α."""
     alpha = np.linspace(0, 1, 200) ** 2
     smooth, bound = (1 - alpha**0.5) ** 2, 2 * (1 + alpha)
-    zones = {
+    zones: dict[str, Any] = {
         "smooth": (0, smooth, (0.75, 0.25)),
         "swings": (smooth, bound, (0.3, 0.7)),
         "diverges": (bound, WIDEST, (3.3, 0.1)),
@@ -118,7 +118,7 @@ class Demo(Experiment):
         return round_up(values["curvature"] / 2 * EDGE**2 / 1.3) * 1.3
 
     def frame(self, figure: Figure, values: Values, result: Array) -> Any:
-        places = [["bowl", "history", "readout"], ["bowl", "chart", "readout"]]
+        places: Any = [["bowl", "history", "readout"], ["bowl", "chart", "readout"]]
         axes = figure.subplot_mosaic(places, width_ratios=(1.7, 1.5, 1))
         bowl, history, rim = axes["bowl"], axes["history"], self.scales(values, result)
         bowl.set(xlim=(-EDGE, EDGE), ylim=(-0.04 * rim, rim))

@@ -72,7 +72,7 @@ class Demo(SettingsView):
         return Scales(last_epoch(epochs), round_up(max(largest, 1)))
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        places = [["start", "paths", "readout"], ["curve", "paths", "readout"]]
+        places: Any = [["start", "paths", "readout"], ["curve", "paths", "readout"]]
         axes = figure.subplot_mosaic(places, width_ratios=(1.3, 2.2, 1))
         paths, scales = axes["paths"], self.scales(values, result)
         _start_frame(axes["start"])

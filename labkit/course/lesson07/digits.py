@@ -82,7 +82,7 @@ def _draw_reading(axes: dict[str, Axes], values: Values, result: Validation) -> 
         axes["pad"].plot(*np.transpose(line), color=INK, linewidth=7, solid_capstyle="round")
     _paint(axes["seen"], grey_values(values["pen"]), np.zeros((1, 2)))
     o = _outputs(values, result)
-    colours = [plots.tint(plots.POSITIVE, 1 if top else 0.4) for top in o == o.max()]
+    colours: Any = [plots.tint(plots.POSITIVE, 1 if top else 0.4) for top in o == o.max()]
     axes["outputs"].vlines(range(10), 0, o, colors=colours, linewidth=11)
     if result.done:
         readout = axes["readout"]
