@@ -1,6 +1,7 @@
 """Strokes on the panels of lessons 01 to 04, and what becomes of a drawing."""
 
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,14 @@ from claims import Trial
 from panels import press, restart, save
 
 import labkit as lk
+from labkit.course.lesson03.perceptron_steps import TWO_ROWS
+from labkit.course.lesson04.cells import threshold_pass
+from labkit.course.shared.dragging import line_handles
 from labkit.course.shared.drawing import ERASER
 from labkit.marking.check.verifying import verify
 from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.notebook.page import session
-from labkit.notebook.panels.canvas import Canvas, for_screen
+from labkit.notebook.panels.canvas import Canvas, Frame, for_screen
 from labkit.notebook.panels.experiment import END, Stroke
 from labkit.notebook.records.entries import from_json
 
@@ -26,9 +30,9 @@ DRAWINGS = {
 }
 
 
-def touched(trial, *points):
+def touched(trial, *points, axes=0):
     """The knobs that a stroke through those points changes."""
-    stroke = Stroke(trial.demo.touchable[0], np.array(points, float), np.full(2, 0.12), True)
+    stroke = Stroke(trial.demo.touchable[axes], np.array(points, float), np.full(2, 0.12), True)
     return trial.demo.touch(trial.values, stroke)
 
 
@@ -51,14 +55,145 @@ def test_an_arrow_of_no_length_can_be_pulled_out_again():
     assert touched(Trial("neuron_line", w1=0, w2=0), (0, 0), (1, 2)) == {"w1": 1, "w2": 2}
 
 
+TYPED = {
+    "neuron_line": {"theta": 0.25, "w1": 1.03, "w2": 7.0, "x1": 1.97},
+    "activations": {"net": 0.25},
+    "gain": {"theta": 0.25},
+    "gates": {"theta": 0.25, "w1": 1.03},
+    "xor_gates": {"h1_theta": 0.25, "h2_first": -1.03, "out_theta": 0.55},
+    "line_votes": {"distance": 0.33},
+    "two_polygons": {"centre_a": -0.33, "centre_b": 0.52},
+    "curve_by_hand": {"height1": 0.83, "centre2": 0.505},
+}
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_a_click_anywhere_changes_no_typed_value_even_if_the_hand_trembles(name):
+    trial = Trial(name, **TYPED[name])
+    places = np.array(list(product(np.linspace(-1, 2, 31), repeat=2)))
+    for axes, place in product(range(len(trial.demo.touchable)), places):
+        changes = touched(trial, place, place + 0.03, axes=axes)
+        assert changes and trial.values | changes == trial.values
+
+
+def test_a_drag_along_one_axis_keeps_what_was_typed_for_the_other():
+    assert touched(Trial("neuron_line", x2=1.03), (2, 1), (1, 1)) == {"x1": 1, "x2": 1.03}
+
+
+def test_and_can_be_built_with_the_pointer_alone():
+    start = Trial("gates")
+    lower, _ = sorted(line_handles(start.result[0]).tolist(), key=lambda place: place[1])
+    turned = touched(start, lower, (1, 0))
+    w1, w2, theta = (turned[name] for name in ("w1", "w2", "theta"))
+    assert w1 == pytest.approx(w2, abs=0.25) and np.hypot(w1, w2) == pytest.approx(1.1, abs=0.1)
+    on_the_line = np.full(2, theta / (w1 + w2))
+    slid = touched(Trial("gates", **turned), on_the_line, (0.75, 0.75))
+    assert Trial("gates", **turned | slid).columns == {"Rows right": "4/4"}
+
+
+@pytest.mark.parametrize("degrees", range(15, 360, 30))
+def test_a_lines_handle_follows_the_pointer_round_the_centre(degrees):
+    start = Trial("gates", w1=2.0, w2=2.0, theta=3.0)
+    handle = complex(*line_handles(start.result[0])[0] - 0.5)
+    end = handle * np.exp(1j * np.radians(degrees))
+    path = [(0.5 + place.real, 0.5 + place.imag) for place in (handle, end)]
+    w = Trial("gates", **touched(start, *path)).result[0]
+    assert line_handles(w)[0] == pytest.approx(path[-1], abs=0.05)
+
+
+def test_each_line_of_xor_is_dragged_in_its_own_picture():
+    trial = Trial("xor_gates")
+    assert touched(trial, (0.25, 0.25), (0.75, 0.75)) == {"h1_theta": 1.5}
+    assert touched(trial, (0.75, 0.75), (0.25, 0.25)) == {"h2_theta": -0.5}
+    assert touched(trial, (0.5, 0.5), (0.8, 0.5), axes=1) == {"out_theta": 0.8}
+    no_first_line = Trial("xor_gates", h1_first=0, h1_second=0)
+    assert touched(no_first_line, (0, 0), (-0.2, 0)) == {"h2_theta": -1.3}
+
+
+def test_dragging_one_polygon_into_the_other_makes_a_hole_there():
+    trial = Trial("two_polygons", size_a=0.9, centre_a=-0.2, size_b=0.1, weight_b=-1)
+    moved = touched(trial, (0.5, 0), (-0.3, 0.4))
+    assert moved == {"centre_b": -0.3, "level_b": 0.4}
+    weights = Trial("two_polygons", **trial.values | moved).result.weights
+    assert threshold_pass([(-0.3, 0.4), (0.5, 0), (-0.3, -0.4)], weights)[-1].T.tolist() == [
+        [0, 1, 1]
+    ]
+    assert touched(trial, (-0.8, 0), (-0.6, 0)) == {"centre_a": 0, "level_a": 0}
+
+
+@pytest.mark.parametrize(("start", "end"), [(0.4, 0.7), (-0.2, 0.3)])
+def test_a_voting_line_stays_under_the_pointer(start, end):
+    trial = Trial("line_votes", distance=start)
+    assert touched(trial, (0, -start), (0, -end)) == {"distance": end}
+
+
+def test_the_bump_can_be_fitted_by_dragging_the_middles_of_the_two_steps():
+    start = Trial("curve_by_hand")
+    first, second = (
+        touched(start, (-0.5, 0.4), (-0.2, 0.65)),
+        touched(start, (0.5, 0.2), (0.2, -0.65)),
+    )
+    assert (first, second) == ({"centre1": -0.2, "height1": 1.3}, {"centre2": 0.2, "height2": -1.3})
+    assert float(Trial("curve_by_hand", **first, **second).columns["Largest gap"]) < 0.1
+
+
+def test_raising_n_after_loading_a_finished_run_shows_it_converge(notebook):
+    panel = lk.demo("perceptron_steps")
+    panel.set(data="drawn", samples=(TWO_ROWS[0], (0.5, 0.05, 0), *TWO_ROWS[2:]), step=END)
+    panel.record()
+    press(panel, text("panel.reset"))
+    press(panel, text("panel.load"))
+    assert "without converging" in panel.status.value
+    panel.controls.each["max_epochs"].number.value = "500"
+    panel.wait()
+    assert "Converged" in panel.status.value
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "longer"),
+    [("hebb_targets", 4, {"epochs": 2}), ("forward_steps", 5, {"hidden": 4})],
+)
+def test_a_longer_run_is_followed_to_its_end_only_from_the_last_step(name, last, longer):
+    for step, following in (last, {"step": END}), (last - 1, {}):
+        trial = Trial(name, step=step)
+        assert trial.demo.adjust(trial.values, trial.values | longer) == following
+
+
+@pytest.mark.parametrize("name", DRAWINGS)
+def test_a_record_gives_a_drawing_by_the_number_of_its_parts(name):
+    trial = Trial(name, **DRAWINGS[name])
+    (knob,) = (knob for knob in trial.demo.knobs if knob.drawn)
+    assert trial.demo.shown(trial.values)[text(knob.label)] == str(len(DRAWINGS[name][knob.name]))
+
+
+@pytest.mark.parametrize(
+    ("name", "moved", "limits"),
+    [
+        ("perceptron_steps", {"data": "xor", "step": 8}, (20, 5)),
+        ("perceptron_steps", {"data": "xor", "step": END}, (500, 5)),
+        ("perceptron_table", {"max_epochs": 300}, (300, 20)),
+    ],
+)
+def test_a_history_has_axes_that_fit_it(name, moved, limits):
+    trial = Trial(name, **moved)
+    assert trial.demo.scales(trial.values, trial.result) == limits
+
+
+def test_the_target_is_drawn_beyond_the_samples_where_the_trained_curve_leaves_it():
+    trial = Trial("curve_trained", max_epochs=1)
+    plane, *_ = Frame(trial.demo, trial.values, trial.result).axes
+    x, y = plane.get_lines()[0].get_data()
+    assert x.max() > 1.5 and y == pytest.approx(np.sin(np.pi * x))
+
+
 def test_a_quick_stroke_paints_every_pixel_on_its_way_and_shows_the_recall():
-    changes = touched(Trial("hebb_memory", pen=0), (0.5, 2.5), (9.5, 2.5))
+    changes = touched(Trial("hebb_memory"), (0.5, 2.5), (9.5, 2.5))
     assert changes == {"painted": tuple((pixel, 1) for pixel in range(20, 30)), "step": END}
-    again = touched(Trial("hebb_memory", **changes), (3.5, 2.5))
+    again = touched(Trial("hebb_memory", pen=ERASER, **changes), (3.5, 2.5))
     assert {pixel for pixel, value in again["painted"] if value == 1} == {*range(20, 30)} - {23}
-    copies = Trial("hebb_memory", **again).result[0][0]
+    copies = Trial("hebb_memory", **again).result[0]
     assert copies[0, 20:30].tolist() == [1, 1, 1, -1, 1, 1, 1, 1, 1, 1]
-    assert np.array_equal(copies[1:], Trial("hebb_memory").result[0][0][1:])
+    assert np.array_equal(copies[1:], Trial("hebb_memory").result[0][1:])
 
 
 def test_a_sample_is_moved_added_or_removed_and_the_others_stay():
@@ -68,7 +203,7 @@ def test_a_sample_is_moved_added_or_removed_and_the_others_stay():
     assert moved == {"data": "drawn", "samples": (*rows[:3], (0.5, 0.75, 0)), "step": END}
     assert touched(Trial(**gate, pen=1), (0.5, 0.5))["samples"] == (*rows, (0.5, 0.5, 1))
     assert touched(Trial(**gate, pen=ERASER), (-0.5, 0), (1.5, 0))["samples"] == rows[1::2]
-    unchanged = {"data": "and", "samples": (), "step": END}
+    unchanged = {"data": "and", "samples": (), "step": 0}
     assert touched(Trial(**gate, pen=ERASER), (0.5, 0.5)) == unchanged
     assert touched(Trial(**gate), (1, 1), (0.5, 0.5), (1, 1)) == unchanged
 

@@ -123,8 +123,15 @@ def test_with_half_the_weights_cut_hardly_a_pixel_is_wrong():
     nearly_all(wrong_pixels("lesson02.half_cut").mean(axis=1) < 2)
 
 
-def test_the_curve_is_flat_for_a_long_way_and_then_rises():
-    curves = [trial.result[1] for trial in trials("hebb_memory", 100)]
+def mean_wrong(seed, cut):
+    """Over the panel's four letters with 20 pixels flipped, and over five seeds."""
+    ends = [recall(4, 20, cut, seed + trial)[-1] for trial in range(5)]
+    return PIXELS * np.mean(ends != LETTERS[:4])
+
+
+def test_the_errors_stay_few_until_most_weights_are_cut_and_then_rise():
+    cuts = (0, 20, 40, 60, 70, 80, 90, 95)
+    curves = [[mean_wrong(seed, cut) for cut in cuts] for seed in STUDENTS]
     nearly_all(max(flat) < 2 and at_80 < at_90 < at_95 for *flat, at_80, at_90, at_95 in curves)
 
 

@@ -10,6 +10,7 @@ from scipy.optimize import linprog, nnls
 import labkit as lk
 from labkit.course.catalogue import exercises
 from labkit.course.lesson03.learning import strip
+from labkit.course.lesson03.perceptron_classes import REACH
 from labkit.course.lesson03.perceptron_margin import MARGINS, bound, updates
 from labkit.course.lesson03.perceptron_steps import TWO_ROWS
 from labkit.notebook.panels.experiment import END
@@ -41,9 +42,7 @@ def test_the_exercises_examples_are_right():
     assert list(update(w, x, -1, 0.25)) == [0.5, 1.5, -1.5]
 
 
-@pytest.mark.parametrize(
-    "preset", ["lesson03.to_the_end", "lesson03.far_start", "lesson03.learn_and"]
-)
+@pytest.mark.parametrize("preset", [None, "lesson03.far_start", "lesson03.learn_and"])
 def test_separable_presets_end_with_every_sample_on_its_own_side(preset):
     for trial in trials("perceptron_steps", 100, preset, step=END):
         run = trial.result
@@ -181,7 +180,8 @@ def test_on_a_ring_every_output_converges(preset):
 
 
 def test_on_the_ring_some_places_have_two_claims_and_some_none():
-    grid = np.array(list(product([1], np.linspace(-3, 3, 121), np.linspace(-2, 2, 81))))
+    side = np.linspace(-REACH, REACH, 101)
+    grid = np.array(list(product([1], side, side)))
     claims = [(grid @ t.result.weights >= 0).sum(axis=1) for t in trials("perceptron_classes", 100)]
     assert all(np.any(count >= 2) for count in claims)
     nearly_all(np.any(count == 0) for count in claims)

@@ -1,20 +1,23 @@
 """The four activation functions and their slopes, at one net input."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import ACTIVATIONS
+from labkit.course.shared.dragging import nudged, travel
+from labkit.course.shared.sidebar import sidebar_frame
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
 from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
 FOUR = {name: ACTIVATIONS[name] for name in ("sgn", "step", "logistic", "tanh")}
+SIGMOIDS = ("logistic", "tanh")
 DECIMALS = 6  # enough for the slope of tanh at the slider's ends
 Result = dict[str, tuple[float, float]]  # name → O and f′
 
@@ -28,33 +31,47 @@ class Demo(Experiment):
     title = "lesson01.activations_title"
     knobs = (Knob("net", "lesson01.net", 1.0, -6, 6, 0.1),)
     presets = {"lesson01.at_zero": {"net": 0.0}, "lesson01.saturation": {"net": 5.0}}
-    size = (9.2, 2.8)
+    size = (9.2, 3.6)
+    touchable = (0,)
+    hint = "lesson01.activations_hint"
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        return nudged(self.knobs, values, net=travel(stroke)[0])
 
     def compute(self, values: Values) -> Iterator[Result]:
         outputs = {name: unit.f(round(values["net"], 9)) for name, unit in FOUR.items()}
         yield {name: (float(o), float(FOUR[name].slope(o))) for name, o in outputs.items()}
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        axes = figure.subplots(1, 4, sharey=True)
+        rows = [["logistic", name, "sidebar"] for name in ("tanh", "sgn", "step")]
+        axes = figure.subplot_mosaic(cast(Any, rows), width_ratios=(3, 1, 1.5))
         halves = np.linspace(1e-6, 6.5, 100)
         nets = np.concatenate([-halves[::-1], [np.nan], halves])  # no stroke across a jump
-        for ax, (name, unit) in zip(axes, FOUR.items(), strict=True):
-            outputs = unit.f(nets)
+        for name, unit in FOUR.items():
+            ax, outputs = axes[name], unit.f(nets)
             ax.plot(nets, outputs, linewidth=2, label=text("lesson01.output"))
-            ax.plot(nets, unit.slope(outputs), "--", linewidth=1.3, label=text("lesson01.slope"))
-            ax.set(xlim=(-6.5, 6.5), ylim=(-1.2, 1.2), xlabel="net", xticks=range(-6, 7, 3))
-            ax.set(title=text(f"lesson01.name_{name}"), yticks=(-1, -0.5, 0, 0.5, 1))
+            ax.plot(nets, unit.slope(outputs), "--", linewidth=1.5, label=text("lesson01.slope"))
+            ax.set(xlim=(-6.5, 6.5), ylim=(-1.3, 1.3), xticks=range(-6, 7, 3), yticks=(-1, 0, 1))
+            ax.set_title(text(f"lesson01.name_{name}"))
             ax.grid()
-        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        logistic = axes["logistic"]
+        logistic.set(ylim=(-0.05, 1.05), yticks=np.linspace(0, 1, 5), xlabel=text("lesson01.net"))
+        sidebar_frame(axes["sidebar"], logistic.get_lines())
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        net = values["net"]
-        for ax, (output, _) in zip(axes, result.values(), strict=True):
-            ax.plot((net, net), (-1.2, 1.2), color=GREY, linewidth=0.8)
-            ax.plot(net, output, "o", color=plots.POSITIVE, markersize=8, mec="white")
-        for ax, name in zip(axes[2:], ("logistic", "tanh"), strict=True):
-            ax.plot(net, result[name][1], "s", color=plots.NEGATIVE, markersize=6, mec="white")
+        net, logistic = values["net"], axes["logistic"]
+        logistic.plot((net, net), logistic.get_ylim(), color=GREY, linewidth=0.8)
+        for name, (output, slope) in result.items():
+            size = 10 if name == "logistic" else 6
+            axes[name].plot(net, output, "o", color=plots.POSITIVE, ms=size, mec="white")
+            if name in SIGMOIDS:
+                axes[name].plot(net, slope, "s", color=plots.NEGATIVE, ms=size, mec="white")
+        output, slope = result["logistic"]
+        facts = [text("lesson01.at_net", net=number(net)), f"O = {output:.4f}"]
+        plots.readout(
+            axes["sidebar"], text("lesson01.slope_is", slope=slope), facts, plots.NEGATIVE
+        )
 
     def working(self, values: Values, result: Result) -> list[str]:
         o, slope = map(_shown, result["logistic"])
@@ -76,4 +93,4 @@ class Demo(Experiment):
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         outputs = {name: _shown(output) for name, (output, _) in result.items()}
-        return outputs | {f"{name} f′": _shown(result[name][1]) for name in ("logistic", "tanh")}
+        return outputs | {f"{name} f′": _shown(result[name][1]) for name in SIGMOIDS}

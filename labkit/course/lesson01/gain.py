@@ -10,9 +10,11 @@ from matplotlib.lines import Line2D
 
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.shared import boundaries
+from labkit.course.shared.dragging import nudged, travel
+from labkit.course.shared.sidebar import sidebar_frame
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
@@ -43,6 +45,12 @@ class Demo(Experiment):
         Knob("activation", "lesson01.activation", "logistic", choices=SIGMOIDS),
     )
     presets = {"lesson01.nearly_linear": {"gain": 0.2}, "lesson01.nearly_threshold": {"gain": 50}}
+    size = (9.2, 3.6)
+    touchable = (0,)
+    hint = "lesson01.gain_hint"
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        return nudged(self.knobs, values, theta=travel(stroke)[0])
 
     def compute(self, values: Values) -> Iterator[Result]:
         unit = ACTIVATIONS[values["activation"]]
@@ -58,17 +66,17 @@ class Demo(Experiment):
         return values["activation"]
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        curve, plane = axes = figure.subplots(1, 2, width_ratios=(1.9, 1))
+        curve, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.5, 1, 1.45))
         curve.set(xlim=(-2, 2), ylim=(ACTIVATIONS[values["activation"]].low - 0.1, 1.1))
         curve.set(xlabel="x", ylabel="O", title=text("lesson01.one_input"))
         curve.grid()
         handles = [Line2D([], [], label=text(key), **style) for key, style in STYLES.items()]
-        curve.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5))
+        sidebar_frame(sidebar, handles)
         boundaries.plane_frame(plane, -2, 2, text("lesson01.two_inputs"))
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        curve, plane = axes
+        curve, plane, sidebar = axes
         for heights, style in zip(result.curves, STYLES.values(), strict=True):
             curve.plot(INPUTS, heights, **style)
         w = values["gain"] * np.array([-values["theta"], 0.8, 0.6])
@@ -76,6 +84,8 @@ class Demo(Experiment):
         for edge in edges:
             boundaries.half_plane(plane, w - (edge, 0, 0), plots.POSITIVE, alpha=0.13)
         boundaries.line(plane, w, INK)
+        gap = [text("lesson01.gap_from"), f"{result.gap:.3g}"]
+        plots.readout(sidebar, text("lesson01.share_saturated", share=result.saturated), gap)
 
     def describe(self, values: Values, result: Result) -> str:
         return text("lesson01.gain_says", gap=result.gap, share=result.saturated)

@@ -8,20 +8,27 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, step
 from labkit.course.lesson01.neuron_line import weight_knobs
-from labkit.course.shared import neuron
+from labkit.course.shared import dragging, neuron
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
 from labkit.messages import text
 from labkit.messages.numbers import number
-from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 
 Result = tuple[Array, Array, int]  # w, the four outputs, and how many are right
+WEIGHTS = weight_knobs(1.0, -0.5, 0.2)
 
 
 class Demo(Experiment):
     key = "gates"
     title = "lesson01.gates_title"
-    knobs = (*weight_knobs(1.0, -0.5, 0.2), GATE)
+    knobs = (*WEIGHTS, GATE)
     presets = {"lesson01.near_xor": {"gate": "xor", "w1": 1.0, "w2": -1.0, "theta": 0.5}}
+    size = (9.2, 3.7)
+    touchable = (0,)
+    hint = "lesson01.gates_hint"
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        return dragging.line_dragged(WEIGHTS, values, stroke)
 
     def compute(self, values: Values) -> Iterator[Result]:
         w = np.array([-values["theta"], values["w1"], values["w2"]])
@@ -32,9 +39,11 @@ class Demo(Experiment):
         return neuron.gate_frame(figure, 0, ["y = 1", "y = 0"])
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        w, outputs, _ = result
-        neuron.wiring(axes[0], w)
+        plane, _, sidebar = axes
+        w, outputs, right = result
         neuron.gate(axes, CORNERS, np.array(GATES[values["gate"]]), w, outputs)
+        dragging.handles(plane, dragging.line_handles(w))
+        neuron.rows_right(sidebar, right, [text("lesson01.wanted", gate=GATE.show(values["gate"]))])
 
     def describe(self, values: Values, result: Result) -> str:
         w, _, right = result

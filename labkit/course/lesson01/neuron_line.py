@@ -8,15 +8,17 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, sgn
 from labkit.course.shared import boundaries, neuron
+from labkit.course.shared.dragging import handles, nudged, travel
+from labkit.course.shared.sidebar import sidebar_frame
 from labkit.messages import text
 from labkit.messages.numbers import number, products
-from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
 Result = tuple[Array, Array, Array]  # w, x and net
-LIMIT = 3  # of the weights, and of the picture
+LIMIT = 3  # of the weights, and of the picture's height
+WIDTH = 6  # of the picture, on each side of the origin
 
 
 def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
@@ -40,20 +42,19 @@ class Demo(Experiment):
         "lesson01.no_threshold": {"theta": 0.0},
         "lesson01.on_the_line": {"x1": -0.5, "x2": 1.0},
     }
-    touchable = (1,)
+    size = (9.2, 3.5)
+    touchable = (0,)
     hint = "lesson01.line_hint"
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
         """Move the arrow's tip or the input. From anywhere else, slide the line."""
-        handles = [("w1", "w2"), ("x1", "x2")]
-        places = np.array([[values[name] for name in handle] for handle in handles])
-        held, moved = stroke.grabs(places), stroke.points[-1] - stroke.points[0]
-        if held is None:
-            wanted = {"theta": values["theta"] + places[0] @ moved}
-        else:
-            wanted = dict(zip(handles[held], places[held] + moved, strict=True))
-        knobs = (knob for knob in self.knobs if knob.name in wanted)
-        return {k.name: round(float(np.clip(wanted[k.name], k.low, k.high)), 1) + 0 for k in knobs}
+        tip, point = (values["w1"], values["w2"]), (values["x1"], values["x2"])
+        held, (right, up) = stroke.grabs([tip, point]), travel(stroke)
+        if held == 0:
+            return nudged(self.knobs, values, w1=right, w2=up)
+        if held == 1:
+            return nudged(self.knobs, values, x1=right, x2=up)
+        return nudged(self.knobs, values, theta=np.dot(tip, (right, up)))
 
     def compute(self, values: Values) -> Iterator[Result]:
         w = np.array([-values["theta"], values["w1"], values["w2"]])
@@ -61,29 +62,30 @@ class Demo(Experiment):
         yield w, x, neuron.exact_net(x, w)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        wiring, plane, bars = axes = figure.subplots(1, 3, width_ratios=(1.1, 1, 0.9))
-        neuron.wiring_frame(wiring)
-        boundaries.plane_frame(plane, -LIMIT, LIMIT, text("lesson01.plane"), ["O = +1", "O = −1"])
-        bars.set(xlim=(-0.6, 3.6), ylim=(-9, 9), title=text("lesson01.terms"))
-        bars.set_xticks(range(4), ["−θ", "w₁x₁", "w₂x₂", "net"], size=10)
-        bars.axhline(0, color=INK, linewidth=0.8)
+        plane, sidebar = axes = figure.subplots(1, 2, width_ratios=(2.1, 1))
+        boundaries.plane_frame(plane, -LIMIT, LIMIT, text("lesson01.plane"))
+        plane.set(xlim=(-WIDTH, WIDTH), xticks=range(-WIDTH, WIDTH + 1))
+        sidebar_frame(sidebar)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        wiring, plane, bars = axes
+        plane, sidebar = axes
         w, x, net = result
-        neuron.wiring(wiring, w, [*x, net, sgn(net)])
+        length = np.hypot(*w[1:])
         boundaries.boundary(plane, w)
         boundaries.arrow(plane, (0, 0), w[1:])
-        plane.plot(*w[1:], "o", ms=13, mfc="none", mec=INK, mew=0.8)  # the handle
-        aside = np.array([-w[2], w[1]]) / (np.hypot(*w[1:]) or 1)
-        plots.write(plane, 0.5 * w[1:] + 0.35 * aside, ["w"], size=11)
-        boundaries.target_samples(plane, x[None], sgn([net]), size=10)
-        terms = np.array([w[0], *(w[1:] * x), net])
-        colours = [plots.tint(plots.POSITIVE if t >= 0 else plots.NEGATIVE, 0.55) for t in terms]
-        bars.vlines(range(4), 0, terms, colors=colours, linewidths=[18, 18, 18, 28])
-        heights = np.clip(terms + sgn(terms) * 0.9, -8.3, 8.3)
-        plots.write(bars, list(enumerate(heights)), [number(term) for term in terms], size=9.5)
+        handles(plane, w[None, 1:])
+        aside = np.array([-w[2], w[1]]) / (length or 1)
+        names = ["w", text("lesson01.input_x")]
+        plots.write(plane, [0.6 * w[1:] + 0.35 * aside, x - (0, 0.45)], names, size=12)
+        boundaries.target_samples(plane, x[None], sgn([net]), size=12)
+        facts = [f"net = {number(net)}"]
+        if length:
+            facts.append(text("lesson01.from_origin", distance=number(abs(w[0]) / length, 2)))
+        if net >= 0:
+            plots.readout(sidebar, text("lesson01.firing"), facts, plots.POSITIVE)
+        else:
+            plots.readout(sidebar, text("lesson01.resting"), facts, plots.NEGATIVE)
 
     def working(self, values: Values, result: Result) -> list[str]:
         w, x, net = result

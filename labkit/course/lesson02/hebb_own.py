@@ -11,9 +11,11 @@ from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn
 from labkit.course.lesson02.hebb_targets import hebb_working
 from labkit.course.shared import boundaries
+from labkit.course.shared.scales import round_up
+from labkit.course.shared.sidebar import sidebar_frame
 from labkit.messages import text
 from labkit.messages.numbers import number, products
-from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
@@ -54,8 +56,11 @@ class Demo(Experiment):
         "lesson02.slow": {"eta": 0.01, "step": END},
         "lesson02.unlearns": {"start": 120, "step": 0},
     }
-    size = (9.2, 2.6)
+    size = (9.2, 3.3)
     pace = 400
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["epochs", "seed"]
 
     def compute(self, values: Values) -> Iterator[Result]:
         rng = np.random.default_rng(values["seed"])
@@ -71,28 +76,37 @@ class Demo(Experiment):
     def last_step(self, values: Values, result: Result) -> int:
         return len(result.steps)
 
+    def scales(self, values: Values, result: Result) -> float:
+        return round_up(result.lengths.max())
+
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        plane, length, angle = axes = figure.subplots(1, 3)
+        rows: Any = [["plane", "length", "sidebar"], ["plane", "angle", "sidebar"]]
+        axes = figure.subplot_mosaic(rows, width_ratios=(1.9, 1, 1.25))
+        boundaries.plane_frame(axes["plane"], -2.3, 2.3, text("lesson02.own_plane"))
+        axes["plane"].set_xlim(-3, 3)
+        axes["length"].set(ylim=(0, self.scales(values, result)), title=text("lesson02.length"))
+        axes["angle"].set(ylim=(-3, 93), yticks=(0, 45, 90), title=text("lesson02.angle"))
+        axes["angle"].set_xlabel(text("plots.updates"))
+        for name in ("length", "angle"):
+            axes[name].set_xlim(-3, SAMPLES * MOST_EPOCHS + 3)
+            axes[name].grid()
         classes = [text("lesson02.label", label=label) for label in ("+1", "−1")]
-        boundaries.plane_frame(plane, -2.3, 2.3, text("lesson02.own_plane"), classes)
-        length.set(ylim=(0, 150), title=text("lesson02.length"))
-        angle.set(ylim=(-3, 93), yticks=range(0, 91, 30), title=text("lesson02.angle"))
-        for ax in (length, angle):
-            ax.set(xlim=(-3, SAMPLES * MOST_EPOCHS + 3), xlabel=text("plots.updates"))
-            ax.grid()
+        sidebar_frame(axes["sidebar"], plots.class_handles(classes))
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        k, plane = values["step"], axes[0]
+        k, plane = values["step"], axes["plane"]
         boundaries.boundary(plane, np.array([0, *result.weights[k]]))
         boundaries.line(plane, np.array([0, *_direction(values["tilt"] + 90)]), GREY, ":")
         current = np.arange(SAMPLES) == (result.steps[k - 1].sample if k else -1)
-        boundaries.target_samples(plane, result.X, result.labels, current)
+        boundaries.target_samples(plane, result.X, result.labels, current, size=7)
         boundaries.arrow(plane, (0, 0), 1.5 * result.weights[k] / result.lengths[k])
-        for ax, heights in zip(axes[1:], (result.lengths, result.angles), strict=True):
+        for ax, heights in (axes["length"], result.lengths), (axes["angle"], result.angles):
             ax.plot(heights, color=GREY, linewidth=0.8, alpha=0.5)
-            ax.plot(heights[: k + 1], color=plots.POSITIVE)
-            ax.plot(k, heights[k], "o", color=INK, markersize=4)
+            ax.plot(heights[: k + 1], color=plots.POSITIVE, marker="o", markevery=[-1], ms=4)
+        headline = text("lesson02.off_axis", angle=result.angles[k])
+        agreeing = text("lesson02.labels_met", agreeing=result.agreeing(k), n=SAMPLES)
+        plots.readout(axes["sidebar"], headline, [f"||w|| = {result.lengths[k]:.1f}", agreeing])
 
     def working(self, values: Values, result: Result) -> list[str]:
         if not values["step"]:

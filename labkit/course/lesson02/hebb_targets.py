@@ -11,6 +11,8 @@ from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn, step
 from labkit.course.shared import neuron
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
+from labkit.course.shared.stepping import follow_the_end
+from labkit.course.shared.wiring import named
 from labkit.messages import text
 from labkit.messages.numbers import factor, number, vector
 from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
@@ -58,8 +60,11 @@ class Demo(Experiment):
         "lesson02.fails_mixed": {"coding": "mixed", "step": END},
         "lesson02.cancels": {"gate": "xor", "step": END},
     }
-    size = (9.2, 2.7)
+    size = (9.2, 3.3)
     pace = 1500
+
+    def adjust(self, before: Values, after: Values) -> Values:
+        return follow_the_end(self, before, after)
 
     def compute(self, values: Values) -> Iterator[Result]:
         no_input, no_target = CODINGS[values["coding"]]
@@ -79,12 +84,10 @@ class Demo(Experiment):
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         k = values["step"]
         w, outputs = result.at(k)
-        signals, row = [], None
-        if k:
-            row = result.steps[k - 1].sample
-            signals = [*result.X[row], neuron.exact_net(result.X[row], w), outputs[row]]
-        neuron.wiring(axes[0], w, signals)
+        row = result.steps[k - 1].sample if k else None
         neuron.gate(axes, result.X, result.y, w, outputs, row)
+        weights = [f"{named('w', i)} = {number(weight)}" for i, weight in enumerate(w)]
+        neuron.rows_right(axes[-1], result.right(k), weights)
 
     def working(self, values: Values, result: Result) -> list[str]:
         k = values["step"]

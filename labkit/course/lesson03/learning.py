@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
-from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
@@ -50,18 +49,19 @@ def one_against_rest(
             yield step.epoch, step.weights
 
 
-def history_frame(ax: Axes, title: str, x_label: str) -> None:
-    """For a share of the samples, over a run of any length: `history` writes the x ticks."""
-    ax.set(xlim=(-0.04, 1.04), ylim=(-4, 104), title=title, ylabel=text("lesson03.share"))
-    ax.set_xticks([0, 1], [" ", " "])
-    ax.set_xlabel(x_label)
+def history_frame(ax: Axes, last: float, most: float, title: str, x_label: str) -> None:
+    """For a count of mistakes, up to `most`, over the updates or the epochs up to `last`."""
+    ax.set(xlim=(-0.03 * last, 1.03 * last), ylim=(-0.04 * most, 1.04 * most))
+    ax.set(title=title, xlabel=x_label)
+    ax.locator_params(integer=True, nbins=5)
     ax.grid(axis="y")
 
 
-def history(ax: Axes, shares: Any, last: int, now: int) -> None:
-    """The line is strong up to `now`, and the axis ends at `last`."""
-    x, y = np.arange(len(shares)) / max(last, 1), 100 * np.asarray(shares)
-    ax.plot(x, y, color=GREY, linewidth=0.8, alpha=0.5)
-    ax.plot(x[: now + 1], y[: now + 1], color=plots.POSITIVE, linewidth=1.5 if last < 150 else 0.7)
-    ax.plot(x[now], y[now], "o", color=plots.POSITIVE)
-    plots.write(ax, [(0, -12.5), (1, -12.5)], ["0", str(max(last, 1))])
+def history(ax: Axes, counts: Any, now: int) -> None:
+    """The line is strong up to `now`, where it has a dot."""
+    last = int(ax.get_xlim()[1])
+    if now < min(last, len(counts) - 1):
+        ax.plot(counts[: last + 2], color=GREY, linewidth=0.8, alpha=0.5)
+    width = 1.5 if last < 150 else 0.7
+    ax.plot(counts[: min(now, last + 1) + 1], color=plots.POSITIVE, linewidth=width)
+    ax.plot(now, counts[now], "o", color=plots.POSITIVE)

@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
 from labkit.core.perceptron import mistaken
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
+from labkit.course.shared.sidebar import verdict_colour
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
 EACH = 8  # samples in a class
+REACH = 2.5  # of the pictures, on each side of the origin
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,21 @@ def clusters(m: int, bend: float, spread: float, seed: int) -> tuple[Array, Arra
     return np.column_stack([points.real, points.imag]), labels
 
 
+def _readout(sidebar: Axes, m: int, result: Result) -> None:
+    """How many outputs have converged, and a legend that says which."""
+    unfinished, classes = result.unfinished, np.arange(m)
+    headline = text("lesson03.outputs_done", done=m - len(unfinished), m=m)
+    wrong = text("views.wrong_of", wrong=result.wrong.sum(), n=len(result.X))
+    plots.readout(sidebar, headline, [wrong], verdict_colour(not unfinished))
+    places = np.column_stack([np.full(m, 0.08), 0.5 - 0.09 * classes])
+    plots.samples(sidebar, places, classes, size=8)
+    names = [
+        text("lesson03.output_open" if k in unfinished else "lesson03.output_done", k=k)
+        for k in classes + 1
+    ]
+    plots.write(sidebar, places + np.array([0.07, -0.03]), names, 11, centred=False)
+
+
 class Demo(Experiment):
     key = "perceptron_classes"
     title = "lesson03.classes_title"
@@ -61,6 +79,10 @@ class Demo(Experiment):
         SEED,
     )
     presets = {"lesson03.five": {"classes": 5, "spread": 0.2}, "lesson03.in_a_row": {"bend": 0.0}}
+    size = (9.2, 3.6)
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["seed"]
 
     def compute(self, values: Values) -> Iterator[Result]:
         m = values["classes"]
@@ -71,13 +93,10 @@ class Demo(Experiment):
         return (Result(X, labels, *epoch) for epoch in epochs)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.2))
-        boundaries.plane_frame(axes[0], -2.1, 2.1, text("lesson03.each_output"))
-        boundaries.plane_frame(axes[1], -2.1, 2.1, text("lesson03.largest_net"))
-        for ax in axes[:2]:
-            ax.set(xlim=(-3, 3), xticks=range(-3, 4))
-        axes[2].set(xlim=(-0.4, 2), ylim=(12, -2))  # the legend, which follows the slider
-        axes[2].set_axis_off()
+        each, largest, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.7))
+        boundaries.plane_frame(each, -REACH, REACH, text("lesson03.each_output"))
+        boundaries.plane_frame(largest, -REACH, REACH, text("lesson03.largest_net"))
+        plots.readout_frame(sidebar)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
@@ -87,10 +106,7 @@ class Demo(Experiment):
         plots.samples(axes[0], result.X, result.labels)
         plots.regions(axes[1], lambda points: net(points, result.weights))
         plots.samples(axes[1], result.X, result.labels, result.wrong)
-        classes = np.arange(values["classes"])
-        plots.samples(axes[2], np.outer(classes, (0, 1)), classes)
-        names = [text("lesson03.class_name", k=k + 1) for k in classes]
-        plots.write(axes[2], [(1, k) for k in classes], names)
+        _readout(axes[2], values["classes"], result)
 
     def progress(self, values: Values, result: Result) -> str:
         return text("lesson03.epoch_of", epoch=result.epochs, limit=values["max_epochs"])

@@ -13,6 +13,7 @@ from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
+from labkit.course.shared.sidebar import columns_and_corner
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY, INK
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
@@ -52,6 +53,10 @@ def updates(margin: float, n: int, eta: float, seed: int) -> Array:
     return np.array([step.weights for step in steps if step.wrong])
 
 
+def _runs(values: Values) -> int:
+    return SEEDS * len({*MARGINS, values["margin"]})
+
+
 class Demo(Experiment):
     key = "perceptron_margin"
     title = "lesson03.margin_title"
@@ -62,6 +67,7 @@ class Demo(Experiment):
         SEED,
     )
     presets = {"lesson03.wide": {"margin": 0.5}, "lesson03.narrow": {"margin": 0.01}}
+    size = (9.2, 3.8)
 
     def compute(self, values: Values) -> Iterator[Result]:
         chosen, n, eta, first = (values[name] for name in ("margin", "n", "eta", "seed"))
@@ -71,11 +77,17 @@ class Demo(Experiment):
                 counts.append((margin, len(updates(margin, n, eta, seed))))
                 yield Result(weights, counts[:])
 
+    def scales(self, values: Values, result: Result) -> float:
+        """The margin, which says where the floor begins and where it meets the ceiling."""
+        return values["margin"]
+
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        plane, squeeze, sweep = axes = figure.subplots(1, 3, width_ratios=(0.9, 1, 1))
-        boundaries.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"))
-        plots.log_axis(squeeze, "x", 1, 4e4)
-        plots.log_axis(squeeze, "y", 0.008, 400)
+        squeeze, sweep, _, plane = axes = columns_and_corner(figure, (1.15, 1.7, 1))
+        boundaries.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"), labels=("", ""))
+        plane.set(xticks=[], yticks=[])
+        margin = self.scales(values, result)
+        plots.log_axis(squeeze, "x", 1, 1.5 * bound(margin))
+        plots.log_axis(squeeze, "y", 0.4 * margin, 1.5 * R**2 / margin)
         squeeze.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"))
         handles = [Line2D([], [], label=text(key), **style) for key, style in LINES.items()]
         squeeze.legend(handles=handles, loc="lower right")
@@ -83,22 +95,24 @@ class Demo(Experiment):
         plots.log_axis(sweep, "y", 0.8, 4e4)
         sweep.set_xticks(ticks := (0.01, 0.02, 0.05, 0.1, 0.2, 0.5), [f"{t:g}" for t in ticks])
         sweep.set(title=text("lesson03.sweep", seeds=SEEDS), xlabel=text("lesson03.margin"))
-        sweep.plot(MARGINS, [bound(m) for m in MARGINS], "--", color=INK, label="(R/γ)²")
+        sweep.plot(
+            MARGINS, [bound(m) for m in MARGINS], "--", color=INK, label=text("lesson03.bound")
+        )
         sweep.plot([], [], "o", color=GREY, markersize=3, label=text("lesson03.a_run"))
         sweep.plot([], [], "*", color=plots.NEGATIVE, markersize=9, label=text("lesson03.this_run"))
-        sweep.legend(loc="upper right")
+        sweep.legend(loc="upper right", fontsize=10)
         squeeze.grid()
         sweep.grid()
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        plane, squeeze, sweep = axes
+        squeeze, sweep, sidebar, plane = axes
         margin = values["margin"]
         X, y, u = learning.strip(margin, values["n"], values["seed"])
         boundaries.boundary(plane, result.weights[-1])
         for side in (margin, -margin):
             boundaries.line(plane, np.array([side, *u]), GREY, ":")
-        boundaries.target_samples(plane, X, y, size=5)
+        boundaries.target_samples(plane, X, y, size=4)
         w = result.weights / (2 * values["eta"])
         k, ends = np.arange(1, len(w) + 1), np.array([1, bound(margin)])
         curves = [(ends, R * np.sqrt(ends)), (k, np.linalg.norm(w, axis=1))]
@@ -106,11 +120,14 @@ class Demo(Experiment):
         for curve, style in zip(curves, LINES.values(), strict=True):
             squeeze.plot(*curve, marker=".", markevery=[-1], **style)
         sweep.plot(*np.transpose(result.counts), "o", color=GREY, markersize=3, alpha=0.6)
-        sweep.plot(margin, len(w), "*", color=plots.NEGATIVE, markersize=12, mec="white", mew=0.5)
+        sweep.plot(margin, len(w), "*", color=plots.NEGATIVE, markersize=16, mec="white", mew=0.5)
+        facts = [text("lesson03.bound_of", bound=bound(margin))]
+        if len(result.counts) == _runs(values):
+            facts.append(text("lesson03.median_of", median=result.median(margin)))
+        plots.readout(sidebar, text("lesson03.updates_made", k=len(w)), facts, plots.NEGATIVE)
 
     def progress(self, values: Values, result: Result) -> str:
-        total = SEEDS * len({*MARGINS, values["margin"]})
-        return text("lesson03.runs_of", done=len(result.counts), total=total)
+        return text("lesson03.runs_of", done=len(result.counts), total=_runs(values))
 
     def describe(self, values: Values, result: Result) -> str:
         own, median, most = self.results(values, result).values()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -12,23 +13,39 @@ from labkit.core.neuron import Array, net, with_bias
 from labkit.core.perceptron import PerceptronStep, mistaken, perceptron_steps
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries, drawing, neuron
+from labkit.course.shared.dragging import travel
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.course.shared.neuron import CORNERS, GATES
+from labkit.course.shared.scales import round_up
+from labkit.course.shared.sidebar import RIGHT, WRONG, sidebar_frame
+from labkit.course.shared.stepping import follow_the_end
 from labkit.messages import text
 from labkit.messages.numbers import factor, number, products, vector
-from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 from labkit.training.settings import KNOBS
 
 DATA = {"cloud": "lesson03.cloud"} | {gate: f"shared.gate_{gate}" for gate in GATES}
-ARROWS = {"lesson03.old": GREY, "lesson03.change": plots.colour(2), "lesson03.new": INK}
 CLASSES = ("+1", "−1")
-WINDOW = (-0.6, 1.6)
+LOWEST, HIGHEST = (-0.9, -0.6), (1.9, 1.6)  # the corners of the plane
 MOST_SAMPLES = 40
 EPOCHS_A_RESULT = 20
+FIRST_UPDATES = 20
 TWO_ROWS = (*((x, 1.0, 0) for x in (0.0, 0.5, 1.0)), *((x, 0.0, 1) for x in (0.0, 0.2, 0.8, 1.0)))
+PRESETS: dict[str, Values] = {
+    "lesson03.small_steps": {"eta": 0.03125, "step": END},
+    "lesson03.far_start": {"eta": 0.03125, "start": 5.0, "step": END},
+    "lesson03.learn_and": {"data": "and", "step": 0},
+    "lesson03.two_rows": {"data": DRAWN, "samples": TWO_ROWS, "step": END},
+    "shared.blank": drawing.BLANK,
+}
+XOR_PRESETS: dict[str, Values] = {
+    "lesson03.cycle": {"step": 4},
+    "lesson03.patience": {"max_epochs": 200, "start": 2.0, "step": END},
+    "lesson03.stall": {"mode": "batch", "step": END},
+}
 
 
 @dataclass(frozen=True)
@@ -71,16 +88,35 @@ def _sketch(values: Values) -> Sketch:
     return Sketch(np.column_stack([X, y <= 0]), CLASSES)
 
 
+def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
+    k = values["step"]
+    mistakes = text("views.wrong_of", wrong=wrong, n=len(result.y))
+    facts = [text("lesson03.updates_made", k=k), f"w = ({_short(result.weights[k])})"]
+    if values["data"] == DRAWN:
+        facts.append(text("lesson03.gap_of", gap=result.gap))
+    if k < len(result.updates):
+        plots.readout(sidebar, mistakes, facts)
+    elif wrong:
+        plots.readout(sidebar, text("lesson03.has_not"), [mistakes, *facts], WRONG)
+    else:
+        plots.readout(sidebar, text("lesson03.has"), [mistakes, *facts], RIGHT)
+
+
+def _short(w: Array) -> str:
+    return ", ".join(number(weight, 2) for weight in w)
+
+
 class Demo(Drawing):
     key = "perceptron_steps"
     title = "lesson03.steps_title"
-    size = (9.2, 2.9)
+    size = (9.2, 3.1)
     pace = 900
     glance = 0.005
     touchable = (0,)
     hint = "lesson03.steps_hint"
 
-    def __init__(self, data: str = "cloud") -> None:
+    def __init__(self, data: str = "cloud", brief: bool = False) -> None:
+        """`brief` leaves out the presets and the settings of the rule, for a first look."""
         self.knobs = (
             Knob("data", "lesson03.data", data, choices=DATA | {DRAWN: "shared.drawn"}),
             learning.PERCEPTRON_ETA,
@@ -92,18 +128,17 @@ class Demo(Drawing):
             drawing.SAMPLES,
             STEP,
         )
-        self.presets = {
-            "lesson03.cycle": {"step": 4},
-            "lesson03.patience": {"max_epochs": 200, "start": 2.0, "step": END},
-            "lesson03.stall": {"mode": "batch", "step": END},
-        } if data == "xor" else {
-            "lesson03.to_the_end": {"step": END},
-            "lesson03.small_steps": {"eta": 0.03125, "step": END},
-            "lesson03.far_start": {"eta": 0.03125, "start": 5.0, "step": END},
-            "lesson03.learn_and": {"data": "and", "step": 0},
-            "lesson03.two_rows": {"data": DRAWN, "samples": TWO_ROWS, "step": END},
-            "shared.blank": drawing.BLANK,
-        }  # fmt: skip
+        self.brief = brief
+        if brief:
+            self.size = (9.2, 3.6)
+        else:
+            self.presets = XOR_PRESETS if data == "xor" else PRESETS
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["seed", "eta", "start", "mode", "max_epochs"] if self.brief else ["seed"]
+
+    def adjust(self, before: Values, after: Values) -> Values:
+        return follow_the_end(self, before, after)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
         """Move the sample under the pen, or else put down a new one and move that."""
@@ -114,9 +149,10 @@ class Demo(Drawing):
         elif held is None:
             rows = np.vstack([rows, [*stroke.points[-1], pen]])[:MOST_SAMPLES]
         else:
-            rows, moved = rows.copy(), stroke.points[-1] - stroke.points[0]
-            rows[held, :2] = np.clip(rows[held, :2] + moved, *WINDOW)
-        return {**sketch.changed_to(rows, values), "step": END}
+            rows = rows.copy()
+            rows[held, :2] = np.clip(rows[held, :2] + travel(stroke), LOWEST, HIGHEST)
+        step = values["step"] if np.array_equal(rows, sketch.rows) else END
+        return {**sketch.changed_to(rows, values), "step": step}
 
     def compute(self, values: Values) -> Iterator[Result]:
         sketch, epoch = _sketch(values), 0
@@ -138,40 +174,42 @@ class Demo(Drawing):
     def last_step(self, values: Values, result: Result) -> int:
         return len(result.updates)
 
+    def scales(self, values: Values, result: Result) -> tuple[float, float]:
+        """Early in a long run, the history shows only the first updates, so that each is seen."""
+        updates = min(len(result.updates), max(values["step"], FIRST_UPDATES))
+        return round_up(updates), round_up(len(result.y))
+
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        plane, space, history = axes = figure.subplots(1, 3, width_ratios=(1.25, 0.9, 1))
-        boundaries.plane_frame(plane, *WINDOW, text("lesson03.plane"), ["y = +1", "y = −1"])
-        space.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
-        space.set_xticks((-1, 0, 1), [" ", "0", " "])  # `draw` writes the scale
-        space.set_yticks((-1, 0, 1), ["", "0", ""])
-        space.set(xlabel="w₁", ylabel="w₂", title=text("lesson03.space"))
-        space.grid()
-        handles = [Line2D([], [], color=shade, label=text(key)) for key, shade in ARROWS.items()]
-        boundaries.side_legend(space, handles, handlelength=1)
-        learning.history_frame(history, text("lesson03.mistaken"), text("plots.updates"))
-        return axes
+        grid = figure.add_gridspec(1, 3, width_ratios=(1.8, 1, 1.15))
+        middle = grid[1].subgridspec(2, 1, height_ratios=(1.2, 1))
+        places = grid[0], middle[0], middle[1], grid[2]
+        plane, history, legend, sidebar = (figure.add_subplot(place) for place in places)
+        boundaries.plane_frame(plane, LOWEST[1], HIGHEST[1], "")
+        plane.set_xlim(LOWEST[0], HIGHEST[0])
+        labels = text("lesson03.mistaken"), text("plots.updates")
+        learning.history_frame(history, *self.scales(values, result), *labels)
+        ring = plots.ring_handle()
+        ring.set_label(text("lesson03.just_learnt"))
+        old_line = Line2D([], [], color=GREY, ls="--", label=text("lesson03.old_line"))
+        sidebar_frame(legend, [*plots.class_handles(["y = +1", "y = −1"]), ring, old_line])
+        sidebar_frame(sidebar)
+        return plane, history, sidebar
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        plane, space, history = axes
+        plane, history, sidebar = axes
         k = values["step"]
         if result.lack:
-            return boundaries.target_samples(plane, result.X, result.y, size=9)
+            return boundaries.target_samples(plane, result.X, result.y, size=10)
         boundaries.boundary(plane, result.weights[k])
-        reach = np.abs(result.weights[: k + 1, 1:]).max() or 1  # so that the first arrows show
-        tips = result.weights[:, 1:] / reach
-        plots.write(space, [(-1, -1.33), (1, -1.33)], [number(-reach, 2), number(reach, 2)])
-        space.plot(*tips[: k + 1].T, ".-", color=plots.tint(GREY, 0.4), linewidth=0.7, ms=3)
-        teachers = None
+        wrong, teachers = result.wrong, None
         if k:
             sample = result.updates[k - 1].sample
-            teachers = result.wrong[k - 1] if sample is None else np.arange(len(result.y)) == sample
+            teachers = wrong[k - 1] if sample is None else np.arange(len(result.y)) == sample
             boundaries.line(plane, result.weights[k - 1], GREY, "--")
-            boundaries.arrow(space, (0, 0), tips[k - 1], ARROWS["lesson03.old"])
-            boundaries.arrow(space, tips[k - 1], tips[k] - tips[k - 1], ARROWS["lesson03.change"])
-        boundaries.arrow(space, (0, 0), tips[k], ARROWS["lesson03.new"])
-        size = 6 if len(result.y) > 10 else 9
+        size = 7 if len(result.y) > 10 else 10
         boundaries.target_samples(plane, result.X, result.y, teachers, size)
-        learning.history(history, result.wrong.mean(axis=1), len(result.updates), k)
+        learning.history(history, wrong.sum(axis=1), k)
+        _readout(sidebar, values, result, wrong[k].sum())
 
     def working(self, values: Values, result: Result) -> list[str]:
         if not values["step"]:

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
 from labkit.course.lesson03 import learning
+from labkit.course.shared.scales import round_up
+from labkit.course.shared.sidebar import RIGHT, columns_and_corner, verdict_colour
 from labkit.datasets.loading import load
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Experiment, Values
@@ -31,7 +33,7 @@ class Demo(Experiment):
         "lesson03.two_classes": {"data": "pair"},
         "lesson03.separable": {"data": "iris"},
     }
-    size = (9.2, 2.8)
+    size = (9.2, 3.8)
 
     def __init__(self) -> None:
         table = load("samples30")
@@ -62,20 +64,30 @@ class Demo(Experiment):
     def layout(self, values: Values, result: Result) -> int:
         return len(self.data[values["data"]].classes)
 
+    def scales(self, values: Values, result: Result) -> tuple[float, float]:
+        """The last epoch and the most errors. A run that still has errors will go on to N."""
+        epochs = values["max_epochs"] if result.wrong[-1] else len(result.wrong) - 1
+        return round_up(epochs), round_up(max(result.wrong))
+
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        history, confusion = axes = figure.subplots(1, 2, width_ratios=(2.4, 1))
-        learning.history_frame(history, text("lesson03.after_each_epoch"), text("plots.epoch"))
-        plots.confusion_frame(confusion, [str(k + 1) for k in range(self.layout(values, result))])
+        history, _, confusion = axes = columns_and_corner(figure, (2.3, 1))
+        labels = text("lesson03.after_each_epoch"), text("plots.epoch")
+        learning.history_frame(history, *self.scales(values, result), *labels)
+        classes = [str(k + 1) for k in range(self.layout(values, result))]
+        plots.confusion_frame(confusion, classes)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        data = self.data[values["data"]]
-        shares = np.array(result.wrong) / len(data)
-        now = len(shares) - 1
-        learning.history(axes[0], shares, values["max_epochs"] if shares[-1] else now, now)
+        history, sidebar, confusion = axes
+        data, wrong = self.data[values["data"]], result.wrong
+        learning.history(history, wrong, len(wrong) - 1)
+        history.plot(np.argmin(wrong), min(wrong), "*", color=RIGHT, markersize=13)
         counts = np.zeros((len(data.classes),) * 2, dtype=int)
         np.add.at(counts, (np.asarray(data.y), result.decided), 1)
-        plots.confusion(axes[1], counts)
+        plots.confusion(confusion, counts)
+        headline = text("views.wrong_of", wrong=wrong[-1], n=len(data))
+        facts = [text("lesson03.at_best", fewest=min(wrong))]
+        plots.readout(sidebar, headline, facts, verdict_colour(not wrong[-1]))
 
     def progress(self, values: Values, result: Result) -> str:
         return text("lesson03.epoch_of", epoch=len(result.wrong) - 1, limit=values["max_epochs"])

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from labkit.core.backprop import Weights, forward
-from labkit.core.neuron import ACTIVATIONS, Array
+from labkit.core.neuron import ACTIVATIONS, Array, net
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.views.plots import POSITIVE, tint
 
@@ -59,10 +59,21 @@ def _split(polygon: Polygon, w0: float, w1: float, w2: float) -> list[Polygon]:
     return [above, below]
 
 
-def polygon_layer(sides: int, distance: float, centre: float = 0, degrees: float = 0) -> Array:
-    """A unit for each side of a regular polygon about (centre, 0), firing on the inner side."""
+def polygon_layer(
+    sides: int, distance: float, centre: tuple[float, float] = (0, 0), degrees: float = 0
+) -> Array:
+    """A unit for each side of a regular polygon, firing on the inner side."""
     angles = np.radians(degrees - 90) + 2 * np.pi * np.arange(sides) / sides
-    return np.array([distance + centre * np.cos(angles), -np.cos(angles), -np.sin(angles)])
+    outwards = np.array([np.cos(angles), np.sin(angles)])
+    return np.vstack([distance + np.dot(centre, outwards), -outwards])
+
+
+def nearest_line(layer: Array, point: Array) -> int:
+    """The unit whose line passes nearest to the point. A unit with weights of 0 has no line."""
+    lengths = np.hypot(*layer[1:])
+    distances = np.full(len(lengths), np.inf)
+    np.divide(np.abs(net(point, layer)), lengths, out=distances, where=lengths > 0)
+    return int(distances.argmin())
 
 
 def shape_of(cells: Cells) -> tuple[int, bool]:

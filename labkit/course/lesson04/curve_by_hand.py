@@ -5,13 +5,29 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from labkit.core.backprop import Weights
-from labkit.course.lesson04.curves import draw_sum, from_steps, largest_gap, shape_knob, sum_frame
+from labkit.core.backprop import Weights, forward
+from labkit.course.lesson04 import curves
+from labkit.course.lesson04.curves import from_steps, largest_gap, shape_knob
+from labkit.course.shared.dragging import handles, nudged, travel
+from labkit.course.shared.sidebar import sidebar_frame
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
-from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
+from labkit.notebook.views import plots
 from labkit.training.knob import Knob
+
+STEPS = (1, 2)
+LOOKS: list[dict[str, Any]] = [
+    {"color": plots.colour(0), "linestyle": "--", "linewidth": 1.2},
+    {"color": plots.colour(2), "linestyle": "-.", "linewidth": 1.2},
+]
+REACH = 1.6  # of the picture, up and down: the middle of the highest step is within it
+
+
+def _middle(values: Values, j: int) -> tuple[float, float]:
+    return values[f"centre{j}"], values[f"height{j}"] / 2
 
 
 def _unit_knobs(j: int, height: float, centre: float) -> tuple[Knob, ...]:
@@ -36,7 +52,19 @@ class Demo(Experiment):
         "lesson04.good_bump": {"height1": 1.45, "centre1": -0.19, "steep1": 9.0}
         | {"height2": -1.45, "centre2": 0.19, "steep2": 9.0},
     }
-    size = (9.2, 2.7)
+    size = (9.2, 3.6)
+    touchable = (0,)
+    hint = "lesson04.hand_hint"
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["base", "shape"]
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Move the step whose middle is nearer. That middle is at half of the step's height."""
+        middles = np.array([_middle(values, j) for j in STEPS])
+        j = STEPS[np.hypot(*((middles - stroke.points[0]) / stroke.reach).T).argmin()]
+        right, up = travel(stroke)
+        return nudged(self.knobs, values, **{f"centre{j}": right, f"height{j}": 2 * up})
 
     def compute(self, values: Values) -> Iterator[Weights]:
         heights, centres, steepness = (
@@ -49,15 +77,26 @@ class Demo(Experiment):
         return str(values["shape"])
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
-        parts, total = figure.subplots(1, 2)
-        sum_frame(parts, total, values["shape"])
-        return parts, total
+        plane, sidebar = axes = figure.subplots(1, 2, width_ratios=(2.8, 1))
+        curves.target_frame(plane, values["shape"], (-REACH, REACH))
+        for j, looks in zip(STEPS, LOOKS, strict=True):
+            plane.plot([], [], label=text("lesson04.step_number", j=j), **looks)
+        sidebar_frame(sidebar, [*plane.get_lines(), curves.gap_handle()])
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
-        draw_sum(axes[0], axes[1], result)
+        plane, sidebar = axes
+        _, hidden, _ = forward(curves.X[:, None], result, curves.FUNCTIONS)
+        for j, signal, looks in zip(STEPS, hidden.T, LOOKS, strict=True):
+            plane.add_line(Line2D(curves.X, values[f"height{j}"] * signal, **looks))
+            handles(plane, np.array([_middle(values, j)]), looks["color"])
+        curves.draw_output(plane, result)
+        curves.draw_gap(plane, result, values["shape"])
+        gap = largest_gap(result, values["shape"])
+        plots.readout(sidebar, text("lesson04.gap_of", gap=gap), color=plots.NEGATIVE)
 
     def working(self, values: Values, result: Weights) -> list[str]:
-        steps = ([values[f"{part}{j}"] for part in ("height", "steep", "centre")] for j in (1, 2))
+        steps = ([values[f"{part}{j}"] for part in ("height", "steep", "centre")] for j in STEPS)
         terms = [f"{factor(v)} × f({factor(s)} × (x − {factor(c)}))" for v, s, c in steps]
         return [" + ".join([f"O = {number(values['base'])}", *terms])]
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.core.backprop import error, forward
-from labkit.course.lesson04.curves import FUNCTIONS, draw_sum, shape_knob, staircase, sum_frame
+from labkit.course.lesson04 import curves
+from labkit.course.lesson04.curves import FUNCTIONS, shape_knob, staircase
+from labkit.course.shared.sidebar import columns_and_corner
 from labkit.datasets.generators import CURVES, curve
 from labkit.messages import text
 from labkit.notebook.panels.experiment import SEED, Values
@@ -23,6 +25,9 @@ from labkit.training.trainer import train_steps
 DATA = {shape: curve(shape) for shape in CURVES}
 BASE = Settings(alpha=0.8, epsilon=0, output_activation="linear", standardize=False)
 SHARPNESS = 6
+CURVE_POINTS = 200
+REACH = 1.8  # of the picture, on each side; the samples reach 1
+UNSEEN: dict[str, Any] = {"color": plots.colour(4), "alpha": 0.12, "linewidth": 0}
 
 
 def staircase_error(run: Run) -> float:
@@ -46,30 +51,49 @@ class Demo(RunView):
         "lesson04.not_found": {"shape": "zigzag", "hidden": 8, "start": 0.1},
         "lesson04.found": {"shape": "zigzag", "hidden": 8, "start": 5},
     }
+    size = (9.2, 3.9)
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["eta", "max_epochs", "seed"]
 
     def compute(self, values: Values) -> Iterator[Run]:
         changes = {name: values[name] for name in ("hidden", "eta", "max_epochs", "seed")}
         settings = BASE.replace(init=(-values["start"], values["start"]), **changes)
         return train_steps(DATA[values["shape"]], settings)
 
-    def layout(self, values: Values, result: Run) -> str:
-        return str(values["shape"])
+    def layout(self, values: Values, result: Run) -> tuple[str, int]:
+        return values["shape"], values["max_epochs"]
+
+    def scales(self, values: Values, result: Run) -> tuple[float, float]:
+        """The range of E. While the run goes on, it leaves room for E to fall."""
+        if result.running or result.stop == Stop.DIVERGED:
+            return 1e-6, 10
+        errors = np.append(result.curve(CURVE_POINTS)[1], staircase_error(result))
+        return plots.decades(max(errors.min(), 1e-10), errors.max())
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        parts, total, errors = figure.subplots(1, 3, width_ratios=(1, 1.4, 1.1))
-        sum_frame(parts, total, values["shape"], reach=1.8)
-        parts.set_ylim(-6, 6)
-        plots.curve_frame(errors, 1e6, (1e-6, 10))
-        built = Line2D([], [], ls="--", color=plots.NEGATIVE, label=text("lesson04.stairs_error"))
-        errors.legend(handles=[built], loc="upper right", borderaxespad=0)
-        return parts, total, errors
+        plane, _, errors = axes = columns_and_corner(figure, (2.2, 1))
+        low, high = curves.heights_of(values["shape"])
+        curves.target_frame(plane, values["shape"], (low - 0.5, high + 0.5), REACH)
+        data = DATA[values["shape"]]
+        plane.plot(data.X, data.targets, "o", ms=4, label=text("lesson04.samples"))
+        unseen = plane.axvspan(-REACH, -1, **UNSEEN)
+        unseen.set_label(text("lesson04.no_samples"))
+        plane.axvspan(1, REACH, **UNSEEN)
+        curves.legend_above(plane)
+        plots.curve_frame(errors, 1.3 * values["max_epochs"], self.scales(values, result))
+        errors.set_title(text("lesson04.against_stairs"))
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
-        parts, total, errors = axes
+        plane, sidebar, errors = axes
+        built = staircase_error(result)
+        errors.plot(errors.get_xlim(), [built] * 2, "--", color=plots.NEGATIVE)
+        plots.learning_curve(errors, *result.curve(CURVE_POINTS), color=plots.POSITIVE, linewidth=1)
         if result.stop != Stop.DIVERGED:
-            draw_sum(parts, total, result.weights)
-        errors.plot(errors.get_xlim(), [staircase_error(result)] * 2, "--", color=plots.NEGATIVE)
-        plots.learning_curve(errors, *result.curve(200), color=plots.POSITIVE, linewidth=1)
+            curves.draw_output(plane, result.weights)
+            headline = text("lesson04.trained_error", error=result.error)
+            plots.readout(sidebar, headline, [text("lesson04.built_error", error=built)])
 
     def describe(self, values: Values, result: Run) -> str:
         if result.stop == Stop.DIVERGED:

@@ -1,21 +1,25 @@
-"""A 1-H-1 network with a linear output, drawn as a sum of sigmoids."""
+"""A 1-H-1 network with a linear output, and its picture beside a target curve."""
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from labkit.core.backprop import Weights, forward
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.datasets.generators import CURVES
 from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.views.plots import colour
+from labkit.notebook.panels.canvas import GREY, INK
+from labkit.notebook.views.plots import NEGATIVE
 from labkit.training.knob import Knob
 
 FUNCTIONS = [ACTIVATIONS["logistic"], ACTIVATIONS["linear"]]
 X = np.linspace(-1, 1, 401)
+EDGE = 0.02  # beyond the ends of a curve, so that a gap there is not cut in half
 FAR = 100  # well outside the picture, yet near enough to draw
+TARGET: dict[str, Any] = {"color": GREY, "alpha": 0.4, "linewidth": 6}
+GAP: dict[str, Any] = {"color": NEGATIVE, "linewidth": 2.5, "solid_capstyle": "butt"}
 
 
 def shape_knob(default: str) -> Knob:
@@ -44,23 +48,34 @@ def largest_gap(weights: Weights, shape: str) -> float:
     return float(np.abs(output(weights) - CURVES[shape](X)).max())
 
 
-def sum_frame(parts: Axes, total: Axes, shape: str, reach: float = 1) -> None:
-    """Axes for the hidden units' terms, and for their sum. The target is known on [−1, 1]."""
-    parts.set(title=text("lesson04.terms"), xlabel="x", xlim=(-reach, reach), ylim=(-3.1, 3.1))
-    low = -1.5 if shape == "sine" else -0.5
-    total.set(title=text("lesson04.sum"), xlabel="x", xlim=(-reach, reach), ylim=(low, 1.6))
-    parts.grid()
-    total.plot(X, CURVES[shape](X), color=GREY, alpha=0.45, linewidth=5, label=text("plots.target"))
-    total.add_line(Line2D([], [], color=INK, label=text("plots.output")))
-    total.legend(loc="upper center", ncols=2, borderaxespad=0, handlelength=1.3, columnspacing=1)
-    for side in (-1, 1):
-        total.axvspan(side, side * reach, color=COLOURS[4], alpha=0.12, linewidth=0)
+def target_frame(ax: Axes, shape: str, heights: tuple[float, float], reach: float = 1) -> None:
+    """Axes with the target as a broad band, which the output's thin line never hides."""
+    ax.set(xlabel="x", xlim=(-reach - EDGE, reach + EDGE), ylim=heights)
+    ax.plot(reach * X, CURVES[shape](reach * X), label=text("plots.target"), **TARGET)
+    ax.add_line(Line2D([], [], color=INK, label=text("plots.output")))
+    ax.grid()
 
 
-def draw_sum(parts: Axes, total: Axes, weights: Weights) -> None:
-    x = X * total.get_xlim()[1]
-    _, hidden, answer = forward(x[:, None], weights, FUNCTIONS)
-    terms = [np.column_stack([x, term]) for term in (hidden * weights[1][1:, 0]).T]
-    colours = [colour(j) for j in range(len(terms))]
-    parts.add_collection(LineCollection(terms, colors=colours, linewidths=1.4), autolim=False)
-    total.add_line(Line2D(x, np.clip(answer[:, 0], -FAR, FAR), color=INK))
+def heights_of(shape: str) -> tuple[float, float]:
+    """Limits that leave a little room above and below the target."""
+    return (-1.25 if shape == "sine" else -0.25), 1.25
+
+
+def legend_above(ax: Axes) -> None:
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=5, fontsize=10, borderaxespad=0)
+
+
+def draw_output(ax: Axes, weights: Weights) -> None:
+    x = X * (ax.get_xlim()[1] - EDGE)
+    ax.add_line(Line2D(x, np.clip(output(weights, x), -FAR, FAR), color=INK))
+
+
+def gap_handle() -> Line2D:
+    return Line2D([], [], label=text("lesson04.gap"), **GAP)
+
+
+def draw_gap(ax: Axes, weights: Weights, shape: str) -> None:
+    """A bar from the output to the target, where they are furthest apart."""
+    answer, target = output(weights), CURVES[shape](X)
+    worst = np.abs(answer - target).argmax()
+    ax.add_line(Line2D([X[worst]] * 2, [answer[worst], target[worst]], **GAP))

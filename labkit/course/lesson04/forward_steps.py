@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from labkit.core.backprop import Weights, forward, random_weights
 from labkit.core.neuron import ACTIVATIONS, Array, net
+from labkit.course.shared.stepping import follow_the_end
 from labkit.course.shared.wiring import named, wires, wiring_frame
 from labkit.messages import text
 from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import COLOURS, GREY
 from labkit.notebook.panels.experiment import SEED, STEP, Experiment, Values
 from labkit.notebook.views.network import nodes, places
-from labkit.notebook.views.plots import POSITIVE, tint, write
+from labkit.notebook.views.plots import POSITIVE, readout, readout_frame, tint, write
 from labkit.training.knob import Knob
 from labkit.training.problem import count_weights, notation
 
@@ -34,6 +36,13 @@ class Demo(Experiment):
         Knob("outputs", "lesson04.outputs", 2, 1, 3),
         STEP,
     )
+    size = (9.2, 3.2)
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["seed"]
+
+    def adjust(self, before: Values, after: Values) -> Values:
+        return follow_the_end(self, before, after)
 
     def compute(self, values: Values) -> Iterator[Pass]:
         rng = np.random.default_rng(values["seed"])
@@ -46,16 +55,17 @@ class Demo(Experiment):
         return len(_order(values))
 
     def frame(self, figure: Figure, values: Values, result: Pass) -> Any:
-        diagram, table = figure.subplots(1, 2, width_ratios=(1, 1))
+        diagram, table, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.1, 2.4, 0.9))
+        readout_frame(sidebar)
         wiring_frame(diagram)
         table.set(xlim=(-0.6, 9.7), ylim=(5.8, -1.6))
         table.set_axis_off()
         table.text(2, -1, text("lesson04.first_matrix"), ha="center")
         table.text(7.5, -1, text("lesson04.second_matrix"), ha="center")
-        return diagram, table
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Pass) -> None:
-        (diagram, table), (weights, outputs) = axes, result
+        (diagram, table, sidebar), (weights, outputs) = axes, result
         done = _order(values)[: values["step"]]
         lit = [(m, i, j) for m, j in done[-1:] for i in range(1, len(weights[m]))]
         wires(diagram, weights, lit, lit)
@@ -81,6 +91,7 @@ class Demo(Experiment):
             corner = CORNERS[m] + (j - 0.5, -0.5)
             band = Rectangle(corner, 1, len(weights[m]), fc=tint(COLOURS[4], 0.4), zorder=0)
             table.add_artist(band)
+        _readout(sidebar, values, outputs)
 
     def working(self, values: Values, result: Pass) -> list[str]:
         if values["step"] == 0:
@@ -105,6 +116,17 @@ class Demo(Experiment):
             text("lesson04.weights"): str(count_weights(_layers(values))),
             text("plots.output"): ", ".join(outputs),
         }
+
+
+def _readout(sidebar: Axes, values: Values, outputs: list[Array]) -> None:
+    """The node that was just worked out, and the size of the network."""
+    headline = f"{_name(values, 1, 0)} = ?"
+    if values["step"]:
+        m, j = _order(values)[values["step"] - 1]
+        headline = f"{_name(values, m + 1, j)} = {outputs[m + 1][j]:.3f}"
+    layers = _layers(values)
+    count = text("lesson04.weights_count", n=count_weights(layers))
+    readout(sidebar, headline, [notation(layers), count])
 
 
 def _layers(values: Values) -> tuple[int, ...]:

@@ -13,12 +13,12 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.shared import boundaries, drawing
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
+from labkit.course.shared.sidebar import sidebar_frame, verdict_colour
 from labkit.datasets.generators import circles, spirals
 from labkit.messages import text
 from labkit.notebook.panels.canvas import COLOURS
 from labkit.notebook.panels.experiment import SEED, Stroke, Values
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import links, nodes
 from labkit.notebook.views.training import RunView
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -28,8 +28,8 @@ from labkit.training.trainer import train_steps
 DATA = {"circles": circles(120), "spirals": spirals(120)}
 BASE = Settings(alpha=0.8, epsilon=0.002, activation="tanh", standardize=False)
 WINDOW = (-1.3, 1.3)
-MOST, SIDE, GAP = 8, 40, 6  # maps in a row; pixels along a map, and between two
-HALF = SIDE / (SIDE + GAP) / 2
+MOST, SIDE, GAP = 8, 48, 3  # nodes in a layer; pixels along a map, and between two
+HEADING = 0.055  # the height of a layer's name, where the maps are 1 wide in all
 SHADES = LinearSegmentedColormap.from_list("signal", [COLOURS[6], "#f4f4f4", COLOURS[2]])
 CLASSES = ("1", "2", "3")
 SETS = {"circles": "lesson04.circles", "spirals": "lesson04.spirals", DRAWN: "shared.drawn"}
@@ -46,7 +46,7 @@ def _sketch(values: Values) -> Sketch:
 class Demo(Drawing, RunView):
     key = "hidden_views"
     title = "lesson04.views_title"
-    size = (9.2, 3.3)
+    size = (9.2, 3.7)
     touchable = (1,)
     hint = "lesson04.views_hint"
     knobs = (
@@ -67,6 +67,9 @@ class Demo(Drawing, RunView):
         "shared.blank": drawing.BLANK,
     }
 
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["eta", "alpha"]
+
     def touch(self, values: Values, stroke: Stroke) -> Values:
         sketch, pen = _sketch(values), values["pen"]
         if pen == ERASER:
@@ -84,18 +87,23 @@ class Demo(Drawing, RunView):
         return train_steps(data, BASE.replace(single_output=len(data.classes) == 2, **changes))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        maps, plane = figure.subplots(1, 2, width_ratios=(1.9, 1))
-        maps.set(xlim=(-1.3, MOST), ylim=(3.15, -0.55), title=text("lesson04.unit_maps"))
+        maps, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.3, 1.65, 1))
+        maps.set(xlim=(0, 1), ylim=(1.1, 0), aspect="equal", title=text("lesson04.unit_maps"))
         maps.set_axis_off()
-        boundaries.plane_frame(plane, *WINDOW, text("lesson04.views_plane"), CLASSES)
-        return maps, plane
+        boundaries.plane_frame(plane, *WINDOW, text("plots.regions"))
+        names = [text("lesson04.class_name", k=name) for name in CLASSES]
+        sidebar_frame(sidebar, [*plots.class_handles(names), plots.ring_handle()])
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        (maps, plane), sketch, wrong = axes, _sketch(values), None
+        (maps, plane, sidebar), sketch, wrong = axes, _sketch(values), None
         if isinstance(result, Run):
-            _draw_network(maps, result)
+            _draw_maps(maps, result)
             plots.regions(plane, partial(_scores, result, np.unique(sketch.labels)), 48)
             wrong = result.predict(sketch.X) != result.data.y
+            headline = text("views.wrong_of", wrong=wrong.sum(), n=len(wrong))
+            network = text("lesson04.network_is", network=result.notation)
+            plots.readout(sidebar, headline, [network], verdict_colour(not wrong.any()))
         plots.samples(plane, sketch.X, sketch.labels, wrong, 5)
 
     def progress(self, values: Values, result: Result) -> str:
@@ -126,26 +134,32 @@ def _scores(run: Run, pens: Array, points: Array) -> Array:
     return scores
 
 
-def _draw_network(ax: Axes, run: Run) -> None:
+def _draw_maps(ax: Axes, run: Run) -> None:
+    """The hidden layers one under the other, with the maps as large as there is room for."""
     side = np.linspace(*WINDOW, SIDE)
-    *hidden, output = run.activations(np.stack(np.meshgrid(side, -side), -1).reshape(-1, 2))[1:]
-    rows = [_row(ax, layer, y) for layer, y in zip(hidden, (0, 1.65), strict=False)]
-    names = [text("lesson04.row_first"), text("lesson04.row_second")][: len(rows)]
-    m, edge = output.shape[1], np.array([0, HALF])
-    ends = np.column_stack([(MOST - m + 1) / 2 + np.arange(m), np.full(m, 2.9)])
-    plots.write(ax, [(-0.7, y[0, 1]) for y in (*rows, ends)], [*names, text("shared.output_layer")])
-    lower = [*(row - edge for row in rows[1:]), ends]
-    for w, above, below in zip(run.weights[1:], rows, lower, strict=True):
-        links(ax, above + edge, below, w[1:])
-    nodes(ax, ends, run.data.classes if m > 1 else ["O"], "white", 15)
+    layers = run.activations(np.stack(np.meshgrid(side, -side), -1).reshape(-1, 2))[1:-1]
+    if len(layers) > 1:
+        columns = MOST // 2
+    elif layers[0].shape[1] > 4:
+        columns = 3
+    else:
+        columns = 2
+    top = 0.0
+    for outputs, name in zip(layers, ("lesson04.row_first", "lesson04.row_second"), strict=False):
+        plots.write(ax, [(0.01, top + HEADING - 0.005)], [text(name)], 9, centred=False)
+        sheet = _sheet(outputs, columns)
+        height, width = np.divide(sheet.shape[:2], columns * (SIDE + GAP))
+        top += HEADING
+        extent = (0, width, top + height, top)
+        ax.imshow(sheet, extent=extent, aspect="equal", interpolation="nearest")
+        top += height
 
 
-def _row(ax: Axes, outputs: Any, y: float) -> Any:
-    """Draw a layer's maps as one image, which is quicker than one each. Return their centres."""
+def _sheet(outputs: Array, columns: int) -> Array:
+    """A layer's maps in rows, as one image, which is quicker to draw than one each."""
     count = outputs.shape[1]
+    columns = min(columns, count)
     tiles = SHADES((outputs.T.reshape(count, SIDE, SIDE) + 1) / 2, bytes=True)
-    strip = np.hstack(list(np.pad(tiles, ((0, 0), (0, 0), (GAP // 2, GAP // 2), (0, 0)))))
-    left = (MOST - count) / 2
-    extent = (left, left + count, y + HALF, y - HALF)
-    ax.imshow(strip, extent=extent, aspect="auto", interpolation="nearest")
-    return np.column_stack([left + 0.5 + np.arange(count), np.full(count, y)])
+    padding = (0, -count % columns), (0, GAP), (0, GAP), (0, 0)
+    rows = np.pad(tiles, padding).reshape(-1, columns, SIDE + GAP, SIDE + GAP, 4)
+    return np.vstack([np.hstack(row) for row in rows])

@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from labkit.course.lesson04.cells import WINDOW, Cells, cut_plane, polygon_layer, shade
-from labkit.course.lesson04.regions import RegionDemo
-from labkit.course.shared.boundaries import plane_frame
+from labkit.core.neuron import Array
+from labkit.course.lesson04.cells import Cells, cut_plane, nearest_line, polygon_layer, shade
+from labkit.course.lesson04.regions import RegionDemo, headline
+from labkit.course.shared.dragging import nudged, travel
 from labkit.messages import text
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.views.plots import write
+from labkit.notebook.panels.experiment import Stroke, Values
+from labkit.notebook.views.plots import readout, write
 from labkit.training.knob import Knob
 
 ROOMY = 0.2  # a cell this wide and high has room for its number
+
+
+def _lines(values: Values) -> Array:
+    return polygon_layer(values["lines"], values["distance"], degrees=values["turn"])
 
 
 class Demo(RegionDemo):
@@ -32,27 +36,29 @@ class Demo(RegionDemo):
         "lesson04.star": {"lines": 5, "needed": 4, "distance": 0.3},
         "lesson04.wedges": {"lines": 3, "needed": 2, "distance": -0.2},
     }
+    hint = "lesson04.votes_hint"
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return ["turn"]
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        """The nearest line follows the pointer, and the others keep the same offset."""
+        lines = _lines(values)
+        inwards = lines[1:, nearest_line(lines, stroke.points[0])]
+        return nudged(self.knobs, values, distance=-inwards @ travel(stroke))
 
     def compute(self, values: Values) -> Iterator[Cells]:
-        hidden = polygon_layer(values["lines"], values["distance"], degrees=values["turn"])
         output = np.vstack([0.5 - values["needed"], np.ones((values["lines"], 1))])
-        yield cut_plane([hidden, output])
-
-    def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
-        axes = figure.subplots(1, 3)
-        plane_frame(axes[0], *WINDOW, text("lesson04.one_vote"))
-        plane_frame(axes[1], *WINDOW, text("lesson04.all_votes"))
-        plane_frame(axes[2], *WINDOW, text("lesson04.output_fires"))
-        return axes
+        yield cut_plane([_lines(values), output])
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
+        plane, sidebar = axes
         centres, hidden, output = result.outputs
-        votes = hidden.sum(axis=1)
-        shade(axes[0], result, 0.3 * hidden[:, 0])
-        shade(axes[1], result, 0.6 * (votes / values["lines"]) ** 2)
+        shade(plane, result, 0.5 * output[:, 0])
         roomy = [np.ptp(polygon, axis=0).min() > ROOMY for polygon in result.polygons]
-        write(axes[1], centres[roomy], [f"{count:.0f}" for count in votes[roomy]])
-        shade(axes[2], result, 0.6 * output[:, 0])
+        write(plane, centres[roomy], [f"{votes:.0f}" for votes in hidden[roomy].sum(axis=1)], 11)
+        needs = text("lesson04.needs_votes", needed=values["needed"], lines=values["lines"])
+        readout(sidebar, headline(result), [needs, text("lesson04.numbers_are_votes")])
 
     def working(self, values: Values, result: Cells) -> list[str]:
         votes = " + ".join(f"O_{{{j}}}" for j in range(3, 3 + values["lines"]))

@@ -1,23 +1,50 @@
-"""What the panels on the shapes of decision regions say about a region."""
+"""What the panels on the shapes of decision regions share: the plane, and words for a region."""
 
-from labkit.course.lesson04.cells import Cells, shape_of
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from labkit.course.lesson04.cells import WINDOW, Cells, shape_of
+from labkit.course.shared.boundaries import plane_frame
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.views.plots import readout_frame
 from labkit.training.problem import notation
 
 
+def _shape(cells: Cells) -> tuple[str, int]:
+    """The region's kind, as it is named in the catalogue, and the number of its pieces."""
+    pieces, convex = shape_of(cells)
+    if pieces == 0:
+        return "empty", pieces
+    if pieces > 1:
+        return "pieces", pieces
+    return ("convex" if convex else "not_convex"), pieces
+
+
+def headline(cells: Cells) -> str:
+    kind, pieces = _shape(cells)
+    return text(f"lesson04.region_{kind}", n=pieces)
+
+
 class RegionDemo(Experiment):
+    size = (9.2, 3.6)
+    touchable = (0,)
+
+    def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
+        plane, sidebar = axes = figure.subplots(1, 2, width_ratios=(1.2, 1))
+        plane_frame(plane, *WINDOW, text("lesson04.output_fires"))
+        readout_frame(sidebar)
+        return axes
+
     def describe(self, values: Values, result: Cells) -> str:
         network, shape = self.results(values, result).values()
         return text("lesson04.region", network=network, shape=shape)
 
     def results(self, values: Values, result: Cells) -> dict[str, str]:
-        pieces, convex = shape_of(result)
-        if pieces == 0:
-            shape = text("lesson04.empty")
-        elif pieces == 1:
-            shape = text("lesson04.convex" if convex else "lesson04.not_convex")
-        else:
-            shape = text("lesson04.pieces", n=pieces)
+        kind, pieces = _shape(result)
         layers = tuple(layer.shape[1] for layer in result.outputs)
-        return {text("shared.network"): notation(layers), text("plots.regions"): shape}
+        return {
+            text("shared.network"): notation(layers),
+            text("plots.regions"): text(f"lesson04.{kind}", n=pieces),
+        }

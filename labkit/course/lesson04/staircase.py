@@ -7,11 +7,13 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from labkit.core.backprop import Weights
-from labkit.course.lesson04.curves import draw_sum, largest_gap, shape_knob, staircase, sum_frame
+from labkit.course.lesson04 import curves
+from labkit.course.lesson04.curves import largest_gap, shape_knob, staircase
+from labkit.course.shared.sidebar import columns_and_corner
 from labkit.messages import text
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.views.plots import NEGATIVE, log_axis
+from labkit.notebook.views.plots import NEGATIVE, log_axis, readout
 from labkit.training.knob import Knob
 
 COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
@@ -34,6 +36,7 @@ class Demo(Experiment):
         "lesson04.smooth": {"hidden": 32, "sharpness": 6},
         "lesson04.jump": {"hidden": 64, "shape": "step"},
     }
+    size = (9.2, 3.9)
 
     def compute(self, values: Values) -> Iterator[Weights]:
         yield staircase(values["shape"], values["hidden"], values["sharpness"])
@@ -42,21 +45,26 @@ class Demo(Experiment):
         return str(values["shape"])
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
-        parts, total, gaps = figure.subplots(1, 3, width_ratios=(1, 1.4, 1))
-        sum_frame(parts, total, values["shape"])
-        parts.set_ylim(-1.1, 1.1)
+        plane, _, gaps = axes = columns_and_corner(figure, (2.5, 1))
+        curves.target_frame(plane, values["shape"], curves.heights_of(values["shape"]))
+        plane.add_line(curves.gap_handle())
+        curves.legend_above(plane)
         log_axis(gaps, "x", 0.8, 80)
         log_axis(gaps, "y", 0.005, 3)
         gaps.set_xticks([1, 2, 4, 8, 16, 32, 64])
         gaps.set(title=text("lesson04.gap"), xlabel=text("settings.hidden"))
         gaps.grid()
-        return parts, total, gaps
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
-        parts, total, gaps = axes
-        draw_sum(parts, total, result)
+        plane, sidebar, gaps = axes
+        gap = largest_gap(result, values["shape"])
+        curves.draw_output(plane, result)
+        curves.draw_gap(plane, result, values["shape"])
         gaps.plot(COUNTS, _gaps(values["shape"], values["sharpness"]), ".-", color=GREY)
-        gaps.plot(values["hidden"], largest_gap(result, values["shape"]), "o", color=NEGATIVE)
+        gaps.plot(values["hidden"], gap, "o", color=NEGATIVE)
+        steps = text("lesson04.hidden_count", n=values["hidden"])
+        readout(sidebar, text("lesson04.gap_of", gap=gap), [steps], NEGATIVE)
 
     def describe(self, values: Values, result: Weights) -> str:
         return text("lesson04.gap_is", gap=largest_gap(result, values["shape"]))

@@ -19,7 +19,7 @@ from labkit.messages.numbers import number, products
 from labkit.notebook.panels.canvas import COLOURS
 from labkit.notebook.panels.experiment import STEP, Experiment, Values
 from labkit.notebook.views.network import nodes, places
-from labkit.notebook.views.plots import tint, write
+from labkit.notebook.views.plots import readout, readout_frame, tint, write
 from labkit.training.knob import Knob
 
 ROWS = np.array(list(product((0, 1), repeat=3)))
@@ -49,7 +49,7 @@ class Demo(Experiment):
         "lesson04.parity": _table("01101001"),
         "lesson04.selector": _table("00110101"),
     }
-    size = (9.2, 3.0)
+    size = (9.2, 3.1)
     pace = 1200
 
     def compute(self, values: Values) -> Iterator[Weights]:
@@ -65,15 +65,16 @@ class Demo(Experiment):
         return len(ROWS) - 1
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
-        table, diagram = figure.subplots(1, 2, width_ratios=(1, 2.4))
+        table, diagram, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 2.1, 1.2))
+        readout_frame(sidebar)
         neuron.table_frame(table, ["x₁", "x₂", "x₃", "y", "O"], len(ROWS))
         wiring_frame(diagram)
         write(diagram, [(-0.07, y / 6) for y in (5, 3, 1)], ["x₁", "x₂", "x₃"], 10)
         write(diagram, [(1.07, 0.5)], ["O"], 10)
-        return table, diagram
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
-        table, diagram = axes
+        table, diagram, sidebar = axes
         outputs, row = threshold_pass(ROWS, result), values["step"]
         rows = np.column_stack([ROWS, _column(values), outputs[-1]])
         neuron.table(table, rows, rows[:, -2] == rows[:, -1], row)
@@ -84,8 +85,11 @@ class Demo(Experiment):
         fills = [tint(COLOURS[4], 0.7 * signal) for signal in signals]
         nodes(diagram, np.vstack(centres), [f"{signal:.0f}" for signal in signals], fills, 19)
         names = np.compress(_column(values), NAMES).tolist()
-        clear = np.where(centres[1][:, 1:] < 0.49, (0.055, -0.035), (0.055, 0.035))  # of the wires
-        write(diagram, centres[1] + clear, names, 8)
+        clear = np.where(centres[1][:, 1:] < 0.49, (0.085, -0.04), (0.085, 0.04))  # of the wires
+        write(diagram, centres[1] + clear, names, 9)
+        easy = tuple(_column(values)) in separable_tables()
+        verdict = text("lesson04.one_will_do" if easy else "lesson04.one_will_not")
+        readout(sidebar, text("lesson04.hidden_count", n=len(names)), [verdict])
 
     def working(self, values: Values, result: Weights) -> list[str]:
         row = values["step"]

@@ -4,17 +4,26 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from labkit.course.lesson04.cells import WINDOW, Cells, cut_plane, polygon_layer, shade
-from labkit.course.lesson04.regions import RegionDemo
-from labkit.course.shared.boundaries import plane_frame
+from labkit.core.neuron import Array, net
+from labkit.course.lesson04.cells import Cells, cut_plane, polygon_layer, shade, threshold_pass
+from labkit.course.lesson04.regions import RegionDemo, headline
+from labkit.course.shared.dragging import nudged, travel
 from labkit.messages import text
 from labkit.messages.numbers import factor
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.views.network import network, network_frame
-from labkit.notebook.views.plots import write
+from labkit.notebook.panels.canvas import INK
+from labkit.notebook.panels.experiment import Stroke, Values
+from labkit.notebook.views.plots import NEGATIVE, readout, write
+from labkit.notebook.views.shapes import Shapes
 from labkit.training.knob import Knob
+
+COLOURS = {"a": INK, "b": NEGATIVE}
+CASES = {  # the outputs of A and B
+    "lesson04.in_a": (1, 0),
+    "lesson04.in_b": (0, 1),
+    "lesson04.in_both": (1, 1),
+    "lesson04.in_neither": (0, 0),
+}
 
 
 def _polygon_knobs(which: str, sides: int, centre: float) -> tuple[Knob, ...]:
@@ -22,7 +31,20 @@ def _polygon_knobs(which: str, sides: int, centre: float) -> tuple[Knob, ...]:
         Knob(f"sides_{which}", f"lesson04.sides_{which}", sides, 3, 6),
         Knob(f"size_{which}", f"lesson04.size_{which}", 0.3, 0.1, 0.9, 0.05),
         Knob(f"centre_{which}", f"lesson04.centre_{which}", centre, -0.8, 0.8, 0.05),
+        Knob(f"level_{which}", f"lesson04.level_{which}", 0.0, -0.8, 0.8, 0.05),
     )
+
+
+def _sides(values: Values, which: str) -> Array:
+    """The first layer's units for polygon "a" or "b"."""
+    centre = values[f"centre_{which}"], values[f"level_{which}"]
+    return polygon_layer(values[f"sides_{which}"], values[f"size_{which}"], centre)
+
+
+def _corners(sides: Array) -> Array:
+    """Where each side meets the next."""
+    pairs = np.stack([sides.T, np.roll(sides.T, 1, axis=0)], axis=1)
+    return np.linalg.solve(pairs[:, :, 1:], -pairs[:, :, :1])[:, :, 0]
 
 
 class Demo(RegionDemo):
@@ -42,35 +64,38 @@ class Demo(RegionDemo):
         | {"sides_b": 6, "size_b": 0.4, "centre_b": 0.0},
         "lesson04.overlap": {"size_a": 0.6, "centre_a": -0.3, "centre_b": 0.3, "theta": 1.5},
     }
-    size = (9.2, 2.3)
+    hint = "lesson04.polygons_hint"
+
+    def hidden_knobs(self, values: Values) -> list[str]:
+        return [f"{part}_{which}" for part in ("sides", "centre", "level") for which in "ab"]
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Move the polygon under the pointer: of two the smaller, and of none the nearer."""
+        depths = {which: net(stroke.points[0], _sides(values, which)).min() for which in "ab"}
+        if min(depths.values()) >= 0:
+            held = "a" if values["size_a"] < values["size_b"] else "b"
+        else:
+            held = "a" if depths["a"] > depths["b"] else "b"
+        right, up = travel(stroke)
+        return nudged(self.knobs, values, **{f"centre_{held}": right, f"level_{held}": up})
 
     def compute(self, values: Values) -> Iterator[Cells]:
-        a, b = (
-            polygon_layer(*(values[f"{part}_{which}"] for part in ("sides", "size", "centre")))
-            for which in "ab"
-        )
         sides = np.array([values["sides_a"], values["sides_b"]])
         ands = np.vstack([0.5 - sides, np.repeat(np.eye(2), sides, axis=0)])
         output = np.array([[-values["theta"]], [values["weight_a"]], [values["weight_b"]]])
-        yield cut_plane([np.hstack([a, b]), ands, output])
-
-    def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
-        axes = figure.subplots(1, 4, width_ratios=(1.15, 1, 1, 1))
-        network_frame(axes[0])
-        plane_frame(axes[1], *WINDOW, text("lesson04.unit_fires", unit="A"))
-        plane_frame(axes[2], *WINDOW, text("lesson04.unit_fires", unit="B"))
-        plane_frame(axes[3], *WINDOW, text("lesson04.output_fires"))
-        return axes
+        yield cut_plane([np.hstack([_sides(values, "a"), _sides(values, "b")]), ands, output])
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
-        network(axes[0], [5 * w for w in result.weights])  # the same network, in bolder lines
-        write(axes[0], [(2 / 3, 0.69), (2 / 3, 0.31)], ["A", "B"], 10)
-        first, ands, _ = result.weights
-        for ax, unit in zip(axes[1:3], ands.T, strict=True):
-            own = unit[1:] > 0
-            alone = cut_plane([first[:, own], unit[np.append(True, own), None]])
-            shade(ax, alone, 0.5 * alone.outputs[-1][:, 0])
-        shade(axes[3], result, 0.6 * result.outputs[-1][:, 0])
+        plane, sidebar = axes
+        shade(plane, result, 0.5 * result.outputs[-1][:, 0])
+        for which, colour in COLOURS.items():
+            corners = _corners(_sides(values, which))
+            Shapes([np.vstack([corners, corners[:2]])], edges=colour, widths=2).onto(plane)
+            under_the_top = corners[corners[:, 1].argmax()] * 0.55 + corners.mean(axis=0) * 0.45
+            write(plane, [np.clip(under_the_top, -1.1, 1.1)], [which.upper()], 14, colour)
+        outputs = threshold_pass(list(CASES.values()), result.weights[-1:])[-1][:, 0]
+        cases = [text(key, output=int(o)) for key, o in zip(CASES, outputs, strict=True)]
+        readout(sidebar, headline(result), cases)
 
     def working(self, values: Values, result: Cells) -> list[str]:
         a, b, theta = (factor(values[name], "g") for name in ("weight_a", "weight_b", "theta"))

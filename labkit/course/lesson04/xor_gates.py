@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
-from labkit.course.lesson04.cells import Cells, cut_plane, shade, threshold_pass
-from labkit.course.shared import neuron
-from labkit.course.shared.boundaries import plane_frame, target_samples
+from labkit.course.lesson04.cells import Cells, cut_plane, nearest_line, shade, threshold_pass
+from labkit.course.shared import dragging, neuron
+from labkit.course.shared.boundaries import line, plane_frame, target_samples
 from labkit.course.shared.neuron import GATE, GATES
+from labkit.course.shared.sidebar import columns_and_corner
 from labkit.datasets.generators import xor
 from labkit.messages import text
-from labkit.notebook.panels.experiment import Experiment, Values
+from labkit.notebook.panels.experiment import Experiment, Stroke, Values
+from labkit.notebook.views import plots
 from labkit.training.knob import Knob
 
 TABLE = xor()
@@ -33,6 +36,23 @@ def _gate(column: Array) -> str:
     return names.get(tuple(column), "".join(f"{bit:.0f}" for bit in column))
 
 
+def _columns(values: Values) -> Array:
+    """The weights of O₃, O₄ and O, a column each, with the bias first."""
+    first, second, theta = np.reshape([values[name] for name in NAMES], (3, 3)).T
+    return np.array([-theta, first, second], dtype=float)
+
+
+def _draggable_line(ax: Axes, w: Array, name: str) -> None:
+    """A node's line, with its name on the side where it fires."""
+    ends = dragging.line_handles(w)
+    if len(ends):
+        line(ax, w)
+        dragging.handles(ax, ends)
+        place = ends.mean(axis=0) + 0.13 * w[1:] / np.hypot(*w[1:])
+        if np.all((WINDOW[0] < place) & (place < WINDOW[1])):
+            plots.write(ax, [place], [name], 11)
+
+
 class Demo(Experiment):
     key = "xor_gates"
     title = "lesson04.xor_title"
@@ -45,34 +65,48 @@ class Demo(Experiment):
         "lesson04.xor_nands": _setting(-1, 1, -0.5, 1, -1, -0.5, -1, -1, -1.5),
         "lesson04.xor_twins": _setting(1, 1, 0.5, 1, 1, 0.7, 1, 1, 1.5),
     }
-    size = (9.2, 2.8)
+    size = (9.2, 3.5)
+    touchable = (0, 1)
+    hint = "lesson04.xor_hint"
+
+    def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Move the nearer hidden node's line in the input plane, or else the output node's."""
+        node = nearest_line(_columns(values)[:, :2], stroke.points[0]) if stroke.axes == 0 else 2
+        return dragging.line_dragged(self.knobs[3 * node : 3 * node + 3], values, stroke)
 
     def compute(self, values: Values) -> Iterator[Cells]:
-        first, second, theta = np.reshape([values[name] for name in NAMES], (3, 3)).T
-        columns = np.array([-theta, first, second], dtype=float)
+        columns = _columns(values)
         # Sliders move in tenths, whose sums round: a point on a line must still give step(0) = 0.
         columns[0] -= 1e-12
         yield cut_plane([columns[:, :2], columns[:, 2:]], WINDOW)
 
     def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
-        inputs, hidden, table = figure.subplots(1, 3, width_ratios=(1, 1, 1.2))
+        inputs, hidden, _, table = axes = columns_and_corner(figure, (1, 1.2, 0.95))
         plane_frame(inputs, *WINDOW, text("lesson04.input_plane"))
-        plane_frame(hidden, *WINDOW, text("lesson04.hidden_plane"), ["y = 1", "y = 0"], HIDDEN)
+        plane_frame(hidden, *WINDOW, text("lesson04.hidden_plane"), labels=HIDDEN)
         neuron.table_frame(table, ["x₁", "x₂", *HIDDEN, "y", "O"])
-        return inputs, hidden, table
+        table.set_title("")
+        legend = [*plots.class_handles(["y = 1", "y = 0"]), plots.ring_handle()]
+        figure.legend(handles=legend, loc="outside lower left", ncols=3, fontsize=10)
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
-        inputs, hidden, table = axes
+        inputs, hidden, sidebar, table = axes
         X, H, output = threshold_pass(TABLE.X, result.weights)
         wrong = output[:, 0] != TABLE.y
         shade(inputs, result, 0.25 * result.outputs[-1][:, 0])
-        target_samples(inputs, X, TABLE.y, wrong, 9)
+        target_samples(inputs, X, TABLE.y, wrong, 10)
         seen = cut_plane(result.weights[1:], WINDOW)
         shade(hidden, seen, 0.25 * seen.outputs[-1][:, 0])
         sharing = (H[:, None] == H).all(axis=2)  # rows on one corner stand side by side
         shift = 0.16 * (np.tril(sharing).sum(axis=1) - (sharing.sum(axis=1) + 1) / 2)
-        target_samples(hidden, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 9)
+        target_samples(hidden, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 11)
+        for name, w in zip(HIDDEN, result.weights[0].T, strict=True):
+            _draggable_line(inputs, w, name)
+        _draggable_line(hidden, result.weights[1][:, 0], "O")
         neuron.table(table, np.column_stack([X, H, TABLE.y, output]), ~wrong)
+        gates = text("lesson04.hidden_gates", first=_gate(H[:, 0]), second=_gate(H[:, 1]))
+        neuron.rows_right(sidebar, int(np.sum(~wrong)), [gates])
 
     def describe(self, values: Values, result: Cells) -> str:
         first, second, output, right = self.results(values, result).values()

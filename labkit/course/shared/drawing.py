@@ -17,9 +17,9 @@ BLANK = {"data": DRAWN}
 ERASER = -1
 
 
-def pen_knob(*labels: str, default: int = 0) -> Knob:
+def pen_knob(*labels: str) -> Knob:
     pens = {**dict(enumerate(labels)), ERASER: "shared.eraser"}
-    return Knob("pen", "shared.pen", default, choices=pens, view_only=True)
+    return Knob("pen", "shared.pen", 0, choices=pens, view_only=True)
 
 
 def trail(stroke: Stroke, spacing: float) -> Array:
@@ -74,7 +74,13 @@ class Sketch:
 
 class Drawing(Experiment):
     def shown(self, values: Values) -> dict[str, str]:
-        """Without the pen, and without a drawing that plays no part."""
-        used = values.get("data", DRAWN) == DRAWN
-        knobs = [k for k in self.knobs if not k.drawn or (used and values[k.name])]
-        return {text(k.label): k.show(values[k.name]) for k in knobs if k.name != "pen"}
+        """Without the pen. A drawing is given by the number of its parts, if it is in use."""
+        columns = {}
+        for knob in self.knobs:
+            value = values[knob.name]
+            if knob.drawn:
+                if value and values.get("data", DRAWN) == DRAWN:
+                    columns[text(knob.label)] = str(len(value))
+            elif knob.name != "pen":
+                columns[text(knob.label)] = knob.show(value)
+        return columns

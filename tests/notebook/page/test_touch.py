@@ -24,9 +24,9 @@ def painted_to(values):
 
 # The axes' left and right limits, where the values say that the stroke ended, and how exactly.
 PANELS = {
-    "neuron_line": (-3, 3, lambda values: values["theta"] - 1, 0.06),  # since w₁ = θ = 1
+    "neuron_line": (-6, 6, lambda values: values["theta"] - 1, 0.06),  # since w₁ = θ = 1
     "hebb_memory": (0, 10, painted_to, 0.9),
-    "perceptron_steps": (-0.6, 1.6, lambda values: values["samples"][-1][0], 0.02),
+    "perceptron_steps": (-0.9, 1.9, lambda values: values["samples"][-1][0], 0.02),
     "hidden_views": (-1.3, 1.3, lambda values: values["samples"][-1][0], 0.14),
     "error_surface": (-24, 24, lambda values: values["theta1"], 0.5),
     "overfitting": (-4.6, 4.6, lambda values: values["outlier"][0][0], 0.06),

@@ -1,0 +1,72 @@
+"""Strokes that move sliders: of one number, or of the three that make a neuron's line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from labkit.core.neuron import Array
+from labkit.notebook.panels.canvas import INK
+from labkit.notebook.panels.experiment import Stroke, Values
+from labkit.training.knob import Knob
+
+CENTRE = np.array([0.5, 0.5])  # of a logic gate's four inputs; a line turns about this point
+HANDLE_DISTANCE = 0.6  # along a line, from its point nearest to CENTRE
+
+
+def travel(stroke: Stroke) -> Array:
+    """From the stroke's start to its end. The tremble of a hand that clicks counts as none."""
+    if np.all(np.ptp(stroke.points, axis=0) < stroke.reach / 3):
+        return np.zeros(2)
+    return stroke.points[-1] - stroke.points[0]
+
+
+def nudged(knobs: Sequence[Knob], values: Values, **changes: float) -> dict[str, float]:
+    """The values after these changes, each at a stop of its slider.
+
+    A change of less than half a stop leaves the value exactly as it is, which may be as typed.
+    """
+    moved = {}
+    for knob in knobs:
+        if knob.name not in changes:
+            continue
+        value, change = values[knob.name], changes[knob.name]
+        if abs(change) >= knob.step / 2:
+            stop = round((value + change) / knob.step) * knob.step
+            within = np.clip(stop, min(knob.low, value), max(knob.high, value))
+            value = round(float(within), 9) + 0  # adding 0 turns −0.0 into 0.0
+        moved[knob.name] = value
+    return moved
+
+
+def handles(ax: Axes, places: Array, colour: str = INK) -> None:
+    """Hollow diamonds, which mark what can be dragged."""
+    x, y = np.transpose(places)
+    ax.add_line(Line2D(x, y, ls="", marker="D", ms=8, mfc="white", mec=colour, mew=1.6, zorder=6))
+
+
+def line_handles(w: Array) -> Array:
+    """The two points by which the line net = 0 is turned. Weights of 0 give no line, and none."""
+    length = np.hypot(*w[1:])
+    if not length:
+        return np.empty((0, 2))
+    normal = w[1:] / length
+    nearest = CENTRE - normal * (w[0] + w[1:] @ CENTRE) / length
+    along = HANDLE_DISTANCE * np.array([-normal[1], normal[0]])
+    return np.array([nearest - along, nearest + along])
+
+
+def line_dragged(knobs: Sequence[Knob], values: Values, stroke: Stroke) -> dict[str, float]:
+    """A stroke from a handle turns the line, and any other slides it. `knobs` are w₁, w₂ and θ."""
+    first, second, theta = (knob.name for knob in knobs)
+    weights, moved = np.array([values[first], values[second]]), travel(stroke)
+    if stroke.grabs(line_handles(np.array([-values[theta], *weights]))) is None:
+        return nudged(knobs, values, **{theta: weights @ moved})
+    start = stroke.points[0] - CENTRE
+    angle = np.angle(complex(*(start + moved))) - np.angle(complex(*start))
+    change = complex(*weights) * (np.exp(1j * angle) - 1)
+    turned = nudged(knobs, values, **{first: change.real, second: change.imag})
+    # θ follows the weights, so that the net input at the centre stays as it was.
+    gained = (np.array([turned[first], turned[second]]) - weights) @ CENTRE
+    return turned | nudged(knobs, values, **{theta: gained})
