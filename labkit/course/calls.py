@@ -8,12 +8,21 @@ from labkit.notebook.calls import check_names, show_diagram, show_panel
 from labkit.notebook.checklist import Checklist
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.panels.prediction import Prediction
+from labkit.notebook.views.upload import Upload
 
 
 def demo(which: str, name: str = "", *, predict: Prediction | None = None, **options: Any) -> Panel:
-    """One of the lessons' panels. Its records belong to `name`, by default `which`."""
+    """One of the lessons' panels. Its records belong to `name`, by default `which`.
+
+    If `data` is the result of `lk.upload`, the panel follows the table that is in use there.
+    """
     check_names([which], list(panels()))
-    return show_panel(lambda: panels()[which](**options), name or which, predict=predict)
+    kind, name, source = panels()[which], name or which, options.get("data")
+    if not isinstance(source, Upload):
+        return show_panel(lambda: kind(**options), name, predict=predict)
+    panel = show_panel(lambda: kind(**options | {"data": source.data}), name, predict=predict)
+    source.keep_up_to_date(panel)
+    return panel
 
 
 def diagram(which: str) -> None:

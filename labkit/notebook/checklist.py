@@ -122,15 +122,22 @@ class Checklist:
         self._show(work, path)
         return work
 
-    def _show(self, work: Work, path: Path) -> None:
+    def _show(self, work: Work, path: Path, others_unfinished: bool = False) -> None:
         required = required_in(path.parent)
         tasks = missing(work, required)
         if required.problem:
             tasks.insert(0, Task("", required.problem, ""))
-        heading = text("handin.to_do", count=len(tasks)) if tasks else text("handin.complete")
+        optional = optional_left(work, required)
+        if tasks:
+            heading = text("handin.to_do", count=len(tasks))
+        elif others_unfinished:
+            heading = text("handin.only_others")
+        elif optional:
+            heading = text("handin.only_optional")
+        else:
+            heading = text("handin.complete")
         doubts = [*work.other_numbers, *older_table_lines(path, work)]
         warnings = "".join(f"<div>{error_html(line)}</div>" for line in doubts)
-        optional = optional_left(work, required)
         extra = _tasks_html(text("handin.optional"), optional) if optional else ""
         self.list.value = _tasks_html(heading, tasks) + warnings + extra
         lines = list(map(str, tasks))
@@ -153,7 +160,7 @@ class Checklist:
             self.notice.value = inert(text("handin.waiting", title=recording.experiment.heading()))
             recording.wait_for_records()
         self.notice.value = inert(text("handin.packing"))
-        self._checked(path)
+        work = self._checked(path)
         changes = self._changes
         done = submit(path)
         written = text("handin.written", name=done.path.name, folder=done.path.parent.resolve())
@@ -161,6 +168,7 @@ class Checklist:
         notice += _file_links([*done.reports, done.path])
         if done.missing:
             elsewhere = [line for line in done.missing if not line.startswith(path.name)]
+            self._show(work, path, others_unfinished=bool(elsewhere))
             notice += list_html(text("handin.unfinished", count=len(done.missing)), elsewhere)
         if changes != self._changes:
             return f"<b>{inert(text('handin.outdated'))}</b>"

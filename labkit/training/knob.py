@@ -1,7 +1,5 @@
 """A parameter, described once. Its control, its label and its table column follow from this."""
 
-import json
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,9 +35,8 @@ class Knob:
 
     def show(self, value: Any) -> str:
         """The value as a table or a legend prints it."""
-        if self.drawn:  # how many parts, and a mark that tells two drawings apart
-            floats = json.loads(json.dumps(value), parse_int=float)  # the page saves 1.0 as 1
-            return f"{len(value)} (#{zlib.crc32(json.dumps(floats).encode()) % 16**4:04x})"
+        if self.drawn:  # how many parts it has; a record adds a number that tells drawings apart
+            return str(len(value))
         if self.choices:
             return text(self.choices[value])
         if isinstance(value, bool):

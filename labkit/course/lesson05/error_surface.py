@@ -50,6 +50,7 @@ class Demo(Experiment):
     size = (9.2, 3.3)
     pace = 200
     touchable = (0,)
+    taps_move_sliders = True
     hint = "lesson05.surface_hint"
 
     def __init__(self, momentum: bool = True) -> None:

@@ -15,7 +15,8 @@ from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
 from labkit.notebook.views.plane import Plane
-from labkit.notebook.views.training import SettingsView, apply, kept_curve, outcome
+from labkit.notebook.views.scales import CurveScales, curve_scales
+from labkit.notebook.views.training import SettingsView, apply, facts, kept_curve, outcome
 from labkit.training.run import Run
 from labkit.training.settings import EPOCH_STOPS, Settings
 from labkit.training.trainer import train_steps
@@ -41,7 +42,7 @@ class Comparison:
 class OwnNetwork(SettingsView):
     key = "own_network"
     title = "report.own_title"
-    size = (9.2, 2.6)
+    size = (9.2, 3.0)
 
     def __init__(self, data: Dataset, code: Sequence[Function]) -> None:
         self.code = Snapshot(*code)
@@ -61,23 +62,29 @@ class OwnNetwork(SettingsView):
         for own, fault in OwnTraining(reference, self.train, self.epochs[values["mode"]]).steps():
             yield Comparison(reference, own, fault)
 
+    def scales(self, values: Values, result: Comparison) -> CurveScales:
+        return curve_scales([result.reference, result.own or result.reference])
+
     def frame(self, figure: Figure, values: Values, result: Comparison) -> Any:
-        axes = figure.subplots(1, 3, width_ratios=[1.9, 1.1, 0.7])
-        plots.curve_frame(axes[0], *self.limits(values, result.reference.settings))
-        self.plane.frame(axes[1])
-        plots.confusion_frame(axes[2], self.data.classes)
+        curves, plane, figures = axes = figure.subplots(1, 3, width_ratios=[1.8, 1.15, 1])
+        plots.curve_frame(curves, *self.scales(values, result))
+        self.plane.frame(plane)
+        plots.readout_frame(figures)
         own = Line2D([], [], label=text("report.own_code"), **OWN)
-        handles = [own, Line2D([], [], label="labkit", **LABKIT), *self.plane.legend()]
-        figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+        self.plane.add_legend(figure, [own, Line2D([], [], label="labkit", **LABKIT)])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Comparison) -> None:
-        plots.goal_line(axes[0], values["epsilon"])
-        plots.learning_curve(axes[0], *result.reference.curve(300), **LABKIT)
+        curves, plane, figures = axes
+        plots.goal_line(curves, values["epsilon"])
+        plots.learning_curve(curves, *result.reference.curve(300), **LABKIT)
         if result.own and (result.own.epochs or not result.own.running):
-            plots.learning_curve(axes[0], *result.own.curve(300), **OWN)
-            self.plane.draw(axes[1], result.own)
-            plots.confusion(axes[2], result.own.confusion())
+            plots.learning_curve(curves, *result.own.curve(300), **OWN)
+            self.plane.draw(plane, result.own)
+        if runs := self.runs(result):
+            plots.readout(figures, text("report.curves_agree"), facts(runs[0]))
+        elif result.fault:
+            plots.readout(figures, text("report.not_right_yet"), color=plots.NEGATIVE)
 
     def progress(self, values: Values, result: Comparison) -> str:
         if not result.own:
@@ -87,8 +94,8 @@ class OwnNetwork(SettingsView):
     def describe(self, values: Values, result: Comparison) -> str:
         if not (runs := self.runs(result)):
             return text("report.not_yet", fault=result.fault)
-        facts = {"own": runs[0].epochs, "labkit": result.reference.epochs}
-        return text("report.agrees", why=runs[0].why(), **facts)
+        epochs = {"own": runs[0].epochs, "labkit": result.reference.epochs}
+        return text("report.agrees", why=runs[0].why(), **epochs)
 
     def results(self, values: Values, result: Comparison) -> dict[str, str]:
         if not (result.own and result.own.epochs):

@@ -1,16 +1,18 @@
 """The network that the student recommends, on its training samples and on samples left out."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.views import plots
-from labkit.notebook.views.outputs import OutputPicture
+from labkit.notebook.views.outputs import MOST_SPREAD, OutputPicture
 from labkit.notebook.views.training import MAIN_KNOBS, SettingsView, apply
 from labkit.training.run import Run
 from labkit.training.settings import Settings
@@ -23,7 +25,7 @@ Result = tuple[Run, Validation | None]  # the network trained on all the samples
 class Unseen(SettingsView):
     key = "unseen"
     title = "report.unseen_title"
-    size = (9.2, 2.6)
+    size = (9.2, 3.0)
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings, MAIN_KNOBS)
@@ -36,23 +38,36 @@ class Unseen(SettingsView):
         for validation in leave_one_out_steps(self.data, settings, points=2):
             yield run, validation
 
-    def layout(self, values: Values, result: Result) -> Hashable:
-        return None
-
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        axes = figure.subplots(1, 2)
-        for ax, title in zip(axes, ["report.when_trained_on", "report.when_left_out"], strict=True):
-            self.picture.frame(ax)
-            ax.set_title(text(title))
-        handles = [*plots.class_handles(self.data.classes[:10]), plots.ring_handle()]
-        figure.legend(handles=handles, loc="outside right center")
+        axes = figure.subplots(1, 4, width_ratios=[1.1, 1, 1.1, 1])
+        titles = ["report.when_trained_on", "report.when_left_out"]
+        for picture, figures, title in zip(axes[::2], axes[1::2], titles, strict=True):
+            self.picture.frame(picture)
+            picture.set_title(text(title))
+            plots.readout_frame(figures)
+        handles = [*plots.class_handles(plots.class_labels(self.data.classes)), plots.ring_handle()]
+        if len(self.data) <= MOST_SPREAD and len(self.data.classes) <= 3:
+            handles.append(Line2D([], [], ls="", label=text("plots.spread_out")))
+        place: Any = {"loc": "outside lower center", "ncols": len(handles), "borderpad": 0}
+        figure.legend(handles=handles, handletextpad=0.3, columnspacing=1, fontsize=9, **place)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        trained, trained_figures, left_out, left_out_figures = axes
         run, validation = result
-        self.picture.draw(axes[0], run.output(self.data.X), self.data.y)
+        self.picture.draw(trained, run.output(self.data.X), self.data.y)
+        if not run.running:
+            self._read_out(trained_figures, "report.training_rate", run.wrong or 0)
         if validation and validation.outputs is not None:
-            self.picture.draw(axes[1], validation.outputs, self.data.y)
+            self.picture.draw(left_out, validation.outputs, self.data.y)
+        if validation and validation.done:
+            self._read_out(left_out_figures, "report.left_out_rate", validation.wrong or 0)
+
+    def _read_out(self, ax: Axes, heading: str, wrong: int) -> None:
+        n = len(self.data)
+        count = text("views.wrong_of", wrong=wrong, n=n)
+        plots.write(ax, [(0, 0.68), (0, 0.3)], [text(heading), count], 11, centred=False)
+        plots.write(ax, [(0, 0.45)], [f"{wrong / n:.1%}"], 26, plots.POSITIVE, centred=False)
 
     def progress(self, values: Values, result: Result) -> str:
         finished = result[1].finished if result[1] else 0

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import threading
 from collections import deque
 from collections.abc import Callable, Hashable
 from functools import cache, partial
@@ -23,12 +22,12 @@ from labkit.files import FONT_FAMILY, font_file
 from labkit.messages import language, text
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.strokes import Area
+from labkit.notebook.panels.style_lock import StyleLock
 
 T = TypeVar("T")
 
 DPI = 150  # sharp on the 125% and 150% screens of most laptops
 FRAMES_KEPT = 3
-DRAWING = threading.RLock()  # matplotlib draws on one thread at a time
 
 INK, GREY, FAINT = "#222222", "#777777", "#e6e6e6"
 # Okabe and Ito's palette for colour-blind readers, with three more for ten classes.
@@ -36,29 +35,29 @@ COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
     "#56b4e9", "#6a3d9a", "#8c564b", "#999933", "#444444",
 )  # fmt: skip
+STYLE: Any = {
+    "font.family": [FONT_FAMILY, "DejaVu Sans"],  # DejaVu has ŷ, ₁ and ✓
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.labelpad": 2,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "grid.color": FAINT,
+}
+DRAWING = StyleLock(STYLE)  # matplotlib draws on one thread at a time
 
 
 @cache
 def use_style() -> None:
     """Set matplotlib's defaults, so that a student's own plots can show Chinese too."""
     font_manager.fontManager.addfont(font_file())
-    matplotlib.rcParams.update(
-        {
-            "font.family": [FONT_FAMILY, "DejaVu Sans"],  # DejaVu has ŷ, ₁ and ✓
-            "font.size": 9,
-            "axes.titlesize": 9.5,
-            "axes.labelpad": 2,
-            "xtick.labelsize": 8,
-            "ytick.labelsize": 8,
-            "legend.fontsize": 8,
-            "legend.frameon": False,
-            "axes.edgecolor": GREY,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.prop_cycle": cycler(color=COLOURS),
-            "grid.color": FAINT,
-        }
-    )
+    matplotlib.rcParams.update(STYLE)
 
 
 def new_figure(size: tuple[float, float]) -> Figure:
@@ -80,6 +79,11 @@ def for_screen(image: Image.Image) -> bytes:
     file = io.BytesIO()
     image.save(file, "jpeg", quality=85)
     return b"data:image/jpeg;base64," + base64.b64encode(file.getvalue())
+
+
+def blank_picture(size: tuple[float, float]) -> bytes:
+    width, height = size
+    return for_screen(Image.new("RGB", (round(DPI * width), round(DPI * height)), "white"))
 
 
 def for_keeping(image: Image.Image) -> str:
@@ -140,6 +144,8 @@ class Frame:
         """What `draw` adds to the axes lasts for one picture."""
         self.figure.canvas.restore_region(self._background)
         self._moving.clear()
+        for ax in self.figure.axes:  # or a line with no colour of its own gets a new one each time
+            ax.set_prop_cycle(None)
         try:
             draw(self.axes)
         finally:

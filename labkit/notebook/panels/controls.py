@@ -34,6 +34,7 @@ class Controls:
         self.values: dict[str, Any] = self.defaults
         self._changed = changed
         self._stepping = threading.RLock()  # the worker and the page both move the step's slider
+        self._at_last_step = False  # of the present values' result, once that is known
         self.each = {knob.name: self._control(knob) for knob in knobs if not knob.drawn}
         others = [control.widget for name, control in self.each.items() if name != "step"]
         buttons = [widget for widget in others if isinstance(widget, widgets.Button)]
@@ -50,8 +51,9 @@ class Controls:
 
     def set(self, changes: Values) -> None:
         changes = {name: frozen(value) for name, value in changes.items()}
-        self._show(changes)
-        self._take(changes)
+        with self._stepping:
+            self._show(changes)
+            self._take(changes)
         self._changed()
 
     def _show(self, changes: Values) -> None:
@@ -64,6 +66,9 @@ class Controls:
     def _take(self, changes: Values) -> None:
         """Make the new values, with whatever the experiment has follow from the changes."""
         values = {**self.values, **changes}
+        if self._at_last_step and "step" not in changes:
+            values["step"] = END
+        self._at_last_step = False
         following = self._experiment.adjust(self.values, values)
         self._show(following)
         self.values = {**values, **following}
@@ -98,6 +103,7 @@ class Controls:
         slider: Any = self.each["step"]
         with self._stepping:
             if values is self.values:
+                self._at_last_step = 0 < last == step
                 slider.stops = range(last + 1)
                 slider.show(step)
                 self._play.max = last

@@ -36,8 +36,13 @@ class Stroke:
     done: bool  # it has been released
 
     @property
+    def has_moved(self) -> bool:
+        """By more than a hand trembles in a click."""
+        return bool(np.any(np.ptp(self.points, axis=0) >= self.reach / 3))
+
+    @property
     def is_tap(self) -> bool:
-        return self.done and bool(np.all(np.ptp(self.points, axis=0) < self.reach / 3))
+        return self.done and not self.has_moved
 
     def grabs(self, points: Any) -> int | None:
         """The row of `points` nearest to where it began, if one is within reach."""
@@ -56,6 +61,7 @@ class Experiment(ABC):
     pace = 700  # milliseconds a step, while playing
     glance = SLICE_SECONDS  # of work after a move, until a partial result will do for its picture
     touchable: Sequence[int] = ()  # the indices, in `figure.axes`, of those that take strokes
+    taps_move_sliders = False  # otherwise only a drag does, and a click leaves typed values alone
     signs_offered: Collection[str] = ()  # all that `signs` can give
     hint = ""  # a key of the catalogue: what can be dragged or drawn
 
@@ -75,9 +81,10 @@ class Experiment(ABC):
         return None
 
     def scales(self, values: Values, result: Any) -> Hashable:
-        """The axis limits that suit this result, for `frame` to use. Round them, so that few differ.
+        """Round axis limits that suit this result, for `frame` to use. A change costs a redraw.
 
-        While a slider moves or the work goes on, the picture keeps the limits that it had.
+        During a drag the picture keeps the limits that it had. It is fitted when the drag ends,
+        and again when the work ends, so this must also suit a partial result.
         """
         return None
 

@@ -21,12 +21,12 @@ from labkit.notebook.markup import cell_link, error_html, inert
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import box, button, close, frame, make, reveal, set_class
 from labkit.notebook.panels import recording
-from labkit.notebook.panels.canvas import Canvas, for_screen
+from labkit.notebook.panels.canvas import Canvas, blank_picture, for_screen
 from labkit.notebook.panels.controls import Controls
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
 from labkit.notebook.panels.offer import Offer
-from labkit.notebook.panels.prediction import Prediction, PredictionBar
+from labkit.notebook.panels.prediction import Prediction, PredictionBar, veil_html
 from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
@@ -152,9 +152,12 @@ class Panel:
         self._to_record: deque[_Request] = deque()
         self._chores: deque[Callable[[], None]] = deque()
         self._kept: Values | None = None
+        self._fitted: Job | None = None  # the last one to which the picture's scales were fitted
+        self._unusable = ""  # why the experiment could not be made again
 
         self.picture = make(widgets.Image, "labkit-picture", format="url")
         self.status = make(widgets.HTML, "labkit-status")
+        self.veil = make(widgets.HTML, "labkit-veil")  # words in place of the picture
         self._hint = make(widgets.HTML)
         self._bar = RecordBar(name, self._later, self._load)
         self.shelf, self.notice = self._bar.shelf, self._bar.notice
@@ -173,7 +176,7 @@ class Panel:
         self.prediction_bar = PredictionBar(name, prediction, self._try) if prediction else None
         self.widget = frame(
             *([self.prediction_bar.widget] if self.prediction_bar else []),
-            *(self._top, self.picture, self._hint, self.status),
+            *(self._top, self.veil, self.picture, self._hint, self.status),
             *(box(buttons, "labkit-buttons"), self._offer.widget),
             *(self.shelf.needs, self.shelf.widget),
         )
@@ -197,8 +200,14 @@ class Panel:
         self._later(partial(self._install, experiment))
 
     def renew(self) -> None:
-        """Take up the student's present seeds and code. The other sliders stay where they are."""
-        experiment = self._remake() if self._remake else self.experiment
+        """Take up the student's present seeds, code and data. The other sliders do not move."""
+        try:
+            experiment = self._remake() if self._remake else self.experiment
+        except LabError as error:
+            self._unusable = text("panel.unusable", reason=error)
+            self._moved()
+            return
+        self._unusable = ""
         self._later(lambda: self._keep_sliders(self.controls.values))
         self.swap(experiment)
 
@@ -274,11 +283,15 @@ class Panel:
         self._restart(trial)
         self._later(self.shelf.refresh)  # whose outputs take the prediction into the notebook
 
-    def _withholds(self, values: Values) -> bool:
-        return bool(self.prediction_bar and self.prediction_bar.withholds(values))
+    def _why_withheld(self, values: Values) -> str:
+        """Why these values may be neither shown nor recorded, or "" if they may."""
+        if self.prediction_bar and self.prediction_bar.withholds(values):
+            return text("panel.withheld")
+        return self._unusable
 
     def _moved(self) -> None:
         self._moved_at = time.monotonic()
+        self._bar.sliders_moved()
         WORKER.wake(self._work)
 
     def _later(self, chore: Callable[[], None]) -> None:
@@ -293,16 +306,16 @@ class Panel:
 
     def _click_record(self) -> None:
         if refusal := self.controls.refusal:
-            self.notice.value = error_html(text("panel.not_recorded", reason=refusal))
+            self._bar.refuse(text("panel.not_recorded", reason=refusal))
             return
-        if self._withholds(self.controls.values):
-            self.notice.value = error_html(text("panel.withheld"))
+        if reason := self._why_withheld(self.controls.values):
+            self._bar.refuse(text("panel.not_recorded", reason=reason))
             return
         session.logbook()  # without the plugin, this is where a newly saved cover is seen
         required = session.required()
         if required and session.desk.lesson in required.needs and not session.desk.student.number:
-            self.notice.value = error_html(text("panel.needs_number"))
-            self.notice.value += " " + cell_link(text("panel.to_cover"), session.desk.cover_cell)
+            to_cover = cell_link(text("panel.to_cover"), session.desk.cover_cell)
+            self._bar.refuse(text("panel.needs_number"), to_cover)
             return
         self.controls.pause()
         self._presses += 1
@@ -321,13 +334,15 @@ class Panel:
             if self._to_record:
                 self._go_on_recording()
             moved = not self._drawn or self._drawn.picture.values != values
-            withheld, unrest = self._withholds(values), self._moved_at + STILL - time.monotonic()
+            withheld = self._why_withheld(values)
+            unrest = self._moved_at + STILL - time.monotonic()
             if not closed:
-                set_class(self.picture, "labkit-withheld", withheld)
+                set_class(self.picture, "labkit-withheld", bool(withheld))
+                self.veil.value = withheld and veil_html(withheld, self.experiment.size)
                 if withheld:
                     self._withhold()
                 else:
-                    self._follow(values, moved, dragging=unrest > 0)
+                    self._follow(values, moved, dragging=unrest > 0 or self.touch.is_pressed)
             if unrest <= 0 and values is not self._kept and not closed:
                 self._keep_sliders(values)
             busy = self._to_record or not (closed or withheld or self._at_rest(values))
@@ -340,7 +355,9 @@ class Panel:
 
     def _withhold(self) -> None:
         self._job, self._drawn, self._stop.disabled = None, None, True
-        self.status.value = f"<b>{inert(text('panel.withheld'))}</b>"
+        self.status.value = ""
+        if not self.picture.value:  # a blank one takes the room that the real one will need
+            self.picture.value = blank_picture(self.experiment.size)
 
     def _keep_sliders(self, values: Values) -> None:
         self._kept = values
@@ -373,23 +390,27 @@ class Panel:
         seconds = self.experiment.glance if moved else SLICE_SECONDS
         job.advance(seconds if self._drawn else 0)  # the first picture does not wait for numba
         refusal = self.controls.refusal
-        holding = dragging or job.working
+        holding = dragging or (job.working and job is self._fitted)
         scales = self.experiment.scales(job.settled(values), job.result)
         if holding and scales is not None:
             scales = HELD
         state = _Drawn(_Picture(values, job, job.slices, job.stopped, scales), job.done, refusal)
         pause = REDRAW if WORKER.is_favoured(self._work) else REDRAW_UNSEEN
-        if self._drawn == state or (
-            job.working and not moved and time.monotonic() < self._drawn_at + pause
-        ):
-            return self._offer_buttons(job)
         shown = job.settled(values)
+        if self._drawn == state:
+            # `fit_steps` did nothing if a move came during the drawing, even one to equal values.
+            self._fit_steps(job, values)
+            return self._offer_buttons(job)
+        if job.working and not moved and time.monotonic() < self._drawn_at + pause:
+            return self._offer_buttons(job)
         if not self._drawn or self._drawn.picture != state.picture:
             paint = partial(self._canvas.paint, stopped=job.stopped, hold_scales=holding)
             self.picture.value = paint(for_screen, shown, job.result)
+        if not (holding and self._drawn):
+            self._fitted = job
         passing = moved and job.working and self._drawn  # in a drag, nobody could read its figures
-        if "step" in values and not passing:
-            self.controls.fit_steps(values, shown["step"], job.last_step)
+        if not passing:
+            self._fit_steps(job, values)
         hint = self.experiment.hint
         self._hint.value = hint and hint_html(hint, self._canvas.areas)
         self.error, self._failure = str(refusal or ""), None
@@ -397,6 +418,10 @@ class Panel:
         self.status.value = error_html(self.error) or words
         self._offer_buttons(job)
         self._drawn, self._drawn_at = state, time.monotonic()
+
+    def _fit_steps(self, job: Job, values: Values) -> None:
+        if "step" in values:
+            self.controls.fit_steps(values, job.settled(values)["step"], job.last_step)
 
     def _status(self, job: Job, values: Values) -> str:
         if job.stopped:
@@ -443,7 +468,7 @@ class Panel:
             news = "panel.recorded_stopped" if made.stopped else "panel.recorded"
             self._bar.changed(text(news, number=made.name), tab)
         else:
-            self.notice.value = error_html(text("panel.no_result"))
+            self._bar.refuse(text("panel.no_result"))
 
     def _load(self, record: Record) -> bool:
         """Whether the sliders now give that record's settings in full."""

@@ -33,6 +33,12 @@ class Prediction:
         return all(values.get(name) == value for name, value in self.trial.items())
 
 
+def veil_html(words: str, size: tuple[float, float]) -> str:
+    """The words that stand in place of a withheld picture of that size."""
+    width, height = size
+    return f'<div style="aspect-ratio: {width} / {height}">{inert(words)}</div>'
+
+
 class PredictionBar:
     """The question above a panel, with its box. `move` sets the panel's sliders."""
 

@@ -31,6 +31,16 @@ class RecordBar:
         self._undo = button(text("panel.put_back"), put_back, "labkit-hidden")
         self.shelf.menu.observe(lambda change: reveal(self._tools, bool(change.new)), "value")
         self.widgets = (self._tools, self._undo, self.notice)
+        self._passing = ""  # a notice that holds only until a slider moves
+
+    def refuse(self, reason: str, link_html: str = "") -> None:
+        """Say why Record did nothing at the sliders' present values."""
+        self.notice.value = self._passing = f"{error_html(reason)} {link_html}".strip()
+
+    def sliders_moved(self) -> None:
+        if self._passing and self.notice.value == self._passing:
+            self._tell("")
+        self._passing = ""
 
     def changed(self, news: str, tab: str) -> None:
         """Show the records as they now are, and have the tab that changed them save."""
@@ -75,6 +85,7 @@ class RecordBar:
         if record := self._chosen():
             key = "panel.loaded" if self._into_sliders(record) else "panel.loaded_in_part"
             self._tell(text(key, number=record.name))
+            self._passing = self.notice.value
 
     def _click_remove(self) -> None:
         if record := self._chosen():

@@ -27,6 +27,7 @@ from labkit.notebook.records.logbook import Logbook
 from labkit.notebook.records.record import Note, Record, save_run
 from labkit.notebook.records.sheets import labels
 from labkit.notebook.views import plots
+from labkit.notebook.views.data_names import reworded
 
 DATA_KEPT = 25_000  # numbers: about 200 kB
 CURVES_SHOWN = 12
@@ -55,11 +56,13 @@ def record(
             results = results | {text("panel.prediction"): predicted}
     if not (results or job.stopped):
         return None
+    number = logbook().next_number(panel)
+    shown |= _numbered_drawings(panel, number, experiment, values, shown)
     made = Record(
         id=uuid.uuid4().hex,
         time=_later_than(*logbook().records()[-1:]),
         panel=panel,
-        number=logbook().next_number(panel),
+        number=number,
         title=experiment.heading(),
         experiment=experiment.key,
         values=dict(values),
@@ -96,11 +99,39 @@ def record(
     return made
 
 
+def _numbered_drawings(
+    panel: str, number: int, experiment: Experiment, values: Values, shown: dict[str, str]
+) -> dict[str, str]:
+    """The columns that count a drawing's parts, each with a number that tells drawings apart.
+
+    A drawing takes the number of the first record that was made of it.
+    """
+    columns = {}
+    for knob in experiment.knobs:
+        heading, drawing = text(knob.label), values[knob.name]
+        if not (knob.drawn and drawing and shown.get(heading) == knob.show(drawing)):
+            continue
+        columns[heading] = text("panel.drawing", parts=shown[heading], number=number)
+        for earlier in logbook().records(panel):
+            was = earlier.shown.get(heading, "")
+            is_same = _as_saved(earlier.values.get(knob.name)) == _as_saved(drawing)
+            if is_same and was and "#" not in was:  # older versions wrote a checksum there
+                columns[heading] = was
+    return columns
+
+
 def has_settings(record: Record, experiment: Experiment, values: Values) -> bool:
-    """Whether these values give the record's settings, as far as both name them."""
+    """Whether these values give the record's settings, as far as both name them.
+
+    Drawings are not compared, since a record's own is always loaded whole.
+    """
     with speaking(record.lang):
         shown = experiment.shown(values)
-    return all(shown.get(heading, was) == was for heading, was in record.shown.items())
+        drawings = [text(knob.label) for knob in experiment.knobs if knob.drawn]
+        return all(
+            heading in drawings or shown.get(heading, was) in (was, reworded(was))
+            for heading, was in record.shown.items()
+        )
 
 
 def _as_saved(value: Any) -> Any:

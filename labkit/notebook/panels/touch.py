@@ -8,7 +8,8 @@ from labkit.core.neuron import Array
 from labkit.notebook.page.widgets import reveal
 from labkit.notebook.panels.canvas import Canvas
 from labkit.notebook.panels.controls import Controls
-from labkit.notebook.panels.experiment import Values
+from labkit.notebook.panels.experiment import Stroke, Values
+from labkit.notebook.panels.sliders import Slider
 from labkit.notebook.panels.strokes import Gesture
 
 UNDONE_AT_MOST = 100
@@ -28,9 +29,27 @@ class Touch:
             self._gesture = Gesture.at(self._canvas.areas, places[0], reach, self._controls.values)
         if gesture := self._gesture:
             stroke = gesture.extend(places, done)
-            self._controls.set(self._canvas.experiment.touch(gesture.values, stroke))
+            if done:
+                self._gesture = None
+            self._controls.set(self._changes(gesture.values, stroke))
             if done:
                 self.remember(gesture.values)
+
+    @property
+    def is_pressed(self) -> bool:
+        return self._gesture is not None
+
+    def _changes(self, values: Values, stroke: Stroke) -> Values:
+        """A drag rounds the numbers that it moves, which a mere click must not do."""
+        experiment = self._canvas.experiment
+        changes = experiment.touch(values, stroke)
+        if stroke.has_moved or experiment.taps_move_sliders:
+            return changes
+        return {
+            name: value
+            for name, value in changes.items()
+            if name == "step" or not isinstance(self._controls.each.get(name), Slider)
+        }
 
     def remember(self, before: Values) -> None:
         """A stroke, a preset, Reset or Load may have replaced a drawing that no record has."""

@@ -17,8 +17,9 @@ from labkit.training.settings import Settings
 ANGLES = (90, 210, 330)
 CORNERS = np.column_stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))])
 REACH = 1.12  # of the picture from its centre, where the outputs' range reaches 1
-PILE = 0.025  # of the picture's width: rings that are closer cannot be told apart
-MOST_COUNTED = 30  # among more rings the counts would only hide them
+MOST_SPREAD = 200  # samples; more have no room to stand side by side
+SPACING = 1.2  # between samples that are moved apart, in markers' widths
+NOWHERE = -1  # in place of a region
 
 
 class OutputPicture:
@@ -75,19 +76,53 @@ class OutputPicture:
         """A row of NaN is not drawn."""
         with np.errstate(all="ignore"):
             places = self.places(outputs, y)
-        wrong = decide(outputs, self.activation) != y
-        plots.samples(ax, places, y, wrong, size=6 if len(y) < 100 else 4)
-        if np.sum(wrong) <= MOST_COUNTED:
-            _count_piles(ax, places[wrong])
+        decided = decide(outputs, self.activation)
+        size = 6 if len(y) <= 60 else 4
+        if len(y) <= MOST_SPREAD:
+            regions = decided if len(self.classes) <= 3 else decided != y
+            places = self._spread_out(ax, places, regions, SPACING * size)
+        plots.samples(ax, places, y, decided != y, size)
+
+    def _spread_out(self, ax: Axes, places: Array, regions: Any, spacing: float) -> Array:
+        """Move each sample to the nearest free site of a honeycomb, within its own region.
+
+        Trained outputs put many samples on one spot, where they would pass for one.
+        """
+        sites = _honeycomb(ax, spacing)
+        site_regions = self._regions(sites)
+        on_screen = ax.transData.transform(sites) @ (1, 1j)
+        wanted = ax.transData.transform(places) @ (1, 1j)
+        spread = places.copy()
+        for row in np.flatnonzero(np.isfinite(wanted)):
+            (free,) = np.nonzero(site_regions == regions[row])
+            if len(free):
+                nearest = free[np.abs(on_screen[free] - wanted[row]).argmin()]
+                spread[row], site_regions[nearest] = sites[nearest], NOWHERE
+        return spread
+
+    def _regions(self, points: Array) -> Any:
+        """The class decided at each point or, with more than three, whether it is wrong.
+
+        Points on a border or beyond the picture are NOWHERE.
+        """
+        offsets = (points - self.centre) / self.radius
+        if len(self.classes) == 2:
+            scores = np.outer(offsets[:, 0], (-0.5, 0.5))
+        elif len(self.classes) == 3:
+            scores = offsets @ CORNERS.T
+        else:
+            scores = offsets
+        second, best = np.sort(scores, axis=1)[:, -2:].T
+        is_clear = best - second > 0.04
+        if len(self.classes) == 3:
+            is_clear &= np.linalg.norm(offsets, axis=1) < REACH - 0.05
+        return np.where(is_clear, scores.argmax(axis=1), NOWHERE)
 
 
-def _count_piles(ax: Axes, places: Array) -> None:
-    """Saturated outputs put several samples on one spot, where their rings would pass for one."""
-    span = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
-    left, piles = places[np.isfinite(places).all(axis=1)], {}
-    while len(left):
-        near = np.linalg.norm((left - left[0]) / span, axis=1) < PILE
-        if near.sum() > 1:
-            piles[tuple(left[0] + (0.09, 0) * span)] = f"×{near.sum()}"
-        left = left[~near]
-    plots.write(ax, list(piles), list(piles.values()))
+def _honeycomb(ax: Axes, spacing: float) -> Array:
+    """Sites that fill the axes, `spacing` points apart, in the data's coordinates."""
+    step = spacing * ax.figure.dpi / 72
+    left, bottom, right, top = ax.bbox.padded(-step / 2).extents
+    x, y = np.meshgrid(np.arange(left, right - step / 2, step), np.arange(bottom, top, 0.87 * step))
+    x[1::2] += step / 2
+    return ax.transData.inverted().transform(np.column_stack([x.ravel(), y.ravel()]))

@@ -1,7 +1,11 @@
 """The picture of what a network does with its data: its decisions, or a fitted function."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import ACTIVATIONS, Array
@@ -9,7 +13,7 @@ from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.messages.wording import short
 from labkit.notebook.views import plots
-from labkit.notebook.views.outputs import OutputPicture
+from labkit.notebook.views.outputs import MOST_SPREAD, OutputPicture
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, Settings
 
@@ -54,13 +58,25 @@ class Plane:
         if self.data.y is None:
             dots = Line2D([], [], marker="o", ls="", ms=4, label=text("plots.target"))
             return [dots, Line2D([], [], color=plots.NEGATIVE, label=text("plots.output"))]
-        return [*plots.class_handles(self.data.classes[:10]), plots.ring_handle()]
+        return [*plots.class_handles(plots.class_labels(self.data.classes)), plots.ring_handle()]
 
     def note(self) -> str:
-        """Says so if only some of the samples are drawn."""
-        if self.data is self.whole:
-            return ""
-        return text("plots.subset", shown=len(self.data), total=len(self.whole))
+        """Says so if only some of the samples are drawn, or if they are moved apart."""
+        if self.data is not self.whole:
+            return text("plots.subset", shown=len(self.data), total=len(self.whole))
+        if self.by_outputs and len(self.data) <= MOST_SPREAD:
+            return text("plots.spread_out")
+        return ""
+
+    def add_legend(self, figure: Figure, others: Sequence[Line2D] = ()) -> None:
+        """One row below the figure, or one above and one below if that would not fit."""
+        handles = [*others, *self.legend()]
+        note = [Line2D([], [], ls="", label=self.note())]
+        crowded = sum(len(str(h.get_label()).encode()) + 5 for h in handles + note) > 150
+        rows = {"upper": handles, "lower": note} if crowded else {"lower": handles + note}
+        for side, row in rows.items():
+            place: Any = {"loc": f"outside {side} center", "ncols": len(row), "borderpad": 0}
+            figure.legend(handles=row, handletextpad=0.3, columnspacing=1, fontsize=9, **place)
 
     def draw(self, ax: Axes, run: Run) -> None:
         if self.data.y is None:

@@ -68,6 +68,12 @@ def readout(ax: Axes, headline: str, lines: Sequence[str] = (), color: Any = POS
         write(ax, places, lines, 14, centred=False)
 
 
+def footnote(ax: Axes, lines: Sequence[str]) -> None:
+    """One or two lesser lines at the foot of a readout."""
+    places = [(0.04, 0.17 - 0.1 * row) for row in range(len(lines))]
+    write(ax, places, lines, 11, GREY, centred=False)
+
+
 @lru_cache(4096)
 def _outline(label: str, centred: bool) -> Path:
     if not label.strip():
@@ -120,12 +126,19 @@ def learning_curve(ax: Axes, epochs: Array, errors: Array, **looks: Any) -> None
 def goal_line(ax: Axes, epsilon: float) -> None:
     if epsilon >= ax.get_ylim()[0]:
         ax.add_line(Line2D(ax.get_xlim(), (epsilon, epsilon), ls="--", color=GREY, linewidth=1))
-        write(ax, [(0.25, epsilon)], [f"ε = {epsilon:g}"], centred=False)
+        write(ax, [(0.25, epsilon)], [f"ε = {epsilon:g}"], 10, centred=False)
 
 
 def _marker(k: int, size: float) -> dict[str, Any]:
     shape = MARKERS[k % len(MARKERS)]
     return {"marker": shape, "ms": size, "color": colour(k), "mec": "white", "mew": 0.5, "ls": ""}
+
+
+def class_labels(classes: Sequence[str]) -> list[str]:
+    """The first ten, for a legend. Where there is room, a bare number is said to be a class."""
+    if len(classes) <= 3 and all(name.isdecimal() for name in classes):
+        return [text("plots.class_number", name=name) for name in classes]
+    return list(classes[:10])
 
 
 def class_handles(classes: Sequence[str]) -> list[Line2D]:

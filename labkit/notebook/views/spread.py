@@ -14,7 +14,8 @@ from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Curve
 from labkit.notebook.views import plots
-from labkit.notebook.views.training import SettingsView, apply, error_range, kept_curve, outcome
+from labkit.notebook.views.scales import CurveScales, curve_scales
+from labkit.notebook.views.training import SettingsView, apply, facts, kept_curve, outcome
 from labkit.training import checks
 from labkit.training.progress import GLANCE_SECONDS
 from labkit.training.run import Run
@@ -56,21 +57,12 @@ class SpreadView(SettingsView):
     def subject(self) -> Hashable:
         return type(self), self.seeds
 
-    def layout(self, values: Values, result: Spread) -> Hashable:
-        return None
-
-    def scales(self, values: Values, result: Spread) -> Hashable:
-        """The last epoch and the range of E, which change only by whole powers of ten."""
-        settings = result.run.settings
-        _, last_epoch = plots.decades(1, max(settings.max_epochs - 1, 9))
-        _, high = error_range(self.data, settings)
-        low, _ = plots.decades(min(settings.epsilon / 2 or high / 1e4, high / 1e3), high)
-        return 1.2 * last_epoch, (low, high)
+    def scales(self, values: Values, result: Spread) -> CurveScales:
+        return curve_scales([result.run, *result.others])
 
     def frame(self, figure: Figure, values: Values, result: Spread) -> Any:
-        limits: Any = self.scales(values, result)
         curves, figures = axes = figure.subplots(1, 2, width_ratios=[2.6, 1])
-        plots.curve_frame(curves, *limits)
+        plots.curve_frame(curves, *self.scales(values, result))
         curves.set_title("")
         others = text("views.other_seeds", count=self.seeds)
         handles = [
@@ -92,13 +84,9 @@ class SpreadView(SettingsView):
         plots.learning_curve(curves, *run.curve(300), **OWN)
         if run.running:
             return
-        facts = [text("views.after_epochs", epochs=run.epochs), f"E = {run.error:.3g}"]
-        if run.wrong is not None:
-            facts.append(text("views.wrong_of", wrong=run.wrong, n=len(self.data)))
-        plots.readout(figures, _verdict(run), facts)
+        plots.readout(figures, _verdict(run), facts(run))
         if len(result.others) == self.seeds and run.settings.epsilon:
-            others = [text("views.others_reach"), _reaching(result.others)]
-            plots.write(figures, [(0.04, 0.17), (0.04, 0.07)], others, 11, GREY, centred=False)
+            plots.footnote(figures, [text("views.others_reach"), _reaching(result.others)])
 
     def progress(self, values: Values, result: Spread) -> str:
         return text("views.sweeping", finished=len(result.others), total=self.seeds)

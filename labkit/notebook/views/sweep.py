@@ -1,20 +1,20 @@
 """One setting at several values, each from many seeds."""
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
-from labkit.core.neuron import Array
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
+from labkit.messages.wording import width
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.records.record import Table
-from labkit.notebook.views import plots
+from labkit.notebook.views import plots, scales
 from labkit.notebook.views.training import SettingsView, apply
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -22,26 +22,20 @@ from labkit.training.settings import KNOBS, Settings
 from labkit.training.stop import Stop
 from labkit.training.sweeps import Sweep, plan, sweep_steps
 
-MISSED = {"marker": "x", "mew": 0.5, "ms": 5}
-
-
-def median_curve(runs: Sequence[Run]) -> tuple[Array, Array]:
-    """Up to the median length. A run that has stopped stays at its last E."""
-    last = max(1, np.median([run.epochs for run in runs]))
-    epochs = np.unique(np.append(0, np.geomspace(1, last, 80).round())).astype(int)
-    curves = [
-        run.errors.take(epochs, mode="clip")
-        if run.kept is None
-        else np.interp(epochs, run.kept, run.errors)
-        for run in runs
-    ]
-    return epochs, np.median(np.nan_to_num(curves, nan=np.inf, posinf=np.inf), axis=0)
+REACHED: dict[str, Any] = {"ls": "", "marker": "o", "ms": 4, "mew": 0, "color": plots.POSITIVE}
+MISSED: dict[str, Any] = {"ls": "", "marker": "x", "ms": 3.5, "mew": 0.8, "color": plots.NEGATIVE}
+MEDIAN: dict[str, Any] = {"color": INK, "lw": 1.5}
+EPOCH_TICKS = (0, *(digit * 10**power for power in range(8) for digit in (1, 3)))
+SPREAD = 0.8  # of a column's width, over which its runs stand side by side
+TABLE_WIDTH = 760  # the most that a row's characters can be, times their size in points
 
 
 class SweepView(SettingsView):
+    """A column for each value: its runs as dots, and under them its figures."""
+
     key = "sweep_view"
     title = "views.sweep_title"
-    size = (9.2, 2.5)
+    size = (9.2, 4.0)
 
     def __init__(
         self, data: Dataset, settings: Settings, knobs: Sequence[str], seeds: int, **factor: Any
@@ -64,77 +58,87 @@ class SweepView(SettingsView):
         return sweep_steps(self.data, apply(self.settings, values), values["seeds"], **factor)
 
     def layout(self, values: Values, result: Sweep) -> Hashable:
-        """The limits of the epochs and of E, wide enough for every value."""
-        each = (result.settings.replace(**{self.factor: level}) for level in self.levels)
-        epochs, errors = zip(*(self.limits(values, settings) for settings in each), strict=True)
-        return max(epochs), (min(map(min, errors)), max(map(max, errors))), self._has_goal(result)
+        return self._has_goal(result)
+
+    def scales(self, values: Values, result: Sweep) -> tuple[float, float]:
+        """Of the epochs or, where every run takes N epochs, of the final E."""
+        runs = [run for group in result.groups for run in group.runs]
+        if not self._has_goal(result):
+            return scales.round_limits([run.error for run in runs if math.isfinite(run.error)])
+        if result.finished < result.total:
+            each = (result.settings.replace(**group.values) for group in result.groups)
+            return 0, scales.MARGIN * max(10, *(settings.max_epochs for settings in each))
+        counted = [_epochs_counted(run) for run in runs]
+        high = scales.MARGIN * max(10, *counted)
+        if min(counted) < 2:
+            return 0, high
+        return min(scales.round_below(min(counted)), scales.round_below(high / 10)), high
 
     def _has_goal(self, result: Sweep) -> bool:
         return bool(result.settings.epsilon) or self.factor == "epsilon"
 
+    def _rows(self, result: Sweep) -> list[Sequence[str]]:
+        """The rows under the dots, each with its heading first."""
+        values, reached, epochs, errors, rates = zip(*result.table(), strict=True)
+        if not self._has_goal(result):
+            return [values, errors, rates] if self.data.classes else [values, errors]
+        return [values, epochs, reached, rates if self.data.classes else errors]
+
     def frame(self, figure: Figure, values: Values, result: Sweep) -> Any:
-        limits: Any = self.layout(values, result)
-        curves, epochs, rates = axes = figure.subplots(1, 3, width_ratios=[1.15, 1, 1])
-        plots.curve_frame(curves, *limits[:2])
-        curves.set_title(text("plots.median_curves"))
+        headings = [row[0] for row in self._rows(result)]
+        dots, table = axes = figure.subplots(2, 1, height_ratios=[8.5, len(headings)])
+        plots.log_axis(dots, "y", *self.scales(values, result))
+        dots.grid(axis="y")
         if self._has_goal(result):
-            plots.log_axis(epochs, "y", 0, limits[0])
-            epochs.set(title=text("plots.epochs_used"), ylabel=text("plots.epoch"))
-        else:  # every run takes N epochs
-            plots.log_axis(epochs, "y", *limits[1])
-            epochs.set(title=text("plots.final_errors"), ylabel=text("plots.error"))
-        if self.data.classes:
-            rates.set_yscale("function", functions=(_root, lambda y: y * np.abs(y)))
-            rates.set(title=text("plots.error_rates"), ylim=(-0.002, 1))
-            rates.set_yticks([0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1])
-            rates.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            dots.set_ylabel(text("views.epochs"), size=11)
+            low, high = dots.get_ylim()
+            ticks = [tick for tick in EPOCH_TICKS if low <= tick <= high]
+            dots.set_yticks(ticks, [f"{tick:,}" for tick in ticks])
+            kinds = {"views.dot_reached": REACHED, "views.dot_missed": MISSED}
         else:
-            plots.log_axis(rates, "y", *limits[1])
-            rates.set(title=text("views.final_error"))
-        slanted = max(map(len, self.names)) * len(self.names) > 36
-        for ax in (epochs, rates):
-            ax.set(xlim=(-0.6, len(self.names) - 0.4), xlabel=text(KNOBS[self.factor].label))
-            ax.set_xticks(range(len(self.names)), self.names, rotation=25 * slanted)
-            ax.grid(axis="y")
-        handles = [Line2D([], [], label=n, **plots.line(k)) for k, n in enumerate(self.names)]
-        figure.legend(handles=handles, loc="outside lower center", ncols=10, handlelength=2.6)
+            dots.set_ylabel(text("views.final_error"), size=11)
+            kinds = {"views.dot_run": REACHED}
+        kinds["views.median"] = MEDIAN
+        handles = [Line2D([], [], label=text(key), **looks) for key, looks in kinds.items()]
+        figure.legend(handles=handles, loc="outside upper right", ncols=3, fontsize=10)
+        table.set_ylim(len(headings) - 0.5, -0.5)
+        table.set_yticks(range(len(headings)), headings, size=11)
+        table.tick_params(length=0)
+        table.set_frame_on(False)
+        for ax in axes:
+            ax.set(xlim=(-0.5, len(self.names) - 0.5), xticks=[])
+            for k in range(0, len(self.names), 2):
+                ax.axvspan(k - 0.5, k + 0.5, color="#f4f4f4", lw=0, zorder=0)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Sweep) -> None:
-        curves, epochs, rates = axes
-        if self.factor != "epsilon":
-            plots.goal_line(curves, result.settings.epsilon)
-        bars: dict[Any, list[Any]] = {epochs: [], rates: []}
+        dots, table = axes
+        has_goal = self._has_goal(result)
+        reached: list[tuple[float, float]] = []
+        missed: list[tuple[float, float]] = []
+        medians: list[tuple[float, float]] = []  # one broken line is quicker than many short ones
         for k, group in enumerate(result.groups):
-            if not group.runs:
-                continue
-            plots.learning_curve(curves, *median_curve(group.runs), **plots.line(k))
-            x = k + 0.6 * ((np.arange(len(group.runs)) + 0.5) / len(result.seeds) - 0.5)
-            used = np.array([run.epochs for run in group.runs])
-            reached = np.array([run.stop == Stop.EPSILON for run in group.runs])
-            middle = group.median_epochs
-            if not self._has_goal(result):
-                used = np.clip([run.error for run in group.runs], *epochs.get_ylim())
-                reached[:], middle = True, np.clip(group.median_error, *epochs.get_ylim())
-            classifies = bool(self.data.classes)
-            scores = np.array([r.error_rate if classifies else r.error for r in group.runs])
-            dots: Any = {"ls": "", "ms": 3, "color": plots.colour(k), "clip_on": False}
-            for which, looks in (reached, {"marker": "o"}), (~reached, MISSED):
-                if which.any():
-                    epochs.add_line(Line2D(x[which], used[which], **dots | looks))
-            rates.add_line(Line2D(x, np.clip(scores, *rates.get_ylim()), marker="o", **dots))
-            for ax, y in ((epochs, middle), (rates, scores.mean())):
-                bars[ax] += [(k - 0.38, y), (k + 0.38, y), (np.nan, np.nan)]
-        for ax, ends in bars.items():  # one broken line draws faster than many short ones
-            ax.add_line(Line2D(*np.reshape(ends, (-1, 2)).T, color=INK, lw=1))
+            for place, run in enumerate(group.runs):
+                x = k + SPREAD * ((place + 0.5) / len(result.seeds) - 0.5)
+                if not has_goal:
+                    reached.append((x, run.error))
+                elif run.stop == Stop.EPSILON:
+                    reached.append((x, run.epochs))
+                else:
+                    missed.append((x, _epochs_counted(run)))
+            middle = group.median_epochs if has_goal else group.median_error
+            medians += [(k - 0.45, middle), (k + 0.45, middle), (math.nan, math.nan)]
+        for points, looks in (medians, MEDIAN), (reached, REACHED), (missed, MISSED):
+            xs, ys = np.reshape(points, (-1, 2)).T
+            dots.add_line(Line2D(xs, np.clip(ys, *dots.get_ylim()), clip_on=False, **looks))
+        for y, (_, *cells) in enumerate(self._rows(result)):
+            size = min(14, TABLE_WIDTH / (len(cells) * max(map(width, cells))))
+            places = [(k, y) for k in range(len(cells))]
+            plots.write(table, places, cells, size, plots.POSITIVE if y == 1 else INK)
 
     def describe(self, values: Values, result: Sweep) -> str:
         seeds = {"first": result.seeds[0], "last": result.seeds[-1]}
-        words = [text("views.sweep_done", total=result.total, **seeds)]
-        if self._has_goal(result):
-            counts = (f"{group.reached}/{len(group.runs)}" for group in result.groups)
-            words.append(text("views.sweep_reached", counts=text("common.comma").join(counts)))
-        return " ".join(words)
+        return text("views.sweep_done", total=result.total, **seeds)
 
     def progress(self, values: Values, result: Sweep) -> str:
         return text("views.sweeping", finished=result.finished, total=result.total)
@@ -157,6 +161,6 @@ class SweepView(SettingsView):
         return [run for group in result.groups for run in group.runs[:1]]
 
 
-def _root(y: Array) -> Array:
-    """A square-root scale keeps one wrong sample visible beside a total failure."""
-    return np.sign(y) * np.sqrt(np.abs(y))
+def _epochs_counted(run: Run) -> int:
+    """A run that missed ε counts as N epochs, as it does in the median."""
+    return run.epochs if run.stop == Stop.EPSILON else run.settings.max_epochs

@@ -1,31 +1,38 @@
-"""The main experiment: train one network by BP, and look at it from four sides."""
+"""The main experiment: train one network by BP, and see its learning curve and its decisions."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.records.record import CURVE_POINTS, Curve
 from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
+from labkit.notebook.views.data_names import data_column
 from labkit.notebook.views.plane import Plane
+from labkit.notebook.views.scales import CurveScales, curve_scales
 from labkit.training import checks
 from labkit.training.knob import Knob
 from labkit.training.loops import ready
 from labkit.training.progress import GLANCE_SECONDS
 from labkit.training.run import Run
-from labkit.training.settings import EPOCH_STOPS, KNOBS, Settings, check_name, check_settings
+from labkit.training.settings import KNOBS, Settings, check_name, check_settings
 from labkit.training.signs import RUN_SIGNS, signs_of
+from labkit.training.stop import Stop
 from labkit.training.trainer import train_steps
 
 MAIN_KNOBS = ("eta", "alpha", "max_epochs", "epsilon", "init", "hidden", "seed", "mode")
 # A record's table always names these, and the others where they are not as in `Settings()`.
 ALWAYS_SHOWN = (*MAIN_KNOBS, "reduce")
+ENDINGS = {
+    Stop.EPSILON: "views.verdict_reached",
+    Stop.MAX_EPOCHS: "views.verdict_missed",
+    Stop.DIVERGED: "views.verdict_diverged",
+}
 
 
 def _layer(k: int) -> str:
@@ -72,6 +79,14 @@ def outcome(run: Run) -> dict[str, str]:
     return {text(key): value for key, value in columns.items()}
 
 
+def facts(run: Run) -> list[str]:
+    """A run's epochs, error and mistakes, as the lines of a readout."""
+    lines = [text("views.after_epochs", epochs=run.epochs), f"E = {run.error:.3g}"]
+    if run.wrong is not None:
+        lines.append(text("views.wrong_of", wrong=run.wrong, n=len(run.data)))
+    return lines
+
+
 def kept_curve(run: Run) -> Curve:
     epochs, errors = run.curve(CURVE_POINTS)
     return Curve(list(epochs), list(errors), text("plots.epoch"), text("plots.error"), log=True)
@@ -113,23 +128,11 @@ class SettingsView(Experiment):
         self.knobs = settings_knobs(self.settings, knobs)
 
     def shown(self, values: Values) -> dict[str, str]:
-        columns = {text("views.data"): f"{self.data.name} ({len(self.data)})".strip()}
+        columns = {text("views.data"): data_column(self.data)}
         for name, value in vars(apply(self.settings, values)).items():
             if name in ALWAYS_SHOWN or name in values or value != KNOBS[name].default:
                 columns[text(KNOBS[name].label)] = KNOBS[name].show(value)
         return columns
-
-    def limits(self, values: Values, settings: Settings) -> tuple[float, tuple[float, float]]:
-        """Of the epochs and of E. Where N or ε has a slider, they allow for all its values, so
-        that the axes stay still during a drag."""
-        epochs = max(settings.max_epochs, EPOCH_STOPS[-1] if "max_epochs" in values else 10)
-        low, high = error_range(self.data, settings)
-        if settings.epsilon and "epsilon" not in values:
-            low = min(plots.decades(settings.epsilon / 2, high)[0], high / 30)
-        return 1.3 * epochs, (low, high)
-
-    def layout(self, values: Values, result: Any) -> Hashable:
-        return self.limits(values, apply(self.settings, values))
 
 
 class TrainingView(SettingsView, RunView):
@@ -155,38 +158,40 @@ class TrainingView(SettingsView, RunView):
             for label, changes in presets.items()
         }
         self.plane = Plane(data)
+        # The first slider says what the panel is about, and hidden nodes shape the regions.
+        leading = [knob.name for knob in self.knobs[:1]]
+        self.regions_lead = leading == ["hidden"] and not self.plane.by_outputs
+        self.size = (9.2, 4.0) if self.regions_lead else (9.2, 3.0)
 
     def compute(self, values: Values) -> Iterator[Run]:
         return train_steps(self.data, apply(self.settings, values))
 
     def subject(self) -> Hashable:
-        return type(self), self.data.digest, self.data.classes, self.data.features
+        return type(self), self.size, self.data.digest, self.data.classes, self.data.features
 
     def layout(self, values: Values, result: Run) -> Hashable:
-        outputs = result.settings.single_output, result.settings.output_activation
-        return super().layout(values, result), outputs
+        return result.settings.single_output, result.settings.output_activation
+
+    def scales(self, values: Values, result: Run) -> CurveScales:
+        return curve_scales([result])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        widths = [1.25, 1.15, 0.9, 0.7] if self.data.classes else [1.25, 1.5, 0.9]
-        axes = figure.subplots(1, len(widths), width_ratios=widths)
-        plots.curve_frame(axes[0], *self.limits(values, result.settings))
-        self.plane.frame(axes[1], result.settings)
-        network_frame(axes[2])
-        if self.data.classes:
-            plots.confusion_frame(axes[3], self.data.classes)
-        handles = self.plane.legend()
-        note = [Line2D([], [], ls="", label=self.plane.note())]
-        crowded = sum(len(str(h.get_label()).encode()) + 5 for h in handles + note) > 165
-        rows = {"upper": handles, "lower": note} if crowded else {"lower": handles + note}
-        for side, row in rows.items():
-            place: Any = {"loc": f"outside {side} center", "ncols": len(row), "borderpad": 0}
-            figure.legend(handles=row, handletextpad=0.2, columnspacing=1, **place)
-        return axes
+        if self.regions_lead:
+            curve, plane, figures = figure.subplots(1, 3, width_ratios=[1.1, 1.8, 1])
+        else:
+            curve, plane, figures = figure.subplots(1, 3, width_ratios=[1.8, 1.15, 1])
+        plots.curve_frame(curve, *self.scales(values, result))
+        self.plane.frame(plane, result.settings)
+        self.plane.add_legend(figure)
+        plots.readout_frame(figures)
+        return curve, plane, figures
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
-        plots.goal_line(axes[0], result.settings.epsilon)
-        plots.learning_curve(axes[0], *result.curve(300), **plots.line(0))
-        self.plane.draw(axes[1], result)
-        network(axes[2], result.weights)
-        if self.data.classes:
-            plots.confusion(axes[3], result.confusion())
+        curve, plane, figures = axes
+        plots.goal_line(curve, result.settings.epsilon)
+        plots.learning_curve(curve, *result.curve(300), color=plots.POSITIVE, lw=2)
+        self.plane.draw(plane, result)
+        if result.stop in ENDINGS:
+            plots.readout(figures, text(ENDINGS[result.stop]), facts(result))
+            largest = np.max([np.abs(weights).max() for weights in result.weights])
+            plots.footnote(figures, [text("views.largest_weight", size=largest)])

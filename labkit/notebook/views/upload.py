@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, count, starmap
 from pathlib import Path, PureWindowsPath
 from typing import Any
+from weakref import WeakSet
 
 import ipywidgets as widgets
 
@@ -23,6 +24,7 @@ from labkit.notebook.markup import error_html
 from labkit.notebook.page.widgets import box, make, reveal
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.records.student import FOLDER
+from labkit.notebook.views.data_names import data_name
 from labkit.notebook.views.training import TrainingView
 from labkit.training.settings import DEFAULTS, Settings
 from labkit.training.trainer import Training
@@ -30,7 +32,8 @@ from labkit.training.trainer import Training
 EXAMPLE = "iris"
 OPTIONS = ("label", "fit", "header", "merge_spellings", "features", "skip_gaps")
 STYLE = """<style>
-.labkit-read td { padding-right: 1em; }
+.labkit-read tbody { display: flex; flex-wrap: wrap; column-gap: 1.5em; }
+.labkit-read td:first-child { padding-right: 0.4em; font-weight: 600; }
 .labkit-read .labkit-error { white-space: pre-line; }
 </style>"""
 # Panel name → [each file's name → its name here, the options]. It stays with the folder.
@@ -96,9 +99,11 @@ class Upload:
         self._files: dict[str, bytes] = {}  # the last ones chosen, even if they were refused
         self._source: Source | None = None
         self._is_filling_controls = False  # so that this is not taken for the user's choice
+        self._followers: WeakSet[Panel] = WeakSet()
 
+        choose = text("upload.choose")
         self.button = widgets.FileUpload(
-            description=text("upload.choose"), button_style="info", multiple=True
+            description=choose, tooltip=choose, button_style="info", multiple=True
         )
         self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "340px"})
         label = {"description": text("upload.pick"), "style": {"description_width": "initial"}}
@@ -120,6 +125,10 @@ class Upload:
         for control in controls:
             control.observe(self._on_control, "value")
         self.panel.show(box([self.button, *controls], "labkit-buttons"), self.report)
+
+    def keep_up_to_date(self, panel: Panel) -> None:
+        """Have another panel made again whenever `data` changes."""
+        self._followers.add(panel)
 
     def _ipython_display_(self) -> None:
         """The panel has been displayed already."""
@@ -145,6 +154,9 @@ class Upload:
     def _train(self, options: Options) -> None:
         if self._read(options):
             self.panel.swap(TrainingView(self.data, self.settings))
+            for follower in list(self._followers):
+                if follower.widget.comm:
+                    follower.renew()
 
     def _read(self, options: Options) -> bool:
         """Read the files with these options, and keep them if that works. Say whether it did."""
@@ -155,6 +167,7 @@ class Upload:
             Training(data, self.settings)  # which refuses a table that cannot be trained on
             self.report.value = f"{self._keep(data, options)}{STYLE}{data._repr_html_()}"
             self.data = data
+            self.button.description = self.button.tooltip = text("upload.choose_another")
             return True
         except LabError as error:
             doubt = error if isinstance(error, DoubtError) else None
@@ -201,5 +214,5 @@ class Upload:
         reveal(self.skip, has_gaps or self.skip.value)
 
     def _refuse(self, error: LabError) -> None:
-        words = text("upload.refused", reason=error, data=self.data.name)
+        words = text("upload.refused", reason=error, data=data_name(self.data.name))
         self.report.value = f"{error_html(words)}{STYLE}"

@@ -12,6 +12,7 @@ from labkit.notebook.page import link, session
 from labkit.notebook.records.appendix import appendix
 from labkit.notebook.records.sheets import condensed
 from labkit.notebook.work.own import read_own
+from labkit.notebook.work.tasks import Task
 
 
 @pytest.fixture
@@ -138,3 +139,14 @@ def test_the_appendix_shows_the_prescribed_run_whatever_was_recorded_after_it(no
         assert condensed(logbook, "task1")[-1].entry == prescribed.id
     saved = notebook.read_text(encoding="utf-8")
     assert "Network 3-4-3" in saved and "Network 3-7-3" not in saved
+
+
+def test_nothing_is_said_to_be_missing_only_if_nothing_is_listed_below(notebook, monkeypatch):
+    monkeypatch.setattr("labkit.notebook.checklist.missing", lambda *_: [])
+    left = [Task("A section", "An optional question", "")]
+    monkeypatch.setattr("labkit.notebook.checklist.optional_left", lambda *_: left)
+    shown = checklist()
+    assert text("handin.only_optional") in shown.list.value
+    left.clear()
+    shown.check.click()
+    assert text("handin.complete") in shown.list.value

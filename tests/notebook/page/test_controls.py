@@ -141,3 +141,11 @@ def test_nothing_is_packed_if_the_save_fails(desk):
     desk.lab.page.locator(".jp-Dialog-footer button").click()
     _, words = desk.hand_in("0001-Student A.zip")
     assert "Student A" in words
+
+
+def test_a_slider_is_long_enough_to_aim_with_and_record_is_on_the_same_screen(desk):
+    track = desk.panel.locator(".labkit-knob-max_epochs .noUi-base").bounding_box()
+    assert track["width"] > 180
+    top = desk.panel.locator(".labkit-panel").bounding_box()["y"]
+    record = desk.button("Record").bounding_box()
+    assert record["y"] + record["height"] - top < 560

@@ -24,11 +24,13 @@ def test_the_trial_is_neither_shown_nor_recorded_before_the_prediction(notebook)
     panel.record()
     assert panel.result is None and session.logbook().records() == []
     assert "labkit-withheld" in panel.picture._dom_classes
+    assert text("panel.withheld") in panel.veil.value
     press(panel, text("panel.try_it"))  # with nothing typed
     assert panel.result is None
     panel.predict("<b>slower</b>")
     assert panel.result.run.settings.alpha == 0.5
     assert "labkit-withheld" not in panel.picture._dom_classes
+    assert panel.veil.value == ""
 
 
 def test_the_first_prediction_stays_and_stands_beside_its_trial_alone(notebook):

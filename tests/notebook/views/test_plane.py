@@ -43,13 +43,17 @@ def test_each_sample_lies_on_the_colour_of_its_decision_and_wrong_ones_have_ring
     assert checked > 0.8 * len(data)
 
 
-def test_rings_on_one_spot_are_counted(monkeypatch):
-    written = []
-    monkeypatch.setattr(plots, "write", lambda ax, places, labels: written.extend(labels))
+def test_samples_on_one_spot_are_drawn_apart_but_near_it():
     picture, ax = OutputPicture(TABLE.classes, BRIEF), new_figure((3, 3)).subplots()
     picture.frame(ax)
-    picture.draw(ax, np.eye(3)[[1, 1, 1, 2, 0]], np.zeros(5, int))
-    assert written == ["×3"]
+    ax.figure.canvas.draw()
+    outputs, y = np.eye(3)[[1] * 12], np.ones(12, int)
+    picture.draw(ax, outputs, y)
+    (dots,) = ax.lines
+    on_screen = ax.transData.transform(dots.get_xydata()) @ (1, 1j)
+    gaps = np.abs(np.subtract.outer(on_screen, on_screen))[np.triu_indices(12, 1)]
+    assert gaps.min() > dots.get_markersize() * ax.figure.dpi / 72
+    assert np.abs(dots.get_xydata() - picture.places(outputs, y)).max() < 0.3
 
 
 def test_two_features_keep_their_regions():

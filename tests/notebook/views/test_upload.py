@@ -12,7 +12,9 @@ from data_files import INPUTS
 
 import labkit as lk
 from labkit.handout.folder import init
+from labkit.messages import text
 from labkit.notebook.ipynb import read_notebook
+from labkit.notebook.page import session
 from labkit.notebook.views.upload import CHOICES, place_for
 from lessons import build
 
@@ -220,7 +222,9 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
 
         def pick(file):
             with lab.page.expect_file_chooser() as chooser:
-                lab.cell("07-upload").get_by_role("button", name="Choose a file").click()
+                lab.cell("07-upload").get_by_role(
+                    "button", name=re.compile("Choose a(nother)? file")
+                ).click()
             chooser.value.set_files(file)
             return expect(lab.cell("07-upload"))
 
@@ -262,3 +266,19 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
     (record,) = lk.records(alone)
     assert record.runs[0]["data"] == lk.load(tmp_path / "水果 (新).csv").digest
     assert f"data-{record.runs[0]['data']}" in alone.read_text(encoding="utf-8")
+
+
+def test_a_test_panel_follows_the_upload_and_records_nothing_of_an_older_table(folder):
+    upload = lk.upload(QUICK)
+    tested = lk.demo("holdout", name="own-test", data=upload)
+    choose(upload, "fruit.csv", FRUIT)
+    assert upload.button.tooltip == text("upload.choose_another")
+    tested.record()
+    (record,) = session.logbook().records("own-test")
+    assert record.shown["Data"] == "fruit.csv (12)"
+
+    upload.menu.value = next(option for _, option in upload.menu.options if "fit" in option)
+    assert not upload.data.classes
+    tested.record()
+    assert session.logbook().records("own-test") == [record]
+    assert "Run this cell again" in tested.veil.value
