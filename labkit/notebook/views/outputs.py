@@ -93,11 +93,14 @@ class OutputPicture:
         on_screen = ax.transData.transform(sites) @ (1, 1j)
         wanted = ax.transData.transform(places) @ (1, 1j)
         spread = places.copy()
-        for row in np.flatnonzero(np.isfinite(wanted)):
-            (free,) = np.nonzero(site_regions == regions[row])
-            if len(free):
-                nearest = free[np.abs(on_screen[free] - wanted[row]).argmin()]
-                spread[row], site_regions[nearest] = sites[nearest], NOWHERE
+        for region in np.unique(regions):
+            (rows,) = np.nonzero((regions == region) & np.isfinite(wanted))
+            (own,) = np.nonzero(site_regions == region)
+            distances = np.abs(wanted[rows, None] - on_screen[own])
+            for k, row in enumerate(rows[: len(own)]):
+                nearest = distances[k].argmin()
+                distances[:, nearest] = np.inf  # it is taken
+                spread[row] = sites[own[nearest]]
         return spread
 
     def _regions(self, points: Array) -> Any:

@@ -1,6 +1,7 @@
 """Pieces that many pictures share. A `*_frame` goes in `frame`, and the rest in `draw`."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -76,12 +77,28 @@ def footnote(ax: Axes, lines: Sequence[str]) -> None:
 
 @lru_cache(4096)
 def _outline(label: str, centred: bool) -> Path:
+    """Put together from its words and its digits, since in a drag only the digits are new."""
     if not label.strip():
         return Path(np.empty((0, 2)))
-    path = TextPath((0, 0), label.replace("$", r"\$"), size=10)
-    x = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 0]
+    vertices, codes, pen = [], [], 0.0
+    for piece in re.findall(r"\d|\D+", label):
+        outline, advance = _piece(piece)
+        vertices.append(np.add(outline.vertices, (pen, 0)))
+        codes.append(outline.codes)
+        pen += advance
+    all_vertices, all_codes = np.vstack(vertices), np.hstack(codes)
+    x = all_vertices[all_codes != Path.CLOSEPOLY, 0]
     origin = ((x.min() + x.max()) / 2, 3.6) if centred else (0, -3)
-    return Path(np.asarray(path.vertices) - origin, path.codes)
+    return Path(all_vertices - origin, all_codes)
+
+
+@lru_cache(4096)
+def _piece(words: str) -> tuple[Any, float]:
+    """Their outline, and how far they move the pen. A bar written after them measures that."""
+    bar: Any = TextPath((0, 0), "|", size=10)
+    both: Any = TextPath((0, 0), words.replace("$", r"\$") + "|", size=10)
+    end = len(both.vertices) - len(bar.vertices)
+    return Path(both.vertices[:end], both.codes[:end]), both.vertices[end, 0] - bar.vertices[0, 0]
 
 
 def power_of_ten(value: float, _: object = None) -> str:

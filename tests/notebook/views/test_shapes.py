@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from matplotlib.collections import CircleCollection, LineCollection, PolyCollection
 from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 
-from labkit.notebook.panels.canvas import new_figure, pixels
+from labkit.notebook.panels.canvas import new_figure, pixels, use_style
+from labkit.notebook.views.plots import _outline
 from labkit.notebook.views.shapes import Shapes
 
 RNG = np.random.default_rng(0)
@@ -48,3 +50,12 @@ def test_shapes_look_like_collections(ours, theirs):
 def test_a_shape_with_no_places_is_not_drawn():
     nowhere = Shapes([Path.unit_circle()], "k").at([], 500)
     assert np.array_equal(drawn(lambda ax: nowhere.onto(ax, clip=False)), drawn(lambda ax: None))
+
+
+@pytest.mark.parametrize("label", ["E = 0.00989", "30 个样本错 12 个", "$5 or $6", "1 2", "w₁"])
+def test_a_label_put_together_from_pieces_has_the_outline_of_the_whole(label):
+    use_style()
+    whole = TextPath((0, 3), label.replace("$", r"\$"), size=10)
+    is_point = whole.codes != whole.CLOSEPOLY
+    pieced = _outline(label, centred=False)
+    np.testing.assert_allclose(pieced.vertices[is_point], whole.vertices[is_point], atol=0.3)

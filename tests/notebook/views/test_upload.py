@@ -221,10 +221,9 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
     with chromium() as browser, Lab(browser, folder) as lab:
 
         def pick(file):
+            label = re.compile("Choose a(nother)? file")
             with lab.page.expect_file_chooser() as chooser:
-                lab.cell("07-upload").get_by_role(
-                    "button", name=re.compile("Choose a(nother)? file")
-                ).click()
+                lab.cell("07-upload").get_by_role("button", name=label).click()
             chooser.value.set_files(file)
             return expect(lab.cell("07-upload"))
 
