@@ -1,6 +1,7 @@
 """Strokes on the panels of lessons 01 to 04, and what becomes of a drawing."""
 
 import json
+import re
 from itertools import product
 from pathlib import Path
 
@@ -10,18 +11,23 @@ from claims import Trial
 from panels import press, restart, save
 
 import labkit as lk
+from labkit.course.catalogue import panels
 from labkit.course.lesson03.perceptron_steps import TWO_ROWS
 from labkit.course.lesson04.cells import threshold_pass
+from labkit.course.lesson04.unit_maps import HEADING
 from labkit.course.shared.dragging import line_handles
 from labkit.course.shared.drawing import ERASER
 from labkit.marking.check.verifying import verify
 from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.notebook.page import session
-from labkit.notebook.panels.canvas import Canvas, Frame, for_screen
+from labkit.notebook.panels.canvas import Canvas, Frame, for_screen, pixels
 from labkit.notebook.panels.experiment import END, Stroke
 from labkit.notebook.records.entries import from_json
 
 OLD = json.loads(Path(__file__).with_name("records_01_to_04_format_1.json").read_bytes())
+EARLY_PANELS = [
+    name for name, demo in panels().items() if re.search(r"lesson0[1-4]", demo.__module__)
+]
 THREE = tuple((x, y / 4, label) for label, x in enumerate((-0.7, 0.0, 0.7)) for y in range(-3, 4))
 DRAWINGS = {
     "hebb_memory": {"painted": tuple((pixel, 1) for pixel in range(20)), "step": 5},
@@ -149,16 +155,6 @@ def test_raising_n_after_loading_a_finished_run_shows_it_converge(notebook):
     assert "Converged" in panel.status.value
 
 
-@pytest.mark.parametrize(
-    ("name", "last", "longer"),
-    [("hebb_targets", 4, {"epochs": 2}), ("forward_steps", 5, {"hidden": 4})],
-)
-def test_a_longer_run_is_followed_to_its_end_only_from_the_last_step(name, last, longer):
-    for step, following in (last, {"step": END}), (last - 1, {}):
-        trial = Trial(name, step=step)
-        assert trial.demo.adjust(trial.values, trial.values | longer) == following
-
-
 @pytest.mark.parametrize("name", DRAWINGS)
 def test_a_record_gives_a_drawing_by_the_number_of_its_parts(name):
     trial = Trial(name, **DRAWINGS[name])
@@ -184,6 +180,31 @@ def test_the_target_is_drawn_beyond_the_samples_where_the_trained_curve_leaves_i
     plane, *_ = Frame(trial.demo, trial.values, trial.result).axes
     x, y = plane.get_lines()[0].get_data()
     assert x.max() > 1.5 and y == pytest.approx(np.sin(np.pi * x))
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("name", EARLY_PANELS)
+def test_no_title_or_label_is_cut_by_the_pictures_edge(name, lang):
+    with speaking(lang):
+        trial = Trial(name)
+        figure = Frame(trial.demo, trial.values, trial.result).figure
+    left, bottom, right, top = figure.get_tightbbox().extents
+    width, height = trial.demo.size
+    assert min(left, bottom, width - right, height - top) >= 0
+
+
+def test_a_hidden_nodes_map_is_green_just_where_its_output_is_high():
+    trial = Trial("hidden_views", first=3)
+    frame = Frame(trial.demo, trial.values, trial.result)
+    frame.paint(lambda axes: trial.demo.draw(axes, trial.values, trial.result))
+    picture = pixels(frame.figure)
+    shares = np.array(list(product(np.linspace(0.1, 0.9, 9), repeat=2)))  # from the top left
+    outputs = trial.result.activations((shares - 0.5) * (2.6, -2.6))[1][:, 0]
+    places = frame.axes[0].transData.transform(shares * 0.47 + (0, HEADING))
+    colours = np.array([picture.getpixel((x, picture.height - y)) for x, y in places])
+    clear = np.abs(outputs) > 0.8
+    assert set(np.sign(outputs[clear])) == {-1, 1}
+    assert np.array_equal((colours[:, 1] > colours[:, 2])[clear], outputs[clear] > 0)
 
 
 def test_a_quick_stroke_paints_every_pixel_on_its_way_and_shows_the_recall():

@@ -99,7 +99,7 @@ class Demo(Drawing):
         return PASSES
 
     def frame(self, figure: Figure, values: Values, result: States) -> Any:
-        easel, recalled, _, sheet = axes = columns_and_corner(figure, (1, 1, 1.05))
+        easel, recalled, _, sheet = axes = columns_and_corner(figure, (1, 1, 1.15))
         for ax, title in (easel, "lesson02.easel"), (recalled, "lesson02.recalled"):
             ax.set(xlim=(0, SIDE), ylim=(SIDE, 0), aspect="equal", facecolor=PAPER)
             ax.set(xticks=[], yticks=[], title=text(title))

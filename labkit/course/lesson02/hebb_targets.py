@@ -11,7 +11,6 @@ from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn, step
 from labkit.course.shared import neuron
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
-from labkit.course.shared.stepping import follow_the_end
 from labkit.course.shared.wiring import named
 from labkit.messages import text
 from labkit.messages.numbers import factor, number, vector
@@ -62,9 +61,6 @@ class Demo(Experiment):
     }
     size = (9.2, 3.3)
     pace = 1500
-
-    def adjust(self, before: Values, after: Values) -> Values:
-        return follow_the_end(self, before, after)
 
     def compute(self, values: Values) -> Iterator[Result]:
         no_input, no_target = CODINGS[values["coding"]]

@@ -93,7 +93,7 @@ class Demo(Experiment):
         return (Result(X, labels, *epoch) for epoch in epochs)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        each, largest, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.7))
+        each, largest, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.8))
         boundaries.plane_frame(each, -REACH, REACH, text("lesson03.each_output"))
         boundaries.plane_frame(largest, -REACH, REACH, text("lesson03.largest_net"))
         plots.readout_frame(sidebar)

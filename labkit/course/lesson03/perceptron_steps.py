@@ -18,7 +18,6 @@ from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.course.shared.neuron import CORNERS, GATES
 from labkit.course.shared.scales import round_up
 from labkit.course.shared.sidebar import RIGHT, WRONG, sidebar_frame
-from labkit.course.shared.stepping import follow_the_end
 from labkit.messages import text
 from labkit.messages.numbers import factor, number, products, vector
 from labkit.notebook.panels.canvas import GREY
@@ -109,7 +108,7 @@ def _short(w: Array) -> str:
 class Demo(Drawing):
     key = "perceptron_steps"
     title = "lesson03.steps_title"
-    size = (9.2, 3.1)
+    size = (9.2, 3.05)
     pace = 900
     glance = 0.005
     touchable = (0,)
@@ -136,9 +135,6 @@ class Demo(Drawing):
 
     def hidden_knobs(self, values: Values) -> list[str]:
         return ["seed", "eta", "start", "mode", "max_epochs"] if self.brief else ["seed"]
-
-    def adjust(self, before: Values, after: Values) -> Values:
-        return follow_the_end(self, before, after)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
         """Move the sample under the pen, or else put down a new one and move that."""

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.path import Path
 
 from labkit.core.backprop import Weights, forward
 from labkit.core.neuron import ACTIVATIONS, Array, net
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.views.plots import POSITIVE, tint
+from labkit.notebook.views.shapes import Shapes
 
 Polygon = list[tuple[float, float]]
 WINDOW = (-1.2, 1.2)
@@ -94,5 +95,5 @@ def shape_of(cells: Cells) -> tuple[int, bool]:
 
 def shade(ax: Axes, cells: Cells, strengths: Array) -> None:
     fills = [tint(POSITIVE, strength) for strength in strengths]
-    areas = PolyCollection(cells.polygons, facecolors=fills, edgecolors=GREY, linewidths=0.5)
-    ax.add_collection(areas, autolim=False)
+    outlines = [Path([*polygon, polygon[0]], closed=True) for polygon in cells.polygons]
+    Shapes(outlines, fills, GREY, 0.5).onto(ax, 1)

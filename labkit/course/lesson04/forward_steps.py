@@ -10,7 +10,6 @@ from matplotlib.patches import Rectangle
 
 from labkit.core.backprop import Weights, forward, random_weights
 from labkit.core.neuron import ACTIVATIONS, Array, net
-from labkit.course.shared.stepping import follow_the_end
 from labkit.course.shared.wiring import named, wires, wiring_frame
 from labkit.messages import text
 from labkit.messages.numbers import number, products
@@ -40,9 +39,6 @@ class Demo(Experiment):
 
     def hidden_knobs(self, values: Values) -> list[str]:
         return ["seed"]
-
-    def adjust(self, before: Values, after: Values) -> Values:
-        return follow_the_end(self, before, after)
 
     def compute(self, values: Values) -> Iterator[Pass]:
         rng = np.random.default_rng(values["seed"])

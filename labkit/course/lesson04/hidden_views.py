@@ -6,17 +6,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
+from labkit.course.lesson04.unit_maps import MOST, WINDOW, draw_maps, maps_frame
 from labkit.course.shared import boundaries, drawing
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.course.shared.sidebar import sidebar_frame, verdict_colour
 from labkit.datasets.generators import circles, spirals
 from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS
 from labkit.notebook.panels.experiment import SEED, Stroke, Values
 from labkit.notebook.views import plots
 from labkit.notebook.views.training import RunView
@@ -27,10 +25,6 @@ from labkit.training.trainer import train_steps
 
 DATA = {"circles": circles(120), "spirals": spirals(120)}
 BASE = Settings(alpha=0.8, epsilon=0.002, activation="tanh", standardize=False)
-WINDOW = (-1.3, 1.3)
-MOST, SIDE, GAP = 8, 48, 3  # nodes in a layer; pixels along a map, and between two
-HEADING = 0.055  # the height of a layer's name, where the maps are 1 wide in all
-SHADES = LinearSegmentedColormap.from_list("signal", [COLOURS[6], "#f4f4f4", COLOURS[2]])
 CLASSES = ("1", "2", "3")
 SETS = {"circles": "lesson04.circles", "spirals": "lesson04.spirals", DRAWN: "shared.drawn"}
 MOST_SAMPLES, SPACING = 300, 0.13
@@ -88,8 +82,7 @@ class Demo(Drawing, RunView):
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         maps, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.3, 1.65, 1))
-        maps.set(xlim=(0, 1), ylim=(1.1, 0), aspect="equal", title=text("lesson04.unit_maps"))
-        maps.set_axis_off()
+        maps_frame(maps)
         boundaries.plane_frame(plane, *WINDOW, text("plots.regions"))
         names = [text("lesson04.class_name", k=name) for name in CLASSES]
         sidebar_frame(sidebar, [*plots.class_handles(names), plots.ring_handle()])
@@ -98,7 +91,7 @@ class Demo(Drawing, RunView):
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         (maps, plane, sidebar), sketch, wrong = axes, _sketch(values), None
         if isinstance(result, Run):
-            _draw_maps(maps, result)
+            draw_maps(maps, result)
             plots.regions(plane, partial(_scores, result, np.unique(sketch.labels)), 48)
             wrong = result.predict(sketch.X) != result.data.y
             headline = text("views.wrong_of", wrong=wrong.sum(), n=len(wrong))
@@ -132,34 +125,3 @@ def _scores(run: Run, pens: Array, points: Array) -> Array:
     output, scores = run.output(points), np.full((len(points), len(CLASSES)), -1.0)
     scores[:, pens] = output if output.shape[1] > 1 else np.hstack([1 - output, output])
     return scores
-
-
-def _draw_maps(ax: Axes, run: Run) -> None:
-    """The hidden layers one under the other, with the maps as large as there is room for."""
-    side = np.linspace(*WINDOW, SIDE)
-    layers = run.activations(np.stack(np.meshgrid(side, -side), -1).reshape(-1, 2))[1:-1]
-    if len(layers) > 1:
-        columns = MOST // 2
-    elif layers[0].shape[1] > 4:
-        columns = 3
-    else:
-        columns = 2
-    top = 0.0
-    for outputs, name in zip(layers, ("lesson04.row_first", "lesson04.row_second"), strict=False):
-        plots.write(ax, [(0.01, top + HEADING - 0.005)], [text(name)], 9, centred=False)
-        sheet = _sheet(outputs, columns)
-        height, width = np.divide(sheet.shape[:2], columns * (SIDE + GAP))
-        top += HEADING
-        extent = (0, width, top + height, top)
-        ax.imshow(sheet, extent=extent, aspect="equal", interpolation="nearest")
-        top += height
-
-
-def _sheet(outputs: Array, columns: int) -> Array:
-    """A layer's maps in rows, as one image, which is quicker to draw than one each."""
-    count = outputs.shape[1]
-    columns = min(columns, count)
-    tiles = SHADES((outputs.T.reshape(count, SIDE, SIDE) + 1) / 2, bytes=True)
-    padding = (0, -count % columns), (0, GAP), (0, GAP), (0, 0)
-    rows = np.pad(tiles, padding).reshape(-1, columns, SIDE + GAP, SIDE + GAP, 4)
-    return np.vstack([np.hstack(row) for row in rows])

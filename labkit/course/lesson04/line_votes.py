@@ -45,7 +45,7 @@ class Demo(RegionDemo):
         """The nearest line follows the pointer, and the others keep the same offset."""
         lines = _lines(values)
         inwards = lines[1:, nearest_line(lines, stroke.points[0])]
-        return nudged(self.knobs, values, distance=-inwards @ travel(stroke))
+        return nudged(self.knobs, values, distance=-float(inwards @ travel(stroke)))
 
     def compute(self, values: Values) -> Iterator[Cells]:
         output = np.vstack([0.5 - values["needed"], np.ones((values["lines"], 1))])

@@ -91,8 +91,8 @@ class Demo(RegionDemo):
         for which, colour in COLOURS.items():
             corners = _corners(_sides(values, which))
             Shapes([np.vstack([corners, corners[:2]])], edges=colour, widths=2).onto(plane)
-            under_the_top = corners[corners[:, 1].argmax()] * 0.55 + corners.mean(axis=0) * 0.45
-            write(plane, [np.clip(under_the_top, -1.1, 1.1)], [which.upper()], 14, colour)
+            above = corners[:, 0].mean(), corners[:, 1].max() + 0.1
+            write(plane, [np.clip(above, -1.1, 1.1)], [which.upper()], 14, colour)
         outputs = threshold_pass(list(CASES.values()), result.weights[-1:])[-1][:, 0]
         cases = [text(key, output=int(o)) for key, o in zip(CASES, outputs, strict=True)]
         readout(sidebar, headline(result), cases)

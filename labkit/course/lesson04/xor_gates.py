@@ -1,6 +1,6 @@
 """XOR by hand: a 2-2-1 threshold network with a slider for each of its nine weights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,15 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.lesson04.cells import Cells, cut_plane, nearest_line, shade, threshold_pass
 from labkit.course.shared import dragging, neuron
-from labkit.course.shared.boundaries import line, plane_frame, target_samples
+from labkit.course.shared.boundaries import plane_frame, target_samples
 from labkit.course.shared.neuron import GATE, GATES
 from labkit.course.shared.sidebar import columns_and_corner
 from labkit.datasets.generators import xor
 from labkit.messages import text
+from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 from labkit.notebook.views import plots
+from labkit.notebook.views.shapes import Shapes
 from labkit.training.knob import Knob
 
 TABLE = xor()
@@ -42,13 +44,16 @@ def _columns(values: Values) -> Array:
     return np.array([-theta, first, second], dtype=float)
 
 
-def _draggable_line(ax: Axes, w: Array, name: str) -> None:
-    """A node's line, with its name on the side where it fires."""
-    ends = dragging.line_handles(w)
-    if len(ends):
-        line(ax, w)
+def _draggable_lines(ax: Axes, layer: Array, names: Sequence[str]) -> None:
+    """Each node's line, with its name on the side where it fires."""
+    for w, name in zip(layer.T, names, strict=True):
+        ends = dragging.line_handles(w)
+        if not len(ends):
+            continue
+        middle = ends.mean(axis=0)
+        Shapes([middle + 5 * (ends - middle)], edges=INK, widths=1.4).onto(ax)
         dragging.handles(ax, ends)
-        place = ends.mean(axis=0) + 0.13 * w[1:] / np.hypot(*w[1:])
+        place = middle + 0.13 * w[1:] / np.hypot(*w[1:])
         if np.all((WINDOW[0] < place) & (place < WINDOW[1])):
             plots.write(ax, [place], [name], 11)
 
@@ -101,9 +106,8 @@ class Demo(Experiment):
         sharing = (H[:, None] == H).all(axis=2)  # rows on one corner stand side by side
         shift = 0.16 * (np.tril(sharing).sum(axis=1) - (sharing.sum(axis=1) + 1) / 2)
         target_samples(hidden, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 11)
-        for name, w in zip(HIDDEN, result.weights[0].T, strict=True):
-            _draggable_line(inputs, w, name)
-        _draggable_line(hidden, result.weights[1][:, 0], "O")
+        _draggable_lines(inputs, result.weights[0], HIDDEN)
+        _draggable_lines(hidden, result.weights[1], ["O"])
         neuron.table(table, np.column_stack([X, H, TABLE.y, output]), ~wrong)
         gates = text("lesson04.hidden_gates", first=_gate(H[:, 0]), second=_gate(H[:, 1]))
         neuron.rows_right(sidebar, int(np.sum(~wrong)), [gates])

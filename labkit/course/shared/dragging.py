@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+from matplotlib.path import Path
 
 from labkit.core.neuron import Array
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Stroke, Values
+from labkit.notebook.views.shapes import Shapes
 from labkit.training.knob import Knob
 
 CENTRE = np.array([0.5, 0.5])  # of a logic gate's four inputs; a line turns about this point
 HANDLE_DISTANCE = 0.6  # along a line, from its point nearest to CENTRE
+DIAMOND = Path.unit_regular_polygon(4)
 
 
 def travel(stroke: Stroke) -> Array:
@@ -42,8 +44,7 @@ def nudged(knobs: Sequence[Knob], values: Values, **changes: float) -> dict[str,
 
 def handles(ax: Axes, places: Array, colour: str = INK) -> None:
     """Hollow diamonds, which mark what can be dragged."""
-    x, y = np.transpose(places)
-    ax.add_line(Line2D(x, y, ls="", marker="D", ms=8, mfc="white", mec=colour, mew=1.6, zorder=6))
+    Shapes([DIAMOND], "white", colour, 1.6).at(places, 5.5).onto(ax, 6)
 
 
 def line_handles(w: Array) -> Array:

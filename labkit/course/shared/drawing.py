@@ -74,13 +74,7 @@ class Sketch:
 
 class Drawing(Experiment):
     def shown(self, values: Values) -> dict[str, str]:
-        """Without the pen. A drawing is given by the number of its parts, if it is in use."""
-        columns = {}
-        for knob in self.knobs:
-            value = values[knob.name]
-            if knob.drawn:
-                if value and values.get("data", DRAWN) == DRAWN:
-                    columns[text(knob.label)] = str(len(value))
-            elif knob.name != "pen":
-                columns[text(knob.label)] = knob.show(value)
-        return columns
+        """Without the pen, and without a drawing that plays no part."""
+        used = values.get("data", DRAWN) == DRAWN
+        knobs = [k for k in self.knobs if not k.drawn or (used and values[k.name])]
+        return {text(k.label): k.show(values[k.name]) for k in knobs if k.name != "pen"}
