@@ -17,9 +17,9 @@ BLANK = {"data": DRAWN}
 ERASER = -1
 
 
-def pen_knob(*labels: str, default: int = 0) -> Knob:
+def pen_knob(*labels: str) -> Knob:
     pens = {**dict(enumerate(labels)), ERASER: "shared.eraser"}
-    return Knob("pen", "shared.pen", default, choices=pens, view_only=True)
+    return Knob("pen", "shared.pen", 0, choices=pens, view_only=True)
 
 
 def trail(stroke: Stroke, spacing: float) -> Array:
