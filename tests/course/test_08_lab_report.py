@@ -93,7 +93,9 @@ def test_pressing_record_everywhere_earns_at_most_35_for_experiments(tmp_path):
     needs, records = required_in(tmp_path).needs[REPORT], read_work(path).logbook.records() * 3
     found = [measure(needs, panel, records) for panel in needs]
     assert len(needs) <= 12
-    assert needs.keys() - {record.panel for record in records} == {"own-network"}  # no code was written
+    assert needs.keys() - {record.panel for record in records} == {
+        "own-network"
+    }  # no code was written
     assert 0 < sum(each.have for each in found) / sum(each.need for each in found) <= 0.35
 
 

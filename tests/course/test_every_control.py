@@ -23,7 +23,11 @@ WITH_PANELS = sorted(build.LESSONS.glob("0[1-8]_*.md"))
 def shown(panel, patient=False):
     """The picture and the words for the controls as they stand. Long work may be stopped."""
     values = panel.controls.values
-    until(lambda: panel.error or (panel._drawn and panel._drawn[0] == values), panel.name, 0.003)
+    until(
+        lambda: panel.error or (panel._drawn and panel._drawn.picture.values == values),
+        panel.name,
+        0.003,
+    )
     panel.finish() if patient else panel.stop()
     until(lambda: panel.error or (not panel._chores and at_rest(panel)), panel.name, 0.003)
     assert not panel.error, (panel.name, values)
@@ -33,7 +37,11 @@ def shown(panel, patient=False):
 
 def at_rest(panel):
     job = panel._job
-    return job and not job.working and panel._drawn[1:5] == (job, job.slices, job.stopped, job.done)
+    if not (job and panel._drawn) or job.working:
+        return False
+    picture = panel._drawn.picture
+    drawn = picture.job, picture.slices, picture.stopped, panel._drawn.done
+    return drawn == (job, job.slices, job.stopped, job.done)
 
 
 def moves(control):

@@ -11,7 +11,7 @@ from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn
 from labkit.course.lesson02.hebb_targets import hebb_working
 from labkit.course.shared import boundaries
-from labkit.course.shared.scales import round_up
+from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.sidebar import sidebar_frame
 from labkit.messages import text
 from labkit.messages.numbers import number, products

@@ -13,10 +13,10 @@ from labkit.core.neuron import Array, net, with_bias
 from labkit.core.perceptron import PerceptronStep, mistaken, perceptron_steps
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries, drawing, neuron
+from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.dragging import travel
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
 from labkit.course.shared.neuron import CORNERS, GATES
-from labkit.course.shared.scales import round_up
 from labkit.course.shared.sidebar import RIGHT, WRONG, sidebar_frame
 from labkit.messages import text
 from labkit.messages.numbers import factor, number, products, vector

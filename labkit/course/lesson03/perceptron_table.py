@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
 from labkit.course.lesson03 import learning
-from labkit.course.shared.scales import round_up
+from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.sidebar import RIGHT, columns_and_corner, verdict_colour
 from labkit.datasets.loading import load
 from labkit.messages import text

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array
-from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.loading import load
 from labkit.messages import text
@@ -72,7 +72,7 @@ class Demo(Experiment):
             yield Damage(run, luck)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if is_still(stroke):
+        if not stroke.has_moved:
             return {}
         return {"cut": min(CUTS, key=lambda cut: abs(cut - stroke.points[-1, 0]))}
 

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from labkit.course.lesson05 import landscape
 from labkit.course.lesson05.landscape import REACH, STEPS, Path, X, Y, descend, output
 from labkit.course.shared.axis_limits import round_up
-from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
@@ -119,7 +119,7 @@ class Demo(Experiment):
         yield [descend((values["theta1"], values["theta2"]), values["eta"], a) for a in alphas]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if is_still(stroke) and stroke.grabs((values["theta1"], values["theta2"])) is not None:
+        if not stroke.has_moved and stroke.grabs((values["theta1"], values["theta2"])) is not None:
             return {}  # a click on the start itself must not round a typed value
         theta1, theta2 = (np.round(2 * stroke.points[-1]).clip(-2 * EDGE, 2 * EDGE) / 2).tolist()
         return {"theta1": theta1 + 0, "theta2": theta2 + 0, "step": END}  # + 0 turns −0 into 0

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array, with_bias
-from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.messages import text
 from labkit.messages.numbers import number
@@ -81,7 +81,7 @@ class Demo(Experiment):
         yield Check(weights, {bug: _gradient(weights, bug) for bug in BUGS})
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if is_still(stroke):
+        if not stroke.has_moved:
             return {}
         distances = np.abs(np.log10(np.divide(NUDGES, stroke.points[-1, 0])))
         return {"h": NUDGES[distances.argmin()]}

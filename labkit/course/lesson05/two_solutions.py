@@ -12,7 +12,7 @@ from labkit.core.backprop import Weights, error, forward
 from labkit.core.neuron import Array
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.axis_limits import round_up
-from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.datasets.generators import xor
 from labkit.messages import text
@@ -79,7 +79,7 @@ class Demo(Experiment):
                 yield Pair(run, other.weights, other)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if is_still(stroke):
+        if not stroke.has_moved:
             return {}
         return {"t": round(float(SHARES[np.abs(SHARES - stroke.points[-1, 0]).argmin()]), 2)}
 

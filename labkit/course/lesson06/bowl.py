@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import weight_change
 from labkit.core.neuron import Array
 from labkit.course.shared.axis_limits import round_up
-from labkit.course.shared.handle import HANDLE, is_still
+from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.messages import text
 from labkit.messages.numbers import factor, number
@@ -107,7 +107,7 @@ class Demo(Experiment):
         return STEPS
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if is_still(stroke):
+        if not stroke.has_moved:
             return {}
         product, alpha = stroke.points[-1].tolist()
         eta = ETA.step * round(product / values["curvature"] / ETA.step)

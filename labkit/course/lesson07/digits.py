@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.lesson07 import held_out
 from labkit.course.lesson07.handwriting import along, grey_values
-from labkit.course.shared.handle import is_still
 from labkit.course.shared.readings import write_readings
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
@@ -116,7 +115,7 @@ class Demo(held_out.HeldOutView):
         return holdout_steps(pool.take(np.concatenate(rows)), test, settings, points=15)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        if is_still(stroke):
+        if not stroke.has_moved:
             return {}
         line = along(stroke.points, min(60, 2 * len(stroke.points))).round(3)
         return {"pen": (*values["pen"], tuple(map(tuple, line.tolist())))}
