@@ -10,9 +10,9 @@ from pathlib import Path
 
 from student import COMPLETE, finish
 
-from labkit.notebook.export.export import render
-from labkit.notebook.export.fragments import work_html
-from labkit.notebook.work.reading import read_work
+from labkit.export.fragments import work_html
+from labkit.export.report import render
+from labkit.reading.work import read_work
 
 SECONDS = 5
 CLASS, BATCH = 300, 20

@@ -9,14 +9,14 @@ from .notebook.calls import explore as explore
 from .notebook.calls import explore_modes as explore_modes
 from .notebook.calls import explore_sweep as explore_sweep
 from .notebook.calls import final_weights as final_weights
-from .notebook.cover import setup as setup
 from .notebook.page.session import student_seed as student_seed
 from .notebook.panels.prediction import Prediction as Prediction
-from .notebook.records.outputs import records as records
+from .notebook.setup_cell import setup as setup
 from .notebook.views.samples import samples as samples
 from .notebook.views.settings_table import prescribed as prescribed
 from .notebook.views.settings_table import settings_table as settings_table
 from .notebook.views.upload import upload as upload
+from .storage.saved_outputs import records as records
 from .training.pruning import prune as prune
 from .training.rules import hebb as hebb
 from .training.rules import perceptron as perceptron

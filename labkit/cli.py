@@ -9,11 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from labkit import start
+from labkit.export import commands as export
 from labkit.handout import commands as handout
 from labkit.handout.folder import keep_version, language_of
 from labkit.marking import commands as marking
 from labkit.messages import LANGUAGES, LabError, language, set_language, text
-from labkit.notebook import commands as notebook
 from labkit.portable import inside
 
 
@@ -81,13 +81,13 @@ def _portable(args: Namespace) -> None:
 
 
 def _report(args: Namespace) -> None:
-    notebook.report(args.notebook, args.to, args.output, args.lang)
+    export.report(args.notebook, args.to, args.output, args.lang)
 
 
 def _submit(args: Namespace) -> None:
     place = args.folder or start.current_folder()
     set_language(args.lang or language_of(place.parent if place.is_file() else place) or language())
-    notebook.submit(place)
+    export.submit(place)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -17,8 +17,8 @@ from jupyter_core.paths import jupyter_runtime_dir
 
 from labkit.files import read_whole, write_whole, writing
 from labkit.messages import LabError, text
-from labkit.notebook.records.student import FOLDER, last_cover
 from labkit.portable import inside
+from labkit.storage.student import FOLDER, last_cover
 
 DEFAULT_NAME = "labkit-work"
 # Windows may hand a local page to an editor. There, no other user can see a command's token.

@@ -43,8 +43,8 @@ from labkit.handout.cleaning import KERNEL, clean, stamp
 from labkit.messages import LANGUAGES, speaking, text
 from labkit.notebook.exercises.live_code import Function
 from labkit.notebook.exercises.trials import Trials, run_trials
-from labkit.notebook.program import FUNCTION
-from labkit.notebook.work.required_file import read_required
+from labkit.reading.required_file import read_required
+from labkit.storage.program import FUNCTION
 
 LESSONS = Path(__file__).parent
 NOTEBOOKS = LESSONS.parent / "notebooks"

@@ -8,9 +8,9 @@ import re
 import textwrap
 from collections import Counter, defaultdict
 
-from labkit.notebook.ipynb import panel_names
-from labkit.notebook.work.required_file import read_required
-from labkit.notebook.work.versions import REPORT
+from labkit.reading.required_file import read_required
+from labkit.reading.versions import REPORT
+from labkit.storage.ipynb import panel_names
 from lessons import build
 
 # The minutes that each thing takes, at a quick pace and at a slow one.

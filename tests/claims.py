@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from labkit.course.catalogue import panels
-from labkit.notebook.records.student import seed_of
+from labkit.storage.student import seed_of
 
 SEEDS = [seed_of(f"2026{number:04}") for number in range(200)]  # those of a large class
 STUDENTS = SEEDS[:100]

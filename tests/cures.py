@@ -3,7 +3,7 @@
 from labkit.course.clinic.cases import OWN_CASES, find_case, is_cured
 from labkit.course.clinic.causes import CAUSES
 from labkit.messages import text
-from labkit.notebook.records.student import seed_of
+from labkit.storage.student import seed_of
 
 
 def cure(panel):

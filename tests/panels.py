@@ -13,7 +13,7 @@ def restart(notebook=""):
     displays.close_all()
     for task in list(WORKER._turns):
         WORKER.wait(task)
-    vars(session.desk).update(vars(session.Desk(file_name=str(notebook))))
+    vars(session.state).update(vars(session.KernelState(file_name=str(notebook))))
 
 
 def save(path):

@@ -7,9 +7,9 @@ import nbformat
 from nbclient import NotebookClient
 
 from labkit.handout.folder import init
-from labkit.notebook.records import journal
-from labkit.notebook.work.own import complete
-from labkit.notebook.work.versions import HANDED_OUT
+from labkit.reading.own import complete
+from labkit.reading.versions import HANDED_OUT
+from labkit.storage import journal
 from lessons import build
 
 REPORT = "08_lab_report"
@@ -32,7 +32,7 @@ for name, panel in panels.items():
     if moves == "complete" and name == "diagnosis":
         cure_all(panel)
     elif moves == "complete":
-        meet(session.required().needs[session.desk.lesson][name], panel)
+        meet(session.required().needs[session.state.lesson][name], panel)
     else:
         for values in moves.get(name, [{{}}] if {record_all} else []):
             panel.set(**values)

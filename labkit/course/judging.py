@@ -17,20 +17,20 @@ from labkit.notebook.exercises.checking import SECONDS, assess, in_words, one_li
 from labkit.notebook.exercises.comparing import brief
 from labkit.notebook.exercises.exercise import Exercise
 from labkit.notebook.exercises.live_code import Function, live_program, say_nothing
-from labkit.notebook.exercises.pausing import PausableCall, is_course_code
+from labkit.notebook.exercises.time_limit import PausableCall, is_course_code
 from labkit.notebook.exercises.trials import exercise_from, run_trials, teachers_exercises
-from labkit.notebook.ipynb import Json, code_of, dig
 from labkit.notebook.page import link, session
-from labkit.notebook.program import (
+from labkit.reading.work import Work
+from labkit.storage.ipynb import Json, code_of, dig
+from labkit.storage.program import (
     Program,
     modules_in,
     package_of,
     program_in_notebook,
     without_magics,
 )
-from labkit.notebook.records.status import Status
-from labkit.notebook.records.verdicts import Verdict, as_note, verdict_on, verdict_output
-from labkit.notebook.work.reading import Work
+from labkit.storage.status import Status
+from labkit.storage.verdicts import Verdict, as_note, verdict_on, verdict_output
 
 IMPORT_SECONDS = 10 * SECONDS  # a library's first import can be slow
 
@@ -48,7 +48,7 @@ def check(function: Function, trials: Sequence[tuple[Any, ...]] | None = None) -
     `trials` makes it an exercise of the teacher's own, with a tuple of arguments for each trial.
     """
     session.logbook()  # which reads the notebook's file
-    name, path, metadata = _name_of(function), session.notebook_path(), session.desk.metadata
+    name, path, metadata = _name_of(function), session.notebook_path(), session.state.metadata
     if trials is not None and name not in teachers_exercises(metadata):
         _preview(function, trials)
         return

@@ -12,9 +12,9 @@ import numpy as np
 
 from labkit.datasets import generators
 from labkit.datasets.dataset import Dataset
-from labkit.datasets.reader.cells import read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
+from labkit.datasets.reader.table_file import read_bytes
 from labkit.files import bundled
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed

@@ -13,15 +13,15 @@ from labkit.handout.solutions import (
 )
 from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.messages.wording import short
-from labkit.notebook.ipynb import Json, dig, mark
-from labkit.notebook.program import FUNCTION, GAP
-from labkit.notebook.records.outputs import SPARE_CELL
-from labkit.notebook.records.status import Status
-from labkit.notebook.records.student import Student, student_of, with_cover
-from labkit.notebook.work.cells import EARLIER, Cell, Role, cells_of, wording
-from labkit.notebook.work.reading import CHECKED
-from labkit.notebook.work.required import Required
-from labkit.notebook.work.versions import declared
+from labkit.reading.cells import EARLIER, Cell, Role, cells_of, wording
+from labkit.reading.required import Required
+from labkit.reading.versions import declared
+from labkit.reading.work import CHECKED
+from labkit.storage.ipynb import Json, dig, mark
+from labkit.storage.program import FUNCTION, GAP
+from labkit.storage.saved_outputs import SPARE_CELL
+from labkit.storage.status import Status
+from labkit.storage.student import Student, student_of, with_cover
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 TEMPLATE = "template"  # the tag of an answer cell whose text is for the students

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from labkit.files import bundled, safe_name
 from labkit.messages import LabError
-from labkit.notebook.work.versions import EARLIER_VERSIONS, HANDED_OUT, REQUIRED
+from labkit.reading.versions import EARLIER_VERSIONS, HANDED_OUT, REQUIRED
 
 Files = dict[str, bytes]  # a path within the course, with / between its parts → the content
 

@@ -6,10 +6,10 @@ from labkit.files import delete, move, write_whole
 from labkit.handout.course import ADAPTED, LESSONS, Files, installed, is_adapted, kept, packed
 from labkit.handout.solutions import solved_course
 from labkit.messages import LANGUAGES, LabError
-from labkit.notebook.ipynb import read_or_empty
-from labkit.notebook.records import journal
-from labkit.notebook.work.required_file import required_in
-from labkit.notebook.work.versions import EARLIER_VERSIONS, HANDED_OUT, declared, earlier_versions
+from labkit.reading.required_file import required_in
+from labkit.reading.versions import EARLIER_VERSIONS, HANDED_OUT, declared, earlier_versions
+from labkit.storage import journal
+from labkit.storage.ipynb import read_or_empty
 
 WELCOME = "00_welcome.ipynb"
 

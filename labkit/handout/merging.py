@@ -7,11 +7,11 @@ from itertools import chain, pairwise
 
 from labkit.handout.cleaning import first_words
 from labkit.messages import speaking, text
-from labkit.notebook.ipynb import Json, dig, outputs_of, whole_text
-from labkit.notebook.records.outputs import write_into
-from labkit.notebook.records.student import with_cover
-from labkit.notebook.work.cells import EARLIER, LABEL, Cell, Role, cells_of, wording
-from labkit.notebook.work.reading import Work
+from labkit.reading.cells import EARLIER, LABEL, Cell, Role, cells_of, wording
+from labkit.reading.work import Work
+from labkit.storage.ipynb import Json, dig, outputs_of, whole_text
+from labkit.storage.saved_outputs import write_into
+from labkit.storage.student import with_cover
 
 
 def merge(work: Work, new: Json) -> tuple[Json, list[str]]:

@@ -20,13 +20,13 @@ from labkit.handout.rehearsal import Rehearsal, rehearse
 from labkit.handout.solutions import STRAY_MARKER, solved_course
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed
-from labkit.notebook.ipynb import Json, as_bytes, code_of, read_notebook
-from labkit.notebook.work import versions
-from labkit.notebook.work.cells import cells_of
-from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required import Required
-from labkit.notebook.work.required_file import DEFAULT, read_required
-from labkit.notebook.work.versions import HANDED_OUT, REQUIRED, declared, edition_of
+from labkit.reading import versions
+from labkit.reading.cells import cells_of
+from labkit.reading.required import Required
+from labkit.reading.required_file import DEFAULT, read_required
+from labkit.reading.versions import HANDED_OUT, REQUIRED, declared, edition_of
+from labkit.reading.work import read_work
+from labkit.storage.ipynb import Json, as_bytes, code_of, read_notebook
 from labkit.training.progress import progress_bar
 
 MOST_KERNELS = 4  # that run at once

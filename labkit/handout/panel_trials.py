@@ -10,9 +10,9 @@ from labkit.notebook.page import session
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.panels.panel import Panel, open_panels
 from labkit.notebook.panels.sliders import stops_of
-from labkit.notebook.records.student import seed_of
 from labkit.notebook.views.training import SettingsView, apply, settings_knobs
-from labkit.notebook.work.needs import Need, measure
+from labkit.reading.needs import Need, measure
+from labkit.storage.student import seed_of
 from labkit.training.knob import Knob
 from labkit.training.settings import DEFAULTS
 from labkit.training.signs import signs_of
@@ -27,7 +27,7 @@ def try_panels(unwritten: Collection[str]) -> None:
 
     `unwritten` are the panels that need a solution which the teacher has not written.
     """
-    needs = session.folder_list().needs.get(session.desk.lesson, {})
+    needs = session.folder_list().needs.get(session.state.lesson, {})
     asked = {name: need for name, need in needs.items() if need.records}
     panels = {panel.name: panel for panel in open_panels() if panel.name not in unwritten}
     faults, notes = [], []

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from labkit.export.cover import handout_cover
+from labkit.export.document import finished, without_title
+from labkit.export.pandoc import Node, attributes, node, words
+from labkit.export.pdf import write_pdf
+from labkit.export.typesetting import Typesetter
 from labkit.messages import speaking, text
 from labkit.messages.numbers import number
-from labkit.notebook.export.cover import handout_cover
-from labkit.notebook.export.document import finished, without_title
-from labkit.notebook.export.pandoc import Node, attributes, node, words
-from labkit.notebook.export.pdf import write_pdf
-from labkit.notebook.export.typesetting import Typesetter
-from labkit.notebook.ipynb import dig
-from labkit.notebook.program import GAP
-from labkit.notebook.records.record import Table
-from labkit.notebook.work.cells import Cell, Role
-from labkit.notebook.work.reading import Work
-from labkit.notebook.work.required import Required
-from labkit.notebook.work.versions import REPORT
+from labkit.reading.cells import Cell, Role
+from labkit.reading.required import Required
+from labkit.reading.versions import REPORT
+from labkit.reading.work import Work
+from labkit.storage.ipynb import dig
+from labkit.storage.program import GAP
+from labkit.storage.record import Table
 
 IN_THE_HANDOUT = "handout"  # the tag of a cell, in any notebook, that is printed too
 

@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from urllib.parse import unquote
 
+from labkit.export.cover import logo_of
 from labkit.handout.cleaning import first_words
 from labkit.messages import text
 from labkit.messages.wording import listed
-from labkit.notebook.export.cover import logo_of
-from labkit.notebook.ipynb import Json
-from labkit.notebook.work.cells import LABEL, Role, cells_of
-from labkit.notebook.work.reading import CHECKED, Work
-from labkit.notebook.work.required import PARTS, Required
+from labkit.reading.cells import LABEL, Role, cells_of
+from labkit.reading.required import PARTS, Required
+from labkit.reading.work import CHECKED, Work
+from labkit.storage.ipynb import Json
 
 
 def notebook_notes(nb: Json, names: Collection[str]) -> Iterator[str]:

@@ -13,13 +13,13 @@ from labkit.handout.cleaning import first_words, resting_on_exercises
 from labkit.handout.course import Files
 from labkit.messages import text
 from labkit.messages.wording import listed, short
-from labkit.notebook.ipynb import Json, as_bytes, dig, mark
-from labkit.notebook.program import GAP
-from labkit.notebook.records.status import Status
-from labkit.notebook.records.student import Student, with_cover
-from labkit.notebook.records.verdicts import verdict_on
-from labkit.notebook.work.cells import Cell, Role, cells_of
-from labkit.notebook.work.reading import CHECKED, Work, read_work
+from labkit.reading.cells import Cell, Role, cells_of
+from labkit.reading.work import CHECKED, Work, read_work
+from labkit.storage.ipynb import Json, as_bytes, dig, mark
+from labkit.storage.program import GAP
+from labkit.storage.status import Status
+from labkit.storage.student import Student, with_cover
+from labkit.storage.verdicts import verdict_on
 
 CELL_SECONDS = 300
 TRY_PANELS = "from labkit.handout.panel_trials import try_panels\n\ntry_panels({unwritten})"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from labkit.files import bundled
 from labkit.messages import language, speaking, text
-from labkit.notebook.ipynb import Json, dig, read_notebook
-from labkit.notebook.program import GAP
-from labkit.notebook.work.cells import Cell, Role, cells_of, wording
-from labkit.notebook.work.versions import declared
+from labkit.reading.cells import Cell, Role, cells_of, wording
+from labkit.reading.versions import declared
+from labkit.storage.ipynb import Json, dig, read_notebook
+from labkit.storage.program import GAP
 
 TEACHERS = "solution"  # the tag of a cell that students do not get
 # A marker is a line of its own: a comment in code, and a heading or a comment in Markdown.

@@ -10,12 +10,10 @@ from labkit.handout.course import Files, installed, is_adapted, kept, packed
 from labkit.handout.folder import has_course, keep, language_of
 from labkit.handout.merging import merge
 from labkit.messages import LabError, language, text
-from labkit.notebook.ipynb import as_bytes, dig, parse_notebook, read_notebook, read_or_empty
-from labkit.notebook.work import versions
-from labkit.notebook.work.cells import cells_of
-from labkit.notebook.work.own import complete
-from labkit.notebook.work.reading import Work, read_work
-from labkit.notebook.work.versions import (
+from labkit.reading import versions
+from labkit.reading.cells import cells_of
+from labkit.reading.own import complete
+from labkit.reading.versions import (
     HANDED_OUT,
     REQUIRED,
     UNNUMBERED,
@@ -23,6 +21,8 @@ from labkit.notebook.work.versions import (
     edition_of,
     stamp_of,
 )
+from labkit.reading.work import Work, read_work
+from labkit.storage.ipynb import as_bytes, dig, parse_notebook, read_notebook, read_or_empty
 
 BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
 

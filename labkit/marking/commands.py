@@ -65,7 +65,7 @@ def _import(args: Namespace) -> None:
 
 
 def _fill(args: Namespace) -> None:
-    from labkit.marking.hand_back.filling import fill
+    from labkit.marking.hand_back.grade_sheet import fill
 
     _speak_as_before(args)
     print(*fill(args.output, args.sheet, args.column), sep="\n")

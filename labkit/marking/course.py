@@ -11,13 +11,13 @@ from labkit.marking.collect.pinning import LABKITS_LIST, MODEL_ANSWERS, PINNED_C
 from labkit.marking.names import fingerprint
 from labkit.messages import LANGUAGES, LabError, language, text
 from labkit.messages.wording import listed
-from labkit.notebook.work.cells import Cell, Role, wording
-from labkit.notebook.work.needs import Standing
-from labkit.notebook.work.questions import Question
-from labkit.notebook.work.reading import Work, read_work
-from labkit.notebook.work.required import Required
-from labkit.notebook.work.required_file import read_required
-from labkit.notebook.work.versions import REQUIRED, earlier_versions, notebooks_in, notebooks_of
+from labkit.reading.cells import Cell, Role, wording
+from labkit.reading.needs import Standing
+from labkit.reading.questions import Question
+from labkit.reading.required import Required
+from labkit.reading.required_file import read_required
+from labkit.reading.versions import REQUIRED, earlier_versions, notebooks_in, notebooks_of
+from labkit.reading.work import Work, read_work
 
 AUTOMATIC = ("experiments", "exercises")
 TEXTS = ("comment", "recheck")  # the columns that hold words. A recheck holds the PDF back.

@@ -13,7 +13,7 @@ from typing import Any
 from labkit.files import delete, write_whole, writing
 from labkit.marking.check.similarity import compare
 from labkit.marking.collect import register
-from labkit.marking.collect.intake import Intake
+from labkit.marking.collect.notebook_store import NotebookStore
 from labkit.marking.collect.ownership import assign
 from labkit.marking.collect.pinning import PATHS, checked_paths, pin_sources
 from labkit.marking.collect.roster import Roster, read_roster
@@ -30,7 +30,7 @@ from labkit.marking.mark.results import Result, result_of
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
-from labkit.notebook.work.versions import UNNUMBERED, labkits_edition
+from labkit.reading.versions import UNNUMBERED, labkits_edition
 from labkit.training.progress import progress_bar
 
 EXPORTED = Path(STORE, "exported.json")  # hashes of the latest gradebook, and its totals
@@ -146,7 +146,7 @@ def _read_class(
     roster_file = pin_sources(output, paths, settings, ledger)
     course, notes = read_course(output), list(_setting_lines(ledger["setting"], settings, paths))
 
-    intake = Intake(output / STORE, course)
+    intake = NotebookStore(output / STORE, course)
     if source:
         others = (path for path in (output, *paths.values()) if path != source)
         items = intake.read(source, [path for path in others if path.is_relative_to(source)])

@@ -1,1 +1,1 @@
-"""What any labkit notebook runs on. It knows no lesson."""
+"""What runs in a notebook's kernel and page: the live panels and checks. It knows no lesson."""

@@ -10,20 +10,20 @@ from IPython.display import display
 
 from labkit.datasets.dataset import Dataset
 from labkit.messages import LabError, text
-from labkit.notebook.ipynb import dig
-from labkit.notebook.markup import caption_html
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import frame
 from labkit.notebook.panels.canvas import DRAWING, for_keeping, new_figure, pixels
 from labkit.notebook.panels.experiment import Experiment
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.panels.prediction import Prediction
-from labkit.notebook.panels.shelf import Shelf
-from labkit.notebook.records.sheets import APPENDIX
+from labkit.notebook.panels.record_list import RecordList
 from labkit.notebook.views.modes import ModesView
 from labkit.notebook.views.spread import SpreadView
 from labkit.notebook.views.sweep import SweepView
 from labkit.notebook.views.training import TrainingView, chosen_knobs
+from labkit.storage.exhibits import APPENDIX
+from labkit.storage.ipynb import dig
+from labkit.storage.markup import caption_html
 from labkit.training.presets import PRESETS
 from labkit.training.settings import DEFAULTS, Settings, check_settings
 
@@ -98,7 +98,7 @@ def show_diagram(module: ModuleType) -> None:
 
 def final_weights() -> None:
     """The weights of the latest record of each panel made with `appendix=True`."""
-    shelf = Shelf(APPENDIX)
+    shelf = RecordList(APPENDIX)
     shelf.display(frame(shelf.widget))
 
 

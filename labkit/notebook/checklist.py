@@ -12,18 +12,18 @@ from weakref import WeakSet
 import ipywidgets as widgets
 
 from labkit.messages import said, text
-from labkit.notebook.ipynb import Json
-from labkit.notebook.markup import cell_link, error_html, inert, list_html
 from labkit.notebook.page import link, session
 from labkit.notebook.page.displays import Display
 from labkit.notebook.page.widgets import box, button, frame, make
 from labkit.notebook.panels import panel
 from labkit.notebook.panels.offer import Offer
-from labkit.notebook.records.outputs import html_output
-from labkit.notebook.work.own import older_table_lines, read_own
-from labkit.notebook.work.reading import Work
-from labkit.notebook.work.required_file import required_in
-from labkit.notebook.work.tasks import Task, missing, optional_left
+from labkit.reading.own import older_table_lines, read_own
+from labkit.reading.required_file import required_in
+from labkit.reading.tasks import Task, missing, optional_left
+from labkit.reading.work import Work
+from labkit.storage.ipynb import Json
+from labkit.storage.markup import cell_link, error_html, inert, list_html
+from labkit.storage.saved_outputs import html_output
 
 Action = Callable[[Path], str]  # it returns a notice in HTML
 
@@ -148,13 +148,13 @@ class Checklist:
             self._display.publish()
 
     def _check(self, path: Path) -> str:
-        from labkit.notebook.export.document import unshown  # the export tools are slow to load
+        from labkit.export.document import unshown  # the export tools are slow to load
 
         warnings = unshown(self._checked(path), path.parent)
         return list_html(text("handin.unshown"), warnings) if warnings else ""
 
     def _pack(self, path: Path) -> str:
-        from labkit.notebook.submit import submit
+        from labkit.export.submit import submit
 
         while recording := panel.recording_now():
             self.notice.value = inert(text("handin.waiting", title=recording.experiment.heading()))
@@ -191,8 +191,8 @@ def _tasks_html(heading: str, tasks: list[Task]) -> str:
 def _file_links(paths: list[Path]) -> str:
     """Only the plugin knows the address of the notebook's folder."""
     links = []
-    for path in paths if session.desk.folder_url else []:
-        address = escape(session.desk.folder_url + quote(path.name))
+    for path in paths if session.state.folder_url else []:
+        address = escape(session.state.folder_url + quote(path.name))
         words = text("handin.open" if path.suffix == ".pdf" else "handin.download", name=path.name)
         how = 'target="_blank"' if path.suffix == ".pdf" else "download"
         links.append(f'<a href="{address}" {how}>{inert(words)}</a>')

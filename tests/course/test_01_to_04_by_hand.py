@@ -13,7 +13,7 @@ from panels import press, restart, save
 import labkit as lk
 from labkit.course.catalogue import panels
 from labkit.course.lesson03.perceptron_steps import TWO_ROWS
-from labkit.course.lesson04.cells import threshold_pass
+from labkit.course.lesson04.convex_pieces import threshold_pass
 from labkit.course.lesson04.unit_maps import HEADING
 from labkit.course.shared.dragging import line_handles
 from labkit.course.shared.drawing import ERASER
@@ -22,7 +22,7 @@ from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.notebook.page import session
 from labkit.notebook.panels.canvas import Canvas, Frame, for_screen, pixels
 from labkit.notebook.panels.experiment import END, Stroke
-from labkit.notebook.records.entries import from_json
+from labkit.storage.entries import from_json
 
 OLD = json.loads(Path(__file__).with_name("records_01_to_04_format_1.json").read_bytes())
 EARLY_PANELS = [

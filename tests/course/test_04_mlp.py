@@ -10,7 +10,7 @@ from scipy.ndimage import label
 from scipy.optimize import linprog
 from scipy.special import expit
 
-from labkit.course.lesson04 import cells as _cells
+from labkit.course.lesson04 import convex_pieces as _cells
 from labkit.course.lesson04 import curves as _curves
 from labkit.course.lesson04 import hidden_views, staircase, truth_table
 from labkit.course.lesson04.curve_trained import staircase_error

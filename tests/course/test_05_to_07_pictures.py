@@ -13,10 +13,10 @@ from labkit.course.shared.axis_limits import round_up
 from labkit.datasets.generators import circles
 from labkit.messages import LANGUAGES, speaking
 from labkit.notebook.page.session import logbook
+from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import COLOURS, Canvas, Frame
 from labkit.notebook.panels.experiment import Stroke
 from labkit.notebook.panels.strokes import Gesture
-from labkit.notebook.views import plots
 
 TABLE = {"data": lk.load("table1")}
 RINGS = {"data": circles(20), "settings": lk.Settings(max_epochs=20, epsilon=0.1)}

@@ -14,7 +14,7 @@ from labkit.marking.check.verifying import verify
 from labkit.messages import LANGUAGES, speaking, text
 from labkit.notebook.page import session
 from labkit.notebook.panels.sliders import stops_of
-from labkit.notebook.records.student import Student
+from labkit.storage.student import Student
 
 SLIDERS = {
     "short_steps": "eta_times",
@@ -81,7 +81,7 @@ def test_each_case_shows_one_symptom_and_only_that_causes_slider_cures_it(seeds,
 
 
 def sign(number):
-    session.desk.student = Student("Student A", number)
+    session.state.student = Student("Student A", number)
 
 
 def opened():

@@ -9,11 +9,11 @@ from pypdf import PdfReader
 from student import COMPLETE, REPORT, finish
 
 import labkit as lk
-from labkit.notebook.export.export import export
-from labkit.notebook.work.needs import measure
-from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required_file import required_in
-from labkit.notebook.work.tasks import missing
+from labkit.export.report import export
+from labkit.reading.needs import measure
+from labkit.reading.required_file import required_in
+from labkit.reading.tasks import missing
+from labkit.reading.work import read_work
 from lessons import build, timing
 
 

@@ -12,7 +12,7 @@ from labkit.notebook.page import session
 from labkit.notebook.panels.experiment import END
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.panels.sliders import Lottery, Slider, written
-from labkit.notebook.records.student import Student, setup_cells, with_cover
+from labkit.storage.student import Student, setup_cells, with_cover
 from lessons import build
 
 # These choose what the next stroke does, or wipe strokes away, and change nothing by themselves.

@@ -8,7 +8,7 @@ from spreadsheets import xls, xlsx
 
 from labkit.datasets import matching
 from labkit.datasets.loading import load
-from labkit.datasets.reader import cells
+from labkit.datasets.reader import table_file
 from labkit.datasets.reader.columns import DoubtError
 from labkit.messages import LabError
 
@@ -106,10 +106,10 @@ def test_a_cell_in_excels_last_corner_does_not_end_the_kernel():
     ids=["xlsx", "xls"],
 )
 def test_the_cap_on_memory_stops_a_workbook_that_is_within_every_other_limit(make, monkeypatch):
-    monkeypatch.setattr(cells, "WORKBOOK_MEMORY", 60_000_000)
+    monkeypatch.setattr(table_file, "WORKBOOK_MEMORY", 60_000_000)
     assert len(read(xlsx(ROWS), "own.xlsx")) == 2
     with pytest.raises(LabError, match="too large"):
-        cells.read_grids(make(), "own")
+        table_file.read_grids(make(), "own")
 
 
 def test_a_sheet_that_only_claims_to_be_huge_loads():

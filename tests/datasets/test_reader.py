@@ -6,8 +6,8 @@ from spreadsheets import xls, xlsx
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
-from labkit.datasets.reader.cells import read_grids
 from labkit.datasets.reader.columns import DoubtError
+from labkit.datasets.reader.table_file import read_grids
 from labkit.messages import LabError, speaking
 
 X = [[1.5, -2], [0.25, 4.5], [3.5, 6], [7.5, 0.5]]

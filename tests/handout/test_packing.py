@@ -20,9 +20,9 @@ from labkit.handout.packing import pack
 from labkit.handout.updating import update
 from labkit.messages import LabError, text
 from labkit.messages.wording import short
-from labkit.notebook.work.own import read_own
-from labkit.notebook.work.required_file import required_in
-from labkit.notebook.work.tasks import missing
+from labkit.reading.own import read_own
+from labkit.reading.required_file import required_in
+from labkit.reading.tasks import missing
 
 RELEASED = unpacked("work-0.1.0")
 LESSON = "02_hebb.ipynb"

@@ -14,16 +14,16 @@ from student import COMPLETE, REPORT, finish
 
 from labkit import start
 from labkit.cli import main
+from labkit.export.report import export
+from labkit.export.submit import submit
 from labkit.handout.solutions import labkits_model_answers
 from labkit.marking.grade import update
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk
 from labkit.marking.page.views import handle
-from labkit.notebook.export.export import export
-from labkit.notebook.submit import submit
-from labkit.notebook.work.own import older_table_lines, read_own
-from labkit.notebook.work.required_file import required_in
-from labkit.notebook.work.tasks import missing
+from labkit.reading.own import older_table_lines, read_own
+from labkit.reading.required_file import required_in
+from labkit.reading.tasks import missing
 
 DOCS = Path(__file__).parents[2] / "docs"
 GUIDES = {"en": "adapting.md", "zh": "adapting.zh-CN.md"}

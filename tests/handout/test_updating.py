@@ -19,9 +19,9 @@ from labkit.handout.folder import init
 from labkit.handout.updating import update
 from labkit.marking.check.verifying import verify
 from labkit.messages import LabError
-from labkit.notebook.work.cells import wording
-from labkit.notebook.work.own import read_own
-from labkit.notebook.work.reading import read_work
+from labkit.reading.cells import wording
+from labkit.reading.own import read_own
+from labkit.reading.work import read_work
 
 RELEASED = unpacked("work-0.1.0")
 LESSON, REPORT = "02_hebb.ipynb", "08_lab_report.ipynb"

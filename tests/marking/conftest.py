@@ -14,6 +14,8 @@ from student import REPORT, finish, save
 
 import labkit as lk
 from labkit import messages
+from labkit.export import fragments
+from labkit.export.submit import submit
 from labkit.handout import solutions
 from labkit.handout.folder import init
 from labkit.marking.grade import grade, import_marks, update
@@ -22,9 +24,7 @@ from labkit.marking.names import key_of
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk
 from labkit.marking.page.views import handle, render
-from labkit.notebook.export import fragments
 from labkit.notebook.page import displays, session
-from labkit.notebook.submit import submit
 
 
 @contextmanager
@@ -36,15 +36,15 @@ def seated(folder, lang, name, number, **cover):
     setup = next(cell for cell in notebook.cells if cell.id == "08-setup")
     for field, value in dict(cover, name=name, number=number).items():
         setup.source = setup.source.replace(f'{field}=""', f"{field}={value!r}")
-    before = dict(vars(session.desk))
-    vars(session.desk).update(vars(session.Desk()))
+    before = dict(vars(session.state))
+    vars(session.state).update(vars(session.KernelState()))
     try:
         lk.setup(lang, name, number, notebook=str(path), **cover)
         yield notebook
         save(notebook, path)
     finally:
         displays.close_all()
-        vars(session.desk).update(before)
+        vars(session.state).update(before)
         messages.set_language("en")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from labkit.cli import main
 from labkit.marking.collect import pinning
-from labkit.marking.collect.intake import Intake
+from labkit.marking.collect.notebook_store import NotebookStore
 from labkit.messages import LabError
 
 Q, OTHER = "08-step-size", "q:08-stopping"
@@ -134,6 +134,6 @@ def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
 
 
 def test_a_bad_roster_is_refused_before_any_submission_is_read(teacher, monkeypatch):
-    monkeypatch.delattr(Intake, "read")
+    monkeypatch.delattr(NotebookStore, "read")
     with pytest.raises(LabError, match="to a second name"):
         teacher.grade(roster=teacher.roster("0001,Student A", "0001,李四"))

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from spreadsheets import xls, xlsx
 
 from labkit.cli import main
-from labkit.marking.hand_back import filling
+from labkit.marking.hand_back import grade_sheet
 from labkit.marking.mark.results import Doubt, Result
 from labkit.messages import LabError
 
@@ -28,12 +28,14 @@ def fill(tmp_path, monkeypatch):
         "3": Result("0003", {"total": "优"}),
         "9": Result("0009", {"total": 60}),
     }
-    monkeypatch.setattr(filling, "update", lambda output: SimpleNamespace(results=results, news=[]))
+    monkeypatch.setattr(
+        grade_sheet, "update", lambda output: SimpleNamespace(results=results, news=[])
+    )
 
     def run(content, heading="", students=()):
         results.update(students)
         (tmp_path / "own").write_bytes(content)
-        lines = filling.fill(tmp_path, tmp_path / "own", heading)
+        lines = grade_sheet.fill(tmp_path, tmp_path / "own", heading)
         assert (tmp_path / "own").read_bytes() == content
         return (tmp_path / "own-filled").read_bytes(), "\n".join(lines)
 

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from labkit.handout.folder import init
-from labkit.marking.collect import intake
+from labkit.marking.collect import notebook_store
 from labkit.marking.grade import grade, update
 from labkit.messages import LabError, speaking
 
@@ -183,8 +183,10 @@ def test_the_folders_own_gradebook_can_be_named_as_the_source(graded):
 
 
 def test_a_gradebook_that_is_saved_during_a_run_is_not_replaced(graded, monkeypatch):
-    real = intake.Intake.read
-    monkeypatch.setattr(intake.Intake, "read", lambda *a: graded.mark("0001", 8) or real(*a))
+    real = notebook_store.NotebookStore.read
+    monkeypatch.setattr(
+        notebook_store.NotebookStore, "read", lambda *a: graded.mark("0001", 8) or real(*a)
+    )
     assert "has been edited" in graded.grade() and graded.rows()["0001"][Q] == 8
 
 
@@ -420,8 +422,8 @@ def test_the_pdfs_are_packed_for_one_upload_and_stay_until_they_are_made_again(
 
 
 def test_a_second_run_reads_only_what_is_new(graded, report, monkeypatch):
-    read, real = [], intake.open_work
-    monkeypatch.setattr(intake, "open_work", lambda *given: read.append(1) or real(*given))
+    read, real = [], notebook_store.open_work
+    monkeypatch.setattr(notebook_store, "open_work", lambda *given: read.append(1) or real(*given))
     graded.grade()
     assert not read
     late(graded, report)

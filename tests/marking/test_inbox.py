@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.handout.folder import init
-from labkit.marking.collect import inbox, intake
+from labkit.marking.collect import inbox, notebook_store
 from labkit.marking.grade import grade
 from labkit.messages import LabError, speaking
 
@@ -207,9 +207,9 @@ def test_a_name_that_is_valid_in_both_encodings_is_read_as_it_was_meant(office, 
 
 @pytest.mark.slow
 def test_a_class_that_is_read_by_several_processes_comes_out_the_same(office, signed, monkeypatch):
-    monkeypatch.setattr(intake, "WORTH_A_WORKER", 1)
-    monkeypatch.setattr(intake, "BATCH_FILES", 1)
-    monkeypatch.setattr(intake.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(notebook_store, "WORTH_A_WORKER", 1)
+    monkeypatch.setattr(notebook_store, "BATCH_FILES", 1)
+    monkeypatch.setattr(notebook_store.os, "cpu_count", lambda: 2)
     for k in range(1, 5):
         office.put(f"{k}.ipynb", signed("张三", f"000{k}"))
     office.put("0005.ipynb", b"{")

@@ -8,8 +8,8 @@ import psutil
 import pytest
 from student import LESSONS
 
-from labkit.marking.check import running
-from labkit.notebook.work.reading import read_work
+from labkit.marking.check import run_code
+from labkit.reading.work import read_work
 from lessons import build
 
 LESSON = "01_neuron"
@@ -82,9 +82,9 @@ def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved
 )
 def test_a_bad_exercise_costs_only_itself(solved, monkeypatch, body, limit, words):
     for name, value in limit.items():
-        monkeypatch.setattr(running, name, value)
+        monkeypatch.setattr(run_code, name, value)
     work = read_work(rewritten(solved, net=f"def net(x, w):\n    {body}\nlk.check(net)"))
-    verdicts = running.run_exercises(work)
+    verdicts = run_code.run_exercises(work)
     assert verdicts["net"][0] == "failed" and words in verdicts["net"][1]
     assert verdicts["sigmoid"][0] == "passed"
 
@@ -106,7 +106,7 @@ sigmoid(undefined)
     notebook["cells"].insert(
         3, {"cell_type": "code", "source": "from numpy import exp\nONE = np.exp(0)"}
     )
-    verdicts = running.run_exercises(read_work(notebook))
+    verdicts = run_code.run_exercises(read_work(notebook))
     assert [status for status, _ in verdicts.values()] == ["passed", "passed"]
 
     def alive():
@@ -156,5 +156,5 @@ def test_a_killed_grade_leaves_no_worker(office, signed):
 
 def test_the_reports_own_network_passes_when_run():
     notebook = build.notebook(LESSONS / "08_lab_report.md", "en", solved=True)
-    verdicts = running.run_exercises(read_work(notebook))
+    verdicts = run_code.run_exercises(read_work(notebook))
     assert [status for status, _ in verdicts.values()] == ["passed"] * 6

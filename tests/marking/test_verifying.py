@@ -19,13 +19,13 @@ from labkit.course.catalogue import panels
 from labkit.datasets.arrays import pack, unpack
 from labkit.marking.check import verifying
 from labkit.marking.check.verifying import verify
-from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.panels.experiment import Experiment
-from labkit.notebook.records.entries import from_json, to_json
-from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import logbook_of
-from labkit.notebook.records.record import Note, Record, save_run
 from labkit.notebook.views.training import TrainingView
+from labkit.storage.entries import from_json, to_json
+from labkit.storage.ipynb import read_notebook
+from labkit.storage.logbook import Logbook
+from labkit.storage.record import Note, Record, save_run
+from labkit.storage.saved_outputs import logbook_of
 from labkit.training.presets import PRESETS
 from labkit.training.trainer import Training
 

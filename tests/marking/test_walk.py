@@ -9,7 +9,7 @@ from fractions import Fraction
 import pytest
 from pypdf import PdfReader
 
-from labkit.marking.hand_back.filling import fill
+from labkit.marking.hand_back.grade_sheet import fill
 from labkit.messages import text
 
 NAMES = {"0001": "Student A", "0002": "李四"}

@@ -26,6 +26,8 @@ import student
 from browser import Lab, chromium, expect
 from labkit.marking.verifying import verify
 from labkit.notebook.work.editions import handed_out
+from labkit.notebook.work.reading import read_own, read_work
+from labkit.notebook.work.required import missing, required_in
 from student import ANSWERS, COMPLETE, finish
 
 import labkit as lk
@@ -34,8 +36,6 @@ from labkit.marking.grade import update
 from labkit.marking.ledger import Ledger
 from labkit.messages import set_language, text
 from labkit.notebook.panels.sliders import written
-from labkit.notebook.work.reading import read_own, read_work
-from labkit.notebook.work.required import missing, required_in
 from lessons import build
 
 REPORT, LESSON = "08_lab_report.ipynb", "02_hebb.ipynb"

@@ -12,9 +12,9 @@ from releases import as_read, as_then_read, unpacked
 import labkit as lk
 from labkit.cli import main
 from labkit.marking.check.verifying import verify
-from labkit.notebook.records import journal
-from labkit.notebook.work.own import read_own
-from labkit.notebook.work.reading import read_work
+from labkit.reading.own import read_own
+from labkit.reading.work import read_work
+from labkit.storage import journal
 
 SAVED = unpacked("work-0.1.0")
 READ = as_then_read("work-0.1.0")

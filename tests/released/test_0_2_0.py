@@ -15,12 +15,12 @@ from labkit.cli import main
 from labkit.marking.check.verifying import verify
 from labkit.marking.grade import update
 from labkit.marking.ledger import Ledger
-from labkit.notebook.records import journal
-from labkit.notebook.work.own import read_own
-from labkit.notebook.work.reading import read_work
-from labkit.notebook.work.required_file import required_in
-from labkit.notebook.work.tasks import missing
-from labkit.notebook.work.versions import handed_out
+from labkit.reading.own import read_own
+from labkit.reading.required_file import required_in
+from labkit.reading.tasks import missing
+from labkit.reading.versions import handed_out
+from labkit.reading.work import read_work
+from labkit.storage import journal
 
 STUDENT = as_then_read("student-0.2.0")
 REPORT, LESSON = "08_lab_report.ipynb", "02_hebb.ipynb"

@@ -9,12 +9,12 @@ import pytest
 import labkit as lk
 from labkit import messages
 from labkit.course.catalogue import panels
-from labkit.notebook.records import entries
 from labkit.notebook.views.modes import ModesView
 from labkit.notebook.views.sweep import SweepView
 from labkit.notebook.views.training import TrainingView
-from labkit.notebook.work.cells import cells_of
-from labkit.notebook.work.versions import LABKITS_COURSE, earlier_versions, notebooks_of
+from labkit.reading.cells import cells_of
+from labkit.reading.versions import LABKITS_COURSE, earlier_versions, notebooks_of
+from labkit.storage import entries
 
 PINNED = tomllib.loads(Path(__file__).with_name("keys.toml").read_text(encoding="utf-8"))
 FORMAT_1 = entries._format_1_wording()

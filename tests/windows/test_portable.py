@@ -40,10 +40,10 @@ TESTS_THAT_WRITE = [
     "tests/datasets/test_limits.py",
     "tests/handout",
     "tests/marking",
-    "tests/notebook/export",
-    "tests/notebook/handin",
+    "tests/export",
+    "tests/handin",
     "tests/notebook/page/test_server.py",
-    "tests/notebook/records",
+    "tests/storage",
     "tests/notebook/views/test_upload.py",
     "tests/released",
 ]

@@ -8,14 +8,8 @@ from matplotlib.figure import Figure
 from labkit.course.clinic import picture
 from labkit.course.clinic.cases import OWN_CASES, RINGS, find_case, is_cured
 from labkit.course.clinic.causes import CAUSES, HEALTHY
-from labkit.messages import text
+from labkit.course.shared.kit import KNOBS, Experiment, Knob, Run, Values, ready, text, train_steps
 from labkit.notebook.page import session
-from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.training.knob import Knob
-from labkit.training.loops import ready
-from labkit.training.run import Run
-from labkit.training.settings import KNOBS
-from labkit.training.trainer import train_steps
 
 EXTRA = 0  # in the menu of cases: the one that "Another case" gave
 UNNAMED = ""  # in the menu of causes

@@ -11,11 +11,7 @@ from matplotlib.lines import Line2D
 
 from labkit.course.clinic.cases import RINGS, is_cured
 from labkit.course.clinic.causes import HEALTHY
-from labkit.messages import text
-from labkit.messages.numbers import number
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.views import plots
-from labkit.training.run import Run
+from labkit.course.shared.kit import GREY, INK, Run, number, plots, text
 
 ERRORS = (0.002, 1.0)
 WEIGHT_TICKS = (-100, -30, -10, -3, -1, 0, 1, 3, 10, 30, 100)

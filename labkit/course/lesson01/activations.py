@@ -8,13 +8,18 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import ACTIVATIONS
 from labkit.course.shared.dragging import nudged, travel
+from labkit.course.shared.kit import (
+    GREY,
+    Experiment,
+    Knob,
+    Stroke,
+    Values,
+    factor,
+    number,
+    plots,
+    text,
+)
 from labkit.course.shared.sidebar import sidebar_frame
-from labkit.messages import text
-from labkit.messages.numbers import factor, number
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 FOUR = {name: ACTIVATIONS[name] for name in ("sgn", "step", "logistic", "tanh")}
 SIGMOIDS = ("logistic", "tanh")

@@ -11,12 +11,8 @@ from matplotlib.lines import Line2D
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.shared import boundaries
 from labkit.course.shared.dragging import nudged, travel
+from labkit.course.shared.kit import GREY, INK, Experiment, Knob, Stroke, Values, plots, text
 from labkit.course.shared.sidebar import sidebar_frame
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 INPUTS = np.linspace(-2, 2, 801)
 SHARES = np.arange(0.1, 1, 0.1)  # of the output's range, at the edges of the bands

@@ -9,10 +9,8 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array, step
 from labkit.course.lesson01.neuron_line import weight_knobs
 from labkit.course.shared import dragging, neuron
+from labkit.course.shared.kit import Experiment, Stroke, Values, number, text
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
-from labkit.messages import text
-from labkit.messages.numbers import number
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
 
 Result = tuple[Array, Array, int]  # w, the four outputs, and how many are right
 WEIGHTS = weight_knobs(1.0, -0.5, 0.2)

@@ -9,12 +9,8 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array, sgn
 from labkit.course.shared import boundaries, neuron
 from labkit.course.shared.dragging import handles, nudged, travel
+from labkit.course.shared.kit import Experiment, Knob, Stroke, Values, number, plots, products, text
 from labkit.course.shared.sidebar import sidebar_frame
-from labkit.messages import text
-from labkit.messages.numbers import number, products
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 Result = tuple[Array, Array, Array]  # w, x and net
 LIMIT = 3  # of the weights, and of the picture's height

@@ -7,9 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Ellipse
 
-from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.views.plots import tint
+from labkit.course.shared.kit import COLOURS, GREY, INK, text, tint
 
 SIZE = (9.2, 3.2)
 CAPTION = "lesson01.neurons_caption"

@@ -11,14 +11,20 @@ from matplotlib.path import Path
 from labkit.core.neuron import Array
 from labkit.course.lesson02.letters import LETTERS, NAMES, PASSES, PIXELS, SIDE, recall
 from labkit.course.shared.drawing import ERASER, Drawing, pen_knob, swept
+from labkit.course.shared.kit import (
+    END,
+    INK,
+    SEED,
+    STEP,
+    Knob,
+    Shapes,
+    Stroke,
+    Values,
+    number,
+    plots,
+    text,
+)
 from labkit.course.shared.sidebar import columns_and_corner
-from labkit.messages import text
-from labkit.messages.numbers import number
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.shapes import Shapes
-from labkit.training.knob import Knob
 
 PITCH = SIDE + 2  # from one letter to the next
 IN_A_ROW = 4

@@ -12,13 +12,20 @@ from labkit.core.neuron import Array, sgn
 from labkit.course.lesson02.hebb_targets import hebb_working
 from labkit.course.shared import boundaries
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.kit import (
+    END,
+    GREY,
+    SEED,
+    STEP,
+    Experiment,
+    Knob,
+    Values,
+    number,
+    plots,
+    products,
+    text,
+)
 from labkit.course.shared.sidebar import sidebar_frame
-from labkit.messages import text
-from labkit.messages.numbers import number, products
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 SAMPLES, MOST_EPOCHS = 20, 5
 
@@ -77,7 +84,7 @@ class Demo(Experiment):
         return len(result.steps)
 
     def scales(self, values: Values, result: Result) -> float:
-        return round_up(result.lengths.max())
+        return round_up(max(result.lengths.max(), 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         rows: Any = [["plane", "length", "sidebar"], ["plane", "angle", "sidebar"]]

@@ -2,9 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from labkit.messages import text
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE
+from labkit.course.shared.kit import INK, NEGATIVE, POSITIVE, text
 
 SIZE = (9.2, 1.5)
 CAPTION = "lesson02.signs_caption"

@@ -10,12 +10,19 @@ from matplotlib.figure import Figure
 from labkit.core.hebb import HebbStep, hebb
 from labkit.core.neuron import Array, sgn, step
 from labkit.course.shared import neuron
+from labkit.course.shared.kit import (
+    END,
+    STEP,
+    Experiment,
+    Knob,
+    Values,
+    factor,
+    number,
+    text,
+    vector,
+)
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
 from labkit.course.shared.wiring import named
-from labkit.messages import text
-from labkit.messages.numbers import factor, number, vector
-from labkit.notebook.panels.experiment import END, STEP, Experiment, Values
-from labkit.training.knob import Knob
 
 # What stands for "false" in the inputs, and in the targets.
 CODINGS = {"bipolar": (-1, -1), "mixed": (0, -1), "binary": (0, 0)}

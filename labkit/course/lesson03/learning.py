@@ -8,9 +8,7 @@ from matplotlib.axes import Axes
 
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
+from labkit.course.shared.kit import GREY, Knob, plots
 
 # Powers of two add up exactly, so a sample that is on the boundary on paper is on it here.
 ETAS = (0.03125, 0.0625, 0.125, 0.25, 0.5, 1)

@@ -12,11 +12,8 @@ from labkit.core.neuron import Array, net
 from labkit.core.perceptron import mistaken
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
+from labkit.course.shared.kit import SEED, Experiment, Knob, Values, plots, text
 from labkit.course.shared.sidebar import verdict_colour
-from labkit.messages import text
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 EACH = 8  # samples in a class
 REACH = 2.5  # of the pictures, on each side of the origin

@@ -6,9 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.views.plots import POSITIVE, tint
+from labkit.course.shared.kit import GREY, INK, POSITIVE, text, tint
 
 SIZE = (9.2, 3.1)
 CAPTION = "lesson03.perceptron_caption"

@@ -13,12 +13,8 @@ from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
+from labkit.course.shared.kit import GREY, INK, SEED, Experiment, Knob, Values, plots, text
 from labkit.course.shared.sidebar import columns_and_corner
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 MARGINS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5)
 SEEDS = 10

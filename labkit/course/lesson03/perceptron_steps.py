@@ -16,15 +16,24 @@ from labkit.course.shared import boundaries, drawing, neuron
 from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.dragging import travel
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
+from labkit.course.shared.kit import (
+    END,
+    GREY,
+    KNOBS,
+    SEED,
+    STEP,
+    Knob,
+    Stroke,
+    Values,
+    factor,
+    number,
+    plots,
+    products,
+    text,
+    vector,
+)
 from labkit.course.shared.neuron import CORNERS, GATES
 from labkit.course.shared.sidebar import RIGHT, WRONG, sidebar_frame
-from labkit.messages import text
-from labkit.messages.numbers import factor, number, products, vector
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
-from labkit.training.settings import KNOBS
 
 DATA = {"cloud": "lesson03.cloud"} | {gate: f"shared.gate_{gate}" for gate in GATES}
 CLASSES = ("+1", "−1")
@@ -173,7 +182,7 @@ class Demo(Drawing):
     def scales(self, values: Values, result: Result) -> tuple[float, float]:
         """Early in a long run, the history shows only the first updates, so that each is seen."""
         updates = min(len(result.updates), max(values["step"], FIRST_UPDATES))
-        return round_up(updates), round_up(len(result.y))
+        return round_up(max(updates, 1)), round_up(max(len(result.y), 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         grid = figure.add_gridspec(1, 3, width_ratios=(1.8, 1, 1.15))

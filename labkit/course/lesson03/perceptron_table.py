@@ -10,13 +10,8 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array, net
 from labkit.course.lesson03 import learning
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.kit import KNOBS, SEED, Experiment, Knob, Values, load, plots, text
 from labkit.course.shared.sidebar import RIGHT, columns_and_corner, verdict_colour
-from labkit.datasets.loading import load
-from labkit.messages import text
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
-from labkit.training.settings import KNOBS
 
 
 @dataclass(frozen=True)
@@ -67,7 +62,7 @@ class Demo(Experiment):
     def scales(self, values: Values, result: Result) -> tuple[float, float]:
         """The last epoch and the most errors. A run that still has errors will go on to N."""
         epochs = values["max_epochs"] if result.wrong[-1] else len(result.wrong) - 1
-        return round_up(epochs), round_up(max(result.wrong))
+        return round_up(max(epochs, 1)), round_up(max(*result.wrong, 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         history, _, confusion = axes = columns_and_corner(figure, (2.3, 1))

@@ -11,12 +11,8 @@ from labkit.core.backprop import Weights, forward
 from labkit.course.lesson04 import curves
 from labkit.course.lesson04.curves import from_steps, largest_gap, shape_knob
 from labkit.course.shared.dragging import handles, nudged, travel
+from labkit.course.shared.kit import Experiment, Knob, Stroke, Values, factor, number, plots, text
 from labkit.course.shared.sidebar import sidebar_frame
-from labkit.messages import text
-from labkit.messages.numbers import factor, number
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 STEPS = (1, 2)
 LOOKS: list[dict[str, Any]] = [

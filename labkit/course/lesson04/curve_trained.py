@@ -10,17 +10,22 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import error, forward
 from labkit.course.lesson04 import curves
 from labkit.course.lesson04.curves import FUNCTIONS, shape_knob, staircase
+from labkit.course.shared.kit import (
+    CURVES,
+    KNOBS,
+    SEED,
+    Knob,
+    Run,
+    RunView,
+    Settings,
+    Stop,
+    Values,
+    curve,
+    plots,
+    text,
+    train_steps,
+)
 from labkit.course.shared.sidebar import columns_and_corner
-from labkit.datasets.generators import CURVES, curve
-from labkit.messages import text
-from labkit.notebook.panels.experiment import SEED, Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import RunView
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import KNOBS, Settings
-from labkit.training.stop import Stop
-from labkit.training.trainer import train_steps
 
 DATA = {shape: curve(shape) for shape in CURVES}
 BASE = Settings(alpha=0.8, epsilon=0, output_activation="linear", standardize=False)

@@ -8,11 +8,7 @@ from matplotlib.lines import Line2D
 
 from labkit.core.backprop import Weights, forward
 from labkit.core.neuron import ACTIVATIONS, Array
-from labkit.datasets.generators import CURVES
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.views.plots import NEGATIVE
-from labkit.training.knob import Knob
+from labkit.course.shared.kit import CURVES, GREY, INK, NEGATIVE, Knob, text
 
 FUNCTIONS = [ACTIVATIONS["logistic"], ACTIVATIONS["linear"]]
 X = np.linspace(-1, 1, 401)

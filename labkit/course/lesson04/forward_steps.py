@@ -10,15 +10,28 @@ from matplotlib.patches import Rectangle
 
 from labkit.core.backprop import Weights, forward, random_weights
 from labkit.core.neuron import ACTIVATIONS, Array, net
+from labkit.course.shared.kit import (
+    COLOURS,
+    GREY,
+    POSITIVE,
+    SEED,
+    STEP,
+    Experiment,
+    Knob,
+    Values,
+    count_weights,
+    nodes,
+    notation,
+    number,
+    places,
+    products,
+    readout,
+    readout_frame,
+    text,
+    tint,
+    write,
+)
 from labkit.course.shared.wiring import named, wires, wiring_frame
-from labkit.messages import text
-from labkit.messages.numbers import number, products
-from labkit.notebook.panels.canvas import COLOURS, GREY
-from labkit.notebook.panels.experiment import SEED, STEP, Experiment, Values
-from labkit.notebook.views.network import nodes, places
-from labkit.notebook.views.plots import POSITIVE, readout, readout_frame, tint, write
-from labkit.training.knob import Knob
-from labkit.training.problem import count_weights, notation
 
 Pass = tuple[Weights, list[Array]]
 CORNERS = (np.array([1, 1]), np.array([7, 1]))  # where each matrix starts

@@ -12,16 +12,22 @@ from labkit.core.neuron import Array
 from labkit.course.lesson04.unit_maps import MOST, WINDOW, draw_maps, maps_frame
 from labkit.course.shared import boundaries, drawing
 from labkit.course.shared.drawing import DRAWN, ERASER, Drawing, Sketch
+from labkit.course.shared.kit import (
+    KNOBS,
+    SEED,
+    Knob,
+    Run,
+    RunView,
+    Settings,
+    Stroke,
+    Values,
+    circles,
+    plots,
+    spirals,
+    text,
+    train_steps,
+)
 from labkit.course.shared.sidebar import sidebar_frame, verdict_colour
-from labkit.datasets.generators import circles, spirals
-from labkit.messages import text
-from labkit.notebook.panels.experiment import SEED, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import RunView
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import KNOBS, Settings
-from labkit.training.trainer import train_steps
 
 DATA = {"circles": circles(120), "spirals": spirals(120)}
 BASE = Settings(alpha=0.8, epsilon=0.002, activation="tanh", standardize=False)

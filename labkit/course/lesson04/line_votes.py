@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 
 from labkit.core.neuron import Array
-from labkit.course.lesson04.cells import Cells, cut_plane, nearest_line, polygon_layer, shade
+from labkit.course.lesson04.convex_pieces import (
+    Cells,
+    cut_plane,
+    nearest_line,
+    polygon_layer,
+    shade,
+)
 from labkit.course.lesson04.regions import RegionDemo, headline
 from labkit.course.shared.dragging import nudged, travel
-from labkit.messages import text
-from labkit.notebook.panels.experiment import Stroke, Values
-from labkit.notebook.views.plots import readout, write
-from labkit.training.knob import Knob
+from labkit.course.shared.kit import Knob, Stroke, Values, readout, text, write
 
 ROOMY = 0.2  # a cell this wide and high has room for its number
 

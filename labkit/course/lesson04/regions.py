@@ -4,12 +4,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from labkit.course.lesson04.cells import WINDOW, Cells, shape_of
+from labkit.course.lesson04.convex_pieces import WINDOW, Cells, shape_of
 from labkit.course.shared.boundaries import plane_frame
-from labkit.messages import text
-from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.views.plots import readout_frame
-from labkit.training.problem import notation
+from labkit.course.shared.kit import Experiment, Values, notation, readout_frame, text
 
 
 def _shape(cells: Cells) -> tuple[str, int]:

@@ -9,12 +9,17 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import Weights
 from labkit.course.lesson04 import curves
 from labkit.course.lesson04.curves import largest_gap, shape_knob, staircase
+from labkit.course.shared.kit import (
+    GREY,
+    NEGATIVE,
+    Experiment,
+    Knob,
+    Values,
+    log_axis,
+    readout,
+    text,
+)
 from labkit.course.shared.sidebar import columns_and_corner
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.views.plots import NEGATIVE, log_axis, readout
-from labkit.training.knob import Knob
 
 COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 

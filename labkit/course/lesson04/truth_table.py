@@ -11,16 +11,25 @@ from matplotlib.figure import Figure
 
 from labkit.core.backprop import Weights
 from labkit.core.neuron import net, step
-from labkit.course.lesson04.cells import threshold_pass
+from labkit.course.lesson04.convex_pieces import threshold_pass
 from labkit.course.shared import neuron
+from labkit.course.shared.kit import (
+    COLOURS,
+    STEP,
+    Experiment,
+    Knob,
+    Values,
+    nodes,
+    number,
+    places,
+    products,
+    readout,
+    readout_frame,
+    text,
+    tint,
+    write,
+)
 from labkit.course.shared.wiring import all_links, wires, wiring_frame
-from labkit.messages import text
-from labkit.messages.numbers import number, products
-from labkit.notebook.panels.canvas import COLOURS
-from labkit.notebook.panels.experiment import STEP, Experiment, Values
-from labkit.notebook.views.network import nodes, places
-from labkit.notebook.views.plots import readout, readout_frame, tint, write
-from labkit.training.knob import Knob
 
 ROWS = np.array(list(product((0, 1), repeat=3)))
 NAMES = ["".join(map(str, row)) for row in ROWS]

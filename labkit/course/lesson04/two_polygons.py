@@ -6,16 +6,27 @@ from typing import Any
 import numpy as np
 
 from labkit.core.neuron import Array, net
-from labkit.course.lesson04.cells import Cells, cut_plane, polygon_layer, shade, threshold_pass
+from labkit.course.lesson04.convex_pieces import (
+    Cells,
+    cut_plane,
+    polygon_layer,
+    shade,
+    threshold_pass,
+)
 from labkit.course.lesson04.regions import RegionDemo, headline
 from labkit.course.shared.dragging import nudged, travel
-from labkit.messages import text
-from labkit.messages.numbers import factor
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import Stroke, Values
-from labkit.notebook.views.plots import NEGATIVE, readout, write
-from labkit.notebook.views.shapes import Shapes
-from labkit.training.knob import Knob
+from labkit.course.shared.kit import (
+    INK,
+    NEGATIVE,
+    Knob,
+    Shapes,
+    Stroke,
+    Values,
+    factor,
+    readout,
+    text,
+    write,
+)
 
 COLOURS = {"a": INK, "b": NEGATIVE}
 CASES = {  # the outputs of A and B

@@ -9,10 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from PIL import Image
 
 from labkit.core.neuron import Array
-from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS
-from labkit.notebook.views import plots
-from labkit.training.run import Run
+from labkit.course.shared.kit import COLOURS, Run, plots, text
 
 WINDOW = (-1.3, 1.3)
 MOST = 8  # units in a layer

@@ -8,18 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
-from labkit.course.lesson04.cells import Cells, cut_plane, nearest_line, shade, threshold_pass
+from labkit.course.lesson04.convex_pieces import (
+    Cells,
+    cut_plane,
+    nearest_line,
+    shade,
+    threshold_pass,
+)
 from labkit.course.shared import dragging, neuron
 from labkit.course.shared.boundaries import plane_frame, target_samples
+from labkit.course.shared.kit import INK, Experiment, Knob, Shapes, Stroke, Values, plots, text, xor
 from labkit.course.shared.neuron import GATE, GATES
 from labkit.course.shared.sidebar import columns_and_corner
-from labkit.datasets.generators import xor
-from labkit.messages import text
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.shapes import Shapes
-from labkit.training.knob import Knob
 
 TABLE = xor()
 WINDOW = (-0.5, 1.5)

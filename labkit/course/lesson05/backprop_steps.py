@@ -19,16 +19,27 @@ from labkit.course.lesson05.one_pass import (
     one_pass,
     unit,
 )
+from labkit.course.shared.kit import (
+    COLOURS,
+    GREY,
+    INK,
+    KNOBS,
+    NEGATIVE,
+    POSITIVE,
+    STEP,
+    Experiment,
+    Knob,
+    Values,
+    nodes,
+    number,
+    places,
+    readout_frame,
+    text,
+    tint,
+    write,
+)
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.course.shared.wiring import all_links, named, wires, wiring_frame
-from labkit.messages import text
-from labkit.messages.numbers import number
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.panels.experiment import STEP, Experiment, Values
-from labkit.notebook.views.network import nodes, places
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE, readout_frame, tint, write
-from labkit.training.knob import Knob
-from labkit.training.settings import KNOBS
 
 NODE = 48  # points across
 

@@ -11,13 +11,8 @@ from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Activation
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.boundaries import plane_frame
+from labkit.course.shared.kit import INK, SEED, Experiment, Knob, Values, circles, plots, text
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.generators import circles
-from labkit.messages import text
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 DATA = circles(60, noise=0.05)
 EPOCHS, ETA, ALPHA = 400, 0.5, 0.9

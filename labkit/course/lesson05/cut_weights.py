@@ -11,16 +11,21 @@ from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array
 from labkit.course.shared.handle import HANDLE
+from labkit.course.shared.kit import (
+    GREY,
+    SEED,
+    Experiment,
+    Knob,
+    Run,
+    Settings,
+    Stroke,
+    Values,
+    load,
+    plots,
+    text,
+    train_steps,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.loading import load
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import Settings
-from labkit.training.trainer import train_steps
 
 CUTS = range(0, 101, 5)  # per cent
 BASE = Settings(max_epochs=15, epsilon=0, init=(-0.3, 0.3))

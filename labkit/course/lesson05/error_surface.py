@@ -13,15 +13,26 @@ from labkit.course.lesson05 import landscape
 from labkit.course.lesson05.landscape import REACH, STEPS, Path, X, Y, descend, output
 from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.handle import HANDLE
+from labkit.course.shared.kit import (
+    END,
+    GREY,
+    INK,
+    KNOBS,
+    NEGATIVE,
+    POSITIVE,
+    STEP,
+    Curve,
+    Experiment,
+    Knob,
+    Stroke,
+    Values,
+    factor,
+    log_axis,
+    number,
+    readout_frame,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.messages import text
-from labkit.messages.numbers import factor, number
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import END, STEP, Experiment, Stroke, Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE, log_axis, readout_frame
-from labkit.training.knob import Knob
-from labkit.training.settings import KNOBS
 
 MINIMA = landscape.minima()
 LOOKS: list[dict[str, Any]] = [

@@ -11,13 +11,18 @@ from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array, with_bias
 from labkit.course.shared.handle import HANDLE
+from labkit.course.shared.kit import (
+    GREY,
+    SEED,
+    Experiment,
+    Knob,
+    Stroke,
+    Values,
+    number,
+    plots,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.messages import text
-from labkit.messages.numbers import number
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
 
 LOGISTIC = ACTIVATIONS["logistic"]
 FUNCTIONS = [LOGISTIC] * 2

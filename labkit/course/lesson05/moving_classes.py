@@ -11,15 +11,22 @@ from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.kit import (
+    END,
+    GREY,
+    INK,
+    KNOBS,
+    SEED,
+    STEP,
+    Curve,
+    Experiment,
+    Knob,
+    Values,
+    gaussians,
+    plots,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.generators import gaussians
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY, INK
-from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
-from labkit.training.settings import KNOBS
 
 FUNCTIONS = [ACTIVATIONS["tanh"], ACTIVATIONS["logistic"]]
 DAYS, BATCH, SETTLED = 120, 40, 60

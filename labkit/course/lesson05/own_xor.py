@@ -14,22 +14,31 @@ from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.axis_limits import last_epoch
+from labkit.course.shared.kit import (
+    EPOCH_STOPS,
+    HANDOUT,
+    KNOBS,
+    SEED,
+    Curve,
+    Experiment,
+    Knob,
+    LabError,
+    Run,
+    Training,
+    Values,
+    apply,
+    kept_curve,
+    network,
+    network_frame,
+    plots,
+    text,
+    xor,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.generators import xor
-from labkit.messages import LabError, text
 from labkit.notebook.exercises.checking import SECONDS, in_words, one_line, watch
 from labkit.notebook.exercises.comparing import difference
 from labkit.notebook.exercises.live_code import Snapshot
-from labkit.notebook.exercises.pausing import PausableCall, raised_at
-from labkit.notebook.panels.experiment import SEED, Experiment, Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame
-from labkit.notebook.views.training import apply, kept_curve
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import EPOCH_STOPS, HANDOUT, KNOBS
-from labkit.training.trainer import Training
+from labkit.notebook.exercises.time_limit import PausableCall, raised_at
 
 Epoch = Callable[[Array, Array, Weights, Weights, float, float], tuple[Weights, Weights]]
 DATA = xor()

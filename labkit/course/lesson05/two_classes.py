@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import Activations, Weights, forward
 from labkit.core.neuron import Array, decide
 from labkit.course.shared.boundaries import plane_frame, target_samples
-from labkit.messages import text
-from labkit.notebook.views import plots
+from labkit.course.shared.kit import plots, text
 
 
 def frame(figure: Figure, plane: Axes, window: tuple[float, float], side: str) -> None:

@@ -13,17 +13,23 @@ from labkit.core.neuron import Array
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.handle import HANDLE
+from labkit.course.shared.kit import (
+    GREY,
+    SEED,
+    Experiment,
+    Knob,
+    Run,
+    Settings,
+    Stroke,
+    Values,
+    activations_for,
+    plots,
+    targets_for,
+    text,
+    train_steps,
+    xor,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.generators import xor
-from labkit.messages import text
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.panels.experiment import SEED, Experiment, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
-from labkit.training.problem import activations_for, targets_for
-from labkit.training.run import Run
-from labkit.training.settings import Settings
-from labkit.training.trainer import train_steps
 
 DATA = xor()
 BASE = Settings(eta=0.5, max_epochs=5000, epsilon=0.0005, single_output=True, standardize=False)

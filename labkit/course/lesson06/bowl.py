@@ -12,15 +12,24 @@ from labkit.core.backprop import weight_change
 from labkit.core.neuron import Array
 from labkit.course.shared.axis_limits import round_up
 from labkit.course.shared.handle import HANDLE
+from labkit.course.shared.kit import (
+    COLOURS,
+    END,
+    GREY,
+    INK,
+    KNOBS,
+    STEP,
+    Curve,
+    Experiment,
+    Knob,
+    Stroke,
+    Values,
+    factor,
+    number,
+    plots,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.messages import text
-from labkit.messages.numbers import factor, number
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.panels.experiment import END, STEP, Experiment, Stroke, Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.training.knob import Knob
-from labkit.training.settings import KNOBS
 
 STEPS = 40
 EDGE = 1.6  # of the pictures, in w

@@ -9,17 +9,24 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.datasets.dataset import Dataset
-from labkit.messages import text
-from labkit.notebook.panels.canvas import FAINT, INK
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Table
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import SettingsView, apply
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import KNOBS, Settings
-from labkit.training.sweeps import Group, Sweep, sweep_steps
+from labkit.course.shared.kit import (
+    FAINT,
+    INK,
+    KNOBS,
+    Dataset,
+    Group,
+    Knob,
+    Run,
+    Settings,
+    SettingsView,
+    Sweep,
+    Table,
+    Values,
+    apply,
+    plots,
+    sweep_steps,
+    text,
+)
 
 # η and 1/(1 − α) both grow about threefold a cell, so η/(1 − α) is constant along a diagonal.
 ETAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)

@@ -10,19 +10,28 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
 from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.course.shared.kit import (
+    FAINT,
+    INK,
+    PRESETS,
+    Curve,
+    Dataset,
+    Run,
+    Settings,
+    SettingsView,
+    Validation,
+    Values,
+    apply,
+    error_range,
+    first_nets,
+    holdout_steps,
+    kept_curve,
+    outcome,
+    plots,
+    saturated_at_first,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.dataset import Dataset
-from labkit.messages import text
-from labkit.notebook.panels.canvas import FAINT, INK
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import SettingsView, apply, error_range, kept_curve, outcome
-from labkit.training.diagnosis import first_nets, saturated_at_first
-from labkit.training.presets import PRESETS
-from labkit.training.run import Run
-from labkit.training.settings import Settings
-from labkit.training.validation import Validation, holdout_steps
 
 FLAT = 3.87  # beyond this net input, the diagnosis calls a logistic node saturated
 EDGE = 12

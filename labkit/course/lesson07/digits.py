@@ -13,18 +13,25 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.lesson07 import held_out
 from labkit.course.lesson07.handwriting import along, grey_values
+from labkit.course.shared.kit import (
+    INK,
+    KNOBS,
+    SEED,
+    Dataset,
+    Knob,
+    Run,
+    Settings,
+    Stroke,
+    Validation,
+    Values,
+    apply,
+    holdout_steps,
+    load,
+    plots,
+    split,
+    text,
+)
 from labkit.course.shared.readings import write_readings
-from labkit.datasets.dataset import Dataset
-from labkit.datasets.loading import load
-from labkit.messages import text
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import SEED, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import apply
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import KNOBS, Settings
-from labkit.training.validation import Validation, holdout_steps, split
 
 LIMITS = (1, 3, 10, 30, 100)
 ROWS, COLUMNS = 4, 6  # of the gallery

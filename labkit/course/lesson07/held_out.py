@@ -8,13 +8,17 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.course.shared.kit import (
+    COLOURS,
+    GREY,
+    Curve,
+    Experiment,
+    Validation,
+    Values,
+    plots,
+    text,
+)
 from labkit.course.shared.readings import Reading
-from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, GREY
-from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.training.validation import Validation
 
 # Neither has the colour of one of the first classes.
 TRAINING: dict[str, Any] = {"color": GREY, "ls": "--", "lw": 1.8}

@@ -9,17 +9,23 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.course.lesson07 import held_out
+from labkit.course.shared.kit import (
+    Curve,
+    Dataset,
+    Knob,
+    LabError,
+    Run,
+    Settings,
+    SettingsView,
+    Validation,
+    Values,
+    apply,
+    holdout_steps,
+    plots,
+    split,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.dataset import Dataset
-from labkit.messages import LabError, text
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import SettingsView, apply
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import Settings
-from labkit.training.validation import Validation, holdout_steps, split
 
 SPLITS = 10
 BESIDE = 0.3  # a split's training error stands beside its test error, which may be the same

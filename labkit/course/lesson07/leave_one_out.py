@@ -7,15 +7,19 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from labkit.course.lesson07 import held_out
+from labkit.course.shared.kit import (
+    Curve,
+    Dataset,
+    Settings,
+    SettingsView,
+    Validation,
+    Values,
+    apply,
+    leave_one_out_steps,
+    plots,
+    text,
+)
 from labkit.course.shared.readings import write_readings
-from labkit.datasets.dataset import Dataset
-from labkit.messages import text
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import SettingsView, apply
-from labkit.training.settings import Settings
-from labkit.training.validation import Validation, leave_one_out_steps
 
 LIMITS = (10, 30, 100, 300, 1000, 3000)
 

@@ -10,19 +10,28 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.course.lesson07 import held_out
+from labkit.course.shared.kit import (
+    COLOURS,
+    END,
+    INK,
+    KNOBS,
+    SEED,
+    STEP,
+    Dataset,
+    Knob,
+    Run,
+    Settings,
+    Stroke,
+    Validation,
+    Values,
+    apply,
+    gaussians,
+    holdout_steps,
+    plots,
+    text,
+    vector,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.dataset import Dataset
-from labkit.datasets.generators import gaussians
-from labkit.messages import text
-from labkit.messages.numbers import vector
-from labkit.notebook.panels.canvas import COLOURS, INK
-from labkit.notebook.panels.experiment import END, SEED, STEP, Stroke, Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.training import apply
-from labkit.training.knob import Knob
-from labkit.training.run import Run
-from labkit.training.settings import KNOBS, Settings
-from labkit.training.validation import Validation, holdout_steps
 
 TESTED = 2000
 CROWD = 100  # among more samples than this, rings round the wrong ones would hide the boundary

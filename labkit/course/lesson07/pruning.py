@@ -11,20 +11,32 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.kit import (
+    COLOURS,
+    END,
+    FAINT,
+    GREY,
+    INK,
+    STEP,
+    Dataset,
+    Knob,
+    Pruning,
+    Run,
+    Settings,
+    SettingsView,
+    Shapes,
+    Table,
+    Trial,
+    Values,
+    apply,
+    network,
+    network_frame,
+    nodes,
+    plots,
+    prune_steps,
+    text,
+)
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.datasets.dataset import Dataset
-from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, FAINT, GREY, INK
-from labkit.notebook.panels.experiment import END, STEP, Values
-from labkit.notebook.records.record import Table
-from labkit.notebook.views import plots
-from labkit.notebook.views.network import network, network_frame, nodes
-from labkit.notebook.views.shapes import Shapes
-from labkit.notebook.views.training import SettingsView, apply
-from labkit.training.knob import Knob
-from labkit.training.pruning import Pruning, Trial, prune_steps
-from labkit.training.run import Run
-from labkit.training.settings import Settings
 
 MOST_NODES = 16
 KEPT = COLOURS[6]

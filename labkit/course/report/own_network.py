@@ -8,18 +8,26 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.course.report.own_training import OwnTraining
-from labkit.datasets.dataset import Dataset
-from labkit.messages import text
+from labkit.course.shared.kit import (
+    EPOCH_STOPS,
+    Curve,
+    CurveScales,
+    Dataset,
+    Plane,
+    Run,
+    Settings,
+    SettingsView,
+    Values,
+    apply,
+    curve_scales,
+    facts,
+    kept_curve,
+    outcome,
+    plots,
+    text,
+    train_steps,
+)
 from labkit.notebook.exercises.live_code import Function, Snapshot
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
-from labkit.notebook.views.plane import Plane
-from labkit.notebook.views.scales import CurveScales, curve_scales
-from labkit.notebook.views.training import SettingsView, apply, facts, kept_curve, outcome
-from labkit.training.run import Run
-from labkit.training.settings import EPOCH_STOPS, Settings
-from labkit.training.trainer import train_steps
 
 # What the exercises ask for, with values that converge within seconds in plain numpy.
 SETTINGS = Settings(hidden=(10,), max_epochs=3000, epsilon=0.3, reduce="sum", shuffle=False)

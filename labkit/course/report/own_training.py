@@ -11,8 +11,8 @@ from labkit.messages import LabError, text
 from labkit.notebook.exercises.checking import in_words, one_line, watch
 from labkit.notebook.exercises.comparing import difference
 from labkit.notebook.exercises.live_code import Function
-from labkit.notebook.exercises.pausing import PausableCall, raised_at
-from labkit.notebook.records.record import FIRST_EPOCHS
+from labkit.notebook.exercises.time_limit import PausableCall, raised_at
+from labkit.storage.record import FIRST_EPOCHS
 from labkit.training import problem
 from labkit.training.run import Run
 from labkit.training.stop import Stop

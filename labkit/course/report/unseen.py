@@ -8,16 +8,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.datasets.dataset import Dataset
-from labkit.messages import text
-from labkit.notebook.panels.experiment import Values
-from labkit.notebook.views import plots
-from labkit.notebook.views.outputs import MOST_SPREAD, OutputPicture
-from labkit.notebook.views.training import MAIN_KNOBS, SettingsView, apply
-from labkit.training.run import Run
-from labkit.training.settings import Settings
-from labkit.training.trainer import train_steps
-from labkit.training.validation import Validation, leave_one_out_steps
+from labkit.course.shared.kit import (
+    MAIN_KNOBS,
+    MOST_SPREAD,
+    Dataset,
+    OutputPicture,
+    Run,
+    Settings,
+    SettingsView,
+    Validation,
+    Values,
+    apply,
+    leave_one_out_steps,
+    plots,
+    text,
+    train_steps,
+)
 
 Result = tuple[Run, Validation | None]  # the network trained on all the samples comes first
 

@@ -8,10 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.views import plots
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE
-from labkit.notebook.views.shapes import Shapes
+from labkit.course.shared.kit import INK, NEGATIVE, POSITIVE, Shapes, plots
 
 FAR = 1e3  # well outside every picture
 EVERYWHERE = FAR * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])

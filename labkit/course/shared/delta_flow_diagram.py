@@ -6,9 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, INK
-from labkit.notebook.views.plots import tint
+from labkit.course.shared.kit import COLOURS, INK, text, tint
 
 SIZE = (9.0, 2.95)
 CAPTION = "shared.flow_caption"

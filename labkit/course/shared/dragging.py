@@ -7,10 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from labkit.core.neuron import Array
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.panels.experiment import Stroke, Values
-from labkit.notebook.views.shapes import Shapes
-from labkit.training.knob import Knob
+from labkit.course.shared.kit import INK, Knob, Shapes, Stroke, Values
 
 CENTRE = np.array([0.5, 0.5])  # of a logic gate's four inputs; a line turns about this point
 HANDLE_DISTANCE = 0.6  # along a line, from its point nearest to CENTRE

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labkit.core.neuron import Array
-from labkit.datasets.dataset import Dataset
-from labkit.messages import LabError, text
-from labkit.notebook.panels.experiment import Experiment, Stroke, Values
-from labkit.training.knob import Knob
+from labkit.course.shared.kit import Dataset, Experiment, Knob, LabError, Stroke, Values, text
 
 DRAWN = "drawn"  # the choice of the knob "data" under which SAMPLES counts
 SAMPLES = Knob("samples", "shared.samples", (), drawn=True)  # rows of x₁, x₂ and the class

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from labkit.notebook.panels.canvas import COLOURS, INK
+from labkit.course.shared.kit import COLOURS, INK
 
 HANDLE: dict[str, Any] = {
     "marker": "o",

@@ -6,9 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from labkit.messages import text
-from labkit.notebook.panels.canvas import COLOURS, GREY, INK
-from labkit.notebook.views.plots import tint
+from labkit.course.shared.kit import COLOURS, GREY, INK, text, tint
 
 SIZE = (7.6, 3.5)
 CAPTION = "shared.layers_caption"

@@ -9,13 +9,8 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
 from labkit.course.shared.boundaries import boundary, plane_frame, target_samples
+from labkit.course.shared.kit import GREY, NEGATIVE, Knob, number, plots, text, vector
 from labkit.course.shared.sidebar import sidebar_frame, verdict_colour
-from labkit.messages import text
-from labkit.messages.numbers import number, vector
-from labkit.notebook.panels.canvas import GREY
-from labkit.notebook.views import plots
-from labkit.notebook.views.plots import NEGATIVE
-from labkit.training.knob import Knob
 
 CORNERS = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 GATES = {"and": (0, 0, 0, 1), "or": (0, 1, 1, 1), "nand": (1, 1, 1, 0), "xor": (0, 1, 1, 0)}

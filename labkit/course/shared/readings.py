@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from labkit.notebook.panels.canvas import INK
-from labkit.notebook.views import plots
+from labkit.course.shared.kit import INK, plots
 
 POINTS_PER_INCH = 72
 LINE_HEIGHT = 1.3  # as a multiple of the type's size

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.notebook.views import plots
+from labkit.course.shared.kit import plots
 
 RIGHT, WRONG = plots.colour(2), plots.NEGATIVE
 

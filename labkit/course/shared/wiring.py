@@ -7,9 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from labkit.core.neuron import Array
-from labkit.messages.numbers import number
-from labkit.notebook.views.network import links, places
-from labkit.notebook.views.plots import write
+from labkit.course.shared.kit import links, number, places, write
 
 Link = tuple[int, int, int]  # the weight matrix, its row and its column
 PLATE = Path([(-1, -0.42), (1, -0.42), (1, 0.42), (-1, 0.42), (-1, -0.42)])  # under a number

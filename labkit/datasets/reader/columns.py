@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from labkit.datasets.matching import folded, positions
 from labkit.datasets.origin import Column
-from labkit.datasets.reader.cells import Grid, check_size
 from labkit.datasets.reader.series import MAX_WORDS, Series
+from labkit.datasets.reader.table_file import Grid, check_size
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed, short
 

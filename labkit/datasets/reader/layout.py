@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from labkit.datasets.reader.cells import HEAD, Grid, Row, check_size, filled_rows
 from labkit.datasets.reader.columns import DoubtError, Table
 from labkit.datasets.reader.series import CLASS_NAME, DASHES, ID_NAME, MISSING, Series
+from labkit.datasets.reader.table_file import HEAD, Grid, Row, check_size, filled_rows
 from labkit.messages import LabError
 
 _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one letter

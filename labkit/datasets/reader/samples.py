@@ -12,11 +12,11 @@ import numpy as np
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.origin import Column, Origin
 from labkit.datasets.reader import roles
-from labkit.datasets.reader.cells import MAX_BYTES, read_grids, too_large
 from labkit.datasets.reader.columns import DoubtError, Options, Table
 from labkit.datasets.reader.layout import find_columns
 from labkit.datasets.reader.several import joined
 from labkit.datasets.reader.side_by_side import table_in
+from labkit.datasets.reader.table_file import MAX_BYTES, read_grids, too_large
 from labkit.messages import LabError
 from labkit.messages.wording import listed
 

@@ -7,10 +7,10 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from labkit.datasets.matching import positions
-from labkit.datasets.reader.cells import check_size
 from labkit.datasets.reader.columns import Table
 from labkit.datasets.reader.layout import distinct
 from labkit.datasets.reader.series import Series
+from labkit.datasets.reader.table_file import check_size
 from labkit.messages import LabError
 from labkit.messages.wording import listed, short
 

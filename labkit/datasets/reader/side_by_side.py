@@ -9,10 +9,10 @@ from collections.abc import Collection
 from itertools import pairwise, zip_longest
 
 from labkit.datasets.matching import numbered
-from labkit.datasets.reader.cells import Grid, Row
 from labkit.datasets.reader.columns import Table
 from labkit.datasets.reader.layout import columns_of, find_columns, named, without_aside
 from labkit.datasets.reader.series import CLASS_NAME
+from labkit.datasets.reader.table_file import Grid, Row
 
 
 def table_in(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:

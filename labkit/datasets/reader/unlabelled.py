@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from labkit.datasets.matching import places, positions
 from labkit.datasets.origin import Column
-from labkit.datasets.reader.cells import HEAD, read_bytes, read_grids
 from labkit.datasets.reader.roles import is_left_out, may_be_numbering
 from labkit.datasets.reader.series import MISSING, Series
 from labkit.datasets.reader.side_by_side import table_in
+from labkit.datasets.reader.table_file import HEAD, read_bytes, read_grids
 from labkit.messages import LabError
 from labkit.messages.numbers import read_number
 

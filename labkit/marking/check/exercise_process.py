@@ -17,7 +17,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from labkit.course.judging import judge_own, known_exercises
 from labkit.messages import set_language, text
-from labkit.notebook.records.status import Status
+from labkit.storage.status import Status
 
 # A magic that only times or silences the Python after it. IPython would make a string of that.
 _WRAPPER = re.compile(r"(?m)\A\s*%%(?:time|capture|prun).*|(?:^|(?<=[ =]))%(?:time|prun) +(?=\w)")

@@ -9,7 +9,7 @@ from labkit.marking.course import Course
 from labkit.marking.names import folded, key_of, numbers_in
 from labkit.messages import text
 from labkit.messages.wording import listed
-from labkit.notebook.records.student import seed_of
+from labkit.storage.student import seed_of
 
 NAMED = 6  # of the classmates who have the same thing
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from labkit.messages import text
 from labkit.messages.numbers import read_number
-from labkit.notebook.records.record import MODES, SWEEP, VIEWS, Column, Record
+from labkit.storage.record import MODES, SWEEP, VIEWS, Column, Record
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS

@@ -18,8 +18,8 @@ from labkit.datasets.loading import is_other_table
 from labkit.marking.check.table_edits import TABLES, edits
 from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import short
-from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import FIRST_EPOCHS, VIEWS, Record
+from labkit.storage.logbook import Logbook
+from labkit.storage.record import FIRST_EPOCHS, VIEWS, Record
 from labkit.training import problem
 from labkit.training.run import Run
 from labkit.training.settings import Settings

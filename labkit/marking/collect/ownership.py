@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from labkit.marking.collect.file_names import FileNames, Label
 from labkit.marking.collect.inbox import Item, Parts
-from labkit.marking.collect.labels import Label, Labels
 from labkit.marking.collect.summary import Summary
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of, letters, same_name
@@ -54,7 +54,7 @@ def assign(files: list[File], roster: Mapping[str, str], ledger: Ledger) -> None
         f.item.parts: Label(f.summary.number, f.summary.name) if f.summary else Label()
         for f in files
     }
-    labels = Labels(covers, roster)
+    labels = FileNames(covers, roster)
     signed = {c.number: c.name for c in covers.values() if c.number}
     people = _People(roster or signed, bool(roster))
     notebooks = [file for file in files if isinstance(file, Notebook)]

@@ -9,17 +9,17 @@ from pathlib import Path
 from statistics import mode
 from typing import Any
 
-from labkit.datasets.reader.cells import read_bytes
+from labkit.datasets.reader.table_file import read_bytes
 from labkit.files import bundled, delete, write_whole
 from labkit.handout.course import is_adapted
 from labkit.handout.solutions import labkits_model_answers, model_answers, without_solutions
 from labkit.marking.collect.roster import read_roster
 from labkit.marking.ledger import STORE, Ledger
 from labkit.messages import LabError
-from labkit.notebook.ipynb import read_or_empty
-from labkit.notebook.work import versions
-from labkit.notebook.work.required_file import read_required
-from labkit.notebook.work.versions import EARLIER_VERSIONS, LABKITS_COURSE, REPORT, REQUIRED
+from labkit.reading import versions
+from labkit.reading.required_file import read_required
+from labkit.reading.versions import EARLIER_VERSIONS, LABKITS_COURSE, REPORT, REQUIRED
+from labkit.storage.ipynb import read_or_empty
 
 PATHS = ("submissions", "course", "roster")
 PINNED_COURSE = Path(STORE, "course")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from labkit.marking.collect.inbox import Item
-from labkit.marking.collect.intake import Intake
+from labkit.marking.collect.notebook_store import NotebookStore
 from labkit.marking.collect.ownership import File, Notebook, Owner, decided
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.ledger import Ledger
@@ -12,12 +12,12 @@ from labkit.marking.names import fingerprint, key_of
 from labkit.messages import text
 
 
-def identify(items: list[Item], intake: Intake, ledger: Ledger) -> list[File]:
+def identify(items: list[Item], store: NotebookStore, ledger: Ledger) -> list[File]:
     """A notebook keeps its id if it was only renamed or moved, or only its cover has changed."""
     files: list[File] = []
     for item in items:
-        summary = intake.summaries.get(item.digest)
-        if summary and summary.lesson in intake.course.lessons:
+        summary = store.summaries.get(item.digest)
+        if summary and summary.lesson in store.course.lessons:
             files.append(Notebook(item, summary=summary))
         else:
             files.append(File(item, summary, fingerprint(item.path)))
@@ -39,17 +39,17 @@ def identify(items: list[Item], intake: Intake, ledger: Ledger) -> list[File]:
     return files
 
 
-def vanished(files: list[File], intake: Intake, ledger: Ledger) -> Iterator[Notebook]:
+def vanished(files: list[File], store: NotebookStore, ledger: Ledger) -> Iterator[Notebook]:
     """Work that counted, and whose file has gone with no other in its place. Its marks stand."""
     ids = {file.id for file in files}
     present = {(key_of(f.owner.number), f.summary.lesson) for f in files if isinstance(f, Notebook)}
     for id, entry in ledger["file"].items():
-        if id not in ids and entry["counts"] and (summary := intake.stored(entry["digest"])):
+        if id not in ids and entry["counts"] and (summary := store.stored(entry["digest"])):
             before = Owner(entry["number"], entry["name"], entry.get("doubt", ""))
             owner = decided(id, ledger) or before
-            required = summary.lesson in intake.course.lessons
+            required = summary.lesson in store.course.lessons
             if required and (key_of(owner.number), summary.lesson) not in present:
-                intake.judge(entry["digest"], run_code=False)
+                store.judge(entry["digest"], run_code=False)
                 parts = tuple(entry["path"].split("/"))
                 item = Item(parts, digest=entry["digest"])
                 yield Notebook(item, id=id, owner=owner, gone=True, summary=summary, parcel=parts)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from labkit.datasets.reader.cells import Grid, Row, read_bytes, read_grids
+from labkit.datasets.reader.table_file import Grid, Row, read_bytes, read_grids
 from labkit.marking.names import key_of, letters, numbers_in
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from labkit.export.submit import OTHER
 from labkit.marking.collect.ownership import File, Notebook, stem
 from labkit.marking.collect.roster import Roster
 from labkit.marking.collect.summary import about
@@ -12,7 +13,6 @@ from labkit.marking.ledger import Ledger
 from labkit.marking.names import key_of
 from labkit.messages import text
 from labkit.messages.wording import listed
-from labkit.notebook.submit import OTHER
 
 _MAY_HOLD_WORK = re.compile(r"(?i).*\.(docx?|wps|odt|rtf|pptx?|html?|rar|7z|tar|t?gz)")
 

@@ -10,13 +10,13 @@ from labkit.marking.course import Course
 from labkit.marking.names import fingerprint, letters
 from labkit.messages import LabError, text
 from labkit.messages.wording import printable, short
-from labkit.notebook.ipynb import dig, mark, parse_notebook
-from labkit.notebook.records.record import Record
-from labkit.notebook.records.status import Status
-from labkit.notebook.records.student import seed_of
-from labkit.notebook.work.cells import Cell, Role, cells_of
-from labkit.notebook.work.reading import Work, read_work
-from labkit.notebook.work.versions import stamp_of
+from labkit.reading.cells import Cell, Role, cells_of
+from labkit.reading.versions import stamp_of
+from labkit.reading.work import Work, read_work
+from labkit.storage.ipynb import dig, mark, parse_notebook
+from labkit.storage.record import Record
+from labkit.storage.status import Status
+from labkit.storage.student import seed_of
 
 MAX_CELLS = 1_000
 MAX_ENTRIES = 2_000

@@ -13,7 +13,7 @@ from xml.dom import minidom
 
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
-from labkit.datasets.reader.cells import Grid
+from labkit.datasets.reader.table_file import Grid
 from labkit.files import zipped
 from labkit.marking.mark.marks import shown
 from labkit.messages import LabError

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from labkit.export.document import TOTAL, Feedback
+from labkit.export.report import render
 from labkit.files import delete, move, safe_name, write_whole
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
@@ -19,9 +21,7 @@ from labkit.marking.mark.rubric import given, rubric_of
 from labkit.marking.names import fingerprint, same_name
 from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import listed
-from labkit.notebook.export.document import TOTAL, Feedback
-from labkit.notebook.export.export import render
-from labkit.notebook.records.status import Status
+from labkit.storage.status import Status
 from labkit.training.progress import progress_bar
 
 FOLDER, PACKED, INDEX = "marked", "marked.zip", Path(STORE, "reports.json")

@@ -15,9 +15,9 @@ from labkit.marking.mark.rubric import LONGEST, given, rubric_of
 from labkit.marking.names import key_of
 from labkit.messages import LabError
 from labkit.messages.numbers import read_number
-from labkit.notebook.records.status import Status
-from labkit.notebook.work.required import USUAL_POINTS
-from labkit.notebook.work.versions import UNNUMBERED
+from labkit.reading.required import USUAL_POINTS
+from labkit.reading.versions import UNNUMBERED
+from labkit.storage.status import Status
 
 
 def is_number(value: object) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from labkit.marking.collect.labels import MOODLE
+from labkit.marking.collect.file_names import MOODLE
 from labkit.marking.collect.ownership import File
 from labkit.marking.collect.submissions import Kind, Submission
 from labkit.marking.course import AUTOMATIC, TEXTS

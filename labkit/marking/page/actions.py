@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, replace
 from difflib import SequenceMatcher
 
-from labkit.marking.check.running import run_exercises
+from labkit.marking.check.run_code import run_exercises
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.course import TEXTS
 from labkit.marking.importing.changes import Change, conflicts, take

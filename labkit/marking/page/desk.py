@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from labkit.export.fragments import LOOSE
+from labkit.export.markdown import to_html
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.collect.summary import open_work
@@ -19,14 +21,12 @@ from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, given, items_
 from labkit.marking.names import key_of
 from labkit.messages import LabError, language, speaking, text
 from labkit.messages.wording import short
-from labkit.notebook.export.fragments import LOOSE
-from labkit.notebook.export.markdown import to_html
-from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.outputs import logbook_of
-from labkit.notebook.records.record import Picture, Table
-from labkit.notebook.records.sheets import condensed
-from labkit.notebook.work.reading import Work
-from labkit.notebook.work.versions import declared
+from labkit.reading.versions import declared
+from labkit.reading.work import Work
+from labkit.storage.exhibits import condensed
+from labkit.storage.logbook import Logbook
+from labkit.storage.record import Picture, Table
+from labkit.storage.saved_outputs import logbook_of
 
 
 class Desk:

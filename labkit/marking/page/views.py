@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 
 from tornado.template import Loader
 
+from labkit.export.fragments import CODE, LOOSE
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.collect.summary import record_hash
@@ -22,10 +23,9 @@ from labkit.marking.mark.rubric import EVERY_QUESTION, given, items_of
 from labkit.marking.names import fingerprint
 from labkit.marking.page.desk import Desk
 from labkit.messages import LabError, language, text
-from labkit.notebook.export.fragments import CODE, LOOSE
-from labkit.notebook.markup import table_html
-from labkit.notebook.records.record import Picture
-from labkit.notebook.records.sheets import APPENDIX
+from labkit.storage.exhibits import APPENDIX
+from labkit.storage.markup import table_html
+from labkit.storage.record import Picture
 
 Query = Mapping[str, str]
 COMMENT_KEYS = "qwertyuiop"

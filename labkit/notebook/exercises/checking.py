@@ -14,9 +14,9 @@ from labkit.messages import LabError, text
 from labkit.notebook.exercises.comparing import brief, difference
 from labkit.notebook.exercises.exercise import Exercise, Mistake
 from labkit.notebook.exercises.live_code import Function
-from labkit.notebook.exercises.pausing import PausableCall, Place, raised_at
-from labkit.notebook.records.status import Status
-from labkit.notebook.records.verdicts import Verdict
+from labkit.notebook.exercises.time_limit import PausableCall, Place, raised_at
+from labkit.storage.status import Status
+from labkit.storage.verdicts import Verdict
 from labkit.training.progress import SLICE_SECONDS
 
 SECONDS = 3  # for one trial, which takes honest code some milliseconds

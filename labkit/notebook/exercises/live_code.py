@@ -10,7 +10,7 @@ from typing import Any
 
 from IPython import get_ipython
 
-from labkit.notebook.program import Program, modules_in, program_of
+from labkit.storage.program import Program, modules_in, program_of
 
 Function = Callable[..., Any]
 

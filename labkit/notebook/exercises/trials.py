@@ -16,7 +16,7 @@ from labkit.notebook.exercises.checking import one_line
 from labkit.notebook.exercises.comparing import brief
 from labkit.notebook.exercises.exercise import Exercise
 from labkit.notebook.exercises.live_code import Function
-from labkit.notebook.ipynb import Json, dig
+from labkit.storage.ipynb import Json, dig
 
 MOST_CHARACTERS = 200_000  # that one exercise may add to its notebook
 TOLERANCE = 1e-6

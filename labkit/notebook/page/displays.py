@@ -12,10 +12,10 @@ from typing import Any
 import ipywidgets as widgets
 from IPython import get_ipython
 
-from labkit.notebook.ipynb import Json, dig
 from labkit.notebook.page import link
 from labkit.notebook.page.widgets import close
-from labkit.notebook.records.outputs import html_output, live_output
+from labkit.storage.ipynb import Json, dig
+from labkit.storage.saved_outputs import html_output, live_output
 
 shown: dict[str, "Display"] = {}
 

@@ -16,12 +16,12 @@ from jupyter_server.services.contents.fileio import path_to_invalid
 
 from labkit.files import move, read_whole, write_whole
 from labkit.messages import LabError, speaking, text
-from labkit.notebook.ipynb import Json, code_of, dig, previous_copy, read_notebook, uses_labkit
-from labkit.notebook.records import journal
-from labkit.notebook.records.outputs import logbook_of, put_to_sleep
-from labkit.notebook.records.student import last_cover, setup_cells, student_of, with_cover
-from labkit.notebook.work.own import complete
-from labkit.notebook.work.versions import declared
+from labkit.reading.own import complete
+from labkit.reading.versions import declared
+from labkit.storage import journal
+from labkit.storage.ipynb import Json, code_of, dig, previous_copy, read_notebook, uses_labkit
+from labkit.storage.saved_outputs import logbook_of, put_to_sleep
+from labkit.storage.student import last_cover, setup_cells, student_of, with_cover
 
 # The key, in a notebook's metadata, of what the server tells the page that opens it. nbformat
 # neither writes this key to the file nor counts it when it decides whether to trust the notebook.

@@ -12,7 +12,7 @@ from typing import Any
 import comm
 from IPython import get_ipython
 
-from labkit.notebook.ipynb import Json, dig
+from labkit.storage.ipynb import Json, dig
 
 COMM_ID = "labkit"  # fixed, so that a page finds it again after a reload
 

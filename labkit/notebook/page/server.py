@@ -6,12 +6,12 @@ It leaves other notebooks alone.
 
 from typing import Any
 
-from labkit.datasets.reader.cells import MAX_BYTES
+from labkit.datasets.reader.table_file import MAX_BYTES
+from labkit.export import dialect
 from labkit.messages import LANGUAGES, speaking, text
 from labkit.messages.wording import PLAIN_SIGNS
-from labkit.notebook.export import dialect
-from labkit.notebook.ipynb import Json
 from labkit.notebook.page.keeper import Keeper
+from labkit.storage.ipynb import Json
 
 
 def _undelayed(connection: Any) -> type:

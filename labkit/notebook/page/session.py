@@ -9,20 +9,20 @@ from pathlib import Path
 from IPython import get_ipython
 
 from labkit.messages import LabError
-from labkit.notebook.ipynb import Json, dig
 from labkit.notebook.page import displays, link
-from labkit.notebook.records import journal
-from labkit.notebook.records.entries import Entry
-from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import Record
-from labkit.notebook.records.student import Student, saved_name, seed_of, setup_cells, student_of
-from labkit.notebook.work.required import Required
-from labkit.notebook.work.required_file import required_for, required_in
-from labkit.notebook.work.versions import UNNUMBERED, declared, edition_of
+from labkit.reading.required import Required
+from labkit.reading.required_file import required_for, required_in
+from labkit.reading.versions import UNNUMBERED, declared, edition_of
+from labkit.storage import journal
+from labkit.storage.entries import Entry
+from labkit.storage.ipynb import Json, dig
+from labkit.storage.logbook import Logbook
+from labkit.storage.record import Record
+from labkit.storage.student import Student, saved_name, seed_of, setup_cells, student_of
 
 
 @dataclass
-class Desk:
+class KernelState:
     student: Student = field(default_factory=Student)
     typed: Student | None = None  # the cover as the page or the file last had it
     cover_cell: str = ""  # its id
@@ -41,7 +41,7 @@ class Desk:
     trouble: str = ""  # why it could not
 
 
-desk = Desk()
+state = KernelState()
 _writing = threading.RLock()
 
 # Each list holds the functions to call when that has happened.
@@ -57,7 +57,7 @@ def tell(listeners: list[Callable[[], None]]) -> None:
 
 def student_seed() -> int:
     """The first of the seeds that follow from the student's number."""
-    return seed_of(desk.student.number)
+    return seed_of(state.student.number)
 
 
 def notebook_path() -> Path | None:
@@ -65,13 +65,13 @@ def notebook_path() -> Path | None:
         told = get_ipython().user_ns.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME", "")
         if told.endswith(".ipynb"):
             return Path(told)
-    return Path(desk.file_name) if desk.file_name else None
+    return Path(state.file_name) if state.file_name else None
 
 
 def required() -> Required | None:
     """What the teacher asks of this notebook, if it is one of the course's."""
     path = notebook_path()
-    return required_for(path.parent, desk.edition) if path and desk.lesson else None
+    return required_for(path.parent, state.edition) if path and state.lesson else None
 
 
 def folder_list() -> Required:
@@ -84,14 +84,14 @@ def folder_list() -> Required:
 def _follow_path(message: Json) -> None:
     """Jupyter sets this variable once, and the notebook may have been renamed since."""
     os.environ["JPY_SESSION_NAME"] = message["path"]
-    desk.folder_url = message["folder"]
+    state.folder_url = message["folder"]
 
 
 @link.on("hello")
 def _greet(message: Json) -> None:
     """A page has loaded the file, which may be another student's while the kernel ran on."""
     page = message["notebook"]
-    if setup_cells(page) and student_of(page).number != desk.student.number:
+    if setup_cells(page) and student_of(page).number != state.student.number:
         _leave_file()
     logbook()
     _see_cover(page)
@@ -106,20 +106,20 @@ def _edited(message: Json) -> None:
 
 def _leave_file() -> None:
     """The live panels, and the records that they are still making, were the displaced file's."""
-    desk.files_left += 1
+    state.files_left += 1
     displays.close_all()
 
 
 def _see_cover(nb: Json) -> None:
     if cells := setup_cells(nb):
-        desk.cover_cell = dig(cells[0], "id", kind=str)
-    if cells and (typed := student_of(nb)) != desk.typed:
-        desk.typed = typed
+        state.cover_cell = dig(cells[0], "id", kind=str)
+    if cells and (typed := student_of(nb)) != state.typed:
+        state.typed = typed
         set_student(typed)
 
 
 def set_student(student: Student) -> None:
-    before, desk.student = desk.student, student
+    before, state.student = state.student, student
     if student.number != before.number:
         tell(cover_changed)
 
@@ -128,10 +128,10 @@ def logbook() -> Logbook:
     """The entries of the notebook's file and of its journal, as these now are."""
     with _writing:
         path = notebook_path()
-        if path and desk.read_from != (now := (path, journal.version(path))):
-            desk.read_from = now
+        if path and state.read_from != (now := (path, journal.version(path))):
+            state.read_from = now
             _read(path)
-    return desk.logbook
+    return state.logbook
 
 
 def _read(path: Path) -> None:
@@ -139,12 +139,12 @@ def _read(path: Path) -> None:
         nb, found = journal.take_up(path)
     except LabError:  # the file is gone, or is only half uploaded
         return
-    for entry in desk.unwritten:
+    for entry in state.unwritten:
         found.add(entry)
-    before, desk.logbook = desk.logbook, found
-    desk.lesson, desk.edition = declared(nb)[0], edition_of(nb)
-    desk.saved_name, desk.metadata = saved_name(nb), dig(nb, "metadata")
-    desk.set_aside = journal.set_aside(path)
+    before, state.logbook = state.logbook, found
+    state.lesson, state.edition = declared(nb)[0], edition_of(nb)
+    state.saved_name, state.metadata = saved_name(nb), dig(nb, "metadata")
+    state.set_aside = journal.set_aside(path)
     _note_unmet()
     if not link.tabs:  # the plugin tells of the cover itself, and sooner
         _see_cover(nb)
@@ -157,21 +157,21 @@ def _read(path: Path) -> None:
 
 def offered() -> list[Record]:
     """The records of a displaced file of this name that the student may take into this one."""
-    return desk.logbook.could_take(desk.set_aside, desk.student.number)
+    return state.logbook.could_take(state.set_aside, state.student.number)
 
 
 def keep(entry: Entry) -> None:
-    """If the journal cannot be written, the entry stays in memory and `desk.trouble` says why."""
+    """If the journal cannot be written, the entry stays in memory and `state.trouble` says why."""
     with _writing:
         logbook().add(entry)
-        desk.unwritten.append(entry)
-        desk.trouble = ""
+        state.unwritten.append(entry)
+        state.trouble = ""
         try:
-            while desk.unwritten and (path := notebook_path()):
-                journal.write(path, desk.unwritten[0])
-                del desk.unwritten[0]
+            while state.unwritten and (path := notebook_path()):
+                journal.write(path, state.unwritten[0])
+                del state.unwritten[0]
         except LabError as error:
-            desk.trouble = str(error)
+            state.trouble = str(error)
         if isinstance(entry, Record) or entry.kind == "removed":
             _note_unmet()
             tell(work_changed)
@@ -179,7 +179,7 @@ def keep(entry: Entry) -> None:
 
 def keep_aside(entry: Entry) -> None:
     """Keep an entry of a displaced file, so that it is offered."""
-    desk.set_aside.add(entry)
+    state.set_aside.add(entry)
     if path := notebook_path():
         journal.write_aside(path, entry)
     tell(records_changed)
@@ -187,4 +187,4 @@ def keep_aside(entry: Entry) -> None:
 
 def _note_unmet() -> None:
     if asked := required():
-        desk.logbook.unmet = asked.unmet(desk.lesson, desk.logbook.records())
+        state.logbook.unmet = asked.unmet(state.lesson, state.logbook.records())

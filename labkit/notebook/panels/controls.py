@@ -9,10 +9,10 @@ from typing import Any
 import ipywidgets as widgets
 
 from labkit.messages import LabError, text
-from labkit.notebook.ipynb import Json
 from labkit.notebook.page.widgets import box, button, make, reveal
 from labkit.notebook.panels.experiment import END, Experiment, Values
 from labkit.notebook.panels.sliders import Choice, Lottery, Slider
+from labkit.storage.ipynb import Json
 from labkit.training.knob import Knob
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
 from labkit.messages import text
-from labkit.notebook.records.record import Curve, Table
+from labkit.storage.record import Curve, Table
 from labkit.training.knob import Knob
 from labkit.training.progress import SLICE_SECONDS
 from labkit.training.run import Run

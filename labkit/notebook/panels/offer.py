@@ -5,10 +5,10 @@ from weakref import WeakSet
 import ipywidgets as widgets
 
 from labkit.messages import text
-from labkit.notebook.markup import inert
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import box, button, close, make
 from labkit.notebook.panels import recording
+from labkit.storage.markup import inert
 
 _offers: WeakSet["Offer"] = WeakSet()
 
@@ -39,7 +39,7 @@ def _answer(take: bool) -> None:
     session.logbook()  # the file may have changed since the line was shown
     records = session.offered()
     if take:
-        recording.take_in(records, session.desk.set_aside)
+        recording.take_in(records, session.state.set_aside)
     else:
         recording.decline(records)
     session.tell(session.records_changed)

@@ -16,8 +16,6 @@ import numpy as np
 from IPython import get_ipython
 
 from labkit.messages import LabError, said, text
-from labkit.notebook.ipynb import Json
-from labkit.notebook.markup import cell_link, error_html, inert
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import box, button, close, frame, make, reveal, set_class
 from labkit.notebook.panels import recording
@@ -31,8 +29,10 @@ from labkit.notebook.panels.record_bar import RecordBar
 from labkit.notebook.panels.strokes import hint_html
 from labkit.notebook.panels.touch import Touch
 from labkit.notebook.panels.worker import WORKER
-from labkit.notebook.program import statements_of
-from labkit.notebook.records.record import Record
+from labkit.storage.ipynb import Json
+from labkit.storage.markup import cell_link, error_html, inert
+from labkit.storage.program import statements_of
+from labkit.storage.record import Record
 from labkit.training.knob import Knob
 from labkit.training.progress import SLICE_SECONDS
 
@@ -160,7 +160,7 @@ class Panel:
         self.veil = make(widgets.HTML, "labkit-veil")  # words in place of the picture
         self._hint = make(widgets.HTML)
         self._bar = RecordBar(name, self._later, self._load)
-        self.shelf, self.notice = self._bar.shelf, self._bar.notice
+        self.record_list, self.notice = self._bar.record_list, self._bar.notice
         self._stop = button(text("panel.stop"), self.stop, disabled=True)
         self._finish = button(
             text("panel.finish"), self.finish, "labkit-hidden", button_style="warning"
@@ -178,7 +178,7 @@ class Panel:
             *([self.prediction_bar.widget] if self.prediction_bar else []),
             *(self._top, self.veil, self.picture, self._hint, self.status),
             *(box(buttons, "labkit-buttons"), self._offer.widget),
-            *(self.shelf.needs, self.shelf.widget),
+            *(self.record_list.needs, self.record_list.widget),
         )
         _panels[number := next(_ids)] = self
         self.widget.add_class(f"labkit-id-{number}")
@@ -189,7 +189,7 @@ class Panel:
         """Display it in the running cell, with its first picture. The rest follows by itself."""
         WORKER.wait(self._work, until=lambda: bool(self._drawn or self._failure))
         self.widget.children = (*above, *self.widget.children)
-        self.shelf.display(self.widget)
+        self.record_list.display(self.widget)
         self._later(self._bar.catch_up)
         if self._failure:
             raise self._failure
@@ -271,7 +271,7 @@ class Panel:
         set_class(self.picture, "labkit-touchable", bool(experiment.touchable))
         saved = recording.saved_sliders(self.name, controls.defaults)
         self.experiment, self._canvas, self.controls = experiment, Canvas(experiment), controls
-        self._student = session.desk.student.number
+        self._student = session.state.student.number
         self.touch = Touch(self._canvas, controls, self._undo)
         controls.set(controls.defaults | controls.usable(saved))
 
@@ -281,7 +281,7 @@ class Panel:
 
     def _try(self, trial: Values) -> None:
         self._restart(trial)
-        self._later(self.shelf.refresh)  # whose outputs take the prediction into the notebook
+        self._later(self.record_list.refresh)  # whose outputs take the prediction into the notebook
 
     def _why_withheld(self, values: Values) -> str:
         """Why these values may be neither shown nor recorded, or "" if they may."""
@@ -313,8 +313,8 @@ class Panel:
             return
         session.logbook()  # without the plugin, this is where a newly saved cover is seen
         required = session.required()
-        if required and session.desk.lesson in required.needs and not session.desk.student.number:
-            to_cover = cell_link(text("panel.to_cover"), session.desk.cover_cell)
+        if required and session.state.lesson in required.needs and not session.state.student.number:
+            to_cover = cell_link(text("panel.to_cover"), session.state.cover_cell)
             self._bar.refuse(text("panel.needs_number"), to_cover)
             return
         self.controls.pause()
@@ -438,7 +438,7 @@ class Panel:
     def _queue_record(self, controls: Controls, values: Values, tab: str) -> None:
         if controls is not self.controls:  # the panel was renewed between the click and now
             values = self.controls.values
-        job, files_left = self._job_for(values), session.desk.files_left
+        job, files_left = self._job_for(values), session.state.files_left
         self._to_record.append(_Request(job, values, self._student, tab, files_left))
 
     def _go_on_recording(self) -> None:
@@ -456,7 +456,7 @@ class Panel:
 
     def _record(self, job: Job, values: Values, student: str, tab: str, files_left: int) -> None:
         session.logbook()  # which notices if another file has taken this one's place
-        keep = session.keep if files_left == session.desk.files_left else session.keep_aside
+        keep = session.keep if files_left == session.state.files_left else session.keep_aside
         presets = job.experiment.presets.items()
         preset = next((k for k, v in presets if self.controls.defaults | dict(v) == values), "")
         canvas = self._canvas if job.experiment is self.experiment else Canvas(job.experiment)

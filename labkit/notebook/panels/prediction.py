@@ -7,12 +7,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from labkit.messages import LabError, text
-from labkit.notebook.markup import error_html, inert
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import box, button, make, reveal
 from labkit.notebook.panels.controls import frozen
 from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Note
+from labkit.storage.markup import error_html, inert
+from labkit.storage.record import Note
 
 LONGEST = 100  # characters, so that it fits in the table of records
 
@@ -53,7 +53,7 @@ class PredictionBar:
     @property
     def made(self) -> str:
         """The student's prediction, or "" until they have made it."""
-        note = session.desk.logbook.note(self.panel, "prediction")
+        note = session.state.logbook.note(self.panel, "prediction")
         return note.value if note else ""
 
     def withholds(self, values: Values) -> bool:

@@ -6,11 +6,11 @@ from functools import partial
 import ipywidgets as widgets
 
 from labkit.messages import text
-from labkit.notebook.markup import error_html, inert
 from labkit.notebook.page import link, session
 from labkit.notebook.page.widgets import box, button, make, reveal
-from labkit.notebook.panels import recording, shelf
-from labkit.notebook.records.record import Record
+from labkit.notebook.panels import record_list, recording
+from labkit.storage.markup import error_html, inert
+from labkit.storage.record import Record
 
 Chore = Callable[[], None]
 
@@ -23,13 +23,15 @@ class RecordBar:
         self, panel: str, later: Callable[[Chore], None], load: Callable[[Record], bool]
     ) -> None:
         self.panel, self._later, self._into_sliders = panel, later, load
-        self.shelf, self.notice = shelf.Shelf(panel), make(widgets.HTML)
+        self.record_list, self.notice = record_list.RecordList(panel), make(widgets.HTML)
         load_it = button(text("panel.load"), self._click_load)
         remove_it = button(text("panel.remove"), self._click_remove)
-        self._tools = box([self.shelf.menu, load_it, remove_it], "labkit-buttons", "labkit-hidden")
+        self._tools = box(
+            [self.record_list.menu, load_it, remove_it], "labkit-buttons", "labkit-hidden"
+        )
         put_back = lambda: later(partial(self._put_back, link.sender()))  # noqa: E731
         self._undo = button(text("panel.put_back"), put_back, "labkit-hidden")
-        self.shelf.menu.observe(lambda change: reveal(self._tools, bool(change.new)), "value")
+        self.record_list.menu.observe(lambda change: reveal(self._tools, bool(change.new)), "value")
         self.widgets = (self._tools, self._undo, self.notice)
         self._passing = ""  # a notice that holds only until a slider moves
 
@@ -50,7 +52,7 @@ class RecordBar:
                 self._tell(news, text("panel.not_saved", reason=error))
 
         recording.update_overlay(self.panel)
-        shelf.refresh(self.panel)
+        record_list.refresh(self.panel)
         unsaved = tab and not link.tabs
         self._tell(f"{news} {text('panel.save_by_hand')}" if unsaved else news)
         link.save(tab, answered)
@@ -58,27 +60,29 @@ class RecordBar:
     def catch_up(self) -> None:
         """Records from another copy of the notebook may have joined these."""
         if recording.update_overlay(self.panel):
-            shelf.refresh(self.panel)
-        self.shelf.show_needs()
+            record_list.refresh(self.panel)
+        self.record_list.show_needs()
         if not self.notice.value:
             self._tell("")
 
     def _tell(self, news: str, warning: str = "") -> None:
-        desk = session.desk
-        trouble = desk.trouble and text("panel.no_journal", trouble=desk.trouble)
-        warnings = " ".join(filter(None, [warning, trouble, *desk.logbook.problems[:2]]))
+        state = session.state
+        trouble = state.trouble and text("panel.no_journal", trouble=state.trouble)
+        warnings = " ".join(filter(None, [warning, trouble, *state.logbook.problems[:2]]))
         reveal(self._undo, bool(self._removed()))
         self.notice.value = f"{inert(news)} {error_html(warnings)}".strip()
 
     def _removed(self) -> list[Record]:
         """The panel's records that were removed from this very file, and can be put back."""
-        notes = session.desk.logbook.notes(self.panel)
+        notes = session.state.logbook.notes(self.panel)
         gone = {note.id for note in notes if note.kind == "removed"}
-        return [record for record in session.desk.removed if record.id in gone]
+        return [record for record in session.state.removed if record.id in gone]
 
     def _chosen(self) -> Record | None:
-        records = session.desk.logbook.records(self.panel)
-        return next((record for record in records if record.id == self.shelf.menu.value), None)
+        records = session.state.logbook.records(self.panel)
+        return next(
+            (record for record in records if record.id == self.record_list.menu.value), None
+        )
 
     def _click_load(self) -> None:
         """At once, so that a Record pressed next finds the loaded values."""
@@ -94,11 +98,11 @@ class RecordBar:
     def _remove(self, record: Record, tab: str) -> None:
         if record in session.logbook().records(self.panel):
             recording.remove(record)
-            session.desk.removed.append(record)
+            session.state.removed.append(record)
             self.changed(text("panel.removed", number=record.name), tab)
 
     def _put_back(self, tab: str) -> None:
         for record in self._removed()[-1:]:
-            session.desk.removed.remove(record)
+            session.state.removed.remove(record)
             recording.put_back(record)
             self.changed(text("panel.restored", number=record.name), tab)

@@ -11,7 +11,8 @@ from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import bundled_by_digest
 from labkit.messages import language, noting_keys, speaking, text
 from labkit.messages.wording import short
-from labkit.notebook.page.session import desk, keep, logbook
+from labkit.notebook.page.session import keep, logbook, state
+from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import (
     DRAWING,
     Canvas,
@@ -20,14 +21,13 @@ from labkit.notebook.panels.canvas import (
     new_figure,
     pixels,
 )
+from labkit.notebook.panels.data_names import reworded
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
-from labkit.notebook.records.entries import Entry, from_json, to_json
-from labkit.notebook.records.logbook import Logbook
-from labkit.notebook.records.record import Note, Record, save_run
-from labkit.notebook.records.sheets import SYMBOLS, labels
-from labkit.notebook.views import plots
-from labkit.notebook.views.data_names import reworded
+from labkit.storage.entries import Entry, from_json, to_json
+from labkit.storage.exhibits import SYMBOLS, labels
+from labkit.storage.logbook import Logbook
+from labkit.storage.record import Note, Record, save_run
 
 DATA_KEPT = 25_000  # numbers: about 200 kB
 CURVES_SHOWN = 12
@@ -140,7 +140,7 @@ def _as_saved(value: Any) -> Any:
 
 def keep_sliders(panel: str, defaults: Values, values: Values) -> None:
     moved = _as_saved({k: [defaults[k], v] for k, v in values.items() if v != defaults[k]})
-    old = desk.logbook.note(panel, "sliders")
+    old = state.logbook.note(panel, "sliders")
     if moved != (old.value if old else {}):
         keep(Note(f"sliders-{panel}", _later_than(old), panel, "sliders", moved))
 

@@ -11,8 +11,8 @@ from matplotlib.transforms import Transform
 
 from labkit.core.neuron import Array
 from labkit.messages import text
-from labkit.notebook.markup import inert
 from labkit.notebook.panels.experiment import Stroke, Values
+from labkit.storage.markup import inert
 
 
 @dataclass(frozen=True)

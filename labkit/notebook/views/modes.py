@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from labkit.messages import text
+from labkit.notebook.panels import plots
 from labkit.notebook.panels.experiment import Values
-from labkit.notebook.views import plots
 from labkit.notebook.views.scales import CurveScales, curve_scales
 from labkit.notebook.views.training import SettingsView, apply, facts, outcome
 from labkit.training.run import Run

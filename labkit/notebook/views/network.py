@@ -12,8 +12,8 @@ from matplotlib.path import Path
 from labkit.core.neuron import Array
 from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
-from labkit.notebook.views.plots import NEGATIVE, POSITIVE, tint, write
-from labkit.notebook.views.shapes import DASHED, SOLID, Shapes
+from labkit.notebook.panels.plots import NEGATIVE, POSITIVE, tint, write
+from labkit.notebook.panels.shapes import DASHED, SOLID, Shapes
 
 MOST_NODES, MOST_LINKS = 32, 100  # drawn in one layer; of the links, the strongest
 

@@ -12,8 +12,8 @@ from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.messages.wording import short
-from labkit.notebook.views import plots
-from labkit.notebook.views.outputs import MOST_SPREAD, OutputPicture
+from labkit.notebook.panels import plots
+from labkit.notebook.views.decision_picture import MOST_SPREAD, OutputPicture
 from labkit.training.run import Run
 from labkit.training.settings import DEFAULTS, Settings
 

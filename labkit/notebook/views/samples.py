@@ -5,8 +5,8 @@ from IPython.display import display
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.messages.numbers import number
-from labkit.notebook.markup import table_html
-from labkit.notebook.records.record import Table
+from labkit.storage.markup import table_html
+from labkit.storage.record import Table
 from labkit.training import checks
 
 MOST_ROWS, MOST_COLUMNS = 20, 12

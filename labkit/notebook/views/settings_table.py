@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from labkit.messages import text
 from labkit.notebook.page import session
-from labkit.notebook.records.record import Table
-from labkit.notebook.records.sheets import SYMBOLS
 from labkit.notebook.views.samples import show_table
 from labkit.notebook.views.training import ALWAYS_SHOWN
+from labkit.storage.exhibits import SYMBOLS
+from labkit.storage.record import Table
 from labkit.training.settings import DEFAULTS, KNOBS, Settings, check_settings
 
 

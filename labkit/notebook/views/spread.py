@@ -10,12 +10,12 @@ from matplotlib.lines import Line2D
 from labkit.core.neuron import Array
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
+from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import GREY
 from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Curve
-from labkit.notebook.views import plots
 from labkit.notebook.views.scales import CurveScales, curve_scales
 from labkit.notebook.views.training import SettingsView, apply, facts, kept_curve, outcome
+from labkit.storage.record import Curve
 from labkit.training import checks
 from labkit.training.progress import GLANCE_SECONDS
 from labkit.training.run import Run

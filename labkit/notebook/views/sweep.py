@@ -11,11 +11,12 @@ from matplotlib.lines import Line2D
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.messages.wording import width
+from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.experiment import Values
-from labkit.notebook.records.record import Table
-from labkit.notebook.views import plots, scales
+from labkit.notebook.views import scales
 from labkit.notebook.views.training import SettingsView, apply
+from labkit.storage.record import Table
 from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings

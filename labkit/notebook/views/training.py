@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
+from labkit.notebook.panels import plots
+from labkit.notebook.panels.data_names import data_column
 from labkit.notebook.panels.experiment import Experiment, Values
-from labkit.notebook.records.record import CURVE_POINTS, Curve
-from labkit.notebook.views import plots
-from labkit.notebook.views.data_names import data_column
 from labkit.notebook.views.plane import Plane
 from labkit.notebook.views.scales import CurveScales, curve_scales
+from labkit.storage.record import CURVE_POINTS, Curve
 from labkit.training import checks
 from labkit.training.knob import Knob
 from labkit.training.loops import ready

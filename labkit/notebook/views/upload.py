@@ -13,19 +13,19 @@ import ipywidgets as widgets
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
-from labkit.datasets.reader.cells import MAX_BYTES, read_bytes
 from labkit.datasets.reader.columns import DoubtError, Options
 from labkit.datasets.reader.samples import Source
+from labkit.datasets.reader.table_file import MAX_BYTES, read_bytes
 from labkit.files import safe_name, write_whole
 from labkit.messages import LabError, text
 from labkit.messages.markup import inert
 from labkit.messages.wording import listed, short
-from labkit.notebook.markup import error_html
 from labkit.notebook.page.widgets import box, make, reveal
+from labkit.notebook.panels.data_names import data_name
 from labkit.notebook.panels.panel import Panel
-from labkit.notebook.records.student import FOLDER
-from labkit.notebook.views.data_names import data_name
 from labkit.notebook.views.training import TrainingView
+from labkit.storage.markup import error_html
+from labkit.storage.student import FOLDER
 from labkit.training.settings import DEFAULTS, Settings
 from labkit.training.trainer import Training
 

@@ -14,13 +14,13 @@ from releases import unpack
 
 import labkit as lk
 from labkit.course.judging import check_stale, judge
-from labkit.marking.check.running import run_exercises
+from labkit.export.report import render
+from labkit.export.submit import submit
+from labkit.marking.check.run_code import run_exercises
 from labkit.messages import text
-from labkit.notebook.export.export import render
-from labkit.notebook.program import program_in_notebook
-from labkit.notebook.submit import submit
-from labkit.notebook.work.own import read_own
-from labkit.notebook.work.reading import read_work
+from labkit.reading.own import read_own
+from labkit.reading.work import read_work
+from labkit.storage.program import program_in_notebook
 
 CELLS = {
     "08-setup": 'import numpy as np\nimport labkit as lk\nlk.setup(number="1", notebook="w.ipynb")',

@@ -5,11 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from labkit.marking.check.running import run_exercises
+from labkit.marking.check.run_code import run_exercises
 from labkit.messages import LabError, text
 from labkit.notebook.exercises.checking import assess
 from labkit.notebook.exercises.trials import exercise_from, run_trials
-from labkit.notebook.work.reading import read_work
+from labkit.reading.work import read_work
 
 VALUES = [
     (1, 1.0, True, None, "类", float("nan")),

@@ -12,8 +12,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 from typed import CASES, seen
 
-from labkit.notebook.export.fragments import work_html
-from labkit.notebook.work.reading import read_work
+from labkit.export.fragments import work_html
+from labkit.reading.work import read_work
 
 PRODUCTS = "4*16+17*3"
 # What Excel offers: the cells as text, as HTML and as a picture.

@@ -7,7 +7,7 @@ from desk import PANEL, SETUP, Desk
 from nbformat.v4 import new_code_cell, new_notebook
 
 import labkit as lk
-from labkit.notebook.records.outputs import logbook_of
+from labkit.storage.saved_outputs import logbook_of
 
 pytestmark = pytest.mark.slow
 

@@ -9,8 +9,8 @@ from releases import unpack, unpacked
 import labkit as lk
 from labkit.handout.folder import init
 from labkit.messages import text
-from labkit.notebook.records.student import seed_of
-from labkit.notebook.work.reading import read_work
+from labkit.reading.work import read_work
+from labkit.storage.student import seed_of
 from lessons import build
 
 pytestmark = pytest.mark.slow

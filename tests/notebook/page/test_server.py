@@ -18,8 +18,8 @@ import labkit as lk
 from labkit.notebook.page import session
 from labkit.notebook.page.keeper import Keeper
 from labkit.notebook.page.server import _load_jupyter_server_extension
-from labkit.notebook.records.outputs import WIDGET, live_output, logbook_of
-from labkit.notebook.records.student import Student, student_of
+from labkit.storage.saved_outputs import WIDGET, live_output, logbook_of
+from labkit.storage.student import Student, student_of
 
 
 @pytest.fixture

@@ -20,8 +20,8 @@ from desk import SETUP, Desk, short_report
 
 import labkit as lk
 from labkit.messages import text
-from labkit.notebook.records.student import seed_of
-from labkit.notebook.work.reading import read_work
+from labkit.reading.work import read_work
+from labkit.storage.student import seed_of
 
 WALKS, STEPS = int(os.environ.get("WALKS", 1)), int(os.environ.get("STEPS", 0))
 OFTEN = ["drag", "type", "record", "record", "remove", "undo", "load", "write"]

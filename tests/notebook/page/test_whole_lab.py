@@ -13,8 +13,8 @@ from releases import unpacked
 import labkit as lk
 from labkit.messages import set_language, text
 from labkit.notebook.panels.sliders import written
-from labkit.notebook.records.student import seed_of
-from labkit.notebook.work.required_file import required_in
+from labkit.reading.required_file import required_in
+from labkit.storage.student import seed_of
 from lessons import build
 
 pytestmark = pytest.mark.slow

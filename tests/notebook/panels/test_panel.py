@@ -13,8 +13,8 @@ from labkit.messages import text
 from labkit.notebook.page import session
 from labkit.notebook.panels import canvas
 from labkit.notebook.panels.job import Job
-from labkit.notebook.records.student import seed_of
 from labkit.notebook.views.training import TrainingView
+from labkit.storage.student import seed_of
 
 pytestmark = pytest.mark.usefixtures("notebook")
 SHORT = lk.Settings(max_epochs=50)

@@ -8,7 +8,7 @@ from panels import press, restart, save
 import labkit as lk
 from labkit.messages import text
 from labkit.notebook.page import session
-from labkit.notebook.work.needs import Need, measure
+from labkit.reading.needs import Need, measure
 
 TABLE, BRIEF = lk.load("table1"), lk.Settings(max_epochs=20, seed=1)
 

@@ -8,8 +8,8 @@ import labkit as lk
 from labkit.notebook.page import session
 from labkit.notebook.panels.canvas import for_keeping
 from labkit.notebook.panels.job import Job
-from labkit.notebook.records.sheets import sheets
-from labkit.notebook.work.needs import Need, measure
+from labkit.reading.needs import Need, measure
+from labkit.storage.exhibits import sheets
 
 pytestmark = pytest.mark.usefixtures("notebook")
 SLOW = lk.Settings(max_epochs=1500, epsilon=0, hidden=30)

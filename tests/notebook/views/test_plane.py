@@ -5,9 +5,9 @@ import pytest
 from matplotlib.colors import to_rgb
 
 import labkit as lk
+from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import FAINT, new_figure, pixels
-from labkit.notebook.views import plots
-from labkit.notebook.views.outputs import OutputPicture
+from labkit.notebook.views.decision_picture import OutputPicture
 from labkit.notebook.views.plane import Plane
 
 TABLE, BRIEF = lk.load("table1"), lk.Settings(max_epochs=5)

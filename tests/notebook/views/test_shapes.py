@@ -7,8 +7,8 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
 from labkit.notebook.panels.canvas import new_figure, pixels, use_style
-from labkit.notebook.views.plots import _outline
-from labkit.notebook.views.shapes import Shapes
+from labkit.notebook.panels.plots import _outline
+from labkit.notebook.panels.shapes import Shapes
 
 RNG = np.random.default_rng(0)
 TRIANGLES = RNG.uniform(-0.3, 1.3, (5, 3, 2))  # some reach beyond the axes

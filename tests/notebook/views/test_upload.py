@@ -13,9 +13,9 @@ from data_files import INPUTS
 import labkit as lk
 from labkit.handout.folder import init
 from labkit.messages import text
-from labkit.notebook.ipynb import read_notebook
 from labkit.notebook.page import session
 from labkit.notebook.views.upload import CHOICES, place_for
+from labkit.storage.ipynb import read_notebook
 from lessons import build
 
 QUICK = lk.Settings(max_epochs=20)

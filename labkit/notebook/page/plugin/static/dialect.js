@@ -1,5 +1,5 @@
 // Typed signs stay signs, and pasted tables stay tables. The patterns are those of the exports:
-// labkit/notebook/export/dialect.py explains them, and takes the same steps.
+// labkit/export/dialect.py explains them, and takes the same steps.
 
 function replace(pattern, change, source) {
   return source.replace(new RegExp(pattern, "gmu"), (found, kept) => kept || change(found));
