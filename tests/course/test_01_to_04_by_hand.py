@@ -175,6 +175,19 @@ def test_a_history_has_axes_that_fit_it(name, moved, limits):
     assert trial.demo.scales(trial.values, trial.result) == limits
 
 
+@pytest.mark.parametrize(("step", "said"), [(0, "no line"), (2, None), (3, "its +1 side")])
+def test_the_perceptrons_picture_says_why_it_shows_no_line(step, said, monkeypatch):
+    trial, written = Trial("perceptron_steps", step=step, seed=0), []
+    frame = Frame(trial.demo, trial.values, trial.result)
+    monkeypatch.setattr(
+        "labkit.notebook.panels.plots.write",
+        lambda ax, places, labels, *looks, **named: written.extend(labels),
+    )
+    frame.paint(lambda axes: trial.demo.draw(axes, trial.values, trial.result))
+    notes = [label for label in written if "line" in label]
+    assert [said in note for note in notes] == ([True] if said else [])
+
+
 def test_the_target_is_drawn_beyond_the_samples_where_the_trained_curve_leaves_it():
     trial = Trial("curve_trained", max_epochs=1)
     plane, *_ = Frame(trial.demo, trial.values, trial.result).axes

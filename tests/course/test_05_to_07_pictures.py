@@ -1,6 +1,7 @@
 """What the pictures of lessons 05 to 07 make large, how their axes fit, and what can be dragged."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from panels import press
 
 import labkit as lk
 from labkit.course.lesson05 import landscape
+from labkit.course.lesson07 import pruning
 from labkit.course.shared.axis_limits import round_up
 from labkit.datasets.generators import circles
 from labkit.messages import LANGUAGES, speaking
@@ -144,14 +146,45 @@ def test_limits_are_rounded_up_to_few_values():
 
 
 def test_pruning_ends_on_the_network_that_is_kept_and_gives_no_verdict_a_class_colour(monkeypatch):
-    trial, networks = Trial("pruning", options=TABLE, hidden=6), []
+    trial, matrices = Trial("pruning", options=TABLE, hidden=6), []
     assert not trial.result.trials[-1].removed
-    monkeypatch.setattr("labkit.course.lesson07.pruning.network", lambda _, w: networks.append(w))
+    monkeypatch.setattr(pruning, "links", lambda ax, left, right, w, widest: matrices.append(w))
     frame = frame_of(trial)
     frame.paint(lambda axes: trial.demo.draw(axes, trial.values, trial.result))
-    assert [w[0].shape[1] for w in networks] == [len(trial.result.nodes)]
+    assert [w.shape for w in matrices] == [
+        (3, len(trial.result.nodes)),
+        (len(trial.result.nodes), 3),
+    ]
     fills = {str(handle.get_markerfacecolor()) for handle in frame.figure.legends[0].get_lines()}
     assert not fills & set(COLOURS[:3])
+
+
+def test_the_count_before_retraining_is_that_of_the_network_with_the_node_silenced():
+    result = Trial("pruning", options=TABLE, hidden=6).result
+    run, left, expected = result.start, list(range(6)), []
+    for trial in result.trials:
+        into, out_of = map(np.copy, run.weights)
+        out_of[1 + left.index(trial.node)] = 0
+        expected.append(replace(run, weights=[into, out_of]).wrong)
+        if trial.removed:
+            run = trial.run
+            left.remove(trial.node)
+    assert pruning.wrong_before_retraining(result) == expected and any(expected)
+
+
+def test_the_split_panel_gives_the_size_of_the_net_inputs_on_raw_wine():
+    trial = Trial("holdout", options={"data": lk.load("wine")}, standardize=False, max_epochs=1)
+    run = trial.result[0].runs[-1]
+    first = run.initial_weights[0]
+    assert f"of {np.median(np.abs(first[0] + run.data.X @ first[1:])):,.1f}," in trial.working[0]
+
+
+@pytest.mark.parametrize("name", ["holdout", "digits", "overfitting", "leave_one_out"])
+def test_records_are_overlaid_as_curves_only_where_the_panel_draws_one(name):
+    options, moved, _ = READ[name]
+    trial = Trial(name, options=options, **moved)
+    has_curve = trial.demo.curve(trial.values, trial.result) is not None
+    assert has_curve == (name in ("overfitting", "leave_one_out"))
 
 
 def test_the_pad_is_large_and_stays_under_the_pen_when_the_first_stroke_begins():

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from labkit.core.neuron import Array, net
 from labkit.core.perceptron import mistaken
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
-from labkit.course.shared.kit import SEED, Experiment, Knob, Values, plots, text
+from labkit.course.shared.kit import INK, SEED, Experiment, Knob, Values, plots, text
 from labkit.course.shared.sidebar import verdict_colour
 
 EACH = 8  # samples in a class
 REACH = 2.5  # of the pictures, on each side of the origin
+DOTS = np.mgrid[-REACH:REACH:45j, -REACH:REACH:45j].reshape(2, -1).T  # to mark a region with
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Demo(Experiment):
         SEED,
     )
     presets = {"lesson03.five": {"classes": 5, "spread": 0.2}, "lesson03.in_a_row": {"bend": 0.0}}
-    size = (9.2, 3.6)
+    size = (9.2, 3.8)
 
     def hidden_knobs(self, values: Values) -> list[str]:
         return ["seed"]
@@ -94,12 +96,21 @@ class Demo(Experiment):
         boundaries.plane_frame(each, -REACH, REACH, text("lesson03.each_output"))
         boundaries.plane_frame(largest, -REACH, REACH, text("lesson03.largest_net"))
         plots.readout_frame(sidebar)
+        patch: dict[str, Any] = {"facecolor": "white", "edgecolor": INK, "linewidth": 0.5}
+        handles = [
+            Patch(label=text("lesson03.several_say"), hatch="...", **patch),
+            Patch(label=text("lesson03.none_says"), **patch),
+            plots.ring_handle(),
+        ]
+        figure.legend(handles=handles, loc="outside lower left", ncols=3, fontsize=10, borderpad=0)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
         for k, w in enumerate(result.weights.T):
             boundaries.half_plane(axes[0], w, plots.colour(k))
             boundaries.line(axes[0], w, plots.colour(k), plots.DASHES[k % len(plots.DASHES)])
+        contested = (net(DOTS, result.weights) >= 0).sum(axis=1) > 1
+        axes[0].plot(*DOTS[contested].T, "o", color=INK, markersize=1.3, markeredgewidth=0)
         plots.samples(axes[0], result.X, result.labels)
         plots.regions(axes[1], lambda points: net(points, result.weights))
         plots.samples(axes[1], result.X, result.labels, result.wrong)

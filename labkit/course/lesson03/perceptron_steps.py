@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -110,6 +111,21 @@ def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
         plots.readout(sidebar, text("lesson03.has"), [mistakes, *facts], RIGHT)
 
 
+def _say_if_no_line_shows(plane: Axes, w: Array) -> None:
+    """A line misses the picture when the picture's four corners all lie on one side of it."""
+    corners = np.array(list(product(*zip(LOWEST, HIGHEST, strict=True))))
+    nets = net(corners, w)
+    if not w[1:].any():
+        words = text("lesson03.no_line")
+    elif nets.min() >= 0:
+        words = text("lesson03.line_outside", side=CLASSES[0])
+    elif nets.max() <= 0:
+        words = text("lesson03.line_outside", side=CLASSES[1])
+    else:
+        return
+    plots.write(plane, [((LOWEST[0] + HIGHEST[0]) / 2, LOWEST[1] + 0.07)], [words], 10)
+
+
 def _short(w: Array) -> str:
     return ", ".join(number(weight, 2) for weight in w)
 
@@ -206,6 +222,7 @@ class Demo(Drawing):
         if result.lack:
             return boundaries.target_samples(plane, result.X, result.y, size=10)
         boundaries.boundary(plane, result.weights[k])
+        _say_if_no_line_shows(plane, result.weights[k])
         wrong, teachers = result.wrong, None
         if k:
             sample = result.updates[k - 1].sample

@@ -17,12 +17,24 @@ from labkit.course.lesson04.convex_pieces import (
 )
 from labkit.course.shared import dragging, neuron
 from labkit.course.shared.boundaries import plane_frame, target_samples
-from labkit.course.shared.kit import INK, Experiment, Knob, Shapes, Stroke, Values, plots, text, xor
+from labkit.course.shared.kit import (
+    INK,
+    Experiment,
+    Knob,
+    Shapes,
+    Stroke,
+    Values,
+    plots,
+    text,
+    vector,
+    xor,
+)
 from labkit.course.shared.neuron import GATE, GATES
 from labkit.course.shared.sidebar import columns_and_corner
 
 TABLE = xor()
 WINDOW = (-0.5, 1.5)
+NOTE_OFFSET = np.array([0, 0.19])  # from a corner that several samples share
 HIDDEN = ("O₃", "O₄")
 NAMES = [f"{unit}_{part}" for unit in ("h1", "h2", "out") for part in ("first", "second", "theta")]
 START = (1, 1, 0.5, -1, -1, -1.5, 1, 0, 0.5)  # OR and NAND, and an output that only copies the OR
@@ -45,7 +57,7 @@ def _columns(values: Values) -> Array:
 
 
 def _draggable_lines(ax: Axes, layer: Array, names: Sequence[str]) -> None:
-    """Each node's line, with its name on the side where it fires."""
+    """Each node's line, with "O = 1" or the like on the side where it fires."""
     for w, name in zip(layer.T, names, strict=True):
         ends = dragging.line_handles(w)
         if not len(ends):
@@ -53,9 +65,29 @@ def _draggable_lines(ax: Axes, layer: Array, names: Sequence[str]) -> None:
         middle = ends.mean(axis=0)
         Shapes([middle + 5 * (ends - middle)], edges=INK, widths=1.4).onto(ax)
         dragging.handles(ax, ends)
-        place = middle + 0.13 * w[1:] / np.hypot(*w[1:])
-        if np.all((WINDOW[0] < place) & (place < WINDOW[1])):
-            plots.write(ax, [place], [name], 11)
+        plots.write(ax, _place_for_name(w, ends), [f"{name} = 1"], 10)
+
+
+def _place_for_name(w: Array, ends: Array) -> Array:
+    """A row for the place beside the line that is clearest of the samples and of its handles at
+    `ends`, or no row if the picture has no room on the side where the node fires."""
+    middle, normal = ends.mean(axis=0), w[1:] / np.hypot(*w[1:])
+    beside = middle + 0.2 * normal + np.outer(np.linspace(-2, 2, 17), ends[0] - middle)
+    beside = beside[np.all((WINDOW[0] + 0.2 < beside) & (beside < WINDOW[1] - 0.2), axis=1)]
+    taken = np.vstack([TABLE.X, ends, *(TABLE.X + NOTE_OFFSET + (dx, 0) for dx in (-0.3, 0.3))])
+    clearance = np.linalg.norm(beside[:, None] - taken, axis=2).min(axis=1)
+    return beside[np.argsort(-clearance)[:1]]
+
+
+def _hidden_samples(ax: Axes, H: Array, wrong: Array) -> None:
+    """Samples that land on one corner stand side by side, under a note that says so."""
+    sharing = (H[:, None] == H).all(axis=2)
+    shift = 0.16 * (np.tril(sharing).sum(axis=1) - (sharing.sum(axis=1) + 1) / 2)
+    target_samples(ax, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 11)
+    for corner, count in zip(*np.unique(H, axis=0, return_counts=True), strict=True):
+        if count > 1:
+            note = text("lesson04.same_corner", count=count, corner=vector(corner))
+            plots.write(ax, [corner + NOTE_OFFSET], [note], 9)
 
 
 class Demo(Experiment):
@@ -103,9 +135,7 @@ class Demo(Experiment):
         target_samples(inputs, X, TABLE.y, wrong, 10)
         seen = cut_plane(result.weights[1:], WINDOW)
         shade(hidden, seen, 0.25 * seen.outputs[-1][:, 0])
-        sharing = (H[:, None] == H).all(axis=2)  # rows on one corner stand side by side
-        shift = 0.16 * (np.tril(sharing).sum(axis=1) - (sharing.sum(axis=1) + 1) / 2)
-        target_samples(hidden, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 11)
+        _hidden_samples(hidden, H, wrong)
         _draggable_lines(inputs, result.weights[0], HIDDEN)
         _draggable_lines(hidden, result.weights[1], ["O"])
         neuron.table(table, np.column_stack([X, H, TABLE.y, output]), ~wrong)

@@ -31,6 +31,7 @@ from labkit.course.shared.kit import (
     number,
     readout_frame,
     text,
+    tint,
 )
 from labkit.course.shared.readings import Reading, write_readings
 
@@ -168,8 +169,11 @@ class Demo(Experiment):
     def draw(self, axes: Any, values: Values, result: list[Path]) -> None:
         (land, beside, readout), k = axes, values["step"]
         land.plot(*result[0].thetas[0], **HANDLE | {"zorder": 2})
+        if self.momentum:  # a broad band, which still shows where the plain path runs along it
+            band = result[1].thetas[: k + 1]
+            land.plot(*band.T, color=tint(NEGATIVE, 0.6), lw=7, solid_capstyle="round", zorder=1.9)
         for path, looks in reversed(list(zip(result, LOOKS, strict=False))):
-            land.plot(*path.thetas[: k + 1].T, ms=3, lw=1.2, **looks)
+            land.plot(*path.thetas[: k + 1].T, ms=2.5, lw=1.2, **looks)
             land.plot(*path.thetas[k], ms=7, mec="white", **looks)
             if self.momentum:
                 beside.plot(path.errors[: k + 1], lw=1.6, ms=5, markevery=[-1], **looks)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.core import backprop
@@ -16,6 +17,7 @@ from labkit.course.lesson05 import two_classes
 from labkit.course.shared.axis_limits import last_epoch
 from labkit.course.shared.kit import (
     EPOCH_STOPS,
+    GREY,
     HANDOUT,
     KNOBS,
     SEED,
@@ -28,8 +30,7 @@ from labkit.course.shared.kit import (
     Values,
     apply,
     kept_curve,
-    network,
-    network_frame,
+    number,
     plots,
     text,
     xor,
@@ -46,6 +47,8 @@ TARGETS = DATA.y[:, None].astype(float)
 FUNCTIONS = [ACTIVATIONS["logistic"]] * 2
 EPSILON, MOST_EPOCHS = 0.003, 10_000
 BASE = HANDOUT.replace(epsilon=EPSILON, reduce="mean", single_output=True)
+MOST_ROWS = 8  # in the table of weights
+COLUMNS = (0, 0.85, 1.95, 3.05, 4.1)  # where its columns stand
 
 
 def core_epoch(
@@ -66,6 +69,28 @@ def agrees_with_core(epoch: Epoch) -> bool:
 
 def _has_ended(values: Values, run: Run) -> bool:
     return run.error <= EPSILON or run.epochs == values["max_epochs"]
+
+
+def _table_frame(ax: Axes) -> None:
+    """Row 0 is the heading, and hidden node j has row j."""
+    ax.set(xlim=(-0.4, 4.6), ylim=(MOST_ROWS + 1.5, -0.7), title=text("lesson05.own_weights"))
+    ax.set_axis_off()
+    ax.axhline(0.45, color=GREY, linewidth=0.8)
+    inputs = [text("lesson05.own_from", input=name) for name in ("x₁", "x₂")]
+    headings = [text("lesson05.own_node"), text("shared.bias"), *inputs, text("lesson05.own_to")]
+    plots.write(ax, [(x, 0) for x in COLUMNS], headings, 9)
+
+
+def _draw_table(ax: Axes, weights: Weights) -> None:
+    """The weights into and out of each hidden node. Nodes that are alike have equal rows."""
+    into, out_of = weights
+    rows = np.column_stack([into.T, out_of[1:]])
+    for node, row in enumerate(rows[:MOST_ROWS], start=1):
+        cells = [str(node), *(number(weight, ".2f") for weight in row)]
+        plots.write(ax, [(x, node) for x in COLUMNS], cells, 10)
+    if len(rows) > MOST_ROWS:
+        more = text("lesson05.own_more", count=len(rows) - MOST_ROWS)
+        plots.write(ax, [(COLUMNS[2], MOST_ROWS + 1)], [more], 9, GREY)
 
 
 class Demo(Experiment):
@@ -134,18 +159,18 @@ class Demo(Experiment):
         return last_epoch(result.epochs if _has_ended(values, result) else values["max_epochs"])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        places: Any = [["errors", "diagram", "readout"], ["errors", "plane", "readout"]]
-        axes = figure.subplot_mosaic(places, width_ratios=(2.5, 1, 1))
+        places: Any = [["errors", "weights", "plane", "readout"]]
+        axes = figure.subplot_mosaic(places, width_ratios=(2, 1.75, 1, 0.95))
         plots.curve_frame(axes["errors"], self.scales(values, result), (1e-3, 1))
         plots.goal_line(axes["errors"], EPSILON)
-        network_frame(axes["diagram"])
+        _table_frame(axes["weights"])
         two_classes.frame(figure, axes["plane"], (-0.5, 1.5), "right")
         plots.readout_frame(axes["readout"])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
         plots.learning_curve(axes["errors"], *result.curve(), color=plots.POSITIVE, linewidth=2)
-        network(axes["diagram"], result.weights)
+        _draw_table(axes["weights"], result.weights)
         two_classes.draw(axes["plane"], DATA.X, DATA.y, result.weights, FUNCTIONS)
         if not _has_ended(values, result):
             return

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from labkit.core.backprop import Weights, error, forward
 from labkit.core.neuron import Array
@@ -99,8 +100,8 @@ class Demo(Experiment):
         errors.set(xlim=(-0.03, 1.03), ylim=(-0.03 * top, 1.1 * top))
         errors.set(title=text("lesson05.along_line"), xlabel="t", ylabel=text("plots.error"))
         errors.set_xticks([0, 0.5, 1], ["0 (A)", "0.5", "1 (B)"])
-        errors.plot([], [], "--", color=GREY, label=text("lesson05.chord"))
-        errors.legend(loc="upper left", borderaxespad=0, fontsize=10)
+        chord = Line2D([], [], ls="--", color=GREY, label=text("lesson05.chord"))
+        figure.legend(handles=[chord], loc="outside lower left", fontsize=10, borderpad=0)
         errors.grid()
         two_classes.frame(figure, plane, (-0.5, 1.5), "right")
         plots.readout_frame(readout)

@@ -36,9 +36,6 @@ class HeldOutView(Experiment):
     def progress(self, values: Values, result: Any) -> str:
         return text("lesson07.epochs_done", epochs=result.finished, limit=result.total)
 
-    def curve(self, values: Values, result: Any) -> Curve:
-        return curve(result)
-
 
 def top_rate(highest: float) -> float:
     """The top of an axis of error rates. From 30% on it grows in tenths."""

@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 
 from labkit.course.lesson07 import held_out
 from labkit.course.shared.kit import (
-    Curve,
     Dataset,
     Knob,
     LabError,
@@ -20,8 +19,10 @@ from labkit.course.shared.kit import (
     Validation,
     Values,
     apply,
+    first_nets,
     holdout_steps,
     plots,
+    saturated_at_first,
     split,
     text,
 )
@@ -115,6 +116,11 @@ class Demo(held_out.HeldOutView, SettingsView):
             Reading(text("lesson07.mean_training"), f"{np.mean(trainings):.1%}", TRAINING["color"]),
         )
 
+    def working(self, values: Values, result: Splits) -> list[str]:
+        run = result[0].runs[-1]
+        median = np.median(np.abs(first_nets(run)))
+        return [text("lesson07.first_nets", median=median, share=saturated_at_first(run))]
+
     def describe(self, values: Values, result: Splits) -> str:
         first, tests = result[0], _test_rates(result)
         return text(
@@ -135,9 +141,6 @@ class Demo(held_out.HeldOutView, SettingsView):
     def results(self, values: Values, result: Splits) -> dict[str, str]:
         mean = np.mean(_test_rates(result))
         return held_out.columns(result[0]) | {text("lesson07.mean_rate"): f"{mean:.1%}"}
-
-    def curve(self, values: Values, result: Splits) -> Curve:
-        return held_out.curve(result[0])
 
     def runs(self, result: Splits) -> list[Run]:
         return result[0].runs[-1:]

@@ -17,6 +17,7 @@ from labkit.course.shared.kit import (
     KNOBS,
     SEED,
     STEP,
+    Curve,
     Dataset,
     Knob,
     Run,
@@ -153,6 +154,9 @@ class Demo(held_out.HeldOutView):
 
     def results(self, values: Values, result: Validation) -> dict[str, str]:
         return held_out.columns(result, values["step"])
+
+    def curve(self, values: Values, result: Validation) -> Curve:
+        return held_out.curve(result)
 
     def runs(self, result: Validation) -> list[Run]:
         return result.runs[-1:]

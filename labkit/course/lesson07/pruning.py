@@ -29,11 +29,13 @@ from labkit.course.shared.kit import (
     Trial,
     Values,
     apply,
-    network,
+    links,
     network_frame,
     nodes,
+    places,
     plots,
     prune_steps,
+    remove_node,
     text,
 )
 from labkit.course.shared.readings import Reading, write_readings
@@ -41,7 +43,8 @@ from labkit.course.shared.readings import Reading, write_readings
 MOST_NODES = 16
 KEPT = COLOURS[6]
 NEEDED = plots.tint(KEPT, 0.55)  # the fill of a node that was put back
-ROW = -0.11  # the height of the row of nodes, as a share of the tallest bar that fits
+ROW = -0.14  # the height of the row of nodes, as a share of the tallest bar that fits
+HEADROOM = 1.42  # the axes end so far above that bar, for the counts before retraining
 
 
 class Scales(NamedTuple):
@@ -63,19 +66,43 @@ def _allowed(values: Values, result: Pruning) -> int:
     return (result.start.wrong or 0) + values["tolerance"]
 
 
+def wrong_before_retraining(pruning: Pruning) -> list[int]:
+    """For each trial, how many samples are wrong as soon as its node has been taken out."""
+    counts = []
+    for k, trial in enumerate(pruning.trials):
+        before = replace(pruning, trials=pruning.trials[:k])
+        weights = remove_node(before.run.weights, before.nodes.index(trial.node))
+        counts.append(replace(before.run, weights=weights).wrong or 0)
+    return counts
+
+
+def _draw_kept(ax: Axes, now: Pruning) -> None:
+    """The smallest network so far. Its hidden nodes have the numbers and fills of the row."""
+    weights = now.run.weights
+    inputs, hidden, outputs = centres = places(weights)
+    for w, left, right in zip(weights, centres, centres[1:], strict=False):
+        links(ax, left, right, w[1:], 2)
+    nodes(ax, np.vstack([inputs, outputs]), (), "white", 9)
+    fills = [NEEDED if node < now.finished else "white" for node in now.nodes]
+    nodes(ax, hidden, [str(node + 1) for node in now.nodes], fills, min(18, 190 / len(hidden)))
+
+
 def _draw_trials(ax: Axes, now: Pruning) -> None:
-    """A row of the first network's hidden nodes, with a bar over each that has been tried."""
-    top = ax.get_ylim()[1]
+    """A row of the first network's hidden nodes, with a bar over each that has been tried.
+    Along the top stands what each removal cost before retraining."""
+    top = ax.get_ylim()[1] / HEADROOM
     fills: list[Any] = ["white"] * now.total
     bars, tips = [], []
     for trial in now.trials:
         x, wrong = trial.node + 1, trial.run.wrong or 0
         fills[trial.node] = FAINT if trial.removed else NEEDED
         bars.append([(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)])
-        tips.append((x, wrong + 0.045 * top))
+        tips.append((x, wrong + 0.055 * top))
     if now.trials:
         Shapes(bars, fills[: len(bars)], GREY, 0.6).onto(ax, 1)
         plots.write(ax, tips, [str(trial.run.wrong) for trial in now.trials], 11)
+        along_top = [(trial.node + 1, 1.2 * top) for trial in now.trials]
+        plots.write(ax, along_top, list(map(str, wrong_before_retraining(now))), 11, KEPT)
     numbers = np.arange(1, now.total + 1)
     centres = np.column_stack([numbers, np.full(now.total, ROW * top)])
     size = min(22, 300 / now.total)
@@ -119,7 +146,9 @@ class Demo(SettingsView):
         top = 1.12 * scales.wrong
         ticks = MaxNLocator(5, integer=True).tick_values(0, scales.wrong)
         trials.set(xticks=[], yticks=ticks, xlim=(0.3, scales.nodes + 0.7))
-        trials.set(ylim=(1.7 * ROW * top, top), title=text("lesson07.trials"))
+        trials.set(ylim=(1.7 * ROW * top, HEADROOM * top), title=text("lesson07.trials"))
+        heading = text("lesson07.wrong_at_once")
+        plots.write(trials, [(0.6, 1.26 * top)], [heading], 10, KEPT, centred=False)
         trials.set(xlabel=text("lesson07.node_tried"), ylabel=text("lesson07.wrong_tried"))
         trials.spines["bottom"].set_visible(False)
         trials.spines["left"].set_bounds(0, top)
@@ -142,7 +171,7 @@ class Demo(SettingsView):
         now = _until(values, result)
         trials.plot(trials.get_xlim(), [_allowed(values, now)] * 2, "--", color=INK, linewidth=1)
         _draw_trials(trials, now)
-        network(diagram, now.run.weights)
+        _draw_kept(diagram, now)
         if result.done:
             write_readings(
                 readout,

@@ -38,7 +38,7 @@ from labkit.training.knob import Knob
 from labkit.training.loops import ready
 from labkit.training.presets import PRESETS
 from labkit.training.problem import activations_for, count_weights, notation, targets_for
-from labkit.training.pruning import Pruning, Trial, prune_steps
+from labkit.training.pruning import Pruning, Trial, prune_steps, remove_node
 from labkit.training.run import Run
 from labkit.training.settings import EPOCH_STOPS, HANDOUT, KNOBS, Settings
 from labkit.training.stop import Stop
