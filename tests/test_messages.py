@@ -1,5 +1,7 @@
+import ast
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 from string import Formatter
 
@@ -22,12 +24,28 @@ TOPICS = "|".join(messages.catalogues())
 WHOLE_KEYS = set(re.findall(rf"[\"']((?:{TOPICS})\.\w+)[\"']", "".join(SOURCES.values())))
 
 
+def imported(file):
+    """Each name that the module imports from labkit → the module that it takes it from."""
+    imports = (
+        node for node in ast.walk(ast.parse(SOURCES[file])) if isinstance(node, ast.ImportFrom)
+    )
+    ours = (node for node in imports if (node.module or "").startswith("labkit."))
+    return {name.name: node.module.removeprefix("labkit.") for node in ours for name in node.names}
+
+
+IN_THE_KIT = imported(PACKAGE / "course" / "shared" / "kit.py")
+
+
+@cache
 def words_near(file):
     """The quoted words, the fields and the members of a module and of those that it imports. A
     template's are those of the whole package."""
     if file.suffix == ".html":
         return set().union(*(words_near(other) for other in FILES if other.suffix == ".py"))
-    imports = re.findall(r"from labkit\.([\w.]+) import \(?\s*(\w+)", SOURCES[file])
+    imports = [
+        (IN_THE_KIT[name] if module == "course.shared.kit" else module, name)
+        for name, module in imported(file).items()
+    ]
     paths = [p.replace(".", "/") for module, name in imports for p in (module, f"{module}.{name}")]
     source = "".join(SOURCES.get(f, "") for f in [file, *(PACKAGE / f"{p}.py" for p in paths)])
     return {
