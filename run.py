@@ -1,6 +1,7 @@
 """Run labkit from this checkout, in an environment of its own.
 
     python run.py [--lang zh]         open the course in JupyterLab
+    python run.py -- --port=9000      the same; JupyterLab's own options go after --
     python run.py test [OPTIONS]      run the tests; the options are pytest's
     python run.py grade ...           any other labkit command; --help lists them
 
@@ -133,7 +134,7 @@ def main(arguments):
         os.environ.pop(name, None)
     os.environ["PIP_USER"] = "0"
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])
-    if not arguments or arguments[0].startswith("--lang") or arguments[0] == "--":
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["start", *arguments]
     install(arguments[0] if arguments[0] in ("test", "portable") else None)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for JupyterLab or pytest to answer

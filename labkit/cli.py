@@ -90,6 +90,17 @@ def _submit(args: Namespace) -> None:
     notebook.submit(place)
 
 
+def _parse(words: list[str], jupyter_options: list[str]) -> Namespace:
+    parser = _parser()
+    args, unknown = parser.parse_known_args(words, Namespace(jupyter_options=jupyter_options))
+    set_language(args.lang or language())
+    if unknown and args.command == "start" and unknown[0].startswith("-"):
+        parser.error(text("cli.unknown_options", option=unknown[0]))
+    if unknown:
+        parser.parse_args(words)  # which names them in its own words, and exits
+    return args
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     split = argv.index("--") if "--" in argv and argv[0] == "start" else len(argv)
@@ -99,8 +110,7 @@ def main(argv: list[str] | None = None) -> int:
     warnings.filterwarnings("ignore", "Proactor event loop")  # zmq says on Windows that it copes
     chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
     set_language("zh" if chinese else "en")
-    args = _parser().parse_args(argv[:split], Namespace(jupyter_options=argv[split + 1 :]))
-    set_language(args.lang or language())
+    args = _parse(argv[:split], jupyter_options=argv[split + 1 :])
     try:
         if inside.is_portable():
             inside.enter()

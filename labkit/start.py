@@ -3,24 +3,22 @@
 import hashlib
 import json
 import os
-import subprocess
 import sys
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_runtime_dir
 
 from labkit.files import read_whole, write_whole, writing
+from labkit.handout.folder import DEFAULT_NAME
 from labkit.messages import LabError, text
-from labkit.notebook.records.student import FOLDER, last_cover
+from labkit.notebook.records.student import last_cover
 from labkit.portable import inside
 
-DEFAULT_NAME = "labkit-work"
 # Windows may hand a local page to an editor. There, no other user can see a command's token.
 OPENS_BY_FILE = sys.platform != "win32"
 
@@ -110,46 +108,16 @@ def reopen(folder: Path) -> None:
 
 
 def launch(folder: Path, lang: str, options: list[str]) -> None:
-    """JupyterLab's settings and open tabs are kept in the folder: each student has their own."""
-    # Compile the training loop while JupyterLab starts and the student reads the welcome page.
-    subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL)
-    from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
+    """Start JupyterLab. The server extension, in `serving/`, gives it the course's settings."""
     from jupyterlab.labapp import LabApp
 
-    own = folder.resolve() / FOLDER
-    settings = {
-        "translation-extension/plugin": {"locale": "zh_CN" if lang == "zh" else "en"},
-        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    }
-    for plugin, values in settings.items():
-        file = own / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
-        if not file.exists() or file.read_bytes() != json.dumps(values).encode():
-            write_whole(file, json.dumps(values).encode())
-    first = min((path.name for path in folder.glob("[0-9][0-9]_*.ipynb")), default="")
-    chosen: dict[str, object] = {
-        "ServerApp.root_dir": folder.resolve(),
-        "LabApp.default_url": f"/lab/tree/{quote(first)}",
-        "LabApp.user_settings_dir": own / "settings",
-        "LabApp.workspaces_dir": own / "workspaces",
-        "LabApp.extension_manager": "readonly",  # the default one goes online
-    }
+    chosen: dict[str, object] = {"ServerApp.root_dir": folder.resolve(), "Labkit.lang": lang}
     if not OPENS_BY_FILE:
         chosen["ServerApp.use_redirect_file"] = False
     if inside.is_portable():
         # So that "keep this window open" stays in view.
         chosen |= {"ServerApp.log_level": "WARN", "LabApp.log_level": "WARN"}
         inside.ignore_clicks()
-    # A kernel that another Python registered as python3 would lack labkit.
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     given = {option.lstrip("-").partition("=")[0] for option in options}
     defaults = [f"--{name}={value}" for name, value in chosen.items() if name not in given]
-    # Or each move of a slider would flash "Busy" in the toolbar, the status bar and the tab's icon.
-    quiet = [*MappingKernelManager().untracked_message_types, "comm_msg"]
-    defaults += [f"--MappingKernelManager.untracked_message_types={kind}" for kind in quiet]
     LabApp.launch_instance([*defaults, *options])
-
-
-if __name__ == "__main__":
-    from labkit.training.loops import warm_up
-
-    warm_up()

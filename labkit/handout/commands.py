@@ -1,5 +1,6 @@
 """The commands that work on a course folder. Their tools are imported only when one is run."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from labkit.handout.folder import (
     language_of,
     teachers_course,
 )
+from labkit.handout.servers import is_served
 from labkit.messages import LabError, language, set_language, text
 from labkit.messages.wording import listed
 
@@ -42,8 +44,22 @@ def _speak(args: Namespace, folder: Path) -> None:
     set_language(args.lang or language_of(folder) or language())
 
 
+def _refuse_as_root(folder: Path) -> None:
+    """Files that root wrote into a student's home would be root's, and could not be saved."""
+    if sys.platform == "win32" or os.geteuid() != 0:
+        return
+    import pwd
+
+    nearest = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.exists())
+    for user in pwd.getpwall():
+        is_theirs = user.pw_uid == nearest.stat().st_uid and nearest.is_relative_to(user.pw_dir)
+        if is_theirs and user.pw_uid != 0:
+            raise LabError("handout.not_as_root", path=folder, user=user.pw_name)
+
+
 def fill(args: Namespace) -> None:
     _speak(args, args.folder)
+    _refuse_as_root(args.folder)
     if args.course and has_course(args.folder):
         raise LabError("handout.has_course", path=args.folder)
     _fill(args, restore=True)
@@ -68,7 +84,7 @@ def open_folder(args: Namespace) -> None:
     folder, course = args.folder, args.course
     _speak(args, folder)
     if has_course(folder) and is_behind(folder, course):
-        asked = course and sys.stdin.isatty()
+        asked = course and sys.stdin.isatty() and not is_served(folder)
         if asked and input(text("handout.update_now")).strip().lower() in ("", "y", "yes"):
             print(*update(folder, course), sep="\n")
         else:
@@ -84,6 +100,7 @@ def _update(closed: Closed, args: Namespace) -> None:
 
     with closed(args.folder) as folder:
         _speak(args, folder)
+        _refuse_as_root(folder)
         print(*update(folder, args.course), sep="\n")
 
 

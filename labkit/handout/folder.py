@@ -11,6 +11,8 @@ from labkit.notebook.records import journal
 from labkit.notebook.work.required_file import required_in
 from labkit.notebook.work.versions import EARLIER_VERSIONS, HANDED_OUT, declared, earlier_versions
 
+DEFAULT_NAME = "labkit-work"  # of a student's folder, in their home
+BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
 WELCOME = "00_welcome.ipynb"
 
 
@@ -63,7 +65,7 @@ def keep(folder: Path, files: Files, adapted: bool = False) -> None:
 
 
 def keep_version(folder: Path, course: Files) -> None:
-    """Note a course that the teacher has packed. The one before it becomes an earlier version."""
+    """Note a course that a teacher has packed. The one before it becomes an earlier version."""
     root, before = folder / HANDED_OUT, kept(folder)
     if is_adapted(folder) and before != course:
         draft = folder / HANDED_OUT.with_name("version-draft")

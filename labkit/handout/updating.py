@@ -7,8 +7,9 @@ from pathlib import Path
 
 from labkit.files import delete, read_whole, write_whole
 from labkit.handout.course import Files, installed, is_adapted, kept, packed
-from labkit.handout.folder import has_course, keep, language_of
+from labkit.handout.folder import BACKUP, has_course, keep, keep_version, language_of
 from labkit.handout.merging import merge
+from labkit.handout.servers import is_served
 from labkit.messages import LabError, language, text
 from labkit.notebook.ipynb import as_bytes, dig, parse_notebook, read_notebook, read_or_empty
 from labkit.notebook.work import versions
@@ -24,8 +25,6 @@ from labkit.notebook.work.versions import (
     stamp_of,
 )
 
-BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
-
 Change = tuple[bytes | None, list[str]]  # a file's new content, or None to remove it; what to say
 
 
@@ -33,6 +32,8 @@ def update(folder: Path, course: Path | None = None) -> list[str]:
     """Returns the lines to print. Nothing is written until every notebook has been merged."""
     if not has_course(folder):
         raise LabError("handout.no_notebooks", path=folder)
+    if is_served(folder):  # an open page would save over the correction
+        raise LabError("cli.close_first", path=folder.resolve())
     if is_adapted(folder) and not course:
         raise LabError("handout.needs_course", path=folder)
     new, before = (packed(course) if course else _ours(folder)), kept(folder)
@@ -48,7 +49,10 @@ def update(folder: Path, course: Path | None = None) -> list[str]:
             delete(folder / name)
         else:
             write_whole(folder / name, content)
-    keep(folder, new)
+    if course:  # a page that saves an old notebook over the new one will need its original
+        keep_version(folder, new)
+    else:
+        keep(folder, new)
     for name in before.keys() - new.keys():
         if not (folder / name).exists():
             delete(folder / HANDED_OUT / name)
@@ -59,9 +63,18 @@ def is_behind(folder: Path, course: Path | None) -> bool:
     """Whether an update has anything to bring. A folder of labkit 0.1 is left to its teacher."""
     before = kept(folder)
     if course:
-        return not packed(course).items() <= before.items()
+        new = packed(course)
+        return new != before or _has_older_copy(folder, new)
     new = {} if is_adapted(folder) else _ours(folder)
     return any(before.get(name, content) != content for name, content in new.items())
+
+
+def _has_older_copy(folder: Path, new: Files) -> bool:
+    """Whether a notebook is of another version, as when an old page was saved over it."""
+    packed_notebooks = (parse_notebook(new[name], name) for name in new if name.endswith(".ipynb"))
+    stamps = {declared(nb)[0]: stamp_of(nb) for nb in packed_notebooks}
+    present = map(read_or_empty, folder.glob("[!.]*.ipynb"))
+    return any(stamps.get(declared(nb)[0], stamp_of(nb)) != stamp_of(nb) for nb in present)
 
 
 def _ours(folder: Path) -> Files:

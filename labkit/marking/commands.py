@@ -23,6 +23,7 @@ def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentP
     add = command("mark", text("grading.help_mark"), _mark).add_argument
     add("output", metavar="DIR", type=Path)
     add("--no-browser", action="store_true", help=text("grading.help_no_browser"))
+    add("--port", type=int, metavar="N", help=text("grading.help_port"))
     add("--as", dest="by", metavar="NAME", default="", help=text("grading.help_as"))
 
     add = command("import", text("grading.help_import"), _import).add_argument
@@ -54,7 +55,7 @@ def _mark(args: Namespace) -> None:
     from labkit.marking.page.server import serve
 
     _speak_as_before(args)
-    serve(args.output, args.by or getuser(), open_browser=not args.no_browser)
+    serve(args.output, args.by or getuser(), open_browser=not args.no_browser, port=args.port)
 
 
 def _import(args: Namespace) -> None:

@@ -21,7 +21,12 @@ TO_RUN = {
     "pypandoc-binary": "the pandoc program",
 }
 TO_BUILD = {"uv": "a program"}
-TO_TEST = {"pytest-xdist": "a plugin", "nbval": "a plugin", "notebook": "a server to drive"}
+TO_TEST = {
+    "pytest-xdist": "a plugin",
+    "nbval": "a plugin",
+    "notebook": "a server to drive",
+    "jupyterhub": "a server to drive",
+}
 
 
 def declared(lines):

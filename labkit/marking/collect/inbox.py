@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from labkit.handout.folder import BACKUP
+from labkit.marking.collect import homes
 from labkit.marking.names import HAN
 from labkit.messages import text
 from labkit.messages.wording import printable
@@ -22,7 +24,10 @@ SPARE, GROWTH = 300 * MB, 20  # a zip on disk may unpack to SPARE + GROWTH × it
 LEAST_READ, LEAST_LISTED = 250_000, 10_000  # what a tiny member counts as, which limits how many
 
 Parts = tuple[str, ...]
-_JUNK = re.compile(r"(?i)__MACOSX|\.(?!\.?$).*|~\$.*|.*-checkpoint\.ipynb|thumbs\.db|desktop\.ini")
+_JUNK = re.compile(
+    r"(?i)__MACOSX|\.(?!\.?$).*|~\$.*|.*-checkpoint\.ipynb|thumbs\.db|desktop\.ini"
+    rf"|{BACKUP}(-\d+)?"
+)
 _BROKEN = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -35,6 +40,7 @@ class Item:
     content: bytes | None = field(default=None, repr=False)
     problem: str = ""
     digest: str = ""  # of a notebook that has been read
+    is_owed: bool = False  # a zip that its student has yet to make
 
     @property
     def path(self) -> str:
@@ -49,25 +55,49 @@ class Item:
 
 
 def files_in(source: Path, skip: Collection[Path] = ()) -> dict[Path, Parts]:
-    """The files on disk, each with the names that lead to it."""
+    """The files on disk, each with the names that lead to it. `skip` is what to leave out."""
     root = source if source.is_dir() else source.parent
-    return {
-        path: parts
-        for path in (sorted(source.rglob("*")) if source.is_dir() else [source])
-        for parts in [tuple(map(printable, path.relative_to(root).parts))]
-        if not any(map(_JUNK.fullmatch, parts)) and not any(map(path.is_relative_to, skip))
-        if path.is_file()
-    }
+    paths = sorted(_walk(source, skip)) if source.is_dir() else [source]
+    return {path: tuple(map(printable, path.relative_to(root).parts)) for path in paths}
+
+
+def _walk(folder: Path, skip: Collection[Path]) -> Iterator[Path]:
+    """The files that count. A folder stands for itself if it is shut, or owes its zip."""
+    if not homes.is_readable(folder):
+        yield folder
+        return
+    for path in folder.iterdir():
+        if _JUNK.fullmatch(printable(path.name)) or path in skip:
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_symlink() or not path.is_dir():
+            continue
+        elif homes.is_home(path):
+            yield from homes.collect(path)
+        else:
+            yield from homes.handed_in(path) or _walk(path, skip)
 
 
 def items(path: Path, parts: Parts) -> Iterator[Item]:
     """What one file holds, an item at a time, so that the size of the class does not matter."""
+    if path.is_dir():
+        yield _in_place_of(path, parts)
+        return
     try:
         size = path.stat().st_size
         with path.open("rb") as file:
             yield from _open(Item(parts), file, size, [SPARE + GROWTH * size])
     except _BROKEN as error:
         yield Item(parts).refused("grading.cannot_read", reason=error)
+
+
+def _in_place_of(folder: Path, parts: Parts) -> Item:
+    """What to say of a folder that gives no file. The name of the zip that it owes says whose."""
+    if not homes.is_readable(folder):
+        return Item(parts or (folder.name,)).refused("grading.closed_folder")
+    owed = printable(min(homes.zip_names(folder), default=""))
+    return Item((*parts, owed), problem=text("grading.only_begun"), is_owed=True)
 
 
 def is_read(name: str) -> bool:

@@ -118,7 +118,10 @@ def _account(student: Submission) -> None:
     """Name each file that may hold work, and that the teacher will not see in the page."""
     read = {stem(file) for file in student.files if file.summary}
     for file in student.files:
-        if file.owner.doubt:
+        if file.item.is_owed:
+            if not read:  # or they handed in by another way
+                student.note(Kind.MISSING, file.item.problem, file)
+        elif file.owner.doubt:
             student.note(Kind.DOUBT, file.owner.doubt, file)
         elif not file.summary and (
             file.item.problem or stem(file) not in read or _MAY_HOLD_WORK.fullmatch(file.path)

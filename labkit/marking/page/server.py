@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import socket
 import sys
 import time
 import webbrowser
@@ -22,6 +23,7 @@ from labkit.marking.page.views import VIEWS, render, start_of
 from labkit.messages import LabError, text
 
 IDLE_SECONDS = 10  # without a key, after which the gradebook is exported
+LAST_PORT = 65535
 STATIC = {"keys.js": "text/javascript", "page.css": "text/css"}
 POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
@@ -122,14 +124,26 @@ class Marked(StaticFileHandler):
         self.set_header("Cache-Control", "no-store")
 
 
-def listen(session: Session) -> tuple[HTTPServer, str]:
-    """At the folder's last address if that is free, so that an open tab can simply go on."""
-    ledger = session.desk.ledger
-    port, token = ledger["page"].get("address") or (0, secrets.token_urlsafe(24))
+def _bind(wanted: int | None, last: int) -> list[socket.socket]:
+    """On the port that was asked for. Else on the last if it is free, so that a tab can go on."""
+    if wanted is None:
+        try:
+            return bind_sockets(last, "127.0.0.1")
+        except OSError:
+            return bind_sockets(0, "127.0.0.1")
+    if not 1 <= wanted <= LAST_PORT:
+        raise LabError("marking.no_such_port", port=wanted, last=LAST_PORT)
     try:
-        sockets = bind_sockets(port, "127.0.0.1")
-    except OSError:
-        sockets = bind_sockets(0, "127.0.0.1")
+        return bind_sockets(wanted, "127.0.0.1")
+    except OSError as error:
+        raise LabError("marking.port_taken", port=wanted, reason=error.strerror) from error
+
+
+def listen(session: Session, port: int | None = None) -> tuple[HTTPServer, str]:
+    """The server and the page's address. The address holds a secret, which the folder keeps."""
+    ledger = session.desk.ledger
+    last, token = ledger["page"].get("address") or (0, secrets.token_urlsafe(24))
+    sockets = _bind(port, last)
     port = sockets[0].getsockname()[1]
     with ledger.step():
         ledger.set("page", "address", [port, token])
@@ -142,9 +156,9 @@ def listen(session: Session) -> tuple[HTTPServer, str]:
     return server, f"http://127.0.0.1:{port}/{token}/class"
 
 
-def serve(output: Path, marker: str, open_browser: bool) -> None:
+def serve(output: Path, marker: str, open_browser: bool, port: int | None = None) -> None:
     async def run() -> None:
-        _, address = listen(session)
+        _, address = listen(session, port)
         PeriodicCallback(session.keep_up, 1000).start()
         print(text("marking.serving", address=address), flush=True)
         if open_browser:

@@ -1,7 +1,7 @@
 """A Jupyter Server extension, switched on by installing labkit.
 
 It keeps labkit notebooks whole through `Keeper`, and gives the plugin its settings and words.
-It leaves other notebooks alone.
+It leaves other notebooks alone. Its second part, `labkit.serving`, sets up a course folder.
 """
 
 from typing import Any
@@ -59,4 +59,4 @@ def _load_jupyter_server_extension(server: Any) -> None:
 
 
 def _jupyter_server_extension_points() -> list[Json]:
-    return [{"module": __name__}]
+    return [{"module": __name__}, {"module": "labkit.serving.extension"}]

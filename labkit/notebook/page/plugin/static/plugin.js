@@ -1,6 +1,7 @@
 // The page's side of labkit: only what the kernel cannot do. See docs/developing.md.
 import { openAnswersOnClick } from "./answers.js";
 import { followControls } from "./controls.js";
+import { tellOfCorrections } from "./corrections.js";
 import { useDialect } from "./dialect.js";
 import { Link } from "./link.js";
 import { Outputs } from "./outputs.js";
@@ -8,7 +9,8 @@ import { explainFullWidthSigns, followCellLinks, offerToRun } from "./running.js
 import { Saver } from "./saving.js";
 import { followStrokes } from "./strokes.js";
 
-const config = JSON.parse(document.getElementById("jupyter-config-data").textContent).labkit;
+const pageConfig = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+const config = pageConfig.labkit;
 const documents = new Map(); // a notebook's context → what all its views share
 
 // The same rule as `uses_labkit` in Python.
@@ -59,6 +61,9 @@ export default {
   autoStart: true,
   activate(app) {
     if (!config) return; // the server's extension is switched off
+    if (pageConfig.labkitCorrections) {
+      tellOfCorrections(app, pageConfig.labkitCorrections).catch(console.warn);
+    }
     app.docRegistry.addWidgetExtension("Notebook", {
       createNew(panel, context) {
         // A new notebook becomes labkit's when its student types the import.
