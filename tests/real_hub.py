@@ -126,7 +126,8 @@ class Hub:
                     with suppress(psutil.NoSuchProcess):
                         each.kill()
             process.wait()
-            print((self.place / "log").read_text(encoding="utf-8", errors="replace")[-8000:])
+            lines = (self.place / "log").read_text(encoding="utf-8", errors="replace").splitlines()
+            print(*(line for line in lines if not line.startswith("[I ")), sep="\n")
 
     def labkit(self, user, *arguments):
         """Run the command as that user."""

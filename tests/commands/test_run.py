@@ -74,3 +74,25 @@ def test_with_no_browser_the_last_words_say_what_was_skipped(monkeypatch, capsys
     assert run.test(["-x"]) == 0
     assert commands[0][1:3] == ("playwright", "install") and commands[-1][-1] == "-x"
     assert "SKIPPED" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("given", "passed"),
+    [
+        (["--allow-root"], ["start", "--allow-root"]),
+        (["--", "--allow-root"], ["start", "--", "--allow-root"]),
+        (["--help"], ["--help"]),
+    ],
+)
+def test_options_with_no_command_are_those_of_start(monkeypatch, given, passed):
+    def started(command):
+        assert command[command.index("labkit") + 1 :] == passed
+        sys.exit()
+
+    monkeypatch.setattr(run.os, "environ", dict(run.os.environ))
+    monkeypatch.setattr(run, "install", lambda _: None)
+    monkeypatch.setattr(run.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(run.os, "execv", lambda _, command: started(command))
+    monkeypatch.setattr(run.subprocess, "run", started)
+    with pytest.raises(SystemExit):
+        run.main(given)

@@ -130,3 +130,11 @@ def test_importing_labkit_loads_neither_numba_nor_the_export_tools():
         "print(*{'numba', 'pypandoc', 'typst', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+@pytest.mark.parametrize("options", [["--allow-root"], ["--lang", "zh", "--port", "9000"]])
+def test_an_option_of_jupyterlabs_is_told_where_it_goes(options, launched, capsys):
+    with pytest.raises(SystemExit):
+        main(["start", *options])
+    option = "--port" if "--port" in options else "--allow-root"
+    assert f"python run.py -- {option}" in capsys.readouterr().err and not launched

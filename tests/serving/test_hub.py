@@ -25,6 +25,14 @@ pytestmark = pytest.mark.slow
 REPORT = "08_lab_report.ipynb"
 COVERS = [("学生甲", "2026001"), ("学生乙", "2026002")]
 CORRECTION = "请用两句话作答。"
+REQUIRED = """edition = {edition}
+[weights]
+experiments = 1
+exercises = 0
+answers = 1
+[notebooks.08_lab_report]
+eta = 1
+"""
 
 
 @pytest.fixture
@@ -34,6 +42,21 @@ def hub():
         pytest.skip("A real hub needs root, configurable-http-proxy and a Python that all may run")
     with real_hub("a", "b") as running:
         yield running
+
+
+def short_course(folder):
+    """The course in Chinese, with a report of one panel and one question. Returns the report."""
+    init(folder, "zh")
+    report = nbformat.read(folder / REPORT, 4)
+    asked = [tagged(report, "question").id, tagged(report, "answer").id]
+    wanted = ["08-setup", "08-samples", "08-base", "08-eta", *asked, "08-checklist"]
+    title, *cells = report.cells
+    by_id = {cell.id: cell for cell in cells}
+    report.cells = [title, *(by_id[name] for name in wanted)]
+    nbformat.write(report, folder / REPORT)
+    required = REQUIRED.format(edition=report.metadata.labkit.edition)
+    (folder / "required.toml").write_text(required, encoding="utf-8")
+    return report
 
 
 def tagged(notebook, tag):
@@ -53,7 +76,8 @@ def open_report(seat):
 
 def run_report(seat):
     seat.page.get_by_role("button", name=text("page.run")).click()
-    expect(seat.cell("08-checklist")).to_contain_text(text("handin.hand_in"))
+    words = text("handin.hand_in")  # the cell leaves the screen as the outputs above it grow
+    seat.until(lambda: words in seat.cell("08-checklist").text_content(), "the checklist")
 
 
 def begin(seat, report, name, number):
@@ -84,9 +108,8 @@ def read_news(seat):
 def test_a_class_goes_from_login_to_marked_pdfs(browser, hub, tmp_path, capsys):
     set_language("zh")
     course, marks = tmp_path / "course", tmp_path / "marks"
-    init(course, "zh")
+    report = short_course(course)
     write_zip(course, hub.course, run=False)
-    report = nbformat.read(course / REPORT, 4)
     seats = first, second = [Seat(browser, hub, user) for user in hub.passwords]
 
     first.log_in("not the password")

@@ -106,6 +106,7 @@ def gather(
         _account(student)
         for lesson in course.lessons:
             _choose(student, lesson, course, ledger)
+        student.files = [file for file in student.files if not file.item.is_owed]
         covers = (work.summary.group for work in student.works.values())
         student.group = roster.classes.get(student.key) or next(filter(None, covers), "")
     for file in nobody.files:
