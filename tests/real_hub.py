@@ -127,7 +127,7 @@ class Hub:
                         each.kill()
             process.wait()
             lines = (self.place / "log").read_text(encoding="utf-8", errors="replace").splitlines()
-            print(*(line for line in lines if not line.startswith("[I ")), sep="\n")
+            print(*(line for line in lines if not line.startswith(("[I ", "[W "))), sep="\n")
 
     def labkit(self, user, *arguments):
         """Run the command as that user."""
@@ -175,7 +175,7 @@ class Seat(Lab):
 
     def restart_server(self):
         """From the hub's control panel."""
-        self.page.goto(f"{self.url}/hub/home")
+        self.page.goto(f"{self.url}/hub/home", wait_until="networkidle")  # its scripts come late
         self.page.locator("#stop").click()
         self.page.locator("#stop").wait_for(state="hidden")
         self.page.locator("#start").click()

@@ -16,7 +16,7 @@ LAB_URL = "/lab"  # where JupyterLab opens unless it is told otherwise
 
 def keep_quiet_in_drags(server: Any) -> None:
     """Or each move of a slider would flash "Busy" in the toolbar, the status bar and the tab."""
-    usual = MappingKernelManager.untracked_message_types.default()
+    usual = MappingKernelManager().untracked_message_types
     server.config.MappingKernelManager.setdefault("untracked_message_types", [*usual, "comm_msg"])
 
 

@@ -1,7 +1,9 @@
 // On a hub: tell the student what an update changed, or offer one. corrections.py has the words.
-const STYLE = `max-width: min(46em, 90vw); padding: 1.5em; border: var(--jp-border-width) solid
-  var(--jp-border-color1); background: var(--jp-layout-color1); color: var(--jp-ui-font-color1);
-  font: var(--jp-ui-font-size2) / 1.5 var(--jp-ui-font-family)`;
+const STYLE = `margin: auto; max-width: min(46em, 90vw); padding: 1.5em;
+  border: 1px solid var(--jp-border-color1); background: var(--jp-layout-color1);
+  color: var(--jp-ui-font-color1); font: var(--jp-ui-font-size2) / 1.5 var(--jp-ui-font-family)`;
+const BODY = "white-space: pre-wrap; overflow-wrap: anywhere; max-height: 60vh; overflow: auto";
+const BUTTONS = "display: flex; justify-content: end; gap: 1em";
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -15,13 +17,12 @@ function show({ title, body, accept, close }) {
     element("button", { value, className: `jp-Dialog-button jp-mod-styled ${kind}` }, words);
   const buttons = [button("close", close, accept ? "jp-mod-reject" : "jp-mod-accept")];
   if (accept) buttons.push(button("accept", accept, "jp-mod-accept"));
-  const scrolling = "white-space: pre-wrap; overflow-wrap: anywhere; max-height: 60vh; overflow: auto";
   const dialog = element(
     "dialog",
     { className: "labkit-notice jp-ThemedContainer", style: STYLE, ariaLabel: title },
     element("h3", { style: "margin-top: 0" }, title),
-    element("p", { style: scrolling }, body),
-    element("form", { method: "dialog", className: "jp-Dialog-footer" }, ...buttons),
+    element("p", { style: BODY }, body.replaceAll("**", "")), // a quoted question is Markdown
+    element("form", { method: "dialog", style: BUTTONS }, ...buttons),
   );
   document.body.append(dialog);
   dialog.showModal();
@@ -43,7 +44,7 @@ export async function tellOfCorrections(app, address) {
   const notice = await ask("GET");
   if (!notice.title) return;
   if (!(await show(notice))) {
-    await ask("DELETE");
+    if (!notice.accept) await ask("DELETE");
     return;
   }
   document.body.inert = true; // what was typed now would go into the old version

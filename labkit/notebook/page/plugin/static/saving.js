@@ -5,8 +5,10 @@ const RETRY = 2000; // milliseconds between tries while the server is away
 const LATER = 30000; // the same after any other failure, which JupyterLab shows each time
 const TYPING = 600; // milliseconds after the last key until the kernel is told of it
 
-// There was no answer, or only a proxy's.
-const isAway = (failure) => !failure.response || failure.response.status >= 502;
+const STOPPED = 424; // the status with which a hub answers for a server that is not running
+
+// There was no answer, or only a proxy's or a hub's.
+const isAway = ({ response }) => !response || response.status >= 502 || response.status === STOPPED;
 
 export class Saver {
   edited = false; // this tab holds something of its own that the file lacks
