@@ -77,6 +77,16 @@ def test_work_that_was_not_handed_in_is_named_and_counts_once_it_is(office, home
     assert office.problems() == [] and files(office)["0002"]
 
 
+def test_a_login_raises_a_doubt_only_if_it_holds_another_students_number(office, home):
+    home("s2026001", "Student A", "2026001")
+    home("ab12345", "李四", "2026002")
+    home("s2026004", "王五", "2026003")
+    names = ["Student A", "李四", "王五", "赵六"]
+    office.grade(roster=office.roster(*(f"202600{n},{who}" for n, who in enumerate(names, 1))))
+    doubts = [reason for kind, _, reason in office.problems() if kind == "to settle"]
+    assert [reason.partition("/")[0] for reason in doubts] == ["s2026004"]
+
+
 def test_a_home_that_is_shut_is_named(office, home, monkeypatch):
     home("a", "Student A", "0001")
     home("b", "李四", "0002")

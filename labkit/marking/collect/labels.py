@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from string import ascii_letters
 
+from labkit.handout.folder import DEFAULT_NAME
 from labkit.marking.collect.inbox import Parts
 from labkit.marking.names import HAN, key_of, letters, numbers_in, words_of
 from labkit.messages.wording import short
@@ -68,8 +70,18 @@ class Labels:
 
     def _along(self, parts: Parts, ends: Collection[int]) -> list[Label]:
         cover = key_of(self.covers[parts].number)
-        labels = (self._label(parts[end - 1], cover) for end in ends)
+        labels = []
+        for end in ends:
+            is_home = end < len(parts) - 1 and parts[end].startswith(DEFAULT_NAME)
+            part = parts[end - 1]
+            labels.append(self._account(part, cover) if is_home else self._label(part, cover))
         return [label for label in labels if label.number or label.name]
+
+    def _account(self, part: str, cover: str) -> Label:
+        """A login such as s2026001 holds a student's number. One such as ab12345 says nothing."""
+        label = self._label(part, cover)
+        spellings = (label.number, label.number.lstrip(ascii_letters))
+        return replace(label, number=next(filter(self._is_known, spellings), ""))
 
     def _read(self, part: str, cover: str) -> Label:
         stem = re.sub(r"\.[A-Za-z7]\w{0,4}$", "", part)

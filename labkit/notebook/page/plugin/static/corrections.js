@@ -47,6 +47,7 @@ export async function tellOfCorrections(app, address) {
     if (!notice.accept) await ask("DELETE");
     return;
   }
+  await app.commands.execute("docmanager:save-all"); // or the reload would ask about unsaved files
   document.body.inert = true; // what was typed now would go into the old version
   const failure = await ask("POST").finally(() => (document.body.inert = false));
   if (failure.title) await show(failure);
