@@ -11,6 +11,8 @@ from labkit.reading.versions import EARLIER_VERSIONS, HANDED_OUT, declared, earl
 from labkit.storage import journal
 from labkit.storage.ipynb import read_or_empty
 
+DEFAULT_NAME = "labkit-work"  # of a student's folder, in their home
+BACKUP = "before-update"  # a folder, since a copy beside the notebook might be handed in
 WELCOME = "00_welcome.ipynb"
 
 
@@ -63,7 +65,7 @@ def keep(folder: Path, files: Files, adapted: bool = False) -> None:
 
 
 def keep_version(folder: Path, course: Files) -> None:
-    """Note a course that the teacher has packed. The one before it becomes an earlier version."""
+    """Note a course that a teacher has packed. The one before it becomes an earlier version."""
     root, before = folder / HANDED_OUT, kept(folder)
     if is_adapted(folder) and before != course:
         draft = folder / HANDED_OUT.with_name("version-draft")
