@@ -23,45 +23,64 @@ def merge(work: Work, new: Json) -> tuple[Json, list[str]]:
 
 
 class _Merger:
-    """Three copies meet: the student's, the course's as they got it, and the course's as it is."""
+    """Builds a notebook from the course's new cells and the student's work.
+
+    Three copies meet: the student's, the course's as they got it (`before`), and the course's as it
+    is (`now`).
+    """
 
     def __init__(self, work: Work, new: Json) -> None:
-        self.work, self.new, self.notes = work, copy.deepcopy(new), list[str]()
+        self.work = work
+        self.new = copy.deepcopy(new)
+        self.notes: list[str] = []  # what the student is told of single cells
         self.before = {cell.id: cell for cell in work.original}
         self.now = {cell.id: cell for cell in cells_of(new)}
         # Under each id of the new course: its cell, and then those that the student added below.
         self.places = {name: [self.new["cells"][cell.index]] for name, cell in self.now.items()}
-        self.top: list[Json] = []
+        self.top: list[Json] = []  # what the student added above the course's first cell
         self.homeless: list[Json] = []  # work in parts that the course has dropped
         self.moved: list[Json] = []  # what an earlier update put at the end, with its heading
         self.former: dict[str, list[Json]] = {}  # each dropped question, with its answer
 
     def notebook(self) -> Json:
+        """The merged notebook. Call this once, since it moves cells into their places."""
         self._place_cells()
-        # Answers come last, since whatever follows one is read as a part of it.
-        earlier = [*self.homeless, *self.moved[1:], *chain.from_iterable(self.former.values())]
-        with speaking(self.work.lang):
-            heading = [_markdown(text("handout.earlier_heading"), EARLIER)] if earlier else []
-        earlier = (self.moved[:1] or heading) + earlier
-        cells = [*self.top, *chain.from_iterable(self.places.values()), *earlier]
+        cells = [*self.top, *chain.from_iterable(self.places.values()), *self._earlier_work()]
         self._give_ids(cells)
+        return self.new | {"cells": cells, "metadata": self._metadata()}
+
+    def _earlier_work(self) -> list[Json]:
+        """The notebook's last section: a heading, and the work that has no place in the course."""
+        heading, moved_before = self.moved[:1], self.moved[1:]
+        # Answers come last, since whatever follows one is read as a part of it.
+        cells = [*self.homeless, *moved_before, *chain.from_iterable(self.former.values())]
+        if cells and not heading:
+            with speaking(self.work.lang):
+                heading = [_markdown(text("handout.earlier_heading"), EARLIER)]
+        return heading + cells
+
+    def _metadata(self) -> Json:
+        """The student's metadata, with labkit's part from the new course. Their modules stay."""
         old, new = dig(self.work.notebook, "metadata"), dig(self.new, "metadata")
         modules = {key: value for key, value in dig(old, "labkit").items() if key == "modules"}
-        about = {"labkit": modules | dig(new, "labkit")}
-        return self.new | {"cells": cells, "metadata": new | old | about}
+        return new | old | {"labkit": modules | dig(new, "labkit")}
 
     def _place_cells(self) -> None:
+        """Put each of the student's cells into the list for its place in the new notebook."""
         work = self.work
         answers = {cell.index: q for q in work.questions for cell in q.answer}
         pairs = pairwise(self.now.values())
         under_answers = {cell.id for above, cell in pairs if above.role in (Role.ANSWER, Role.HINT)}
-        below, seen, helpers = self.top, set(), list[Json]()
+        below = self.top  # where a cell that the student added at this point goes
+        seen: set[str] = set()
+        helpers: list[Json] = []  # their code from dropped parts, which waits for a code cell
         for cell, saved in zip(work.cells, copy.deepcopy(work.notebook["cells"]), strict=True):
             if cell.id in self.now:
                 below = self.places[cell.id]
                 # A helper must run before the code that followed it, and join no answer.
                 if cell.kind == "code" and cell.id not in under_answers:
-                    below[:0], helpers = helpers, []
+                    self.places[cell.id] = below = helpers + below
+                    helpers = []
                 if cell.id not in seen:
                     self._carry(cell, saved)
                 elif cell.own:  # a copy of a cell, which the student then changed
@@ -86,7 +105,10 @@ class _Merger:
         self.homeless += helpers
 
     def _carry(self, cell: Cell, saved: Json) -> None:
-        """Into a cell that the new course has too."""
+        """Carry the student's version of a cell into the new course's cell with the same id.
+
+        Where both sides changed the cell, the course's version stays and the student's follows it.
+        """
         place, now, before = self.places[cell.id], self.now[cell.id], self.before.get(cell.id)
         theirs = whole_text(saved.get("source"))
         corrected = not before or before.source != now.source
@@ -102,13 +124,15 @@ class _Merger:
         self.notes.append(text("handout.both_changed", words=first_words(now)))
         if cell.kind == "code" and now.role not in (Role.EXERCISE, Role.SETUP):
             # As text, since to run it would undo the correction. An exercise is meant to win.
-            fence = "`" * (3 + max(map(len, re.findall("`+", theirs)), default=0))
-            place.append(_markdown(f"{fence}python\n{theirs}\n{fence}"))
+            place.append(_markdown(_fenced(theirs)))
         else:
             place.append(_own_part(cell, saved))
 
     def _answer_place(self, prompt: Cell) -> list[Json]:
-        """Under its question, which goes to the end if the course no longer asks it."""
+        """The list of cells that an answer to this question joins.
+
+        A question that the course no longer asks goes to the end of the notebook with its answer.
+        """
         if prompt.id in self.now:
             return self.places[prompt.id]
         if prompt.id not in self.former:
@@ -120,13 +144,16 @@ class _Merger:
         return self.former[prompt.id]
 
     def _give_ids(self, cells: list[Json]) -> None:
+        """Give a new id to each cell that has none, or has the id of a cell above it."""
         seen = set()
         for cell in cells:
-            if not (name := dig(cell, "id", kind=str)) or name in seen:
+            name = dig(cell, "id", kind=str)
+            if not name or name in seen:
                 cell["id"] = uuid.uuid4().hex[:12]
             seen.add(cell["id"])
 
     def changes(self) -> list[str]:
+        """Lines that tell the student what the course changed, and how much work was kept."""
         before, now = self.before, self.now
         changed = [
             c for name, c in now.items() if name in before and before[name].source != c.source
@@ -147,8 +174,17 @@ class _Merger:
 
 def _own_part(cell: Cell, saved: Json) -> Json:
     """What the student wrote in one of the course's cells, as a cell of their own."""
-    bare: Json = {"id": "", "metadata": {}} | ({"outputs": []} if cell.role == Role.SETUP else {})
-    return saved | bare | {"source": (cell.own or cell).source}
+    own = saved | {"id": "", "metadata": {}, "source": (cell.own or cell).source}
+    if cell.role == Role.SETUP:
+        own["outputs"] = []
+    return own
+
+
+def _fenced(code: str) -> str:
+    """Python code as a Markdown block, in a fence longer than any run of backticks in it."""
+    longest_run = max(map(len, re.findall("`+", code)), default=0)
+    fence = "`" * (3 + longest_run)
+    return f"{fence}python\n{code}\n{fence}"
 
 
 def _markdown(source: str, name: str = "") -> Json:

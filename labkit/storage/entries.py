@@ -27,17 +27,21 @@ _fields = cache(get_type_hints)
 
 
 def to_json(entry: Entry) -> dict[str, Any]:
-    """A record keeps the format that it was made in."""
+    """An entry as it is saved. A record keeps the format that it was made in."""
     saved: dict[str, Any] = {"kind": "record"} | asdict(entry)
     saved.setdefault("format", NOTE_FORMATS.get(saved["kind"], 1))
     saved.pop("letter", None)
     if saved["format"] < 3:
         saved.pop("student", None)
         saved.pop("signs", None)
-    return saved | {name: list(map(list, saved[name].items())) for name in COLUMNS if name in saved}
+    for name in COLUMNS:
+        if name in saved:
+            saved[name] = [[heading, value] for heading, value in saved[name].items()]
+    return saved
 
 
 def from_json(saved: Any) -> Entry:
+    """The record or note that was saved. A damaged one, or a newer format, raises LabError."""
     try:
         if saved["format"] not in range(1, FORMAT + 1):
             raise LabError("records.newer_format", found=saved["format"], known=FORMAT)
@@ -57,7 +61,10 @@ def from_json(saved: Any) -> Entry:
 
 
 def _format_1_keys(record: Record) -> dict[str, str]:
-    """Format 1 saved only words, so their keys come from a table of that version's wording."""
+    """The message key for each heading and value in an old record.
+
+    Format 1 saved only words, so their keys come from a table of that version's wording.
+    """
     tables = _format_1_wording()
     own = [*tables["every"].items(), *tables.get(record.experiment, {}).items()]
     used = {words for pair in [*record.shown.items(), *record.results.items()] for words in pair}
@@ -66,6 +73,7 @@ def _format_1_keys(record: Record) -> dict[str, str]:
 
 @cache
 def _format_1_wording() -> dict[str, dict[str, list[str]]]:
+    """The table in format_1.toml: experiment → message key → the wordings that it had."""
     return tomllib.loads(Path(__file__).with_name("format_1.toml").read_text(encoding="utf-8"))
 
 

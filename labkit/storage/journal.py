@@ -33,15 +33,20 @@ def folder_of(notebook: Path) -> Path:
 
 
 def _current(notebook: Path) -> Path:
+    """The folder of the journal itself, without the entries that were set aside."""
     return folder_of(notebook) / "current"
 
 
 def _version_note(notebook: Path) -> Path:
+    """The file that says which version of the notebook the journal continues."""
     return _current(notebook) / "version"
 
 
 def version(notebook: Path) -> bytes:
-    """What tells one save of the file from another. A rename keeps it. Empty with no file."""
+    """The file's time and size, which tell one save from another; empty if there is no file.
+
+    A rename keeps both.
+    """
     with suppress(OSError):
         status = notebook.stat()
         return b"%d %d" % (status.st_mtime_ns, status.st_size)
@@ -57,7 +62,11 @@ def continues(notebook: Path) -> bool:
 
 @contextmanager
 def _locked(notebook: Path) -> Iterator[None]:
-    """Keep the kernel from looking between the server's save and its note of the new version."""
+    """Hold the lock on the folder's journals, or go on without it if it cannot be had.
+
+    The lock keeps the kernel from looking between the server's save and its note of the new
+    version.
+    """
     with ExitStack() as held:
         if folder_of(notebook).is_dir():
             with suppress(OSError, NotImplementedError):  # a read-only folder, or no locks at all
@@ -67,7 +76,7 @@ def _locked(notebook: Path) -> Iterator[None]:
 
 @contextmanager
 def saving(notebook: Path) -> Iterator[None]:
-    """Around the writing of the file's next version, so that its journal goes on with that."""
+    """Wrap a save of the notebook, so that its journal continues the newly saved version."""
     with _locked(notebook):
         follows = continues(notebook)
         yield
@@ -83,6 +92,7 @@ def read_with(notebook: Path) -> tuple[Json, Logbook]:
 
 
 def _read_with(notebook: Path) -> tuple[Json, Logbook]:
+    """Do what `read_with` does, for a caller that holds the lock already."""
     nb = read_notebook(notebook)
     logbook = logbook_of(nb)
     if continues(notebook):
@@ -91,7 +101,11 @@ def _read_with(notebook: Path) -> tuple[Json, Logbook]:
 
 
 def take_up(notebook: Path) -> tuple[Json, Logbook]:
-    """As `read_with`, and make the journal this file's. If that fails, `write` will say why."""
+    """Read the notebook as `read_with` does, and make the journal belong to this file.
+
+    Another file's entries are set aside, and this file's are copied in. If that fails, the next
+    `write` will say why.
+    """
     with _locked(notebook):
         seen = version(notebook)
         nb, logbook = _read_with(notebook)
@@ -107,6 +121,7 @@ def take_up(notebook: Path) -> tuple[Json, Logbook]:
 
 
 def _set_aside(notebook: Path, but: Iterable[Entry] = ()) -> None:
+    """Move the journal's entries out of it, except for exact copies of those in `but`."""
     staying = {_file_of(notebook, entry): _as_bytes(entry) for entry in but}
     for file in list(_current(notebook).glob("*.json")):
         if file not in staying or read_whole(file) != staying[file]:
@@ -120,14 +135,17 @@ def set_aside(notebook: Path) -> Logbook:
 
 
 def write_aside(notebook: Path, entry: Entry) -> None:
+    """Save an entry among those that are set aside, from where it can be offered later."""
     write_whole(folder_of(notebook) / _file_of(notebook, entry).name, _as_bytes(entry))
 
 
 def write(notebook: Path, entry: Entry) -> None:
+    """Save an entry in the notebook's journal, in place of any with the same id."""
     write_whole(_file_of(notebook, entry), _as_bytes(entry))
 
 
 def _file_of(notebook: Path, entry: Entry) -> Path:
+    """The journal's file for an entry. Its name is a hash, since an id may hold any character."""
     name = hashlib.sha256(entry.id.encode(errors="replace")).hexdigest()[:16]
     return _current(notebook) / f"{name}.json"
 
@@ -137,6 +155,7 @@ def _as_bytes(entry: Entry) -> bytes:
 
 
 def _read(entries: Iterable[Path]) -> Logbook:
+    """A logbook of the entries in these files. A damaged file is listed among its problems."""
     logbook = Logbook()
     for file in sorted(entries):
         try:
@@ -149,7 +168,7 @@ def _read(entries: Iterable[Path]) -> Logbook:
 
 
 def move(old: Path, new: Path) -> None:
-    """Follow a notebook that was renamed. A journal left under the new name is set aside."""
+    """Move the journal of a renamed notebook. A journal left under the new name is set aside."""
     source, target = folder_of(old), folder_of(new)
     if source.is_dir() and not (target.exists() and source.samefile(target)):
         with _locked(old):

@@ -13,8 +13,15 @@ from labkit.storage.record import Note, Record
 
 
 def _rank(entry: Entry) -> tuple[bool, float]:
-    """A removal wins whatever the clocks of two computers say."""
-    return isinstance(entry, Note) and entry.kind == "removed", entry.time
+    """The order of two entries with one id: the greater counts, and that is as a rule the later.
+
+    A removal wins whatever the clocks of two computers say.
+    """
+    return _is_removal(entry), entry.time
+
+
+def _is_removal(entry: Entry) -> bool:
+    return isinstance(entry, Note) and entry.kind == "removed"
 
 
 def _is_verdict(entry: Entry) -> TypeGuard[Note]:
@@ -22,8 +29,11 @@ def _is_verdict(entry: Entry) -> TypeGuard[Note]:
 
 
 def _lettered(records: list[Record]) -> list[Record]:
-    """Two copies of a notebook count on from the same number. An answer may cite either record,
-    so both keep that number, and get a letter."""
+    """The records, with the letters a, b… on those that share a number within their panel.
+
+    Two copies of a notebook count on from the same number. An answer may cite either record, so
+    both keep that number, and get a letter.
+    """
     sharing = Counter((record.panel, record.number) for record in records)
     seen: Counter[tuple[str, int]] = Counter()
     lettered = []
@@ -36,6 +46,8 @@ def _lettered(records: list[Record]) -> list[Record]:
 
 
 class Logbook:
+    """A notebook's records and notes, by their ids."""
+
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
         self.problems: list[str] = []
@@ -43,19 +55,22 @@ class Logbook:
         self.unmet: set[str] = set()  # the ids of records that are not what the teacher asks for
 
     def add(self, entry: Entry) -> None:
+        """Take the entry in, unless the logbook has it already, or has one that replaces it."""
         if self.lacks(entry):
             # A new dict each time, since another thread may be going through the old one.
             self.entries = self.entries | {entry.id: entry}
 
     def lacks(self, entry: Entry) -> bool:
+        """Whether the entry is new here, or replaces the one with its id."""
         return entry.id not in self.entries or _rank(entry) > _rank(self.entries[entry.id])
 
     def is_behind(self, other: "Logbook") -> bool:
-        """In records or removals. The rest is not worth a save."""
-        entries = (e for e in other.entries.values() if isinstance(e, Record) or _rank(e)[0])
+        """Whether `other` has a record or a removal that this lacks. No other note needs a save."""
+        entries = (e for e in other.entries.values() if isinstance(e, Record) or _is_removal(e))
         return any(map(self.lacks, entries))
 
     def read(self, saved: Any) -> None:
+        """Add an entry from its JSON. If that cannot be read, keep it as it is and note why."""
         try:
             self.add(from_json(saved))
         except LabError as error:
@@ -69,11 +84,13 @@ class Logbook:
         self.unread += [saved for saved in other.unread if saved not in self.unread]
 
     def records(self, panel: str | None = None) -> list[Record]:
+        """The records of that panel, or of all panels, oldest first."""
         records = (entry for entry in self.entries.values() if isinstance(entry, Record))
         chosen = (record for record in records if panel in (None, record.panel))
         return _lettered(sorted(chosen, key=lambda record: (record.time, record.id)))
 
     def notes(self, panel: str) -> list[Note]:
+        """The panel's notes, without verdicts, in the order of their ids."""
         notes = (entry for entry in self.entries.values() if isinstance(entry, Note))
         own = (note for note in notes if note.panel == panel and note.kind != "verdict")
         return sorted(own, key=lambda note: note.id)
@@ -88,12 +105,15 @@ class Logbook:
         return next((note for note in self.notes(panel) if note.kind == kind), None)
 
     def panels(self) -> list[str]:
+        """The sorted names of the panels that have a record or a note."""
         return sorted({entry.panel for entry in self.entries.values() if not _is_verdict(entry)})
 
     def could_take(self, other: "Logbook", number: str) -> list[Record]:
         """That student's records in `other` which this logbook has not had, removed or declined."""
-        declined = (self.note(panel, "declined") for panel in self.panels())
-        known = {*self.entries, *(name for note in declined if note for name in note.value)}
+        known = set(self.entries)
+        for panel in self.panels():
+            if declined := self.note(panel, "declined"):
+                known.update(declined.value)
         # A record that was removed and put back has a new id, and its old time.
         times = {(record.panel, record.time) for record in self.records()}
         return [
@@ -104,12 +124,13 @@ class Logbook:
         ]
 
     def next_number(self, panel: str) -> int:
+        """The number for the panel's next record. A removed record's number is not used again."""
         removed = (note.value for note in self.notes(panel) if note.kind == "removed")
         return 1 + max([0, *removed, *(record.number for record in self.records(panel))])
 
     def dataset(self, digest: str) -> Dataset | None:
         """The data of a saved run, or None where it was too large to keep."""
         note = self.entries.get(f"data-{digest}")
-        return (
-            Dataset.from_json(note.value) if isinstance(note, Note) else bundled_by_digest(digest)
-        )
+        if isinstance(note, Note):
+            return Dataset.from_json(note.value)
+        return bundled_by_digest(digest)

@@ -16,15 +16,19 @@ def caption_html(caption: str) -> str:
 
 
 def cell_link(words: str, cell: str) -> str:
-    """The plugin takes a click on it to the cell with that id."""
+    """A link to the cell with that id, which the plugin follows. With no id, only the words."""
     if not cell:
         return inert(words)
     return f'<a tabindex="0" role="link" data-labkit-cell="{escape(cell)}">{inert(words)}</a>'
 
 
 def list_html(heading: str, lines: Sequence[str]) -> str:
-    items = "".join(f"<li>{inert(line)}</li>" for line in lines)
-    return f"<div><b>{inert(heading)}</b></div>" + (items and f"<ul>{items}</ul>")
+    """A bold heading, with a bulleted list below it if there are any lines."""
+    html = f"<div><b>{inert(heading)}</b></div>"
+    if lines:
+        items = "".join(f"<li>{inert(line)}</li>" for line in lines)
+        html += f"<ul>{items}</ul>"
+    return html
 
 
 def table_html(table: Table) -> str:

@@ -32,9 +32,11 @@ class Statement:
 
     @cached_property
     def packages(self) -> set[str]:
-        """The top-level modules that it imports, even inside a function."""
+        """The top-level modules that the statement imports, even inside a function."""
+        if not isinstance(self.code, ast.stmt):
+            return set()
         names = []
-        for node in ast.walk(self.code) if isinstance(self.code, ast.stmt) else []:
+        for node in ast.walk(self.code):
             if isinstance(node, ast.Import):
                 names += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom) and node.module:
@@ -53,6 +55,7 @@ class Program:
 
     @property
     def digest(self) -> str:
+        """A hash of all the program's code, which comments and layout do not change."""
         shapes = sorted({statement.shape for statement in self.statements})
         for file, source in sorted(self.modules.items()):
             shapes += [file, *(statement.shape for statement in statements_of(source))]
@@ -60,19 +63,30 @@ class Program:
 
 
 def program_in_notebook(name: str, cells: Sequence[str], modules: Modules) -> Program:
-    """As `program_of`, but a cell that is still unwritten gives way to a written copy above it."""
-    order = sorted(range(len(cells)), key=lambda index: GAP not in cells[index])
-    return program_of(name, {index: cells[index] for index in order}, modules)
+    """The program of the function `name`, from the sources of a notebook's cells.
+
+    A cell that is still unwritten gives way to a written copy, even to one above it.
+    """
+    unwritten = {index: code for index, code in enumerate(cells) if GAP in code}
+    written = {index: code for index, code in enumerate(cells) if GAP not in code}
+    return program_of(name, unwritten | written, modules)
 
 
 def program_of(name: str, cells: Mapping[int, str], modules: Modules) -> Program:
-    """`cells` maps an index to code. Of several cells that define a name, the last counts."""
+    """The function `name`, with every statement in the cells that it depends on.
+
+    `cells` maps an index to code. Of several cells that define a name, the last counts.
+    """
     parsed = {index: statements_of(source) for index, source in cells.items()}
-    homes = {n: index for index, cell in parsed.items() for each in cell for n in each.defines}
+    homes: dict[str, int] = {}  # each name → the cell whose definition counts
+    for index, cell in parsed.items():
+        for statement in cell:
+            homes |= dict.fromkeys(statement.defines, index)
     needed: set[str] = set()
     waiting = [name, "*"]
     while waiting:
-        if (wanted := waiting.pop()) in homes and wanted not in needed:
+        wanted = waiting.pop()
+        if wanted in homes and wanted not in needed:
             needed.add(wanted)
             for statement in parsed[homes[wanted]]:
                 if wanted in statement.defines:
@@ -88,6 +102,7 @@ def program_of(name: str, cells: Mapping[int, str], modules: Modules) -> Program
 
 @lru_cache(1024)
 def statements_of(source: str) -> list[Statement]:
+    """A cell's top-level statements. A cell that Python cannot parse counts as one statement."""
     with suppress(*UNPARSABLE):
         return [
             Statement(node, frozenset(_defined(node)), frozenset(_used(node)), _shape(node))
@@ -97,6 +112,7 @@ def statements_of(source: str) -> list[Statement]:
 
 
 def without_magics(source: str) -> str:
+    """A cell's code as plain Python, without IPython's % and ! commands."""
     return _MAGIC.sub("", source)
 
 
@@ -133,7 +149,11 @@ def _used(node: ast.AST) -> set[str]:
 
 
 def _shape(node: object) -> str:
-    """Like `ast.dump`, whose text changes with Python's version. A teacher may have another."""
+    """A syntax tree as text that is the same in every version of Python.
+
+    The text of `ast.dump` changes with the version, and a teacher may have another than the
+    student.
+    """
     if isinstance(node, ast.Constant):
         return ascii(node.value)
     if isinstance(node, list):
@@ -158,6 +178,7 @@ def _imported(statements: list[Statement], modules: Modules) -> dict[str, str]:
 
 
 def package_of(file: str) -> str:
+    """The name that imports a file: "mine" for both mine.py and mine/layers.py."""
     return file.removesuffix(".py").partition("/")[0]
 
 
@@ -169,10 +190,18 @@ def modules_in(folder: Path, cells: Sequence[str]) -> dict[str, str]:
     while waiting:
         for package in waiting.pop().packages - seen:
             seen.add(package)
-            for path in [folder / f"{package}.py", *sorted((folder / package).rglob("*.py"))]:
-                file = path.relative_to(folder).as_posix()
-                if MODULE_FILE.fullmatch(file):
-                    with suppress(OSError, *UNPARSABLE):
-                        found[file] = decode_source(path.read_bytes())
-                        waiting += statements_of(found[file])
+            for file, code in _package_files(folder, package).items():
+                found[file] = code
+                waiting += statements_of(code)
+    return found
+
+
+def _package_files(folder: Path, package: str) -> dict[str, str]:
+    """File → code, for each readable file of the module or package of that name in the folder."""
+    found = {}
+    for path in [folder / f"{package}.py", *sorted((folder / package).rglob("*.py"))]:
+        file = path.relative_to(folder).as_posix()
+        if MODULE_FILE.fullmatch(file):
+            with suppress(OSError, *UNPARSABLE):
+                found[file] = decode_source(path.read_bytes())
     return found

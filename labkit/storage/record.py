@@ -34,6 +34,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class Curve:
+    """The line that a record adds to its panel's overlay, such as the error against the epoch."""
+
     x: list[float]
     y: list[float]
     x_label: str
@@ -42,12 +44,14 @@ class Curve:
 
     def __post_init__(self) -> None:
         # JSON has no NaN, and a curve needs no more than five digits.
-        points = [point for point in zip(self.x, self.y, strict=True) if math.isfinite(point[1])]
+        points = [(x, y) for x, y in zip(self.x, self.y, strict=True) if math.isfinite(y)]
         object.__setattr__(self, "x", [float(x) for x, _ in points])
         object.__setattr__(self, "y", [float(f"{y:.5g}") for _, y in points])
 
 
 class Column(NamedTuple):
+    """A setting or a result of a record, as a table shows it."""
+
     heading: str
     text: str
     meaning: str  # the key of a value in words, such as "batch"; otherwise the text itself
@@ -55,7 +59,10 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
-    """One press of Record. Its text is plain, in the language of its notebook."""
+    """What a press of Record saves: a panel's settings, results and figure.
+
+    Its text is plain, in the language of its notebook.
+    """
 
     id: str
     time: float
@@ -84,7 +91,7 @@ class Record:
 
     @property
     def name(self) -> str:
-        """Its number. Where merged copies each had a record 2, they are 2a and 2b."""
+        """The record's number as text. Where merged copies each had a record 2, they are 2a and 2b."""
         return f"{self.number}{self.letter}"
 
     def key(self, words: str) -> str:
@@ -92,11 +99,14 @@ class Record:
         return self.keys.get(words, words)
 
     def by_key(self, columns: dict[str, str]) -> dict[str, Column]:
-        """Its `shown` or its `results`, under keys that outlast a rewording."""
+        """The record's `shown` or `results`, under keys that outlast a rewording."""
         return {self.key(h): Column(h, value, self.key(value)) for h, value in columns.items()}
 
     def made_under(self, number: str) -> bool:
-        """Whether the cover had that number. An older record has only its seeds to say so."""
+        """Whether the cover had that student number when the record was made.
+
+        An older record has only its seeds to say so. With no student's seed, it fits any number.
+        """
         if self.student is not None:
             return self.student == number
         seeds = [dig(run, "settings", "seed", kind=int) for run in self.runs[:1]]
@@ -106,17 +116,18 @@ class Record:
 
     @property
     def finished(self) -> bool:
+        """Whether the record's work ran to its end, and was neither stopped nor interrupted."""
         return not self.stopped and all(run.get("stop") != Stop.INTERRUPTED for run in self.runs)
 
     @property
     def settings(self) -> Settings | None:
-        """Those of its first run, or None where the panel trains no network."""
+        """The settings of the record's first run, or None where the panel trains no network."""
         return Settings.from_json(self.runs[0]["settings"]) if self.runs else None
 
 
 @dataclass(frozen=True)
 class Note:
-    """Any other entry. Of two with the same id, the later one counts.
+    """An entry that is not a record. Of two with the same id, the later one counts.
 
     kind        value
     "removed"   the record's number; the note takes the record's id, and always wins over it
@@ -137,7 +148,10 @@ class Note:
 
 
 def save_run(run: Run) -> dict[str, Any]:
-    """Enough to compute E and the error count again, and to replay the first epochs."""
+    """A run as a record keeps it.
+
+    That is enough to compute E and the error count again, and to replay the first epochs.
+    """
     return {
         "settings": run.settings.to_json(),
         "data": run.data.digest,

@@ -1,7 +1,6 @@
 """A logbook as plain notebook outputs: tables and PNGs to read, with the entries as metadata."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from labkit.storage.entries import to_json
 from labkit.storage.exhibits import APPENDIX, sheets
 from labkit.storage.ipynb import (
     Json,
+    all_outputs,
     calls,
     code_of,
     dig,
@@ -20,11 +20,7 @@ from labkit.storage.ipynb import (
     read_notebook,
 )
 from labkit.storage.logbook import Logbook
-from labkit.storage.markup import (
-    caption_html,
-    inert,
-    table_html,
-)
+from labkit.storage.markup import caption_html, inert, table_html
 from labkit.storage.record import Picture, Record
 from labkit.storage.verdicts import add_old_ticks, with_verdicts
 
@@ -39,27 +35,31 @@ def records(path: str | Path) -> list[Record]:
 
 
 def logbook_of(notebook: Json) -> Logbook:
+    """A logbook of all the entries that are saved in the notebook's outputs."""
     logbook = Logbook()
-    for output in (output for cell in notebook["cells"] for output in outputs_of(cell)):
-        entries, data = mark(output).get("entries"), output.get("data") if mark(output) else None
-        png = joined(data.get("image/png")).replace("\n", "") if isinstance(data, dict) else ""
-        for saved in entries if isinstance(entries, list) else []:
-            logbook.read(saved | {"figure": png} if png and isinstance(saved, dict) else saved)
+    for output in all_outputs(notebook):
+        for saved in dig(mark(output), "entries", kind=list):
+            png = joined(dig(output, "data").get("image/png")).replace("\n", "")
+            if png and isinstance(saved, dict):  # an entry's figure is its output's image
+                saved = saved | {"figure": png}
+            logbook.read(saved)
     add_old_ticks(notebook, logbook)
     return logbook
 
 
 def _output(panel: str, data: Json, entries: list[Json], **metadata: Any) -> Json:
+    """An output that shows `data`, and carries a panel's entries in its metadata."""
     metadata["labkit"] = {"panel": panel, "entries": entries}
     return {"output_type": "display_data", "data": data, "metadata": metadata}
 
 
 def html_output(panel: str, content: str, entries: Sequence[Json] = ()) -> Json:
+    """An output that shows HTML, and carries a panel's entries in its metadata."""
     return _output(panel, {"text/html": f'<div class="labkit-saved">{content}</div>'}, [*entries])
 
 
 def live_output(panel: str, view: Json) -> Json:
-    """A widget, with the line that shows in its place wherever it cannot."""
+    """The output for a panel's widget, with a line that shows wherever the widget cannot."""
     line = f'<p class="labkit-asleep"><em>{inert(text("page.wake"))}</em></p>'
     data = {WIDGET: view, "text/html": line, "text/plain": ""}
     metadata = {"labkit": {"panel": panel, "live": True}}
@@ -67,25 +67,27 @@ def live_output(panel: str, view: Json) -> Json:
 
 
 def put_to_sleep(notebook: Json) -> None:
-    """A saved widget would read "model not found" once its kernel is gone."""
-    for output in (output for cell in notebook["cells"] for output in outputs_of(cell)):
+    """Remove the panels' widgets, which would read "model not found" once their kernel is gone."""
+    for output in all_outputs(notebook):
         if "live" in mark(output):
             dig(output, "data").pop(WIDGET, None)
 
 
 def panel_outputs(logbook: Logbook, panel: str) -> list[Json]:
-    """Each figure is stored once, as an image, with the rest of its entry beside it."""
-    output, html = partial(_output, panel), partial(html_output, panel)
+    """The outputs that show and store a panel's entries.
+
+    Each figure is stored once, as an image, with the rest of its entry beside it.
+    """
     notes = [to_json(note) for note in logbook.notes(panel) if note.kind != "overlay"]
-    outputs = [html("", notes)]
+    outputs = [html_output(panel, "", notes)]
     for sheet in sheets(logbook, panel):
         if isinstance(sheet, Picture):
             entry = to_json(logbook.entries[sheet.entry]) | {"figure": ""}
             size = {"image/png": {"width": FIGURE_WIDTH}}
-            outputs.append(output({"image/png": sheet.png}, [entry], **size))
-            outputs.append(html(caption_html(sheet.caption), []))
+            outputs.append(_output(panel, {"image/png": sheet.png}, [entry], **size))
+            outputs.append(html_output(panel, caption_html(sheet.caption)))
         else:
-            outputs.append(html(table_html(sheet), []))
+            outputs.append(html_output(panel, table_html(sheet)))
     return outputs
 
 
@@ -100,7 +102,10 @@ def places(notebook: Json, logbook: Logbook) -> dict[int, list[str]]:
 
 
 def _homes(cells: list[Json], panel: str) -> Iterator[int]:
-    """The cell that shows the panel now, or else one whose code would."""
+    """The indices of the cells that could hold a panel's records, the best first.
+
+    First come those that show the panel now, then those whose code would, then the spare cell.
+    """
     code = [(i, cell) for i, cell in enumerate(cells) if cell.get("cell_type") == "code"]
     for i, cell in code:
         shows = any(mark(output).get("panel") == panel for output in outputs_of(cell))
@@ -126,14 +131,24 @@ def write_into(notebook: Json, logbook: Logbook) -> None:
             spare = next(_homes(cells, SPARE_CELL), len(cells))
             new.setdefault(spare, []).append(carrier)
         if len(cells) in new:
-            empty: Json = {"cell_type": "code", "metadata": {}, "execution_count": None}
-            cells.append(empty | {"id": SPARE_CELL, "source": "# " + text("records.spare_cell")})
+            cells.append(_spare_cell())
         for index, cell in enumerate(cells):
             if cell.get("cell_type") == "code":
                 others = [output for output in outputs_of(cell) if "entries" not in mark(output)]
                 cell["outputs"] = others + new.get(index, [])
         for cell, checked in zip(cells, with_verdicts(notebook, logbook), strict=True):
             cell.update(checked)
+
+
+def _spare_cell() -> Json:
+    """A new cell for the records whose own cell is gone."""
+    return {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "id": SPARE_CELL,
+        "source": "# " + text("records.spare_cell"),
+    }
 
 
 def _language(notebook: Json, logbook: Logbook) -> str:

@@ -41,12 +41,13 @@ class Student:
 
     @classmethod
     def from_arguments(cls, given: Mapping[str, str]) -> "Student":
-        """From the arguments of `lk.setup`, by their names."""
+        """The student that these keyword arguments of `lk.setup` describe."""
         named = {name: value for name, value in given.items() if name.isidentifier() and value}
         usual = {name: named.get(name, "") for name in FIELDS}
         return cls(**usual, extra={k: v for k, v in named.items() if k not in SETUP_ARGUMENTS})
 
     def as_arguments(self) -> dict[str, str]:
+        """All the cover's fields, as keyword arguments of `lk.setup`."""
         return {name: getattr(self, name) for name in FIELDS} | dict(self.extra)
 
     @property
@@ -63,7 +64,10 @@ def seed_of(number: str) -> int:
 
 
 def setup_cells(nb: Json) -> list[Json]:
-    """Found by their tag, their id or their call, since a student can damage any of these."""
+    """The cells that hold the cover.
+
+    They are found by their tag, their id or their call, since a student can damage any of these.
+    """
     return [
         cell
         for cell in nb["cells"]
@@ -90,19 +94,25 @@ def saved_name(nb: Json) -> dict[str, str]:
         saved = {name: student.get(name, "") for name in ("name", "number")}
         blank = [name for name in saved if not typed.get(name)]
         retyped = any(typed[name] != saved[name] for name in saved if name not in blank)
-        if not (mark(output).get("as_typed") or retyped):
+        if not mark(output).get("as_typed") and not retyped:
             return {name: saved[name] for name in blank if saved[name]}
     return {}
 
 
 def keep_saved_name(before: Json, after: Json) -> None:
-    """Clearing the outputs must not take the name from an old notebook with a blank cover."""
-    if saved_name(before) and not _cover_outputs(after):
-        for cell in filter(code_of, setup_cells(after)[:1]):
-            cell["outputs"] = [*_cover_outputs(before), *outputs_of(cell)]
+    """Put the cover's output back into `after`, if it held the only copy of the student's name.
+
+    Clearing the outputs must not take the name from an old notebook with a blank cover.
+    """
+    if not saved_name(before) or _cover_outputs(after):
+        return
+    cells = setup_cells(after)
+    if cells and code_of(cells[0]):
+        cells[0]["outputs"] = [*_cover_outputs(before), *outputs_of(cells[0])]
 
 
 def _typed(nb: Json) -> dict[str, str]:
+    """The cover's fields as they are typed in the setup cells, even in code that cannot run."""
     typed: dict[str, str] = {}
     for cell in setup_cells(nb):
         source = whole_text(cell.get("source"))
@@ -114,11 +124,13 @@ def _typed(nb: Json) -> dict[str, str]:
 
 
 def _shown(nb: Json) -> dict[str, str]:
+    """The cover's fields as the setup cell's last output shows them."""
     outputs = _cover_outputs(nb)
     return _as_text(dig(mark(outputs[-1]), "student")) if outputs else {}
 
 
 def _cover_outputs(nb: Json) -> list[Json]:
+    """The outputs of the setup cells that name a student."""
     outputs = (output for cell in setup_cells(nb) for output in outputs_of(cell))
     return [output for output in outputs if "student" in mark(output)]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from labkit.messages import text
 from labkit.storage.entries import to_json
-from labkit.storage.ipynb import Json, code_of, dig, mark, outputs_of, whole_text
+from labkit.storage.ipynb import Json, all_outputs, code_of, dig, mark, outputs_of, whole_text
 from labkit.storage.logbook import Logbook
 from labkit.storage.program import MODULE_FILE, Program, program_in_notebook
 from labkit.storage.record import Note
@@ -22,6 +22,8 @@ MARKS = {
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of checking an exercise."""
+
     exercise: str
     status: Status
     message: str  # plain text
@@ -29,7 +31,10 @@ class Verdict:
 
 
 def as_note(verdict: Verdict, program: Program, when: float | None = None) -> Note:
-    """Each status has its own note, so undoing a wrong edit brings the tick back."""
+    """The verdict as a note for the logbook, tied to the program's code.
+
+    Each status has its own note, so undoing a wrong edit brings the tick back.
+    """
     value = {"status": str(verdict.status), "message": verdict.message, "code": program.digest}
     name = f"verdict-{verdict.exercise}-{verdict.status}"
     return Note(name, time.time() if when is None else when, verdict.exercise, "verdict", value)
@@ -42,11 +47,12 @@ def modules_of(nb: Json) -> dict[str, str]:
 
 
 def program_in(nb: Json, exercise: str) -> Program:
+    """The student's code for an exercise, as this notebook holds it."""
     return program_in_notebook(exercise, [_code(cell) for cell in nb["cells"]], modules_of(nb))
 
 
 def _code(cell: Json) -> str:
-    """An exercise's cell is code even after a slip of the cell-type menu."""
+    """A cell's code. An exercise's cell counts as code even after a slip of the cell-type menu."""
     is_exercise = "exercise" in dig(cell, "metadata", "tags", kind=list)
     return whole_text(cell.get("source")) if is_exercise else code_of(cell)
 
@@ -61,12 +67,17 @@ def verdict_on(program: Program, logbook: Logbook) -> Verdict:
 
 
 def add_old_ticks(nb: Json, logbook: Logbook) -> None:
-    """labkit 0.1 and 0.2 kept only a line of output. It stands for the code saved with it."""
-    for output in (output for cell in nb["cells"] for output in outputs_of(cell)):
-        exercise, status = (dig(mark(output), "check", k, kind=str) for k in ("exercise", "status"))
+    """Add to the logbook the verdicts that labkit 0.1 and 0.2 kept only as a line of output.
+
+    Such a line stands for the code that was saved with it.
+    """
+    for output in all_outputs(nb):
+        exercise = dig(mark(output), "check", "exercise", kind=str)
+        status = dig(mark(output), "check", "status", kind=str)
         if status in MARKS and "entries" not in mark(output):
             line = whole_text(dig(output, "data").get("text/plain"))
-            verdict = Verdict(exercise, Status(status), line.partition(" ")[2])
+            _sign, _, message = line.partition(" ")
+            verdict = Verdict(exercise, Status(status), message)
             # At time 0 it never replaces a verdict that was made on the code as it was before.
             logbook.add(as_note(verdict, program_in(nb, exercise), when=0))
 
