@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
+from typing import NamedTuple
 
 from labkit.storage.ipynb import Json, calls, dig, panel_names, whole_text
 from labkit.storage.program import FUNCTION
@@ -23,7 +24,7 @@ _COVER_LINE = re.compile(
 
 
 class Role(StrEnum):
-    """All but the first and the last are a cell's tags."""
+    """The part that a cell plays. All but LESSON and ADDED are also the tags that cells carry."""
 
     LESSON = ""  # the course's text or code
     SETUP = "setup"
@@ -38,6 +39,8 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Cell:
+    """A notebook's cell, with its role and its place in the course."""
+
     id: str
     kind: str  # "markdown", "code" or "raw"
     source: str
@@ -52,16 +55,19 @@ class Cell:
 
     @property
     def own(self) -> "Cell | None":
-        """The student's part of it, if any. Code is of use only whole."""
+        """The part of the cell that the student wrote, if any. Code is of use only whole."""
         if self.role in (Role.ADDED, Role.ANSWER):
             return self if self.source.strip() or self.outputs else None
+        if not self.typed:
+            return None
         whole = self.kind == "code" and self.role not in (Role.SETUP, Role.CHECKLIST)
         source = self.source if whole else self.typed
-        return replace(self, source=source, role=self.role or Role.ADDED) if self.typed else None
+        role = Role.ADDED if self.role == Role.LESSON else self.role
+        return replace(self, source=source, role=role)
 
     @property
     def panels(self) -> list[str]:
-        """The names of those that its code shows."""
+        """The names of the panels that the cell's code shows."""
         return panel_names(self.source, self.id)
 
 
@@ -73,7 +79,9 @@ def cells_of(nb: Json) -> list[Cell]:
         role = next((role for role in Role if role in tags), Role.LESSON)
         kind, source = dig(saved, "cell_type", kind=str), whole_text(dig(saved).get("source"))
         if kind == "markdown" and role == Role.LESSON:
-            section = [section, *HEADING.findall(source)][-1].strip()
+            headings = HEADING.findall(source)
+            if headings:
+                section = headings[-1].strip()
         cell = Cell(
             id=dig(saved, "id", kind=str),
             kind=kind,
@@ -97,40 +105,73 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
     new_slots = {cell.index for cell, found in pairs if cell.role == Role.ANSWER and not found}
     for cell, original in pairs:
         if original:
-            typed = compare(cell.source, original.source)[1]
-            if original.role == Role.SETUP:  # to fill in the cover is not to write
-                typed = _COVER_LINE.sub("", typed).strip().lstrip(")）\n")
-            cell = replace(
-                original,
-                source=cell.source,
-                typed=typed,
-                index=cell.index,
-                outputs=cell.outputs,
-                attachments=cell.attachments,
-            )
+            cell = _as_course_cell(cell, original)
         elif cell.id == SPARE_CELL:
-            cell = replace(cell, role=Role.GUIDE, typed=cell.source.partition("\n")[2].strip())
-        elif cell.id == EARLIER:  # a heading and one paragraph
+            _our_comment, _, rest = cell.source.partition("\n")
+            cell = replace(cell, role=Role.GUIDE, typed=rest.strip())
+        elif cell.id == EARLIER:  # labkit wrote its heading and its first paragraph
             heading, *paragraphs = cell.source.split("\n\n")
             cell = replace(cell, section=heading.strip("# "), typed="\n\n".join(paragraphs[1:]))
         elif course:
-            # A teacher may have added a question or an exercise. All else is the student's, even
-            # if it has the tag of the cell that it was copied from.
-            asks = cell.index + 1 in new_slots or cell.id.endswith("-question")
-            teachers = [Role.ANSWER, Role.EXERCISE] + [Role.QUESTION] * asks
-            role = cell.role if cell.role in teachers else Role.ADDED
             section = known[-1].section if known else ""
+            role = _role_of_new_cell(cell, new_slots)
             cell = replace(cell, role=role, section=section, typed=cell.source)
-        elif called := {Role.SETUP, Role.CHECKLIST}.intersection(dict(calls(cell.source))):
-            cell = replace(cell, role=cell.role or max(called))
+        elif cell.role == Role.LESSON:
+            cell = replace(cell, role=_role_by_call(cell))
         known.append(cell)
     return known
 
 
-def compare(source: str, original: str) -> tuple[str, str]:
+def _as_course_cell(cell: Cell, original: Cell) -> Cell:
+    """The student's text and outputs, with the id, kind, role and section of the course's cell."""
+    typed = compare(cell.source, original.source).added
+    if original.role == Role.SETUP:  # to fill in the cover is not to write
+        typed = _COVER_LINE.sub("", typed).strip().lstrip(")）\n")
+    return replace(
+        original,
+        source=cell.source,
+        typed=typed,
+        index=cell.index,
+        outputs=cell.outputs,
+        attachments=cell.attachments,
+    )
+
+
+def _role_of_new_cell(cell: Cell, new_slots: set[int]) -> Role:
+    """The role of a cell that the course lacks. `new_slots` are the indices of new answer cells.
+
+    A teacher may have added a question or an exercise. All else is the student's, even if it has
+    the tag of the cell that it was copied from.
+    """
+    if cell.role in (Role.ANSWER, Role.EXERCISE):
+        return cell.role
+    asks = cell.index + 1 in new_slots or cell.id.endswith("-question")
+    if cell.role == Role.QUESTION and asks:
+        return Role.QUESTION
+    return Role.ADDED
+
+
+def _role_by_call(cell: Cell) -> Role:
+    """The role of an untagged cell outside any course, by the labkit function that it calls."""
+    called = dict(calls(cell.source))
+    if "setup" in called:
+        return Role.SETUP
+    if "checklist" in called:
+        return Role.CHECKLIST
+    return Role.LESSON
+
+
+class Comparison(NamedTuple):
+    """A cell's text, divided by whether the course's cell has each line too."""
+
+    kept: str
+    added: str
+
+
+def compare(source: str, original: str) -> Comparison:
     """The lines of `source` that `original` has too, and those that it lacks."""
     if source == original:
-        return source, ""
+        return Comparison(kept=source, added="")
     lines = source.split("\n")
     kept, added = [], []
     matcher = SequenceMatcher(None, _bare(original.split("\n")), _bare(lines), autojunk=False)
@@ -139,11 +180,14 @@ def compare(source: str, original: str) -> tuple[str, str]:
             kept += lines[start:end]
         elif "".join(lines[start:end]).strip():
             added.append("\n".join(lines[start:end]).strip("\n"))
-    return "\n".join(kept), "\n\n".join(added)
+    return Comparison(kept="\n".join(kept), added="\n\n".join(added))
 
 
 def wording(source: str) -> str:
-    """Without white space, and without a question's number, which is only its place in the row."""
+    """The text without white space and without a question's number, for comparing two texts.
+
+    The number is only the question's place in the row, and may change.
+    """
     return "".join(LABEL.sub("", source).split())
 
 
@@ -152,26 +196,33 @@ def _bare(lines: list[str]) -> list[str]:
 
 
 def _originals(cells: list[Cell], course: list[Cell]) -> list[Cell | None]:
-    """By id, then by text, then by likeness. Never by a question's number or a cell's place."""
+    """For each cell, the course's cell that it is or was copied from, or None.
+
+    Cells are matched by id, then by text, then by likeness, and never by a question's number or a
+    cell's place.
+    """
     by_id = {cell.id: cell for cell in course if cell.id}
     # Empty answer slots are all alike, so their text does not tell which one a cell is.
     known = [cell for cell in course if cell.role != Role.ANSWER]
     by_text = {cell.source.strip(): cell for cell in known if cell.source.strip()}
-    by_text |= {
-        c.source.strip(): by_id[c.id] for c in cells if c.role == Role.QUESTION and c.id in by_id
-    }
+    for cell in cells:  # a copy of a question has the words that this notebook gives it
+        if cell.role == Role.QUESTION and cell.id in by_id:
+            by_text[cell.source.strip()] = by_id[cell.id]
     found = [by_id.get(cell.id) or by_text.get(cell.source.strip()) for cell in cells]
     unknown = [i for i, cell in enumerate(cells) if not found[i] and cell.role != Role.ANSWER]
     for original in known:
         lost = not any(each is original for each in found)
-        for i in (i for i in unknown if not found[i]):
+        for i in unknown:
+            if found[i]:
+                continue
             if _extended(original, cells[i]) or (lost and _edited(original, cells[i])):
-                found[i], lost = original, False
+                found[i] = original
+                lost = False
     return found
 
 
 def _extended(original: Cell, cell: Cell) -> bool:
-    """Is this the original or a copy of it, with more in it?"""
+    """Whether the cell is the course's cell `original`, or a copy of it, with more in it."""
     if original.role in (Role.SETUP, Role.CHECKLIST):
         return original.role in dict(calls(cell.source))
     asked = wording(original.source) if original.role == Role.QUESTION else ""
@@ -179,9 +230,10 @@ def _extended(original: Cell, cell: Cell) -> bool:
 
 
 def _edited(original: Cell, cell: Cell) -> bool:
-    """Is this the original, with its id lost and its text changed?"""
+    """Whether the cell is the course's cell `original`, with its id lost and its text changed."""
     if original.role == Role.EXERCISE:
-        return bool(set(FUNCTION.findall(original.source)[:1]) & set(FUNCTION.findall(cell.source)))
+        functions = FUNCTION.findall(original.source)
+        return bool(functions) and functions[0] in FUNCTION.findall(cell.source)
     ours, theirs = wording(original.source)[:400], wording(cell.source[:2000])[:400]
     likeness = SequenceMatcher(None, ours, theirs, autojunk=False)
     return likeness.quick_ratio() > 0.85 and likeness.ratio() > 0.85

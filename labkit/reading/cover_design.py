@@ -8,7 +8,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class CoverDesign:
-    """Where a text is empty, the cover has labkit's own words, or none."""
+    """What a school puts on the cover. An empty text leaves labkit's own words, or none."""
 
     school: str = ""
     course: str = ""

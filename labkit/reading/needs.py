@@ -17,7 +17,7 @@ SIGNS = (*RUN_SIGNS, "fewest", "prediction", "cure1", "cure2", "cure3")  # that 
 
 @dataclass(frozen=True)
 class Need:
-    """One panel's line in required.toml. See docs/requirements.md."""
+    """What one panel's records must be: its line in required.toml. See docs/requirements.md."""
 
     records: int = 1
     finished: bool = False
@@ -32,6 +32,8 @@ class Need:
 
 @dataclass(frozen=True)
 class Standing:
+    """How many of the records that a panel needs the student has made."""
+
     have: int  # never more than `need`
     need: int
     lines: list[str]  # what is missing, in words; none once the need is met
@@ -42,7 +44,10 @@ class Standing:
 
 
 def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) -> Standing:
-    """`needs` and `records` are those of the whole notebook, since one panel may name another."""
+    """How far the records meet one panel's need.
+
+    `needs` and `records` are those of the whole notebook, since one panel may name another.
+    """
     need = needs.get(panel, Need(0))
     own = [record for record in records if record.panel == panel]
     faults = faults_in(needs, panel, records)
@@ -53,14 +58,7 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
         have = _different(series, need.vary)
         count = text("requirements.values", factor=_name(need.vary), count=have, least=need.records)
     else:
-        # Each sign counts as one record. Any records that are needed beyond those may be plain.
-        unfound = [sign for sign in need.shows if not _is_shown(sign, good)]
-        found = len(need.shows) - len(unfound)
-        have = found + min(need.records - len(need.shows), max(len(good) - found, 0))
-        count = text("requirements.records", count=have, least=need.records)
-        if unfound:
-            wanted = (text(f"requirements.find_{sign}") for sign in unfound)
-            count += " " + text("requirements.to_find", what=text("records.semicolon").join(wanted))
+        have, count = _count_records(need, good)
     if have >= need.records:
         return Standing(need.records, need.records, [])
     reasons = [
@@ -71,22 +69,45 @@ def measure(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) ->
     return Standing(have, need.records, [count, *reasons[-2:]])
 
 
+def _count_records(need: Need, good: Sequence[Record]) -> tuple[int, str]:
+    """How many records count towards a need that varies no setting, and a sentence that says so.
+
+    Each sign counts as one record. Any records that are needed beyond those may be plain.
+    """
+    unfound = [sign for sign in need.shows if not _is_shown(sign, good)]
+    signs_found = len(need.shows) - len(unfound)
+    plain_needed = need.records - len(need.shows)
+    plain_made = max(len(good) - signs_found, 0)
+    have = signs_found + min(plain_needed, plain_made)
+    sentence = text("requirements.records", count=have, least=need.records)
+    if unfound:
+        wanted = (text(f"requirements.find_{sign}") for sign in unfound)
+        sentence += " " + text("requirements.to_find", what=text("records.semicolon").join(wanted))
+    return have, sentence
+
+
 def _is_shown(sign: str, records: Sequence[Record]) -> bool:
-    if sign != "fewest":
-        return any(sign in record.signs for record in records)
-    # Only a pair of records shows this, and they must differ in nothing but one hidden node.
+    """Whether the records show that sign, which is one of SIGNS."""
+    if sign == "fewest":
+        return _show_fewest_nodes(records)
+    return any(sign in record.signs for record in records)
+
+
+def _show_fewest_nodes(records: Sequence[Record]) -> bool:
+    """Whether one network reached the goal, and the same with one hidden node fewer missed it."""
     trained = [record for record in records if _settings(record)]
-    too_few = [record for record in trained if "missed" in record.signs]
+    reached = [record for record in trained if "reached" in record.signs]
+    missed = [record for record in trained if "missed" in record.signs]
     return any(
         _nodes(enough) == _nodes(smaller) + 1
         and _held(enough, "hidden") == _held(smaller, "hidden")
-        for enough in trained
-        if "reached" in enough.signs
-        for smaller in too_few
+        for enough in reached
+        for smaller in missed
     )
 
 
 def _nodes(record: Record) -> int:
+    """The number of hidden nodes in the record's network."""
     return sum(_settings(record)["hidden"])
 
 
@@ -103,7 +124,10 @@ def faults_in(needs: Mapping[str, Need], panel: str, records: Sequence[Record]) 
 
 
 def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> str:
-    """Why the record does not count, or "" if it does."""
+    """Why the record does not count, or "" if it does.
+
+    `starts` are the initial weights that `need.same_start` allows. With None, any are allowed.
+    """
     if record.stopped or (need.finished and not record.finished):
         return text("requirements.stopped")
     asks_for_run = need.data or need.settings or need.vary or need.sweep or need.same_start
@@ -114,7 +138,8 @@ def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> s
     if need.data and _stem(record.runs[0].get("data_name")) != _stem(need.data):
         return text("requirements.other_data", data=need.data)
     for name, wanted in need.settings.items():
-        if (found := _settings(record).get(name)) != wanted:
+        found = _settings(record).get(name)
+        if found != wanted:
             values = {"found": KNOBS[name].show(found), "wanted": KNOBS[name].show(wanted)}
             return text("requirements.other_setting", setting=_name(name), **values)
     if need.sweep and _different([record], need.sweep) < SWEPT_VALUES:
@@ -122,17 +147,15 @@ def _fault(record: Record, need: Need, starts: Sequence[Any] | None = None) -> s
     seeds = record.values.get("seeds")
     if need.seeds and not (isinstance(seeds, int) and seeds >= need.seeds):
         return text("requirements.few_seeds", least=need.seeds)
-    if (
-        need.same_start
-        and starts is not None
-        and record.runs[0].get("initial_weights") not in starts
-    ):
+    if not need.same_start or starts is None:
+        return ""
+    if record.runs[0].get("initial_weights") not in starts:
         return text("requirements.other_start")
     return ""
 
 
 def _settings(record: Record) -> dict[str, Any]:
-    """Those of its first run; none if it has no run, or if the file was damaged there."""
+    """The settings of the record's first run, by name; none if it has no run, or is damaged."""
     try:
         return vars(record.settings) if record.settings else {}
     except (LabError, KeyError):
@@ -140,16 +163,18 @@ def _settings(record: Record) -> dict[str, Any]:
 
 
 def _stem(name: object) -> str:
-    """A teacher's own table1.csv stands for the bundled table1."""
+    """A data set's name without its suffix, so that a teacher's table1.csv counts as table1."""
     return PurePath(str(name)).stem
 
 
 def _different(records: Sequence[Record], factor: str) -> int:
+    """How many different values the setting `factor` takes in the records' runs."""
     runs = (run for record in records for run in record.runs)
     return len({repr(dig(run, "settings").get(factor)) for run in runs})
 
 
 def _held(record: Record, factor: str) -> dict[str, Any]:
+    """What must stay the same while `factor` varies: the record's other settings, and its data."""
     return _settings(record) | {factor: None, "data": record.runs[0].get("data")}
 
 
@@ -162,10 +187,12 @@ def _longest_series(records: Sequence[Record], factor: str) -> list[Record]:
 
 
 def _not_held(record: Record, other: Record, factor: str) -> str:
+    """The sentence that names the settings, beside `factor`, in which two records differ."""
     ours, theirs = _held(record, factor), _held(other, factor)
     names = text("common.comma").join(_name(key) for key in ours if ours[key] != theirs[key])
     return text("requirements.not_held", other=other.name, settings=names)
 
 
 def _name(setting: str) -> str:
+    """The label that a student sees for a setting, or for the data set."""
     return text(KNOBS[setting].label if setting in KNOBS else "views.data")

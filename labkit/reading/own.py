@@ -28,6 +28,7 @@ def complete(content: Json, path: Path) -> None:
 
 
 def read_own(path: Path) -> Work:
+    """The work in a student's own notebook, with the records in its journal that are unsaved."""
     nb, logbook = journal.read_with(path)
     _show(nb, logbook, path)
     course = handed_out(path.parent)
@@ -47,7 +48,7 @@ def _show(nb: Json, logbook: Logbook, path: Path) -> None:
     if modules:
         nb["metadata"] = dig(nb, "metadata") | {"labkit": about | {"modules": modules}}
     required = required_for(path.parent, edition_of(nb))
-    logbook.unmet = required.unmet(declared(nb)[0], logbook.records())
+    logbook.unmet = required.unmet(declared(nb).lesson, logbook.records())
     write_into(nb, logbook)
 
 
@@ -66,13 +67,15 @@ def older_table_lines(path: Path, work: Work) -> list[str]:
         for record in records
         if any(run.get("data") in older for run in record.runs)
     ]
-    return [text("records.older_table", records=listed(names, 30))] if names else []
+    if not names:
+        return []
+    return [text("records.older_table", records=listed(names, 30))]
 
 
 def set_aside_lines(path: Path, work: Work) -> list[str]:
     """A line on the records that wait to be taken into this notebook, if there are any."""
     records = work.logbook.could_take(journal.set_aside(path), work.student.number)
-    sections = dict.fromkeys(work.panels.get(record.panel) or record.title for record in records)
     if not records:
         return []
+    sections = dict.fromkeys(work.panels.get(record.panel) or record.title for record in records)
     return [text("records.set_aside_in", count=len(records), sections=listed(sections))]

@@ -10,6 +10,8 @@ from labkit.reading.cells import LABEL, Cell, Role, compare, wording
 
 @dataclass
 class Question:
+    """A written question, with the student's answer to it."""
+
     id: str  # from its cell's id, and the same in both languages, such as "08-eta"
     number: int
     prompt: Cell  # as the student saw it, or the course's if they deleted it
@@ -22,6 +24,7 @@ class Question:
 
     @property
     def present(self) -> bool:
+        """Whether the notebook still has any of the question's cells."""
         return self.index is not None
 
     @property
@@ -38,33 +41,47 @@ def read_answers(cells: list[Cell], course: list[Cell]) -> tuple[list[Question],
     questions = _questions(cells, course)
     slots = _slots(course)
     loose: list[Cell] = []
-    above: list[Cell] = []  # since the last question
-    latest, beneath = None, False
+    above: list[Cell] = []  # the student's text since the last question
+    latest: Question | None = None
+    beneath = False  # no cell of the lesson stands between `latest` and this cell
     for cell in cells:
         own = cell.own
         if cell.role == Role.QUESTION:
             latest, beneath = questions[_name(cell)], True
-            own = None if wording(cell.source) == wording(latest.prompt.source) else own
+            if wording(cell.source) == wording(latest.prompt.source):
+                own = None
         elif cell.role == Role.ANSWER:
             name = slots.get(cell.id, cell.id.removesuffix("-answer"))
             latest, beneath = questions.get(name, latest), True
         elif cell.role not in (Role.ADDED, Role.HINT):
             beneath = False
-        if not (latest and beneath):
-            above += [own] if own and cell.role != Role.EXERCISE and not cell.appendix else []
-            continue
-        latest.index = cell.index if latest.index is None else latest.index
-        for earlier in above:
-            (latest.beside if earlier.section == latest.section else loose).append(earlier)
-        above = []
-        if own and (own.source, own.outputs) not in [(c.source, c.outputs) for c in latest.answer]:
-            worded = re.search(r"[^\W_]", own.source)  # "…" or "?" is no answer
-            (latest.answer if worded else latest.beside).append(own)
+
+        if latest and beneath:
+            latest.beside += [each for each in above if each.section == latest.section]
+            loose += [each for each in above if each.section != latest.section]
+            above = []
+            _add_cell(latest, cell.index, own)
+        elif own and cell.role != Role.EXERCISE and not cell.appendix:
+            above.append(own)
     return list(questions.values()), loose + above
 
 
+def _add_cell(question: Question, index: int, own: Cell | None) -> None:
+    """Count the cell at `index` as the question's. `own` is what the student wrote in it."""
+    if question.index is None:
+        question.index = index
+    if not own:
+        return
+    if any(own.source == cell.source and own.outputs == cell.outputs for cell in question.answer):
+        return  # the answer has these words already
+    if re.search(r"[^\W_]", own.source):
+        question.answer.append(own)
+    else:  # "…" or "?" is no answer
+        question.beside.append(own)
+
+
 def _name(prompt: Cell) -> str:
-    """A question with no id is known by its words."""
+    """A question's id, from its cell's id. A cell with no id is known by a hash of its words."""
     digest = zlib.crc32(wording(prompt.source).encode())
     return prompt.id.removesuffix("-question") or f"question-{digest:08x}"
 
@@ -73,8 +90,9 @@ def _slots(course: list[Cell]) -> dict[str, str]:
     """The id of each answer slot → its question's. A teacher's new cells have random ids."""
     slots, name = {}, ""
     for cell in course:
-        name = _name(cell) if cell.role == Role.QUESTION else name
-        if cell.role == Role.ANSWER and cell.id:
+        if cell.role == Role.QUESTION:
+            name = _name(cell)
+        elif cell.role == Role.ANSWER and cell.id:
             slots[cell.id] = name
     return slots
 
@@ -83,11 +101,12 @@ def _questions(cells: list[Cell], course: list[Cell]) -> dict[str, Question]:
     """The course's questions in its order, then any others that this notebook has."""
     questions = _prompts(course)
     for name, seen in _prompts(cells).items():
-        if not (asked := questions.get(name)):
+        asked = questions.get(name)
+        if not asked:
             questions[name] = replace(seen, expected=False)
             continue
         # If the course's lines are all there, any further ones are the student's answer.
-        kept = compare(seen.prompt.source, asked.prompt.source)[0]
+        kept = compare(seen.prompt.source, asked.prompt.source).kept
         asked.reworded = wording(kept) != wording(asked.prompt.source)
         asked.prompt = seen.prompt if asked.reworded else replace(seen.prompt, source=kept)
         asked.number = seen.number or asked.number
@@ -98,16 +117,23 @@ def _questions(cells: list[Cell], course: list[Cell]) -> dict[str, Question]:
 
 
 def _prompts(cells: list[Cell]) -> dict[str, Question]:
-    """Its panels are those since the last question, and the earlier ones of their section."""
+    """The questions that these cells ask, by id and as yet without answers.
+
+    A question's panels are those since the last question, and the earlier ones of their section.
+    """
     questions: dict[str, Question] = {}
     panels: list[str] = []
-    section, asked = "", False
+    section = ""  # of the latest panel
+    asked = False  # a question has come since that panel
     for cell in cells:
         if names := cell.panels:
-            panels = names if asked and cell.section != section else panels + names
+            if asked and cell.section != section:
+                panels = []
+            panels = panels + names  # a new list, since earlier questions keep the old one
             section, asked = cell.section, False
         if cell.role == Role.QUESTION:
-            label, asked = LABEL.match(cell.source), True
+            asked = True
+            label = LABEL.match(cell.source)
             number = int(label[1]) if label else 0
             questions.setdefault(_name(cell), Question(_name(cell), number, cell, panels))
     return questions

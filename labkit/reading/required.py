@@ -28,7 +28,7 @@ class HandPart:
 
 @dataclass(frozen=True)
 class Aim:
-    """One of the course's aims, whose attainment the school asks for."""
+    """An aim of the course, whose attainment the school asks the teacher to report."""
 
     title: str
     parts: list[str]  # questions' ids, and the names of whole parts
@@ -36,6 +36,8 @@ class Aim:
 
 @dataclass(frozen=True)
 class Required:
+    """The contents of a required.toml."""
+
     needs: dict[str, dict[str, Need]]  # lesson → panel → what its records must be
     weights: dict[str, float]  # one for each of PARTS
     edition: int = UNNUMBERED  # of the notebooks that the list was written for
@@ -51,27 +53,40 @@ class Required:
     @property
     def notebooks(self) -> dict[str, dict[str, int]]:
         """Lesson → panel → the least number of records."""
-        return {k: {panel: n.records for panel, n in v.items()} for k, v in self.needs.items()}
+        return {
+            lesson: {panel: need.records for panel, need in needs.items()}
+            for lesson, needs in self.needs.items()
+        }
 
     def points_of(self, question: Question) -> float:
         return self.points.get(question.id, USUAL_POINTS)
 
     def standing(self, lesson: str, panel: str, records: Sequence[Record]) -> Standing:
-        """`records` are all those of the notebook that may count."""
+        """How far a panel's need is met. `records` are all the notebook's that may count."""
         return measure(self.needs.get(lesson, {}), panel, records)
 
     def unmet(self, lesson: str, records: Sequence[Record]) -> set[str]:
         """The ids of the records that are not what their panel asks for."""
         needs = self.needs.get(lesson, {})
-        faults = (faults_in(needs, panel, records) for panel in needs)
-        return {record for each in faults for record, fault in each.items() if fault}
+        unmet: set[str] = set()
+        for panel in needs:
+            faults = faults_in(needs, panel, records)
+            unmet.update(record_id for record_id, fault in faults.items() if fault)
+        return unmet
 
     def questions(self, work: Work) -> list[Question]:
+        """The notebook's questions that the student must answer."""
         return [q for q in work.questions if self._asks(work, q.optional)]
 
     def exercises(self, work: Work) -> list[Attempt]:
+        """The notebook's exercises that the student must do."""
         return [e for e in work.exercises if self._asks(work, e.optional)]
 
     def _asks(self, work: Work, optional: bool) -> bool:
-        """A teacher who lists a lesson asks for all of it, unless they say otherwise."""
-        return not optional or work.lesson in self.needs.keys() - self.skip_optional
+        """Whether a question or an exercise of this notebook is required.
+
+        A teacher who lists a lesson asks for its optional parts too, unless they say otherwise.
+        """
+        if not optional:
+            return True
+        return work.lesson in self.needs and work.lesson not in self.skip_optional

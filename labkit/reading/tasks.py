@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from labkit.messages import text
 from labkit.messages.wording import listed
@@ -29,6 +30,14 @@ class Task:
         return text("requirements.where", section=self.section, what=self.what)
 
 
+class _Lack(NamedTuple):
+    """A task whose cell is known by its index, so that tasks can be put in order."""
+
+    section: str
+    cell_index: int | None  # None if the cell is gone
+    what: str
+
+
 def missing(work: Work, required: Required) -> list[Task]:
     """All that is still to do, in the order of the notebook."""
     required = for_edition(required, work.edition)
@@ -40,7 +49,10 @@ def missing(work: Work, required: Required) -> list[Task]:
 
 
 def _blank_cover(work: Work, required: Required) -> list[Task]:
-    """Beyond the name and the number, only the fields that the setup cell has are asked for."""
+    """A task that names the cover's blank fields, if there are any.
+
+    Beyond the name and the number, only the fields that the setup cell has are asked for.
+    """
     covers = [cell for cell in work.cells if cell.role == Role.SETUP]
     setup = "".join(cell.source for cell in covers)
     usual = ("name", "number", "department", "group", "date")
@@ -54,7 +66,7 @@ def _blank_cover(work: Work, required: Required) -> list[Task]:
 
 
 def optional_left(work: Work, required: Required) -> list[Task]:
-    """The same for the optional work that is not asked for."""
+    """The optional work that is still undone, and that the teacher does not ask for."""
     asked = required.needs.get(work.lesson, {})
     needs = {p: Need() for p in work.optional_panels if p not in asked}
     exercises = [e for e in work.exercises if e not in required.exercises(work)]
@@ -65,36 +77,42 @@ def optional_left(work: Work, required: Required) -> list[Task]:
 def _undone(
     work: Work, needs: dict[str, Need], exercises: list[Attempt], questions: list[Question]
 ) -> list[Task]:
-    todo: list[tuple[str, int | None, str]] = []  # the section, the cell's index, and what to do
+    """A task for each of these panels, exercises and questions that is not done, in order."""
+    lacks: list[_Lack] = []
     for exercise in exercises:
         if exercise.status != Status.PASSED:
             untouched = exercise.source and not exercise.edited
             status = Status.UNDONE if untouched else exercise.status
             line = text(f"requirements.exercise_{status}", name=exercise.name)
-            todo.append((exercise.section, exercise.program.home, line))
+            lacks.append(_Lack(exercise.section, exercise.program.home, line))
     homes = {panel: cell.index for cell in work.cells for panel in cell.panels}
     for panel in needs:
         if lines := measure(needs, panel, work.logbook.records()).lines:
             line = _in_panel(work, panel, " ".join(lines))
-            todo.append((work.panels.get(panel, ""), homes.get(panel), line))
+            lacks.append(_Lack(work.panels.get(panel, ""), homes.get(panel), line))
     for question in questions:
         if not question.answer:
             key = "requirements.unanswered" if question.present else "requirements.question_absent"
-            todo.append((question.section, question.index, text(key, number=question.number)))
+            lacks.append(_Lack(question.section, question.index, text(key, number=question.number)))
 
-    def place(item: tuple[str, int | None, str]) -> tuple[list[int], int]:
-        section, index, _ = item
-        return [int(n) for n in re.findall(r"\d{1,6}", section.split(" ")[0])], index or 0
-
-    ids = {index: dig(cell, "id", kind=str) for index, cell in enumerate(work.notebook["cells"])}
+    ids = [dig(cell, "id", kind=str) for cell in work.notebook["cells"]]
     return [
-        Task(section, line, "" if index is None else ids[index])
-        for section, index, line in sorted(todo, key=place)
+        Task(lack.section, lack.what, "" if lack.cell_index is None else ids[lack.cell_index])
+        for lack in sorted(lacks, key=_place)
     ]
 
 
+def _place(lack: _Lack) -> tuple[list[int], int]:
+    """A key that sorts by the section's number, as in [4, 2] for "4.2", and then by the cell."""
+    number, _, _title = lack.section.partition(" ")
+    return [int(part) for part in re.findall(r"\d{1,6}", number)], lack.cell_index or 0
+
+
 def _in_panel(work: Work, panel: str, lack: str) -> str:
-    """A student never sees a panel's name, so it goes by its place in its section."""
+    """The sentence `lack`, led by the panel that it is about.
+
+    A student never sees a panel's name, so the panel goes by its place in its section.
+    """
     in_order = dict.fromkeys(name for cell in work.original + work.cells for name in cell.panels)
     neighbours = [name for name in in_order if work.panels[name] == work.panels.get(panel)]
     if len(neighbours) < 2:

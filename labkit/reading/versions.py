@@ -24,6 +24,13 @@ UNNUMBERED = 1  # the edition of a notebook or a required.toml that names none
 Key = tuple[str, str]  # a lesson and a language
 
 
+class Declared(NamedTuple):
+    """What a notebook's metadata says that it is. Either part is "" if it does not say."""
+
+    lesson: str
+    lang: str
+
+
 class Original(NamedTuple):
     """A notebook as it was handed out. It is shared between callers, so do not change it."""
 
@@ -31,10 +38,11 @@ class Original(NamedTuple):
     version: Path
 
 
-def declared(nb: Json) -> Key:
-    """The notebook's lesson and language. Either is "" if it does not say."""
-    lesson, lang = (dig(nb, "metadata", "labkit", key, kind=str) for key in ("lesson", "lang"))
-    return lesson, lang if lang in LANGUAGES else ""
+def declared(nb: Json) -> Declared:
+    """The notebook's lesson and language, from its metadata."""
+    lesson = dig(nb, "metadata", "labkit", "lesson", kind=str)
+    lang = dig(nb, "metadata", "labkit", "lang", kind=str)
+    return Declared(lesson, lang if lang in LANGUAGES else "")
 
 
 def edition_of(nb: Json) -> int:
@@ -52,7 +60,7 @@ def handed_out(folder: Path) -> Path | None:
 
 
 def earlier_versions(course: Path) -> list[Path]:
-    """The newest comes first."""
+    """The folders of the course's earlier versions, the newest first."""
     folders = [path for path in (course / EARLIER_VERSIONS).glob("*") if path.name.isdecimal()]
     return sorted(folders, key=lambda path: int(path.name), reverse=True)
 
@@ -84,7 +92,7 @@ def labkits_edition(edition: int) -> Path | None:
 
 
 def notebooks_of(version: Path) -> dict[Key, Json]:
-    """They are shared between callers, so do not change them."""
+    """A version's notebooks, by lesson and language. Callers share them, so do not change them."""
     return {key: _read(path) for key, path in notebooks_in(version).items()}
 
 
@@ -95,8 +103,10 @@ def notebooks_in(folder: Path) -> dict[Key, Path]:
         # A copy's name is longer than the original's, as in 08_lab_report-Copy1.ipynb.
         paths = sorted(place.glob("[!.]*.ipynb"), key=lambda path: (-len(path.name), path))
         here = {path: declared(_read(path)) for path in paths if path.is_file()}
-        found |= {key: path for path, key in here.items() if all(key)}
-        found |= {key: path for path, key in here.items() if all(key) and path.stem == key[0]}
+        lessons = {path: key for path, key in here.items() if key.lesson and key.lang}
+        found |= {key: path for path, key in lessons.items()}
+        # A file that is named after its lesson wins over all others.
+        found |= {key: path for path, key in lessons.items() if path.stem == key.lesson}
     return dict(sorted(found.items()))
 
 
@@ -108,4 +118,5 @@ def _read(path: Path) -> Json:
 
 @lru_cache(maxsize=256)
 def _read_once(path: Path, changed: int, size: int) -> Json:
+    """Read a notebook. `changed` and `size` are there only to make the cache miss after a save."""
     return read_notebook(path)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from labkit.messages import LANGUAGES, language, speaking, text
 from labkit.messages.wording import short
@@ -37,8 +38,17 @@ class Attempt:
     optional: bool = False
 
 
+class Effort(NamedTuple):
+    """How much work a notebook holds. Of two copies, the one with the greater effort has more."""
+
+    parts: int  # answered questions, edited exercises, and panels that have a record
+    pieces: int  # records and passed checks, and one for any text outside the answers
+
+
 @dataclass(frozen=True)
 class Work:
+    """Everything that a student has done in one notebook."""
+
     lesson: str  # such as "08_lab_report"; "" for a notebook that is not the course's
     lang: str
     edition: int
@@ -63,6 +73,7 @@ class Work:
 
     @property
     def module_listings(self) -> list[Cell]:
+        """The student's own modules as code cells, each headed by its file's name."""
         modules = self.modules.items()
         return [Cell("", "code", f"# {file}\n{code}", Role.ADDED) for file, code in modules]
 
@@ -84,8 +95,8 @@ class Work:
         ]
 
     @property
-    def effort(self) -> tuple[int, int]:
-        """Of two copies, the greater has more work: more parts done, and then more pieces.
+    def effort(self) -> Effort:
+        """How much work the notebook holds, for choosing between copies.
 
         A removed record counts as a piece, so that tidying up never favours an older copy.
         """
@@ -96,11 +107,16 @@ class Work:
         notes = [note for panel in self.logbook.panels() for note in self.logbook.notes(panel)]
         pieces = len(records) + sum(note.kind == "removed" for note in notes)
         pieces += sum(exercise.status == Status.PASSED for exercise in self.exercises)
-        return parts, pieces + bool(self.loose or any(q.beside for q in self.questions))
+        if self.loose or any(question.beside for question in self.questions):
+            pieces += 1
+        return Effort(parts, pieces)
 
 
 def read_work(notebook: Path | Json, course: Path | None = None) -> Work:
-    """Read that file alone. `course` is a folder of the notebooks as they were handed out."""
+    """The work in a notebook, from its file or its JSON alone and without its journal.
+
+    `course` is a folder of the notebooks as they were handed out.
+    """
     nb = read_notebook(notebook) if isinstance(notebook, Path) else notebook
     origin = find_original(nb, course) if all(declared(nb)) else _likest_original(nb, course)
     lesson, lang, edition = _identify(origin.notebook if origin else nb)
@@ -151,12 +167,16 @@ def _identify(nb: Json) -> tuple[str, str, int]:
     if all(declared(nb)):
         return *declared(nb), edition_of(nb)
     chinese = any(re.search("[\u4e00-\u9fff]", cell.source) for cell in cells_of(nb))
-    return "", "zh" if chinese else language(), edition_of(nb)
+    lang = "zh" if chinese else language()
+    return "", lang, edition_of(nb)
 
 
 @cache
 def _placeholders() -> re.Pattern[str]:
-    """What labkit has written in an empty slot, in any version. Students type around it."""
+    """A pattern for the words that any version of labkit has put in an empty answer cell.
+
+    Students type around them.
+    """
     found = {
         cell.source
         for original in originals()
@@ -171,39 +191,49 @@ def _placeholders() -> re.Pattern[str]:
 
 
 def _tidy(cell: Cell, saved_as: str, blanks: set[str], placeholders: re.Pattern[str]) -> Cell:
-    """Undo a slip of the cell-type menu, and take the placeholder out of an answer."""
-    source, typed, kind = cell.source, cell.typed, cell.kind
+    """Undo a slip of the cell-type menu, and take the placeholder out of an answer.
+
+    `saved_as` is the cell's type in the file, and `blanks` are the course's empty answers.
+    """
+    kind = cell.kind
     if any(output.get("output_type") != "error" for output in cell.outputs):
         kind = "code"
     elif cell.role in (Role.QUESTION, Role.ANSWER) or kind != "code":
         kind = "markdown"
-    if cell.role in (Role.ANSWER, Role.ADDED, Role.QUESTION):
-        source = "" if source.strip() in blanks else placeholders.sub("", source)
-        typed = "" if typed.strip() in blanks else placeholders.sub("", typed).strip("\n")
-    if kind == "markdown" != saved_as:  # JupyterLab shows what Markdown would hide
-        source, typed = (re.sub("<(?=!--|script|style)", "&lt;", s) for s in (source, typed))
-    return replace(cell, kind=kind, source=source.strip("\n"), typed=typed.strip("\n"))
+
+    def tidied(words: str) -> str:
+        if cell.role in (Role.ANSWER, Role.ADDED, Role.QUESTION):
+            words = "" if words.strip() in blanks else placeholders.sub("", words)
+        if kind == "markdown" and saved_as != "markdown":
+            # In such a cell, JupyterLab shows what Markdown would hide.
+            words = re.sub("<(?=!--|script|style)", "&lt;", words)
+        return words.strip("\n")
+
+    return replace(cell, kind=kind, source=tidied(cell.source), typed=tidied(cell.typed))
 
 
 def _with_helpers(cells: list[Cell]) -> list[Cell]:
-    """Code that was added among the appendix's exercises goes to the appendix with them."""
+    """The cells, with `appendix` set on code that was added among the appendix's exercises."""
     marked: list[Cell] = []
     between = (Role.ADDED, Role.GUIDE, Role.HINT)
     for _, group in groupby(cells, lambda cell: cell.appendix or cell.role in between):
         run = list(group)
         # What comes straight under an answer is part of that answer.
         answering = bool(marked) and marked[-1].role in (Role.QUESTION, Role.ANSWER)
-        listed = any(cell.appendix for cell in run)
+        in_appendix = any(cell.appendix for cell in run)
         for cell in run:
             answering = answering and cell.role in (Role.ADDED, Role.HINT)
-            helper = listed and not answering and (cell.role, cell.kind) == (Role.ADDED, "code")
-            marked.append(replace(cell, appendix=True) if helper else cell)
+            added_code = cell.role == Role.ADDED and cell.kind == "code"
+            if in_appendix and added_code and not answering:
+                cell = replace(cell, appendix=True)
+            marked.append(cell)
     return marked
 
 
 def _exercises(
     cells: list[Cell], original: list[Cell], nb: Json, logbook: Logbook
 ) -> list[Attempt]:
+    """The student's attempt at each exercise that the course's copy or this notebook has."""
     starters: dict[str, Cell] = {}
     for cell in original + cells:
         checked = CHECKED.findall(cell.source) or FUNCTION.findall(cell.source)

@@ -91,7 +91,7 @@ class Record:
 
     @property
     def name(self) -> str:
-        """The record's number as text. Where merged copies each had a record 2, they are 2a and 2b."""
+        """The record's number as text. Two records 2 from merged copies are 2a and 2b."""
         return f"{self.number}{self.letter}"
 
     def key(self, words: str) -> str:
