@@ -17,6 +17,8 @@ LOGO_BOX = (340, 84)  # the most room that a logo takes, in CSS pixels
 
 @dataclass(frozen=True)
 class Cover:
+    """What a cover page says, ready for any format."""
+
     heading: str  # the kind of document
     title: str
     school: str
@@ -26,6 +28,7 @@ class Cover:
     author: str = ""
 
     def school_html(self) -> str:
+        """The school's logo and name, centred; "" if the cover has neither."""
         centred = 'style="text-align:center;font-size:1.5em;margin:.3em 0"'
         lines = [inert(self.school)]
         if self.logo:
@@ -34,13 +37,17 @@ class Cover:
         return "".join(f"<div {centred}>{line}</div>" for line in lines if line)
 
     def table_html(self) -> str:
-        """Styled in place, since JupyterLab takes <style> out of an untrusted notebook."""
+        """The cover's fields, two to a row, and the teacher's boxes, as an HTML table.
+
+        It is styled in place, since JupyterLab takes <style> out of an untrusted notebook.
+        """
         look = 'style="text-align:left;padding:6px 14px;border:1px solid #999;min-width:7em"'
 
         def row(fields: list[Field]) -> str:
             span = 'colspan="3" ' if len(fields) == 1 else ""
             cells = (
-                f"<th {look}>{inert(k)}</th><td {span}{look}>{inert(v)}</td>" for k, v in fields
+                f"<th {look}>{inert(label)}</th><td {span}{look}>{inert(value)}</td>"
+                for label, value in fields
             )
             return f"<tr>{''.join(cells)}</tr>"
 
@@ -66,7 +73,7 @@ def handout_cover(design: CoverDesign, notebook_title: str) -> Cover:
 def report_cover(
     design: CoverDesign, notebook_title: str, student: Student, mark: str = "", comment: str = ""
 ) -> Cover:
-    """`mark` and `comment` go into the teacher's boxes."""
+    """The cover of a student's report. `mark` and `comment` go into the teacher's boxes."""
     cover, typed = handout_cover(design, notebook_title), student.as_arguments()
     labels = {name: text(f"export.cover_{name}") for name in FIELDS} | design.asked
     own = [(_one_line(label), _one_line(typed.get(name, ""))) for name, label in labels.items()]
@@ -84,9 +91,13 @@ def report_cover(
 
 
 def logo_of(design: CoverDesign) -> Node | None:
-    """None if the design has no logo, or if its file is gone or is no picture."""
-    encoded = pictures.find(design.logo, {}, design.folder) if design.logo else ""
-    return pictures.image(encoded, size={"width": "100%"}, room=LOGO_BOX) if encoded else None
+    """The school's logo, or None if the design has none, or its file is gone or is no picture."""
+    if not design.logo:
+        return None
+    encoded = pictures.find(design.logo, {}, design.folder)
+    if not encoded:
+        return None
+    return pictures.image(encoded, size={"width": "100%"}, room=LOGO_BOX)
 
 
 def _one_line(words: str) -> str:

@@ -66,10 +66,12 @@ def render(source: str, markdown_to_html: Callable[[str], str]) -> str:
 
 
 def _replace(pattern: str, change: Callable[[str], str], source: str) -> str:
+    """Apply `change` to each match of the pattern, except where its first group has matched."""
     return re.sub(pattern, lambda found: found[1] or change(found[0]), source, flags=re.MULTILINE)
 
 
 def _pipe_table(pasted: str) -> str:
+    """Rows that were pasted with tabs between their cells, as a Markdown table."""
     lines = re.findall(ROW, pasted, flags=re.MULTILINE)
     heading, *body = ([_pipe_cell(cell) for cell in line.split("\t")] for line in lines)
     width = max(map(len, [heading, *body]))
@@ -79,6 +81,7 @@ def _pipe_table(pasted: str) -> str:
 
 
 def _pipe_cell(cell: str) -> str:
+    """A pasted cell as a cell of a Markdown table. Excel quotes one that has several lines."""
     if "\n" in cell:
         cell = cell[1:-1].replace("\n", "<br>")
     return cell.replace("|", r"\|")

@@ -33,6 +33,8 @@ class Feedback:
 
 @dataclass(frozen=True)
 class Document:
+    """A cover and a body of pandoc blocks, ready to be written in any format."""
+
     lang: str
     cover: Cover
     blocks: list[Node]
@@ -42,7 +44,10 @@ class Document:
 def assemble(
     work: Work, folder: Path | None, cover: Cover, feedback: Mapping[str, Feedback]
 ) -> Document:
-    """In the current language. Picture files are read only from `folder`."""
+    """A student's report as a document, in the current language.
+
+    Picture files are read only from `folder`.
+    """
     setter = Typesetter()
     setter.warnings += work.logbook.problems
     return finished(list(_body(work, setter, feedback)), setter, folder, cover)
@@ -60,7 +65,8 @@ def unshown(work: Work, folder: Path | None) -> list[str]:
     """The warnings that an export would give about the student's own work, without making one."""
     setter = Typesetter()
     for question in work.questions:
-        setter.cells([question.prompt] * question.reworded, question)
+        if question.reworded:
+            setter.cell(question.prompt, question)
         setter.cells(question.beside + question.answer, question)
     setter.cells(work.loose + work.code)
     Typesetter.parse_all([setter], folder)
@@ -68,52 +74,73 @@ def unshown(work: Work, folder: Path | None) -> list[str]:
 
 
 def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> Iterator[Node]:
-    """The notebook in its own order, but with each answer under its question."""
-    homes = places(work.notebook, work.logbook)
+    """The report's blocks: the notebook in its own order, with each answer under its question."""
+    records = _Records(work, setter)
     asked = {question.index: question for question in work.questions}
     answers = {cell.index for question in work.questions for cell in question.answer}
-    strays = {cell.index for cell in work.loose + [c for q in work.questions for c in q.beside]}
+    strays = {cell.index for cell in work.loose}
+    strays |= {cell.index for question in work.questions for cell in question.beside}
     lesson = [cell for cell in work.cells if cell.role == Role.LESSON and cell.id != EARLIER]
-
-    sections = _panels_by_section(work, homes)
-    usual: dict[str, Row] = {}  # by the section
-
-    def records(index: int) -> Iterator[Node]:
-        for panel in homes.get(index, []):
-            section = sections[panel]
-            if section not in usual and work.logbook.records(panel):
-                neighbours = [name for name in sections if sections[name] == section]
-                usual[section] = usual_settings(work.logbook, neighbours)
-                if usual[section]:
-                    yield node("Para", words(usual_line(usual[section])))
-            for sheet in condensed(work.logbook, panel, usual.get(section)):
-                yield from setter.sheet(sheet)
 
     if TOTAL in feedback:
         yield _feedback(text("export.total", mark=feedback[TOTAL].mark), feedback[TOTAL], setter)
     for cell in work.cells:
         if question := asked.get(cell.index):
             yield from _question(question, setter, feedback.get(question.id))
-        if cell.index in answers or cell.appendix:
-            pass
-        elif cell.role == Role.LESSON and cell.kind != "code":
-            yield from setter.cell(without_title(cell, work.title))
-        elif cell.role not in (*FOR_THE_SCREEN, Role.QUESTION, Role.ANSWER):
-            yield from setter.cell(cell, source=_worth_printing(cell))
-        elif cell.index in strays and cell.own:
-            yield from setter.cell(cell.own)
-        yield from records(cell.index)
-        if cell is (lesson or work.cells)[-1]:
+        if cell.index not in answers and not cell.appendix:
+            yield from _cell(cell, work.title, setter, stray=cell.index in strays)
+        yield from records.under(cell.index)
+        if cell is (lesson or work.cells)[-1]:  # the code is listed where the lesson ends
             yield from setter.cell(_program([each for each in work.cells if each.appendix]))
             yield from setter.cells(work.module_listings)
-    yield from records(len(work.cells))
+    yield from records.under(len(work.cells))
     for question in work.questions:
         if not question.present and question.id in feedback:
             yield from _question(question, setter, feedback[question.id])
 
 
+def _cell(cell: Cell, title: str, setter: Typesetter, stray: bool) -> list[Node]:
+    """What the report prints of a cell that is in neither an answer nor the appendix.
+
+    `stray` says that the cell holds text of the student's which answers no question.
+    """
+    if cell.role == Role.LESSON and cell.kind != "code":
+        return setter.cell(without_title(cell, title))
+    if cell.role not in (*FOR_THE_SCREEN, Role.QUESTION, Role.ANSWER):
+        return setter.cell(cell, source=_worth_printing(cell))
+    if stray and cell.own:
+        return setter.cell(cell.own)
+    return []
+
+
+class _Records:
+    """Typesets the panels' records, and states each section's usual settings once, above them."""
+
+    def __init__(self, work: Work, setter: Typesetter) -> None:
+        self.logbook = work.logbook
+        self.setter = setter
+        self.homes = places(work.notebook, work.logbook)
+        self.sections = _panels_by_section(work, self.homes)
+        self.usual: dict[str, Row] = {}  # for each section whose records have begun
+
+    def under(self, index: int) -> Iterator[Node]:
+        """The tables and figures of the panels that belong to the cell with that index."""
+        for panel in self.homes.get(index, []):
+            section = self.sections[panel]
+            if section not in self.usual and self.logbook.records(panel):
+                neighbours = [name for name, its in self.sections.items() if its == section]
+                self.usual[section] = usual_settings(self.logbook, neighbours)
+                if self.usual[section]:
+                    yield node("Para", words(usual_line(self.usual[section])))
+            for sheet in condensed(self.logbook, panel, self.usual.get(section)):
+                yield from self.setter.sheet(sheet)
+
+
 def _panels_by_section(work: Work, homes: Mapping[int, list[str]]) -> dict[str, str]:
-    """Each panel → the number of its section, in which 4.3.1 counts as 4.3. Or else its name."""
+    """Each panel → the number of its section, in which 4.3.1 counts as 4.3.
+
+    A panel outside the numbered sections has its own name in place of a number.
+    """
     sections = {}
     for panel in (panel for panels in homes.values() for panel in panels):
         number = re.match(r"\d+(\.\d+)?", work.panels.get(panel, ""))
@@ -122,13 +149,13 @@ def _panels_by_section(work: Work, homes: Mapping[int, list[str]]) -> dict[str, 
 
 
 def without_title(cell: Cell, title: str) -> Cell:
-    """The notebook's title is on the cover."""
+    """The cell without the notebook's title, which the cover has already."""
     heading = re.compile(rf"^ *# +{re.escape(title)} *$", re.MULTILINE)
     return replace(cell, source=heading.sub("", cell.source, count=1))
 
 
 def _program(cells: list[Cell]) -> Cell:
-    """One listing, without the lines that call the checks, and then all the outputs."""
+    """The code cells as one cell, with all their outputs and without the calls of `lk.check`."""
     sources = (
         re.sub(r"(?s)\nlk\.check\(\s*\w+\s*(,.*)?\)$", "", cell.source).rstrip() for cell in cells
     )
@@ -137,6 +164,7 @@ def _program(cells: list[Cell]) -> Cell:
 
 
 def _question(question: Question, setter: Typesetter, given: Feedback | None) -> Iterator[Node]:
+    """The blocks of a question, of its answer, and of the teacher's feedback if there is any."""
     yield part("question", setter.cell(question.prompt, question))
     answer = setter.cells(question.answer, question)
     yield part("answer", answer or [label(text("export.no_answer"))])
@@ -146,6 +174,7 @@ def _question(question: Question, setter: Typesetter, given: Feedback | None) ->
 
 
 def _feedback(heading: str, given: Feedback, setter: Typesetter) -> Node:
+    """The box with the teacher's feedback: a heading, a list of items, and a comment."""
     blocks = [node("Para", [node("Strong", words(heading))])]
     if given.items:
         blocks.append(node("BulletList", [_remark(item, "Plain", setter) for item in given.items]))
@@ -155,23 +184,42 @@ def _feedback(heading: str, given: Feedback, setter: Typesetter) -> Node:
 
 
 def _remark(line: str, kind: str, setter: Typesetter) -> list[Node]:
-    """A teacher's line. Its formulas are typeset, and nothing else in it is markup."""
-    pieces = _FORMULA.split(line.strip())
+    """A line by the teacher, in which formulas are typeset and nothing else is markup.
+
+    `kind` is pandoc's block for a line without formulas: "Para" or "Plain".
+    """
+    pieces = _FORMULA.split(line.strip())  # text and formulas in turn
     if len(pieces) == 1:
         return [node(kind, words(line))]
-    pieces[::2] = [re.sub(r"[!-/:-@[-`{-~]", lambda m: f"&#{ord(m[0])};", p) for p in pieces[::2]]
-    return setter.cell(Cell("", "markdown", "".join(pieces)))
+    source = ""
+    for place, piece in enumerate(pieces):
+        is_formula = place % 2 == 1
+        source += piece if is_formula else _without_markup(piece)
+    return setter.cell(Cell("", "markdown", source))
+
+
+def _without_markup(typed: str) -> str:
+    """The text with its ASCII punctuation as character references, which Markdown leaves alone."""
+    return re.sub(r"[!-/:-@[-`{-~]", lambda sign: f"&#{ord(sign[0])};", typed)
 
 
 def _worth_printing(cell: Cell) -> bool:
-    """Not the course's own code that only calls up a panel, a diagram, the data or settings."""
-    called = set(dict(calls(cell.source)))
+    """Whether the report prints a cell's code.
+
+    It leaves out the course's own code that only calls up a panel, a diagram, data or settings.
+    """
+    if cell.own or cell.role == Role.EXERCISE or "def " in cell.source:
+        return True
+    called = {function for function, _ in calls(cell.source)}
     shows = called & {"diagram", "final_weights", "load", "samples", "settings_table", "upload"}
-    plumbing = cell.panels or shows or called == {"Settings"}
-    return bool(cell.own or cell.role == Role.EXERCISE or "def " in cell.source or not plumbing)
+    return not (cell.panels or shows or called == {"Settings"})
 
 
 def _restyle(item: Node, numbers: Counter[str]) -> list[Node] | None:
+    """For `walk`: move a heading up a level, or number a figure or a table in its caption.
+
+    `numbers` counts the figures and the tables so far.
+    """
     match item["t"], item.get("c"):
         case "Header", (level, _, title):  # the title is on the cover, so all move up a level
             return [node("Header", max(level - 1, 1), attributes(), title)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from labkit.export.pandoc import node, write_each
 
@@ -33,6 +34,7 @@ _SWITCHES = {rf"\{old}": rf"\math{old}" for old in ("rm", "bf", "it", "sf", "tt"
 
 
 def plain_tex(tex: str) -> str:
+    """A formula as it was typed for MathJax, rewritten in the TeX that pandoc reads."""
     for pattern, replacement in _REWRITES:
         tex = re.sub(pattern, replacement, tex)
     tex = _without_switches(tex).strip()
@@ -41,7 +43,7 @@ def plain_tex(tex: str) -> str:
 
 
 def macros_in(formulas: Iterable[str]) -> dict[str, str]:
-    """Each command that they define → its definition."""
+    """Each command that the formulas define → its definition."""
     short = (tex for tex in formulas if len(tex) <= LONGEST)
     return {found[1]: found[0] for tex in short for found in _DEFINITION.finditer(tex)}
 
@@ -55,29 +57,44 @@ def with_macros(formulas: list[str], macros: dict[str, str]) -> dict[str, str]:
     }
 
 
+@dataclass
+class _Group:
+    """A pair of TeX braces, while its contents are being read."""
+
+    tex: str = ""
+    owed: str = ""  # the braces to close at its end
+
+    def closed(self) -> str:
+        return self.tex + self.owed
+
+
 def _without_switches(tex: str) -> str:
-    r"""{\rm x} and {a \over b} act up to the end of their group: give them braces of their own."""
-    groups = [["", ""]]  # for each open group: its text, and the braces to close at its end
+    r"""Rewrite {\rm x} as {\mathrm{x}}, and {a \over b} as {\frac{a}{b}}.
+
+    Such commands act up to the end of their group, and pandoc needs braces that say so.
+    """
+    groups = [_Group()]  # those that are open, the innermost last
     for token in re.findall(r"\\[a-zA-Z]+|\\?.", tex, re.DOTALL):
         group = groups[-1]
         if token == "{":
-            groups.append(["", ""])
+            groups.append(_Group())
         elif token == "}" and len(groups) > 1:
             groups.pop()
-            groups[-1][0] += "{" + "".join(group) + "}"
+            groups[-1].tex += "{" + group.closed() + "}"
         elif token in _SWITCHES:
-            group[:] = group[0] + _SWITCHES[token] + "{", group[1] + "}"
+            group.tex += _SWITCHES[token] + "{"
+            group.owed += "}"
         elif token == r"\over":
-            group[:] = r"\frac{" + "".join(group) + "}{", "}"
+            groups[-1] = _Group(r"\frac{" + group.closed() + "}{", owed="}")
         elif token in ("&", r"\\", r"\end", r"\right"):
-            group[:] = "".join(group) + token, ""
+            groups[-1] = _Group(group.closed() + token)
         else:
-            group[0] += token
-    return "{".join("".join(group) for group in groups)
+            group.tex += token
+    return "{".join(group.closed() for group in groups)
 
 
 def readable(formulas: set[str]) -> set[str]:
-    """Those that pandoc understands. It would print the others as raw TeX, with no word why."""
+    """The formulas that pandoc understands. It would print the others as raw TeX, unexplained."""
     short = [tex for tex in formulas if len(tex) <= LONGEST]
     trees = ([node("Plain", [node("Math", {"t": "DisplayMath"}, tex)])] for tex in short)
     results = write_each(trees, "html")

@@ -31,10 +31,13 @@ def work_html(works: Sequence[Work]) -> list[dict[str, str]]:
         written = iter(write_each(finished, "html"))
         return [{key: next(written) for key in each} for each in trees]
     except Exception:  # one notebook never stops a class: find it, and show it as it was typed
-        return [work_html([work])[0] for work in works] if works[1:] else [_as_typed(works[0])]
+        if len(works) > 1:
+            return [work_html([work])[0] for work in works]
+        return [_as_typed(works[0])]
 
 
 def _trees(work: Work, setter: Typesetter) -> dict[str, list[Node]]:
+    """A question's id, LOOSE or CODE → the pandoc blocks of that part of the work."""
     trees = {question.id: list(_answer(question, setter)) for question in work.questions}
     trees[LOOSE] = []
     for section, cells in groupby(work.loose, lambda cell: cell.section):
@@ -44,6 +47,7 @@ def _trees(work: Work, setter: Typesetter) -> dict[str, list[Node]]:
 
 
 def _answer(question: Question, setter: Typesetter) -> Iterator[Node]:
+    """The blocks of an answer, led by its question if that is not as the course asks it."""
     if question.reworded or not question.expected:
         yield label(text("export.reworded") if question.expected else text("export.unexpected"))
         yield part("question", setter.cell(question.prompt, question))
@@ -57,8 +61,11 @@ def _answer(question: Question, setter: Typesetter) -> Iterator[Node]:
 
 
 def _as_typed(work: Work) -> dict[str, str]:
+    """The parts of a work as unformatted HTML, for a notebook that cannot be typeset."""
     cells: dict[str, list[Cell]] = {LOOSE: work.loose, CODE: work.code}
-    cells |= {q.id: [q.prompt] * q.reworded + q.answer + q.beside for q in work.questions}
+    for question in work.questions:
+        prompt = [question.prompt] if question.reworded else []
+        cells[question.id] = prompt + question.answer + question.beside
     return {
         key: "".join(f"<pre>{escape(cell.source[:LONGEST])}</pre>" for cell in each)
         for key, each in cells.items()

@@ -41,7 +41,7 @@ _EMBEDDED = re.compile(r"data:image/[\w+]+;base64,([A-Za-z0-9+/=]+)")
 
 
 class _Markdown(MarkdownIt):
-    """It leaves addresses as they were typed, for _Cleaner to judge."""
+    """A Markdown parser that leaves addresses as they were typed, for _Cleaner to judge."""
 
     def normalizeLink(self, url: str) -> str:
         return url
@@ -55,25 +55,34 @@ _MARKDOWN = _Markdown("commonmark", {"maxNesting": 2 * DEEPEST}).enable(["table"
 
 @dataclass
 class Prose:
+    """A cell's source as pandoc blocks."""
+
     blocks: list[Node] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # each names something that cannot be shown
 
 
 def parse(notebooks: Sequence[Sequence[Cell]], folder: Path | None = None) -> list[list[Prose]]:
-    """One for each cell's source, in two runs of pandoc. Picture files are read only from `folder`.
+    """Convert the source of every cell of every notebook, in two runs of pandoc.
 
-    The cells of one notebook share their TeX macros.
+    The cells of one notebook share their TeX macros. Picture files are read only from `folder`.
     """
     cleaners = [[_Cleaner(cell, folder) for cell in cells] for cells in notebooks]
-    trees = iter(pandoc.convert_each([each.html() for each in chain(*cleaners)], "html", "json"))
-    typed = [[tex for each in own for p in each.pieces if (tex := _tex(p))] for own in cleaners]
-    whole = [with_macros(own, macros_in(own)) for own in typed]
-    understood = readable({tex for formulas in whole for tex in formulas.values()})
-    good = [{k: tex for k, tex in formulas.items() if tex in understood} for formulas in whole]
-    return [
-        [each.clean(next(trees), formulas) for each in own]
-        for own, formulas in zip(cleaners, good, strict=True)
-    ]
+    pages = [cleaner.html() for cleaner in chain(*cleaners)]
+    trees = iter(pandoc.convert_each(pages, "html", "json"))
+    formulas = [_formulas(of_notebook) for of_notebook in cleaners]
+    understood = readable({tex for of_notebook in formulas for tex in of_notebook.values()})
+    parsed = []
+    for its_cleaners, its_formulas in zip(cleaners, formulas, strict=True):
+        good = {typed: tex for typed, tex in its_formulas.items() if tex in understood}
+        parsed.append([cleaner.clean(next(trees), good) for cleaner in its_cleaners])
+    return parsed
+
+
+def _formulas(cleaners: list["_Cleaner"]) -> dict[str, str]:
+    """Each formula that was lifted out of one notebook's cells → the same with its macros."""
+    lifted = (_tex(piece) for cleaner in cleaners for piece in cleaner.pieces)
+    formulas = [tex for tex in lifted if tex]
+    return with_macros(formulas, macros_in(formulas))
 
 
 def to_html(cells: Sequence[Cell], folder: Path | None = None) -> list[str]:
@@ -83,35 +92,46 @@ def to_html(cells: Sequence[Cell], folder: Path | None = None) -> list[str]:
 
 
 def code_block(source: str, language: str = "") -> Node:
+    """A pandoc block of code, without terminal colours or control characters."""
     visible = re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\ufffe\uffff]", "", source)
     return node("CodeBlock", attributes(*language.split()), visible.expandtabs(4).rstrip())
 
 
 def _tex(piece: re.Match[str]) -> str:
-    tex = next((piece[name] for name in _FORMULAS if piece[name]), "")
-    return plain_tex(re.sub(r"\n *> ?", "\n", tex)) if tex else ""  # it may stand in a quotation
+    """The TeX for pandoc in a match of _LIFTED, or "" if the match is no formula."""
+    for name in _FORMULAS:
+        if piece[name]:
+            unquoted = re.sub(r"\n *> ?", "\n", piece[name])  # it may stand in a quotation
+            return plain_tex(unquoted)
+    return ""
 
 
 class _Cleaner:
+    """Takes one cell through the conversion: `html` comes before pandoc, and `clean` after."""
+
     def __init__(self, cell: Cell, folder: Path | None) -> None:
         self.cell, self.folder = cell, folder
         self.attachments = dict(cell.attachments)
         self.pieces: list[re.Match[str]] = []  # the formulas, as they were lifted out
         self.good: dict[str, str] = {}  # each that can be typeset → the same with its macros
         self.warnings: list[str] = []
-        self.as_typed = False
+        self.as_typed = False  # it is too intricate for pandoc, and is printed as code
         source = cell.source if cell.kind == "code" else _EMBEDDED.sub(self.attach, cell.source)
         self.source = source[:LONGEST]
         if len(source) > LONGEST:
             self.warnings.append(text("export.cut", start=short(source), most=LONGEST))
 
     def attach(self, embedded: re.Match[str]) -> str:
-        """A picture does not count towards the length of its cell."""
+        """Move an embedded picture into the attachments, and return its new address.
+
+        There it does not count towards the length of its cell.
+        """
         name = f"embedded-{len(self.attachments)}"
         self.attachments[name] = {"image": embedded[1]}
         return f"attachment:{name}"
 
     def html(self) -> str:
+        """The cell as sanitised HTML, with a mark for each formula; "" if it is printed as code."""
         if self.cell.kind == "code":
             return ""
         source = _FORBIDDEN.sub("", self.source)
@@ -128,18 +148,23 @@ class _Cleaner:
         return "" if self.as_typed else page
 
     def lift(self, piece: re.Match[str]) -> str:
-        """Before Markdown can see a formula's * and _."""
+        """Put a formula aside and return a mark for it, so that Markdown cannot see its * and _."""
         if piece["code"]:
             return piece["code"]
         self.pieces.append(piece)
         return f"\ue000{len(self.pieces) - 1}\ue001"
 
     def lift_from_html(self, between_tags: re.Match[str]) -> str:
+        """The text between two HTML tags, with a mark in place of each formula."""
         typed = re.sub(r"(?<!\\)\\[][()]", r"\\\g<0>", unescape(between_tags[0]))
         lifted = _LIFTED.sub(self.lift, typed)
         return escape(lifted) if lifted != typed else between_tags[0]
 
     def clean(self, tree: str, good: dict[str, str]) -> Prose:
+        """The cell's finished blocks, from the JSON `tree` that pandoc made of its HTML.
+
+        `good` maps each formula that can be typeset to the same with its macros.
+        """
         self.good = good
         if self.cell.kind == "code":
             return Prose([code_block(self.source, "python")], self.warnings)
@@ -149,6 +174,7 @@ class _Cleaner:
         return Prose(paragraphs(blocks), self.warnings)
 
     def change(self, item: Node) -> list[Node] | None:
+        """For `walk`: what replaces a node, with its formulas back and only safe content left."""
         match item["t"], item.get("c"):
             case "Str", str(content):
                 return self.inlines(content)
@@ -163,7 +189,8 @@ class _Cleaner:
             case "Code", (_, code):
                 return [node("Code", attributes(), printable(self.restore(code)))]
             case "CodeBlock", ((_, classes, _), code):
-                return [code_block(self.restore(code), "python" * ("python" in classes))]
+                language = "python" if "python" in classes else ""
+                return [code_block(self.restore(code), language)]
             case "Link", (_, label, (url, _)):
                 safe = re.fullmatch(r"(https?://|mailto:)[!-~]+", url)
                 return [node("Link", attributes(), label, [url, ""])] if safe else label
@@ -176,28 +203,39 @@ class _Cleaner:
         return None
 
     def restore(self, marked: str) -> str:
+        """The text with each mark replaced by its formula, as that was typed."""
         return _MARK.sub(lambda mark: self.pieces[int(mark[1])][0], marked)
 
     def inlines(self, marked: str) -> list[Node]:
-        parts = enumerate(_MARK.split(marked))
-        return [
-            n for i, p in parts for n in (self.lower(self.pieces[int(p)]) if i % 2 else words(p))
-        ]
+        """Text with marks in it, as pandoc's words and formulas."""
+        nodes = []
+        for place, part in enumerate(_MARK.split(marked)):  # text and marks' numbers in turn
+            if place % 2 == 0:
+                nodes += words(part)
+            else:
+                nodes += self.put_back(self.pieces[int(part)])
+        return nodes
 
-    def lower(self, piece: re.Match[str]) -> list[Node]:
+    def put_back(self, piece: re.Match[str]) -> list[Node]:
+        """The nodes for a piece that was lifted out. A formula that pandoc rejects becomes code."""
         if piece["less"]:
             return words("<")
-        if (tex := _tex(piece)) in self.good:
+        tex = _tex(piece)
+        if tex in self.good:
             kind = "InlineMath" if piece["inline"] or piece["dollars"] else "DisplayMath"
             return [node("Math", {"t": kind}, self.good[tex])]
         typed = " ".join(piece[0].split())
-        self.warnings += [text("export.bad_formula", formula=short(typed, 80))] * bool(tex)
+        if tex:
+            self.warnings.append(text("export.bad_formula", formula=short(typed, 80)))
         return [node("Code", attributes(), typed)]
 
     def picture(self, url: str, label: str, size: dict[str, str]) -> list[Node]:
+        """The picture at that address, or else a note that it cannot be shown, with a warning."""
         # JupyterLab labels a pasted picture with its file's name, which describes nothing.
-        label = "" if re.search(r"\.[A-Za-z]{3,4}$", label) else label
-        if image := pictures.image(pictures.find(url, self.attachments, self.folder), label, size):
+        if re.search(r"\.[A-Za-z]{3,4}$", label):
+            label = ""
+        encoded = pictures.find(url, self.attachments, self.folder)
+        if image := pictures.image(encoded, label, size):
             return [image]
         self.warnings.append(text("export.bad_picture", name=short(url, 80)))
         return [node("Emph", words(text("export.no_picture", name=label or short(url, 80))))]

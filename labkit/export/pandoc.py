@@ -27,6 +27,7 @@ io.write(pandoc.json.encode(job.sources))
 
 
 def run(*arguments: str | Path, given: str = "") -> bytes:
+    """Run pandoc with `given` as its input, and return its output. A failure raises LabError."""
     # pypandoc's own functions prefer a newer pandoc on PATH, whose output typst may reject.
     program = str(resources.files("pypandoc") / "files" / "pandoc")
     try:
@@ -42,49 +43,63 @@ def run(*arguments: str | Path, given: str = "") -> bytes:
 
 
 def convert_each(sources: list[str], reader: str, writer: str) -> list[str]:
-    """Each source by itself, so that an unclosed fence in one cannot swallow the next."""
+    """Convert each source from the format `reader` to the format `writer`, in one run of pandoc.
+
+    Each is read by itself, so that an unclosed fence in one cannot swallow the next.
+    """
     job = json.dumps({"sources": sources, "reader": reader, "writer": writer})
     return json.loads(run("lua", "-e", _EACH, given=job)) if sources else []
 
 
 def write_each(trees: Iterable[list[Node]], writer: str) -> list[str]:
-    """Each list of blocks as "html" or "typst"."""
+    """Write each list of blocks in the format `writer`, which is "html" or "typst"."""
     return convert_each([document(blocks) for blocks in trees], "json", writer)
 
 
 def document(blocks: list[Node]) -> str:
+    """The blocks as a whole document in pandoc's JSON."""
     return json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
 
 
 def node(kind: str, *contents: Any) -> Node:
+    """A node of pandoc's tree, such as node("Para", inlines)."""
     return {"t": kind, "c": contents[0] if len(contents) == 1 else list(contents)}
 
 
 def attributes(*classes: str, **values: str) -> list[Any]:
+    """A node's attributes in pandoc's form: an empty id, the classes, and the named values."""
     return ["", list(classes), [list(pair) for pair in values.items()]]
 
 
 def caption(title: str) -> list[Any]:
+    """A table's or a figure's caption in pandoc's form."""
     return [None, [node("Plain", words(title))]]
 
 
 def paragraphs(blocks: list[Node]) -> list[Node]:
-    """Bare text becomes a paragraph, as in HTML."""
+    """The blocks, with bare text made into paragraphs, as in HTML."""
     return [block | {"t": "Para"} if block["t"] == "Plain" else block for block in blocks]
 
 
 def plain(tree: Any) -> str:
     """The words of a tree, without their styles."""
-    if isinstance(tree, dict):
-        kind, content = tree["t"], tree.get("c", [])
-        return {"Space": " ", "Str": content}.get(kind) or (
-            content[1] if kind in ("Math", "Code") else plain(content)
-        )
-    return "".join(map(plain, tree)) if isinstance(tree, list) else ""
+    if isinstance(tree, list):
+        return "".join(map(plain, tree))
+    if not isinstance(tree, dict):
+        return ""
+    kind, content = tree["t"], tree.get("c", [])
+    if kind == "Space":
+        return " "
+    if kind == "Str":
+        return content
+    if kind in ("Math", "Code"):
+        _, source = content
+        return source
+    return plain(content)
 
 
 def words(typed: str) -> list[Node]:
-    """Text that stays text in every format."""
+    """Plain text as pandoc's words and spaces, which no format takes for markup."""
     parts = re.findall(" +|[^ ]+", printable(typed))
     return [{"t": "Space"} if part[0] == " " else node("Str", part) for part in parts]
 

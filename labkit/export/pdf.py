@@ -15,6 +15,7 @@ from labkit.messages import LabError, text
 
 
 def write_pdf(report: Document) -> bytes:
+    """The PDF's bytes. If typst rejects the document, try again without its bad formulas."""
     # The folder is typst's root: it can read nothing but the pictures put there.
     with typst.scratch() as root:
         try:
@@ -27,12 +28,11 @@ def write_pdf(report: Document) -> bytes:
 
 
 def _source(report: Document, root: Path, careful: bool) -> str:
-    """With `careful`, try each formula by itself, and print as typed those that typst rejects."""
-    formulas: dict[str, Node] = {}
-    walk(report.blocks, lambda n: formulas.update({repr(n): n}) if n["t"] == "Math" else None)
-    simpler = (node("Math", kind, _brace(tex)) for kind, tex in (f["c"] for f in formulas.values()))
-    trees = ([node("Plain", [formula])] for formula in simpler)
-    written = dict(zip(formulas, write_each(trees, "typst"), strict=True))
+    """The document as typst source, with its pictures written into `root`.
+
+    With `careful`, try each formula by itself, and print as typed those that typst rejects.
+    """
+    written = _written_formulas(report.blocks)
 
     def change(item: Node) -> list[Node] | None:
         match item["t"], item.get("c"):
@@ -53,6 +53,19 @@ def _source(report: Document, root: Path, careful: bool) -> str:
     return (TEMPLATES / "report.typ").read_text(encoding="utf-8") + "\n" + body
 
 
+def _written_formulas(blocks: list[Node]) -> dict[str, str]:
+    """The `repr` of each formula's node in the blocks → that formula in typst's notation."""
+    trees: dict[str, list[Node]] = {}
+
+    def collect(item: Node) -> None:
+        if item["t"] == "Math":
+            kind, tex = item["c"]
+            trees[repr(item)] = [node("Plain", [node("Math", kind, _brace(tex))])]
+
+    walk(blocks, collect)
+    return dict(zip(trees, write_each(trees.values(), "typst"), strict=True))
+
+
 def _saved(picture: Node, root: Path) -> str:
     """Write the picture where typst can read it, and return the file's name."""
     kind, encoded = unpacked(picture)
@@ -62,29 +75,48 @@ def _saved(picture: Node, root: Path) -> str:
 
 
 def _with_leads(blocks: list[Node]) -> list[Node]:
-    """The words between a heading and a table stay on the table's page, and so does the heading."""
+    """Mark as a "lead" the one or two paragraphs between a heading and a table or a figure.
+
+    A lead stays on the page of what it leads to, and so does its heading.
+    """
     marked: list[Node] = []
     for block in blocks:
-        start = len(marked)
-        while block["t"] in ("Table", "Figure") and start and marked[start - 1]["t"] == "Para":
-            start -= 1
-        if 0 < start < len(marked) <= start + 2 and marked[start - 1]["t"] == "Header":
-            marked[start:] = [node("Div", attributes("lead"), [each]) for each in marked[start:]]
+        if block["t"] in ("Table", "Figure"):
+            start = len(marked)  # of the paragraphs straight above
+            while start > 0 and marked[start - 1]["t"] == "Para":
+                start -= 1
+            lead = marked[start:]
+            under_heading = start > 0 and marked[start - 1]["t"] == "Header"
+            if under_heading and len(lead) <= 2:
+                marked[start:] = [node("Div", attributes("lead"), [each]) for each in lead]
         marked.append(block)
     return marked
 
 
 def _paired(blocks: list[Node]) -> list[Node]:
-    """Narrow tables that follow each other, such as a network's weights, stand two abreast."""
+    """Group narrow tables that follow each other, such as a network's weights, two abreast."""
     paired: list[Node] = []
-    for narrow, group in groupby(blocks, lambda b: b["t"] == "Table" and "narrow" in b["c"][0][1]):
+    for narrow, group in groupby(blocks, _is_narrow_table):
         run = list(group)
-        paired += [node("Div", attributes("abreast"), run)] if narrow and run[1:] else run
+        if narrow and len(run) > 1:
+            paired.append(node("Div", attributes("abreast"), run))
+        else:
+            paired += run
     return paired
 
 
+def _is_narrow_table(block: Node) -> bool:
+    if block["t"] != "Table":
+        return False
+    (_, classes, _), *_ = block["c"]
+    return "narrow" in classes
+
+
 def _brace(tex: str) -> str:
-    """pandoc stretches a lone brace over `cases` only, and students put it before any rows."""
+    """Rewrite rows behind a lone left brace as a `cases` environment.
+
+    pandoc stretches a lone brace over `cases` only, and students put it before any rows.
+    """
     rows = r"\\begin\{(aligned|matrix|array|gathered|split)\}(?:\s*\{[lcr| ]+\})?(.*?)\\end\{\1\}"
 
     def cases(found: re.Match[str]) -> str:
@@ -96,7 +128,10 @@ def _brace(tex: str) -> str:
 
 
 def _mend(formula: str, tex: str) -> str:
-    """pandoc escapes brackets and bars, and typst then spaces them like words."""
+    """Correct the spacing of the typst `formula` that pandoc wrote for `tex`.
+
+    pandoc escapes brackets and bars, and typst then spaces them like words.
+    """
     formula = re.sub(r"(?<=[^\s$]) \\\( ", r" \\(", formula.strip())
     formula = re.sub(r'(\w"\)?) \\\(', r"\1\\(", formula)
     if re.search(r"\\begin\{(cases|array|matrix)|\\left\s*\\\{", tex):  # their columns would touch
@@ -114,6 +149,7 @@ def _compiles(source: str, root: Path) -> bool:
 
 
 def _compile(source: str, root: Path, report: Document) -> bytes:
+    """Run typst on the source, and give it the cover's contents as an input."""
     logo = report.cover.logo
     # As data, so that nothing on the cover is read as markup.
     cover = {

@@ -38,7 +38,10 @@ _ADDRESS = re.compile(
 
 
 def find(url: str, attachments: Json, folder: Path | None) -> str:
-    """The picture in base64 or as SVG, or "". Nothing is fetched, and nothing outside is read."""
+    """The picture at an address in a cell, in base64 or as SVG; "" if it is not there.
+
+    Nothing is fetched, and nothing outside `folder` is read.
+    """
     if url.startswith("data:"):
         return unquote(url.partition(",")[2])
     if url.startswith("attachment:"):
@@ -70,7 +73,8 @@ def image(
     """
     try:
         content = encoded.encode() if "<" in encoded[:100] else base64.b64decode(encoded)
-        if drawn := content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
+        is_svg = content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<")
+        if is_svg:
             # Its words would be lost to a search, and to a screen reader.
             lettering = re.findall(r"<(?:text|tspan)\b[^<>]*>([^<>]+)", content.decode())
             description = " ".join([description, *map(unescape, lettering[:50])]).strip()
@@ -80,28 +84,48 @@ def image(
             return None
         picture.load()
         kind = "jpeg" if picture.format in ("JPEG", "MPO") else "png"
-        dots = _SVG_DOTS if drawn else max(picture.info.get("dpi", (0,))[0], 110)
-        if picture.format != "PNG":  # a phone's photograph may be huge, and on its side
-            upright = ImageOps.exif_transpose(picture).convert("RGB" if kind == "jpeg" else "RGBA")
-            upright.thumbnail((2000, 2000))
-            upright.save(buffer := io.BytesIO(), kind, quality=90)
-            content, pixels = buffer.getvalue(), upright.size
-        else:
+        dots = _SVG_DOTS if is_svg else max(picture.info.get("dpi", (0,))[0], 110)
+        if picture.format == "PNG":
             pixels = picture.size
+        else:
+            content, pixels = _upright_and_small(picture, kind)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
-    shape = pixels[0] / pixels[1]
-    width = min(_asked(size or {}, shape) or 96 * pixels[0] / dots, room[0], room[1] * shape)
+    width = _width_on_page(pixels, dots, size or {}, room)
     url = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
     return node("Image", attributes(width=str(max(round(width), 1))), words(description), [url, ""])
 
 
+def _upright_and_small(picture: Image.Image, kind: str) -> tuple[bytes, tuple[int, int]]:
+    """The picture saved again as "jpeg" or "png", and its new width and height.
+
+    A phone's photograph may be huge, and on its side.
+    """
+    upright = ImageOps.exif_transpose(picture).convert("RGB" if kind == "jpeg" else "RGBA")
+    upright.thumbnail((2000, 2000))
+    buffer = io.BytesIO()
+    upright.save(buffer, kind, quality=90)
+    return buffer.getvalue(), upright.size
+
+
+def _width_on_page(
+    pixels: tuple[int, int], dots_per_inch: float, size: dict[str, str], room: tuple[int, int]
+) -> float:
+    """The width that the <img> asks for, or else the picture's own, but no more than fits."""
+    across, down = pixels
+    most_width, most_height = room
+    shape = across / down
+    wanted = _asked(size, shape) or 96 * across / dots_per_inch
+    return min(wanted, most_width, most_height * shape)
+
+
 def is_large(item: Node) -> bool:
-    """Is this a picture, and too wide to stand among words?"""
+    """Whether the node is a picture, and too wide to stand among words."""
     return item["t"] == "Image" and width_of(item) > LARGE
 
 
 def width_of(picture: Node) -> int:
+    """The width of a node that `image` made, in CSS pixels."""
     (_, _, pairs), _, _ = picture["c"]
     return int(dict(pairs)["width"])
 
@@ -122,8 +146,12 @@ def self_contained(work: Work, folder: Path) -> Json:
     """A copy of the notebook that holds the pictures which it took from its folder."""
 
     def embed(attachments: Json | None, found: re.Match[str]) -> str:
+        """Replace the address of a picture's file by that of a copy inside the notebook."""
         start, url = filter(None, found.groups())
-        if ":" in url or not (picture := image(find(url, {}, folder))):
+        if ":" in url:  # it is no file of the folder's
+            return found[0]
+        picture = image(find(url, {}, folder))
+        if not picture:
             return found[0]
         if attachments is None:  # an output can have none
             return start + address_of(picture)
@@ -138,7 +166,8 @@ def self_contained(work: Work, folder: Path) -> Json:
         if cell.kind == "markdown" and _ADDRESS.search(cell.source):
             own = None if saved.get("cell_type") == "code" else attachments
             saved["source"] = _ADDRESS.sub(partial(embed, own), joined(saved["source"]))
-            saved |= {"attachments": attachments} if attachments else {}
+            if attachments:
+                saved["attachments"] = attachments
         for data in (dig(output, "data") for output in dig(saved, "outputs", kind=list)):
             for form in data.keys() & {"text/html", "text/markdown"}:
                 data[form] = _ADDRESS.sub(partial(embed, None), joined(data[form]))
@@ -146,7 +175,10 @@ def self_contained(work: Work, folder: Path) -> Json:
 
 
 def _from_svg(svg: bytes) -> bytes:
-    """As a PNG, in which nothing can run or load. typst would leave embedded HTML blank."""
+    """The SVG as a PNG, in which nothing can run or load.
+
+    One with embedded HTML raises ValueError, since typst would leave that part blank.
+    """
     from labkit.export import typst  # which a notebook's first cell must not wait for
 
     if len(svg) > MOST_BYTES or b"<foreignObject" in svg:
@@ -165,5 +197,9 @@ def _asked(size: dict[str, str], shape: float) -> float:
     for side, scale in (("width", 1), ("height", shape)):
         given = (size | style).get(side, "").strip()
         if length := re.fullmatch(r"(\d{1,5}(?:\.\d+)?)(px|%)?", given):
-            return float(length[1]) * (PAGE[0] / 100 if length[2] == "%" else scale)
+            amount, unit = length.groups()
+            if unit == "%":
+                page_width, _ = PAGE
+                return float(amount) * (page_width / 100)
+            return float(amount) * scale
     return 0

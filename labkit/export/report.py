@@ -21,6 +21,8 @@ WRITERS = {"pdf": write_pdf, "docx": write_docx, "html": write_html}
 
 @dataclass(frozen=True)
 class Exported:
+    """The file that an export wrote."""
+
     path: Path
     warnings: list[str]  # each names something that could not be shown
 
@@ -57,7 +59,8 @@ def render(
     answers whose questions have those ids. The cover's `design` is by default the folder's.
     """
     with speaking(work.lang):
-        design = design or (required_in(folder).cover if folder else CoverDesign())
+        if design is None:
+            design = required_in(folder).cover if folder else CoverDesign()
         cover = report_cover(design, work.title, work.student, mark, comment)
         report = assemble(work, folder, cover, feedback or {})
         return WRITERS[to](report), report.warnings

@@ -43,15 +43,22 @@ _SANITISER = nh3.Cleaner(
 
 
 def sanitised(page: str) -> str:
-    """Boxes become <div>, and a line break between Chinese characters leaves no space."""
+    """The HTML with only the allowed tags and attributes.
+
+    Boxes become <div>, and a line break between Chinese characters leaves no space.
+    """
     return _CHINESE_BREAK.sub(r"\1", _SANITISER.clean(_BOXES.sub(r"\1div", page)))
 
 
 def too_intricate(page: str) -> bool:
-    """For pandoc to read in good time. The page is sanitised, so its tags are balanced."""
-    depths = accumulate(-1 if end else 1 for end in re.findall(r"<(/?)(?!br|hr|img)\w", page))
-    rows = [
+    """Whether the HTML is nested too deeply, or has too large a table, for pandoc to read in time.
+
+    The page must be sanitised, so that its tags are balanced.
+    """
+    slashes = re.findall(r"<(/?)(?!br|hr|img)\w", page)  # for each tag, "/" if it closes
+    deepest = max(accumulate(-1 if slash else 1 for slash in slashes), default=0)
+    row_widths = [
         sum(int(span or 1) for span in re.findall(r'<t[dh]\b(?:[^>]*colspan="(\d+))?', row))
         for row in page.split("<tr>")
     ]
-    return max(depths, default=0) > DEEPEST or len(rows) * max(rows) > MOST_CELLS
+    return deepest > DEEPEST or len(row_widths) * max(row_widths) > MOST_CELLS

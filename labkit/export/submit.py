@@ -25,6 +25,8 @@ Ask = Callable[[Works], Path]
 
 @dataclass
 class Submitted:
+    """The zip that was written, and what the student is told about it."""
+
     path: Path
     reports: list[Path] = field(default_factory=list)  # copies of the zip's PDFs, to look at
     chosen: list[str] = field(default_factory=list)  # which copy of each required notebook counts
@@ -33,14 +35,20 @@ class Submitted:
 
 
 def refuse_to_guess(rivals: Works) -> Path:
+    """Raise a LabError that lists the rival notebooks, for when nobody can be asked to choose."""
     listed = text("common.comma").join(describe(path, work) for path, work in rivals.items())
     raise LabError("handin.in_doubt", copies=listed, example=next(iter(rivals)))
 
 
 def describe(path: Path, work: Work) -> str:
-    counts = {"answers": sum(bool(q.answer) for q in work.questions)}
-    counts["records"] = len(work.logbook.records())
-    return text("handin.copy", file=path.name, who=work.student.label or "?", **counts)
+    """A line that tells one copy from another: its file, its student, its answers and records."""
+    return text(
+        "handin.copy",
+        file=path.name,
+        who=work.student.label or "?",
+        answers=sum(bool(question.answer) for question in work.questions),
+        records=len(work.logbook.records()),
+    )
 
 
 def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
@@ -56,35 +64,16 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
     with speaking(works[first].lang):
         student = works[first].student
         done = Submitted(folder / file_name(student), warnings=list(damaged.values()))
-        done.warnings += filter(None, [required.problem])
+        if required.problem:
+            done.warnings.append(required.problem)
         files: dict[str, bytes] = {}
         for path in damaged:
             with suppress(OSError):  # a teacher may still rescue something from it
                 files[f"{OTHER}/{path.name}"] = path.read_bytes()
 
-        chosen: dict[str, Path] = {}
-        ranked = _fullest_first(works, required)
-        # A copy with no number may be a classmate's, so it never counts before a numbered one.
-        numbered = [p for p in ranked if works[p].student.number and any(works[p].effort)]
-        for path in dict.fromkeys([first, *numbered, *ranked]):
-            work = works[path]
-            begun = any(work.effort) or not work.lesson
-            if work.student.number not in ("", student.number):
-                if begun:
-                    done.warnings.append(text("handin.not_yours", copy=describe(path, work)))
-                continue
-            if begun:
-                done.warnings += [f"{path.name} · {line}" for line in _doubts(path, work, student)]
-                files |= {file: code.encode() for file, code in work.modules.items()}
-            if (begun or work.lesson in required.needs) and work.lesson not in ("", *chosen):
-                chosen[work.lesson] = path
-                files[f"{work.lesson}.ipynb"] = _packed(work, folder)
-            elif begun:
-                files[f"{OTHER}/{path.name}"] = _packed(work, folder)
-                if work.lesson:
-                    names = {"second": path.name, "first": chosen[work.lesson].name}
-                    done.warnings.append(text("handin.second_copy", **names))
-
+        in_order = _by_precedence(works, first, required)
+        notebooks, chosen = _pack_notebooks(in_order, student, folder, required, done)
+        files |= notebooks
         for lesson in required.needs:
             if counted := chosen.get(lesson):
                 files |= _report(counted, works[counted], required, done)
@@ -93,6 +82,45 @@ def submit(place: Path, ask: Ask = refuse_to_guess) -> Submitted:
         write_whole(done.path, zipped(dict(sorted(files.items()))))
         _put_beside({name: pdf for name, pdf in files.items() if name.endswith(".pdf")}, done)
     return done
+
+
+def _by_precedence(works: Works, first: Path, required: Required) -> Works:
+    """The notebooks in the order in which they may count for their lesson, starting at `first`."""
+    ranked = _fullest_first(works, required)
+    # A copy with no number may be a classmate's, so it never counts before a numbered one.
+    numbered = [path for path in ranked if works[path].student.number and any(works[path].effort)]
+    return {path: works[path] for path in [first, *numbered, *ranked]}
+
+
+def _pack_notebooks(
+    works: Works, student: Student, folder: Path, required: Required, done: Submitted
+) -> tuple[dict[str, bytes], dict[str, Path]]:
+    """The zip's notebooks and modules by name, and the notebook that counts for each lesson.
+
+    Of a lesson's copies the first counts, and later ones with work in them go into OTHER.
+    Warnings go into `done`.
+    """
+    files: dict[str, bytes] = {}
+    chosen: dict[str, Path] = {}
+    for path, work in works.items():
+        begun = any(work.effort) or not work.lesson
+        if work.student.number not in ("", student.number):
+            if begun:
+                done.warnings.append(text("handin.not_yours", copy=describe(path, work)))
+            continue
+        if begun:
+            done.warnings += [f"{path.name} · {line}" for line in _doubts(path, work, student)]
+            files |= {file: code.encode() for file, code in work.modules.items()}
+        first_of_lesson = work.lesson and work.lesson not in chosen
+        if first_of_lesson and (begun or work.lesson in required.needs):
+            chosen[work.lesson] = path
+            files[f"{work.lesson}.ipynb"] = _packed(work, folder)
+        elif begun:
+            files[f"{OTHER}/{path.name}"] = _packed(work, folder)
+            if work.lesson:
+                counted = chosen[work.lesson].name
+                done.warnings.append(text("handin.second_copy", second=path.name, first=counted))
+    return files, chosen
 
 
 def _doubts(path: Path, work: Work, student: Student) -> list[str]:
@@ -106,24 +134,30 @@ def _doubts(path: Path, work: Work, student: Student) -> list[str]:
 def _put_beside(pdfs: dict[str, bytes], done: Submitted) -> None:
     """Write each PDF beside the zip too, where the student can read what they hand in."""
     for name, content in pdfs.items():
-        lesson = f"-{name}" if len(pdfs) > 1 else ".pdf"
+        ending = f"-{name}" if len(pdfs) > 1 else ".pdf"
+        path = done.path.with_name(done.path.stem + ending)
         try:
-            write_whole(path := done.path.with_name(done.path.stem + lesson), content)
+            write_whole(path, content)
             done.reports.append(path)
         except LabError as error:  # the last one is still open in a viewer
             done.warnings.append(str(error))
 
 
 def file_name(student: Student) -> str:
-    """A dot in the number could make a name that Windows reserves, as in CON.1."""
+    """The name of the student's zip: <number>-<name>.zip."""
+    # A dot in the number could make a name that Windows reserves, as in CON.1.
     number = safe_name(student.number.replace(".", "_"), 36) or text("handin.blank_number")
-    return f"{number}-{safe_name(student.name, 36) or text('handin.blank_name')}.zip"
+    name = safe_name(student.name, 36) or text("handin.blank_name")
+    return f"{number}-{name}.zip"
 
 
 def _read_all(folder: Path, wanted: Path) -> tuple[Works, dict[Path, str]]:
     """The notebooks that can be read, and why each of the others cannot."""
     works, damaged = {}, {}
-    for path in sorted({*folder.glob("[!.]*.ipynb"), *filter(Path.is_file, [wanted])}):
+    paths = set(folder.glob("[!.]*.ipynb"))
+    if wanted.is_file():
+        paths.add(wanted)
+    for path in sorted(paths):
         try:
             works[path] = read_own(path)
         except LabError as error:
@@ -138,6 +172,11 @@ def _read_all(folder: Path, wanted: Path) -> tuple[Works, dict[Path, str]]:
 
 
 def _fullest_first(works: Works, required: Required) -> list[Path]:
+    """The notebooks in order: begun before blank, required before others, then the most work.
+
+    Between equals, one with a student number comes first, and then the newest.
+    """
+
     def rank(path: Path) -> tuple[object, ...]:
         work = works[path]
         needed = work.lesson in required.needs
@@ -153,7 +192,10 @@ def _fullest_first(works: Works, required: Required) -> list[Path]:
 
 
 def _main_notebook(works: Works, required: Required, ask: Ask) -> Path:
-    """The fullest, unless another student's work is here too, or its student has a newer copy."""
+    """The notebook whose cover names the zip, which as a rule is the fullest.
+
+    `ask` chooses if another student's work is here too, or if there is a newer copy of the fullest.
+    """
     fullest, *rest = _fullest_first(works, required)
     best, rivals = works[fullest], {fullest: works[fullest]}
     for path in rest:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from labkit.export import pictures
 from labkit.export.markdown import code_block, parse
@@ -18,18 +19,36 @@ from labkit.storage.record import Picture, Table
 FIRST_LINES, LAST_LINES, LINE_LENGTH = 30, 10, 500  # what is printed of a long output
 
 
+class _Waiting(NamedTuple):
+    """A cell whose source has yet to be parsed."""
+
+    cell: Cell
+    place: str  # where a warning says that it is
+    unnamed: str  # the caption for a picture in it that has none
+
+
 class Typesetter:
-    """For one notebook. pandoc is slow to start, so Markdown waits until `parse_all` is called."""
+    """Turns one notebook's cells and records into pandoc blocks, and gathers the warnings.
+
+    pandoc is slow to start, so a cell's source gets only a placeholder at first. Call `parse_all`
+    once, and then `finish` to fill the placeholders.
+    """
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
-        self._waiting: list[tuple[Cell, str, str]] = []  # with its place, and a picture's caption
+        self._waiting: list[_Waiting] = []
         self._parsed: list[list[Node]] = []
 
     def cell(self, cell: Cell, question: Question | None = None, source: bool = True) -> list[Node]:
+        """The blocks of a cell's outputs, led by its source unless `source` is false.
+
+        Warnings and captions name the `question` that the cell belongs to.
+        """
         place = text("export.question", number=question.number) if question else cell.section
         unnamed = text("export.for_question", number=question.number) if question else ""
-        blocks = [self._later(cell, place, unnamed)] if source and cell.source.strip() else []
+        blocks = []
+        if source and cell.source.strip():
+            blocks.append(self._later(cell, place, unnamed))
         for output in cell.outputs:
             try:
                 form = shown(output)
@@ -49,6 +68,7 @@ class Typesetter:
         return [block for cell in cells for block in self.cell(cell, question)]
 
     def sheet(self, sheet: Table | Picture, place: str = "") -> list[Node]:
+        """The blocks of a numbered table or figure. `place` is where a warning says that it is."""
         if isinstance(sheet, Table):
             return list(tables(sheet))
         if image := pictures.image(sheet.png, sheet.caption):
@@ -57,17 +77,20 @@ class Typesetter:
         return [label(text("export.no_picture", name=sheet.caption))]
 
     def finish(self, blocks: list[Node]) -> list[Node]:
-        """The same blocks, with the Markdown that waited in them."""
+        """The blocks, with each placeholder replaced by what `parse_all` made of its cell."""
         return walk(blocks, lambda item: self._parsed[item["c"]] if item["t"] == "Later" else None)
 
     def _later(self, cell: Cell, place: str, unnamed: str) -> Node:
-        self._waiting.append((cell, place, unnamed))
+        """Queue a cell's source for `parse_all`, and return its placeholder."""
+        self._waiting.append(_Waiting(cell, place, unnamed))
         return node("Later", len(self._waiting) - 1)
 
     def _cut(self, printed: str, place: str) -> str:
+        """Printed output, cut with a warning if it has too many lines or too long ones."""
         whole = printed.rstrip().split("\n")
         lines = [short(line, LINE_LENGTH) for line in whole]
-        if (more := len(lines) - FIRST_LINES - LAST_LINES) > 1:
+        more = len(lines) - FIRST_LINES - LAST_LINES
+        if more > 1:
             lines[FIRST_LINES:-LAST_LINES] = [text("export.more_lines", count=more)]
         if lines != whole:
             limits = {"lines": FIRST_LINES + LAST_LINES, "length": LINE_LENGTH}
@@ -79,22 +102,25 @@ class Typesetter:
 
     @staticmethod
     def parse_all(typesetters: Sequence["Typesetter"], folder: Path | None = None) -> None:
-        """In two runs of pandoc. Picture files are read only from `folder`."""
-        notebooks = [[cell for cell, _, _ in each._waiting] for each in typesetters]
+        """Parse the cells that wait in all these typesetters, in two runs of pandoc.
+
+        Picture files are read only from `folder`.
+        """
+        notebooks = [[waiting.cell for waiting in each._waiting] for each in typesetters]
         for each, parsed in zip(typesetters, parse(notebooks, folder), strict=True):
-            for (_, place, unnamed), prose in zip(each._waiting, parsed, strict=True):
-                each._parsed.append(list(_with_figures(prose.blocks, unnamed)))
+            for waiting, prose in zip(each._waiting, parsed, strict=True):
+                each._parsed.append(list(_with_figures(prose.blocks, waiting.unnamed)))
                 for warning in prose.warnings:
-                    each._warn(place, warning)
+                    each._warn(waiting.place, warning)
 
 
 def part(kind: str, blocks: list[Node]) -> Node:
-    """Each kind has its look in the three templates."""
+    """The blocks in a box of that kind, such as "answer". The three templates style each kind."""
     return node("Div", attributes(kind), blocks)
 
 
 def label(said: str) -> Node:
-    """labkit's own words among the student's."""
+    """A paragraph of labkit's own words, styled to stand apart from the student's."""
     return part("label", [node("Para", words(said))])
 
 
@@ -103,7 +129,10 @@ def _figure(image: Node, title: str) -> Node:
 
 
 def _with_figures(blocks: list[Node], unnamed: str) -> Iterator[Node]:
-    """A picture in a paragraph becomes a figure, unless it is as small as a word."""
+    """The blocks, with each large picture taken out of its paragraph and made a figure.
+
+    `unnamed` is the caption for a picture that has no description.
+    """
     for block in blocks:
         if block["t"] != "Para":
             yield block

@@ -5,6 +5,7 @@ import re
 import zipfile
 from html import escape
 from itertools import chain
+from typing import NamedTuple
 
 from labkit.export import pandoc
 from labkit.export.cover import Cover
@@ -26,6 +27,13 @@ _A4 = (
 )
 
 
+class _Row(NamedTuple):
+    """A row of a table on the cover."""
+
+    height: int  # in twentieths of a point, like all lengths in Word's XML
+    cells: list[str]  # labels and values in turn
+
+
 def write_docx(report: Document) -> bytes:
     blocks = [*_logo(report.cover), node("RawBlock", "openxml", _cover(report.cover))]
     blocks += walk(report.blocks, _restyle)
@@ -38,6 +46,7 @@ def write_docx(report: Document) -> bytes:
 
 
 def _restyle(item: Node) -> list[Node] | None:
+    """For `walk`: what replaces a node so that it looks right in Word."""
     match item["t"], item.get("c"):
         case "Div", ((_, (kind,), _), blocks):
             return [node("Div", attributes(**{"custom-style": kind.title()}), blocks)]
@@ -58,12 +67,13 @@ def _restyle(item: Node) -> list[Node] | None:
 
 
 def _paragraph(style: str, content: str) -> str:
+    """Word's XML for a paragraph of plain text in that style."""
     written = f'<w:r><w:t xml:space="preserve">{escape(printable(content))}</w:t></w:r>'
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{written}</w:p>'
 
 
-def _table(style: str, widths: list[int], rows: list[tuple[int, list[str]]]) -> str:
-    """A row is a height, and labels and values in turn. Its last cell takes the remaining room."""
+def _table(style: str, widths: list[int], rows: list[_Row]) -> str:
+    """Word's XML for a table on the cover. The last cell of a row takes the remaining room."""
     xml = f'<w:tbl><w:tblPr><w:tblStyle w:val="{style}"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
     xml += '<w:jc w:val="center"/><w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>'
     xml += "".join(f'<w:gridCol w:w="{width}"/>' for width in widths) + "</w:tblGrid>"
@@ -85,11 +95,15 @@ def _logo(cover: Cover) -> list[Node]:
 
 
 def _cover(cover: Cover) -> str:
+    """Word's XML for the cover page, without its logo."""
     # The rows get lower as the school adds its own, so that the cover stays one page.
     is_crowded = cover.logo or cover.school or len(cover.fields) > 8
     row_height, comment_height = (400, 1500) if is_crowded else (560, 2600)
-    fields = [(row_height, list(field)) for field in cover.fields]
-    boxes = [(620 if len(row) > 1 else comment_height, [*chain(*row)]) for row in cover.boxes]
+    fields = [_Row(row_height, [label, value]) for label, value in cover.fields]
+    boxes = []
+    for row in cover.boxes:
+        height = 620 if len(row) > 1 else comment_height  # only the comment has a row to itself
+        boxes.append(_Row(height, list(chain.from_iterable(row))))
     parts = [_paragraph("School", cover.school)] if cover.school else []
     parts += [_paragraph("Title", cover.heading), _paragraph("Subtitle", cover.title)]
     parts.append(_table("CoverFields", [2300, 5400], fields))
