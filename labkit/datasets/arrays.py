@@ -14,7 +14,7 @@ MAX_VALUES = 10_000_000
 
 
 def pack(array: ArrayLike) -> dict[str, Any]:
-    """Whole numbers are kept as int64, anything else as float64."""
+    """The array as JSON. Whole numbers are kept as int64, anything else as float64."""
     array = np.asarray(array)
     dtype = "<i8" if array.dtype.kind in "iub" else "<f8"
     packed = base64.b64encode(zlib.compress(array.astype(dtype).tobytes())).decode("ascii")

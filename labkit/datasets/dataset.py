@@ -46,7 +46,8 @@ class Dataset:
             if not isinstance(names, Iterable | None):
                 raise LabError("data.not_names", what=what, value=reprlib.repr(names))
         self.X = matrix(X, "X")
-        self.name, self.origin = str(name), origin
+        self.name = str(name)
+        self.origin = origin
         self.classes: tuple[str, ...] = ()
         self.y = self.targets = None
         if (y is None) == (targets is None):
@@ -69,6 +70,7 @@ class Dataset:
 
     @property
     def _outputs(self) -> NDArray[Any]:
+        """What is to be learnt: the class indices, or else the targets."""
         return self.targets if self.y is None else self.y
 
     @property
@@ -80,7 +82,7 @@ class Dataset:
         return hashed.hexdigest()[:16]
 
     def take(self, rows: ArrayLike | slice) -> "Dataset":
-        """Those rows, with every class name, even of a class that is then absent."""
+        """A data set of those rows. It keeps every class name, even of a class that is absent."""
         try:
             chosen = np.arange(len(self))[rows if isinstance(rows, slice) else np.ravel(rows)]
         except (IndexError, ValueError):
@@ -102,6 +104,7 @@ class Dataset:
         return part
 
     def _class_index(self, which: int | str) -> int:
+        """The index of a class that is given by its name or by its index."""
         if self.y is None:
             raise LabError("data.no_classes")
         if isinstance(which, str) and which in self.classes:
@@ -119,12 +122,14 @@ class Dataset:
         """The other's X, with its features matched to this data's by name."""
         if other.features == self.features:
             return other.X
-        theirs, ours = (data._columns(bool(self.origin and other.origin)) for data in (other, self))
+        both_from_files = bool(self.origin and other.origin)
+        theirs, ours = other._columns(both_from_files), self._columns(both_from_files)
         return matching.recoded(other.X, theirs, ours, other.name or text("data.unnamed"))
 
     def matched(self, other: "Dataset") -> "Dataset":
         """The other's samples, with features, classes and targets in this data's order."""
-        whose, same = other.name or text("data.unnamed"), copy.copy(self)
+        whose = other.name or text("data.unnamed")
+        same = copy.copy(self)
         if self._outputs.shape[1:] != other._outputs.shape[1:]:
             raise LabError("data.other_task", data=whose)
         same.X, same.name = self.rows_of(other), other.name
@@ -138,13 +143,17 @@ class Dataset:
 
     @property
     def _fitted(self) -> Sequence[str]:
-        unnamed = [f"#{k + 1}" for k in range(self.targets.shape[1])]
+        """The names of the target columns, or #1, #2… unless the file named them all."""
         names = self.origin.fitted if self.origin else ()
-        return names if names and not any(name.startswith("#") for name in names) else unnamed
+        if names and not any(name.startswith("#") for name in names):
+            return names
+        return [f"#{k + 1}" for k in range(self.targets.shape[1])]
 
     def _columns(self, as_in_file: bool) -> Sequence[Column]:
         """The file's columns, in which a text column is still one, or else the features."""
-        return self.origin.columns if as_in_file and self.origin else [*map(Column, self.features)]
+        if as_in_file and self.origin:
+            return self.origin.columns
+        return [Column(name) for name in self.features]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -167,7 +176,7 @@ class Dataset:
             raise LabError("data.damaged") from error
 
     def _facts(self) -> list[tuple[str, str]]:
-        """What was understood, as headings and values."""
+        """The data's size, features and classes, and how its file was read: headings and values."""
         facts = [
             (text("data.samples"), f"{len(self):,}"),
             (text("data.features", count=len(self.features)), listed(map(short, self.features))),
@@ -187,7 +196,7 @@ class Dataset:
         return "\n  ".join([self.name or text("data.unnamed"), *lines])
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
-        """An export takes no HTML, so it makes its own table from these facts."""
+        """The facts as an output's metadata, from which an export makes its own table."""
         return {}, {"labkit": {"facts": [(text("data.unnamed"), self.name), *self._facts()]}}
 
     def _repr_html_(self) -> str:
@@ -232,6 +241,7 @@ def _indices(
 
 
 def _label(value: object, row: int) -> int | str:
+    """A value of `y` as a word or a whole number. Anything else raises LabError."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, int | float | np.integer | np.floating | np.bool_) and value % 1 == 0:
@@ -240,6 +250,7 @@ def _label(value: object, row: int) -> int | str:
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:
+    """The names of the classes, checked to have no name twice."""
     if len(set(names)) < len(names):
         raise LabError("data.same_class_twice", names=listed(map(short, names)))
     return tuple(names)

@@ -62,11 +62,13 @@ def curve(shape: str = "sine", n: int = 40, noise: float = 0.0, seed: int = 0) -
 
 
 def _polar(radius: NDArray[np.float64], angle: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The points (x, y) that have these polar coordinates."""
     points = np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
     return points.round(6)  # the last bits of a sine differ between machines
 
 
 def _jitter(n: int, noise: float, seed: int) -> NDArray[np.float64]:
+    """Check a generator's arguments, and return n rows of Gaussian noise in two columns."""
     if not (isinstance(n, Integral) and 2 <= n <= MAX_SAMPLES):
         raise LabError("data.sample_count", n=n, most=MAX_SAMPLES)
     if not (isinstance(seed, Integral) and seed >= 0):
@@ -77,5 +79,6 @@ def _jitter(n: int, noise: float, seed: int) -> NDArray[np.float64]:
 
 
 def _check_length(name: str, value: float) -> None:
+    """Raise LabError unless the argument `name` is a finite number, 0 or more."""
     if not (isinstance(value, Real) and 0 <= value < math.inf):
         raise LabError("data.length", name=name, value=value)

@@ -57,8 +57,14 @@ def load(
         raise LabError("data.not_a_name", source=reprlib.repr(source))
     if label is not None and fit is not None:
         raise LabError("data.label_and_fit")
-    given = {"label": label, "fit": fit, "features": features, "skip_gaps": skip_gaps or None}
-    given |= {"header": header, "merge_spellings": merge_spellings}
+    given = {
+        "label": label,
+        "fit": fit,
+        "features": features,
+        "skip_gaps": skip_gaps or None,
+        "header": header,
+        "merge_spellings": merge_spellings,
+    }
     options = {name: value for name, value in given.items() if value is not None}
     names = [os.fspath(one) for one in sources]  # type: ignore[arg-type]
     try:
@@ -70,34 +76,45 @@ def load(
             data = Source({name: _content(name) for name in names}).dataset(**options)
     except DoubtError as doubt:
         raise _with_calls(doubt, names) from None
+    _tell_how_read(data, is_bundled=source in BUNDLED)
+    return data
+
+
+def _tell_how_read(data: Dataset, is_bundled: bool) -> None:
+    """In a notebook, display a user's data. Otherwise print only what was left out or merged."""
     ipython = sys.modules.get("IPython")  # a script does not pay for importing it
-    if source not in BUNDLED and ipython and hasattr(ipython.get_ipython(), "kernel"):
+    if not is_bundled and ipython and hasattr(ipython.get_ipython(), "kernel"):
         ipython.display.display(data)
     elif data.origin:
         for heading, value in data.origin.changes():
             fact = text("data.fact", heading=heading, value=value)
             print(f"[{data.name}] {fact}", file=sys.stderr)
-    return data
 
 
 def _bundled(name: str, options: Options) -> Dataset:
+    """The bundled set of that name. Its columns are fixed, so no option may choose them."""
     if options.keys() & {"label", "fit", "features"}:
         raise LabError("data.fixed_label", name=name)
     return _installed(name)
 
 
 def _content(name: str) -> bytes:
+    """The bytes of the user's file. If there is none, the error lists the bundled sets."""
     if not os.path.isfile(name):  # noqa: PTH113  Path.is_file raises on a name that is too long
         raise LabError("data.unknown_name", name=name, known=listed(BUNDLED), folder=Path.cwd())
     return read_bytes(Path(name))
 
 
 def _with_calls(doubt: DoubtError, names: list[str]) -> LabError:
-    """The doubt, and a line to paste for each way to settle it."""
+    """The doubt as an error that has a call of `lk.load` to paste for each way to settle it."""
+    if not doubt.choices:
+        return doubt
     source = repr(names if len(names) > 1 else names[0])
-    arguments = ([f"{k}={v!r}" for k, v in choice.items()] for choice in doubt.choices)
-    calls = "\n".join(f"lk.load({', '.join([source, *each])})" for each in arguments)
-    return LabError("reader.suggestions", doubt=doubt, calls=calls) if calls else doubt
+    calls = []
+    for choice in doubt.choices:
+        arguments = [source, *(f"{option}={value!r}" for option, value in choice.items())]
+        calls.append(f"lk.load({', '.join(arguments)})")
+    return LabError("reader.suggestions", doubt=doubt, calls="\n".join(calls))
 
 
 def bundled_by_digest(digest: str) -> Dataset | None:
@@ -108,16 +125,21 @@ def bundled_by_digest(digest: str) -> Dataset | None:
 def table1(folder: Path, **options: Any) -> Dataset:
     """The lab's table, or the one that a teacher has put in the folder in its place."""
     installed = read_bytes(bundled("data") / "table1.csv")
-    paths = [path for path in sorted(folder.glob("table1.*")) if path.name[6:].lower() in SUFFIXES]
+    named = sorted(folder.glob("table1.*"))
+    paths = [path for path in named if path.name.lower().removeprefix("table1") in SUFFIXES]
     contents = {path.name: read_bytes(path) for path in paths}
     own = [Source({name: found}) for name, found in contents.items() if found != installed]
     tables = [_teachers_table(source, options) for source in own]
     changed = [table for table in tables if table.digest != _digest("table1")]
     if len(changed) > 1:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
-    if not tables and options.keys() & {"fit", "features"}:
+    if changed:
+        return changed[0]
+    if tables:
+        return tables[0]
+    if options.keys() & {"fit", "features"}:
         raise LabError("data.fixed_label", name="table1")
-    return (changed or tables)[0] if tables else _installed("table1")
+    return _installed("table1")
 
 
 def _teachers_table(source: Source, options: Options) -> Dataset:
@@ -146,6 +168,7 @@ def _digest(name: str) -> str:
 
 
 def _installed(name: str) -> Dataset:
+    """A fresh copy of the set that labkit has under that name, never a teacher's own table."""
     if name in GENERATORS:
         return GENERATORS[name]()
     header, *rows = (bundled("data") / TABLES[name]).read_text(encoding="utf-8").splitlines()

@@ -19,10 +19,11 @@ def folded(word: str) -> str:
 
 def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     """Each wanted name's index in `names`, or None. Spelling counts only to tell names apart."""
-    exact, taken = {name: j for j, name in enumerate(names)}, set(wanted)
+    exact = {name: j for j, name in enumerate(names)}
+    taken = set(wanted)
     if taken.issubset(exact):  # folding thousands of names is slow
         return [exact[name] for name in wanted]
-    loose: dict[str, int | None] = {}
+    loose: dict[str, int | None] = {}  # None where two names fold to the same
     for j, name in enumerate(names):
         if name not in taken:
             loose[folded(name)] = None if folded(name) in loose else j
@@ -37,9 +38,10 @@ def numbered(count: int) -> list[str]:
 def places(ours: Sequence[str], theirs: Sequence[str], whose: str) -> list[int]:
     """Where each of our columns stands among theirs: by name, or if they share none, in order."""
     found = [j for j in positions(ours, theirs) if j is not None]
-    if list(theirs) == numbered(len(theirs)) and not len(found) == len(ours) == len(theirs):
-        found = []  # those are no names of their own
-    found = found or list(range(len(theirs)))
+    only_numbered = list(theirs) == numbered(len(theirs))  # x1, x2… are no names of their own
+    all_match = len(found) == len(ours) == len(theirs)
+    if not found or (only_numbered and not all_match):
+        found = list(range(len(theirs)))
     if len(set(found)) != len(ours):
         names = (short(name) or f"#{j + 1}" for j, name in enumerate(theirs))
         needed = listed(map(short, ours))
@@ -51,7 +53,8 @@ def recoded(
     X: NDArray[np.float64], theirs: Sequence[Column], ours: Sequence[Column], whose: str
 ) -> NDArray[np.float64]:
     """X with our features in place of theirs. A word that they lack is a feature of zeros."""
-    blocks = np.split(X, np.cumsum([len(column.features) for column in theirs])[:-1], axis=1)
+    ends = np.cumsum([len(column.features) for column in theirs])
+    blocks = np.split(X, ends[:-1], axis=1)  # the features of each of their columns
     found = places([c.name for c in ours], [c.name for c in theirs], whose)
     coded = []
     for column, j in zip(ours, found, strict=True):

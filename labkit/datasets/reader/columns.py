@@ -86,7 +86,8 @@ class Table:
         """The table with each word in its commonest spelling, and what was merged."""
         columns, found = [*self.columns], []
         for j, column in enumerate(self.columns):
-            if usual := {word: each[0] for each in column.spellings for word in each}:
+            usual = {word: each[0] for each in column.spellings for word in each}
+            if usual:
                 columns[j] = replace(column, cells=[usual.get(cell, cell) for cell in column.cells])
                 found += column.spellings
         # In a letter or two, case may be meant: AA, Aa and aa are three genotypes.
@@ -133,7 +134,7 @@ class Table:
             if column.not_numbers:
                 raise LabError("reader.not_a_number", **self.place(column.not_numbers[0], column))
             return column.numbers
-        index: dict[str, Any] = {}
+        index: dict[str, Any] = {}  # each word of the column → its place in `words`
         for word in dict.fromkeys(column.cells):
             [index[word]] = positions([word], words)
             if index[word] is None:
@@ -142,6 +143,8 @@ class Table:
         return np.eye(len(words)).take([index[cell] for cell in column.cells], axis=0)
 
     def _check_variety(self, column: Series) -> None:
-        if (count := len(column.distinct)) > MAX_WORDS:
+        """Raise LabError if the column has too many different values to be classes or words."""
+        count = len(column.distinct)
+        if count > MAX_WORDS:
             place = self.place(0, column)
             raise LabError("reader.too_many_words", **place, count=count, most=MAX_WORDS)

@@ -35,7 +35,8 @@ def from_arff(lines: list[str], file: str) -> list[str] | None:
 
 def is_libsvm(lines: list[str]) -> bool:
     """Do most lines at the top read like `-1 1:66 2:164`?"""
-    head = [bare for line in lines[:20] if (bare := line[:1000].partition("#")[0].strip())]
+    uncommented = (line[:1000].partition("#")[0].strip() for line in lines[:20])
+    head = [line for line in uncommented if line]
     return 2 * sum(bool(_LIBSVM_START.match(line)) for line in head) > len(head)
 
 

@@ -53,13 +53,15 @@ def without_aside(grid: Grid) -> Grid:
     filled = Counter(j for _, cells in grid.rows for j, cell in enumerate(cells) if cell)
     widths = sorted(len(cells) for _, cells in grid.rows)
     for j in range(2, len(longest)):
-        if j not in filled and len(widths) - bisect(widths, j) < 0.8 * filled[j - 1]:
+        rows_beyond = len(widths) - bisect(widths, j)
+        if j not in filled and rows_beyond < 0.8 * filled[j - 1]:
             rows = filled_rows((line, cells[:j]) for line, cells in grid.rows)
             return replace(grid, rows=rows, aside=grid.left + 1 + min(k for k in filled if k > j))
     return grid
 
 
 def usual_width(rows: list[Row]) -> int:
+    """The commonest number of cells in a row. Of two that are as common, the larger."""
     counts = Counter(len(row.cells) for row in rows)
     return max(counts, key=lambda width: (counts[width], width))
 
@@ -73,22 +75,24 @@ def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
             cells = list(filter(None, cells))  # tabs were doubled to line the columns up
         if "\n" in "".join(cells):
             raise LabError("reader.open_quote", file=grid.file, line=line)
-        is_note = len(cells) == 1 < width - 1
+        is_note = len(cells) == 1 and width > 2
         if is_note or len(cells) > width or (len(cells) < width and grid.delimiter == " "):
             raise _ragged(grid, Row(line, cells), width)
-        rows.append(cells if len(cells) == width else cells + [""] * (width - len(cells)))
+        if len(cells) < width:
+            cells = cells + [""] * (width - len(cells))
+        rows.append(cells)
     return [[cells[j] for cells in rows] for j in range(width)]
 
 
 def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
-    """The first row that is like those below it. A typo does not make a sample a title."""
+    """The index of the first row that is like those below. A typo does not make it a title."""
 
     def mistyped(cell: str) -> bool:
         return not grid.is_number(cell) and bool(_NEARLY_A_NUMBER.fullmatch(cell[:40]))
 
     def is_numeric(column: Sequence[str]) -> bool:
         numbers = [grid.is_number(cell) or mistyped(cell) for cell in column if cell]
-        return 2 * sum(numbers) >= len(numbers) > 0
+        return bool(numbers) and 2 * sum(numbers) >= len(numbers)
 
     head = [row.cells for row in grid.rows[:HEAD]]
     numeric = [is_numeric(column) for column in zip_longest(*head[len(head) // 2 :])]
@@ -112,7 +116,8 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
             elif not mistyped(cell):  # a date may stand in a title
                 unlike += 1
         names_class = any(CLASS_NAME.fullmatch(cell) and not recurs(j, cell) for j, cell in filled)
-        if not names_class and (like > unlike or (like == unlike > 0 and is_full)):
+        is_tie = like > 0 and like == unlike
+        if not names_class and (like > unlike or (is_tie and is_full)):
             return i
     raise LabError("reader.no_samples", file=grid.file)
 
@@ -128,7 +133,9 @@ def _is_header_of_numbers(grid: Grid, start: int) -> bool:
         numbers.pop()  # pandas numbers the columns of X and of y apart
     steps = {b - a for a, b in pairwise(numbers)}
     is_even = len(numbers) > 2 and len(steps) == 1
-    if min(steps, default=0) <= 0 or not (is_even or words) or words - {0, len(row) - 1}:
+    is_rising = min(steps, default=0) > 0
+    inner_words = words - {0, len(row) - 1}
+    if not is_rising or inner_words or not (is_even or words):
         return False
     if any(grid.is_number(row[j]) or recurs[j] for j in words) or row[-1] in MISSING:
         return False
@@ -150,7 +157,8 @@ def _header(grid: Grid, start: int, width: int) -> Row:
         if cells[0] in ("#", "%") and len(cells) == width + 1:
             cells = cells[1:]
         cells = [cells[0].removeprefix("# ").removeprefix("% "), *cells[1:]]
-        if len(cells) == width - 1 > 1 and counts_rows and not ID_NAME.fullmatch(cells[0]):
+        lacks_one = width > 2 and len(cells) == width - 1
+        if lacks_one and counts_rows and not ID_NAME.fullmatch(cells[0]):
             cells = ["", *cells]  # R leaves out the name of the row numbers
         fits = len(cells) == width or grid.delimiter != " "
         if fits and 2 * (len(cells) - cells.count("")) > used:
@@ -176,6 +184,7 @@ def distinct(names: list[str]) -> list[str]:
 
 
 def _ragged(grid: Grid, row: Row, width: int) -> LabError:
+    """The error for a row that has more or fewer cells than `width`."""
     return LabError(
         "reader.ragged", file=grid.file, line=row.line, found=len(row.cells), width=width
     )

@@ -13,7 +13,8 @@ RIVAL_CODES = 20  # a last column with more different numbers casts no doubt on 
 
 def assign(table: Table, options: Options) -> tuple[list[Series], list[Series], list[Series]]:
     """The columns to learn, the features, and the columns left out."""
-    chosen, outputs = set(_named(table, options, "features")), _named(table, options, "fit")
+    chosen = set(_named(table, options, "features"))
+    outputs = _named(table, options, "fit")
     free = [c for c in table.columns if c not in chosen and not is_left_out(table, c)]
     block = [] if outputs else _one_hot(table, free)
     if block and "label" not in options:
@@ -23,7 +24,8 @@ def assign(table: Table, options: Options) -> tuple[list[Series], list[Series], 
     else:
         block = []
     outputs = outputs or [_class_column(table, options, free or table.columns)]
-    if both := [column for column in outputs if column in chosen]:
+    both = [column for column in outputs if column in chosen]
+    if both:
         raise LabError("reader.feature_and_output", column=short(both[0].name))
     features = [c for c in table.columns if c in chosen] or _features(table, outputs, free)
     used = {*outputs, *features, *block}
@@ -38,7 +40,8 @@ def readings(labels: list[Series], targets: list[Series]) -> list[Options]:
 
 def _named(table: Table, options: Options, option: str) -> list[Series]:
     """The columns that the option gives by name or by index."""
-    given, names = options.get(option), [column.name for column in table.columns]
+    given = options.get(option)
+    names = [column.name for column in table.columns]
     if given is None:
         return []
     is_list = option != "label" and np.ndim(given) and len(given)
@@ -47,7 +50,8 @@ def _named(table: Table, options: Options, option: str) -> list[Series]:
     by_name = dict(zip(texts, positions(texts, names), strict=True))
     found = []
     for one in wanted:
-        if isinstance(one, str) and (j := by_name[one.strip()]) is not None:
+        j = by_name[one.strip()] if isinstance(one, str) else None
+        if j is not None:
             found.append(table.columns[j])
         elif np.ndim(one) == 0 and one in range(-len(names), len(names)):
             found.append(table.columns[int(one)])
@@ -66,7 +70,8 @@ def _one_hot(table: Table, free: list[Series]) -> list[Series]:
     total = np.zeros(len(table.lines))  # NaN in a row with a gap
     for count, column in enumerate(reversed(free), 1):
         total += column.numbers
-        if not np.isin(np.delete(column.numbers, column.gaps), (0, 1)).all() or (total > 1).any():
+        is_binary = np.isin(np.delete(column.numbers, column.gaps), (0, 1)).all()
+        if not is_binary or (total > 1).any():
             break
         if total.all() and count > 1 and 1 in column.numbers and column is not table.columns[0]:
             return free[-count:]
@@ -103,7 +108,8 @@ def _candidates(table: Table, free: list[Series]) -> list[Series]:
     """The columns that could be meant as the classes. One alone is taken without a question."""
     if headed := [column for column in free if CLASS_NAME.fullmatch(column.heading)]:
         return headed
-    first, last = next((c for c in free if not may_be_numbering(table, c)), free[0]), free[-1]
+    first = next((c for c in free if not may_be_numbering(table, c)), free[0])
+    last = free[-1]
     words = [column for column in free if not column.is_numeric]
     ends_in_words = last in words and (last.heading or first not in words)
     is_clear = ends_in_words or last.heading.lower() == "y"
@@ -117,7 +123,10 @@ def _candidates(table: Table, free: list[Series]) -> list[Series]:
 
 
 def _choices(found: list[Series], free: list[Series]) -> list[Options]:
-    """Each column that could be meant. A target most often has rows to predict, or stands last."""
+    """The `label=` and `fit=` options to offer when it is not clear what is to be learnt.
+
+    Among the targets, those with rows to predict come first, and then the last column.
+    """
     labels = found or [column for column in free if column.holds_classes()] or free[-1:]
     targets = [column for column in free if not 0 < len(column.codes) <= FEW_CODES]
     return readings(labels, sorted(targets, key=lambda c: (not c.gaps, c is not free[-1])))
@@ -149,7 +158,8 @@ def is_left_out(table: Table, column: Series) -> bool:
     is_class = table.is_stacked and column is table.columns[-1]
     if is_class or column.has_fractions or CLASS_NAME.fullmatch(column.heading):
         return False
-    n, is_first = len(table.lines), column is table.columns[0]
+    n = len(table.lines)
+    is_first = column is table.columns[0]
     is_varied = len(set(map(str.casefold, column.distinct))) > 0.8 * n
     if len(column.not_numbers) == n:
         are_names = is_varied and n > 2 and not column.is_numeric

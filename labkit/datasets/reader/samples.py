@@ -49,31 +49,42 @@ class Source:
             raise
 
     def alternatives(self, options: Options) -> tuple[list[Options], dict[str, bool]]:
-        """Each column that could be learnt, and for each other one, whether it is a feature now."""
+        """The other ways to read the files, for a menu.
+
+        First comes an option for each column that could be learnt. Then comes, for each column
+        that is not learnt under `options`, its name and whether it is a feature.
+        """
         readings, in_use = [], {}
         with suppress(LabError):  # what a question leaves open is offered once it is answered
             table = self._table(options)
             filled = [column for column in table.columns if any(column.cells)]
-            readings = [] if table.side_by_side else roles.readings(filled, filled)
+            if not table.side_by_side:
+                readings = roles.readings(filled, filled)
             _, features, dropped = roles.assign(table, options)
             is_feature = dict.fromkeys(dropped, False) | dict.fromkeys(features, True)
             in_use = {c.name: is_feature[c] for c in filled if c in is_feature}
         return readings, in_use
 
     def _table(self, options: Options) -> Table:
+        """The files as one table. Naming a column to learn rules out blocks side by side."""
         header = options.get("header")
-        if header not in self._tables and len(self.grids) > 1:
-            self._tables[header] = joined([find_columns(grid, header) for grid in self.grids])
-        elif header not in self._tables:
-            self._tables[header] = table_in(self.grids[0], header)
+        if header not in self._tables:
+            if len(self.grids) > 1:
+                self._tables[header] = joined([find_columns(grid, header) for grid in self.grids])
+            else:
+                self._tables[header] = table_in(self.grids[0], header)
         table = self._tables[header]
-        has_output = options.keys() & {"label", "fit"}
-        return find_columns(table.grid) if table.side_by_side and has_output else table
+        if table.side_by_side and _names_output(options):
+            return find_columns(table.grid)
+        return table
 
     def _answers(self, doubt: DoubtError, given: Options, met: list[LabError]) -> Iterator[Options]:
-        """Whole sets of options that load. The faults that others run into are added to `met`."""
+        """The sets of options that settle the doubt, and any further one, so that the files load.
+
+        The faults that other sets run into are added to `met`.
+        """
         for choice in doubt.choices[:MOST_CHOICES]:
-            replaced = ("label", "fit") if choice.keys() & {"label", "fit"} else ()
+            replaced = ("label", "fit") if _names_output(choice) else ()
             tried = {k: v for k, v in given.items() if k not in replaced} | choice
             try:
                 self._read(tried)
@@ -84,16 +95,22 @@ class Source:
                 met.append(fault)
 
     def _read(self, options: Options) -> Dataset:
+        """The data set under exactly these options. A doubt is raised with its choices untried."""
         table = self._table(options)
         outputs, inputs, dropped = roles.assign(table, options)
-        table, is_fit = replace(table, columns=[*inputs, *outputs]), "fit" in options
+        table = replace(table, columns=[*inputs, *outputs])
+        is_fit = "fit" in options
         gaps: list[str] = []
         merged: list[str] = []
         if options.get("skip_gaps"):
             table, gaps = table.without_gaps()
-        else:  # a first column with gaps may be the one to learn, and they the rows to predict
-            first = inputs[:1] if inputs[0].gaps and not options.keys() & {"label", "fit"} else []
-            table.check_filled([{"skip_gaps": True}, *roles.readings(first, first)])
+        else:
+            choices: list[Options] = [{"skip_gaps": True}]
+            first = inputs[0]
+            # A first column with gaps may be the one to learn, and they the rows to predict.
+            if first.gaps and not _names_output(options):
+                choices += roles.readings([first], [first])
+            table.check_filled(choices)
         if options.get("merge_spellings") is not False:
             table, merged = table.respelled(ask=not options.get("merge_spellings"))
         inputs, outputs = table.columns[: len(inputs)], table.columns[len(inputs) :]
@@ -117,3 +134,8 @@ class Source:
         features = [feature for column in coding for feature in column.features]
         X = table.matrix(coding)
         return Dataset(X, y, targets=targets, features=features, name=self.name, origin=origin)
+
+
+def _names_output(options: Options) -> bool:
+    """Whether the options say which columns are to be learnt."""
+    return "label" in options or "fit" in options

@@ -42,11 +42,12 @@ class Series:
 
     @classmethod
     def of(cls, heading: str, name: str, cells: Sequence[str], comma: bool = False) -> "Series":
+        """The column of these cells, read as numbers where they are. `comma` makes 1,5 mean 1.5."""
         numbers = np.fromiter(map(read_number, cells, repeat(comma)), np.float64)
         return cls(heading, name, cells, numbers)
 
     def without(self, samples: frozenset[int]) -> "Series":
-        """The column less those samples. It is kept, as each answer that is tried asks again."""
+        """The column less those samples. The result is cached, as each option tried asks again."""
         if samples not in self._shortened:
             cells = [cell for i, cell in enumerate(self.cells) if i not in samples]
             numbers = np.delete(self.numbers, list(samples))
@@ -80,7 +81,7 @@ class Series:
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Is it meant to hold numbers, though some may be missing, or written as 12% or 3.5 kg?"""
+        """Whether the column is meant as numbers, even with gaps or cells like 12% or 3.5 kg."""
         if 2 * len(self.values) >= len(self.cells) - len(self.gaps):
             return True
         amounts = list(filter(_AMOUNT.fullmatch, self.distinct))
@@ -101,7 +102,10 @@ class Series:
         if not self.is_numeric:
             return 2 <= len(self.distinct - MISSING) <= MAX_WORDS
         count = len(self.codes)
-        return count > 1 and (count <= FEW_CODES or 0 <= self.codes[0] < self.codes[-1] < 2 * count)
+        if count < 2:
+            return False
+        are_small = self.codes[0] >= 0 and self.codes[-1] < 2 * count
+        return count <= FEW_CODES or are_small
 
     def holds_values(self) -> bool:
         """Are the cells measurements: fractions, or many whole numbers that lie far apart?"""
@@ -109,7 +113,8 @@ class Series:
             return False
         count = len(np.unique(self.values))
         scattered = not self.codes and count > 3 and np.ptp(self.values) >= 2 * count
-        return bool((self.values % 1 > 0).mean() > 0.4 or scattered or count > MAX_WORDS)
+        share_of_fractions = (self.values % 1 > 0).mean()
+        return bool(share_of_fractions > 0.4 or scattered or count > MAX_WORDS)
 
     @cached_property
     def spellings(self) -> list[list[str]]:

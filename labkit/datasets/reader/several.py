@@ -16,12 +16,14 @@ from labkit.messages.wording import listed, short
 
 
 def joined(tables: Sequence[Table]) -> Table:
+    """The tables' rows in one table, with a last column of the files' names as classes."""
     model = next((table for table in tables if any(table.header)), tables[0])
     grid = replace(model.grid, file=listed(table.grid.file for table in tables))
     lines = [line for table in tables for line in table.lines]
     check_size(grid.file, len(lines), len(model.columns))
     columns = []
-    for first, *parts in zip(model.columns, *(_arranged(t, model) for t in tables), strict=True):
+    arranged = [_arranged(table, model) for table in tables]
+    for first, *parts in zip(model.columns, *arranged, strict=True):
         cells = [cell for part in parts for cell in part.cells]
         columns.append(replace(first, cells=cells, numbers=np.hstack([p.numbers for p in parts])))
     stems = distinct([PureWindowsPath(table.grid.file).stem for table in tables])

@@ -26,7 +26,8 @@ def _stack_classes(grid: Grid) -> Table | None:
     for i, ((_, cells), (_, below)) in enumerate(pairwise(grid.rows[:20])):
         if any(map(grid.is_number, cells)):
             continue
-        if 2 * sum(map(grid.is_number, below)) <= len(cells) - cells.count(""):
+        filled = len(cells) - cells.count("")
+        if 2 * sum(map(grid.is_number, below)) <= filled:
             continue
         if features := _repeated(cells):
             return _stack(grid, i, features, headings=grid.rows[:i])
@@ -38,7 +39,7 @@ def _stack_classes(grid: Grid) -> Table | None:
 def _repeated(cells: list[str]) -> list[str]:
     """The features' names, once for each class, if the row repeats them."""
     names = [" ".join(cell.split()) for cell in cells if cell]
-    for tail in names, names[1:]:
+    for tail in names, names[1:]:  # the first may head a column of row numbers
         size = len(set(tail))
         if 2 <= size < len(tail) and tail == tail[:size] * (len(tail) // size):
             return [] if any(map(CLASS_NAME.fullmatch, names)) else tail
@@ -57,22 +58,30 @@ def _spanned(cells: list[str], width: int) -> list[str]:
 
 
 def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) -> Table | None:
+    """The blocks below the row with index `header` as one table, or None if they do not fit.
+
+    `features` names the columns of all the blocks, and the rows `headings` may name the classes.
+    """
     names, body = grid.rows[header].cells, grid.rows[header + 1 :]
     columns = columns_of(grid, body, max(len(names), *(len(cells) for _, cells in body)))
     columns = [cells for cells, name in zip_longest(columns, names) if name or any(cells)]
-    spare, size = len(columns) - len(features), len(set(features))
+    spare = len(columns) - len(features)
+    size = len(set(features))  # the columns in a block
+    count = len(features) // size  # the blocks
     # One column may stand before the blocks, to number the rows.
     has_fractions = any(grid.number(cell) % 1 > 0 for cell in columns[0])
     numbers_rows = len(set(columns[0])) == len(body) and not has_fractions
     if spare not in (0, 1) or (spare and not numbers_rows):
         return None
-    heading_line, titles = _titles(headings, len(features) // size, spare)
-    classes = titles[-(len(features) // size) :]
+    heading_line, titles = _titles(headings, count, spare)
+    classes = titles[-count:]
     # The heading of the numbering stands beside the features' names, or beside the classes'.
-    before = [*filter(None, names)][: -len(features)] + titles[: -len(classes)] + [""]
+    filled_names = [name for name in names if name]
+    before = filled_names[: -len(features)] + titles[:-count] + [""]
     samples, lines = [], []
     for k, name in enumerate(classes):
-        block = list(zip(*columns[:spare], *columns[spare + k * size :][:size], strict=True))
+        start = spare + k * size
+        block = list(zip(*columns[:spare], *columns[start : start + size], strict=True))
         while len(block) > 1 and not any(block[-1][spare:]):  # this class has fewer samples
             block.pop()
         samples += [(*cells, name) for cells in block]

@@ -55,7 +55,8 @@ class Grid:
     @cached_property
     def decimal_comma(self) -> bool:
         """Is 1,5 written for 1.5? A comma as in 1,234 counts only in a file with semicolons."""
-        spread = [cell for _, cells in self.rows[:: 1 + len(self.rows) // HEAD] for cell in cells]
+        step = 1 + len(self.rows) // HEAD  # so that up to HEAD rows from all over are looked at
+        spread = [cell for row in self.rows[::step] for cell in row.cells]
         commas = [cell for cell in spread if "," in cell and _is_number(cell)]
         if not commas or (self.delimiter != ";" and all(map(_THOUSANDS.fullmatch, commas))):
             return False
@@ -84,7 +85,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_grids(content: bytes, file: str, every_sheet: bool = False) -> list[Grid]:
-    """One grid for text. For a workbook, that of its first table, or one for each visible sheet."""
+    """A file's cells: one grid for a text file, or for a workbook's first table.
+
+    With `every_sheet`, a workbook gives a grid for each visible sheet.
+    """
     if file.lower().endswith(".mat") or content.startswith(b"MATLAB 5.0 MAT-file"):
         raise LabError("reader.matlab", file=file, quoted=file.replace("'", "''"))
     if len(content) > MAX_BYTES:
@@ -95,6 +99,7 @@ def read_grids(content: bytes, file: str, every_sheet: bool = False) -> list[Gri
 
 
 def too_large(file: str) -> LabError:
+    """The error for a file that is beyond the reader's limits, which it states."""
     limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS}
     return LabError("reader.too_large", file=file, megabytes=MAX_BYTES // 10**6, **limits)
 
@@ -105,7 +110,8 @@ def check_size(file: str, rows: int, columns: int) -> None:
 
 
 def _from_workbook(content: bytes, file: str, every_sheet: bool) -> list[Grid]:
-    refused = 77
+    """An Excel file's grids, read by workbook.py in a process with limited memory and time."""
+    refused = 77  # the exit status by which the script says that the workbook is too large
     arguments = [refused, MAX_CELLS, WORKBOOK_MEMORY, int(every_sheet)]
     try:
         child = subprocess.run(
@@ -122,7 +128,8 @@ def _from_workbook(content: bytes, file: str, every_sheet: bool) -> list[Grid]:
         raise too_large(file)
     if child.returncode:
         raise LabError("reader.bad_workbook", file=file)
-    lines, grids = map(json.loads, child.stdout.splitlines()), []
+    lines = map(json.loads, child.stdout.splitlines())  # a line about a sheet, and then its rows
+    grids = []
     for sheet, top, left, height in lines:
         rows = filled_rows(enumerate(islice(lines, height), top + 1))
         grids.append(Grid(file, rows, sheet=sheet, left=left))
@@ -149,6 +156,7 @@ def _decode(content: bytes, file: str) -> tuple[str, str]:
 
 
 def _from_text(content: bytes, file: str) -> Grid:
+    """The grid of a text file: delimited text, ARFF or LIBSVM."""
     whole, encoding = _decode(content, file)
     whole = whole.replace("\r\n", "\n").replace("\r", "\n")
     if whole.count("\n") > 2 * (MAX_ROWS + HEAD):  # every other line may be blank
@@ -158,7 +166,8 @@ def _from_text(content: bytes, file: str) -> Grid:
     if formats.is_libsvm(lines):
         return _from_libsvm(lines, file)
     lines = formats.from_arff(lines, file) or lines
-    delimiter = _delimiter([line[:1000] for line in islice(filter(str.strip, lines), HEAD)])
+    first_filled = islice(filter(str.strip, lines), HEAD)
+    delimiter = _delimiter([line[:1000] for line in first_filled])
     widths = [
         len(line.split(None, MAX_COLUMNS)) if delimiter == " " else line.count(delimiter) + 1
         for line in lines
@@ -190,10 +199,12 @@ def _delimiter(lines: list[str]) -> str:
     """The first delimiter that splits most lines, and gives each number a cell of its own."""
 
     def glued(cell: str) -> bool:
+        """Whether the cell holds several numbers that were not split apart."""
         parts = re.split(rf"[\s{DELIMITERS}]+", cell)
         return not _is_number(cell) and sum(map(_is_number, parts)) > 1
 
     def faults(delimiter: str) -> tuple[bool, bool, bool]:
+        """What speaks against the delimiter, the gravest first."""
         between = None if delimiter == " " else delimiter
         rows = [[cell.strip() for cell in line.split(between)] for line in unquoted]
         unsplit = sum(len(row) < 2 for row in rows)
@@ -209,6 +220,7 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _split(lines: list[str], delimiter: str, file: str) -> Iterator[tuple[int, list[str]]]:
+    """Each record of delimited text: the number of its first line, and its cells."""
     ended = ((" ".join(line.split()) if delimiter == " " else line) + "\n" for line in lines)
     records = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
     line = 1

@@ -9,38 +9,61 @@ from numpy.typing import NDArray
 
 from labkit.datasets.matching import places, positions
 from labkit.datasets.origin import Column
+from labkit.datasets.reader.columns import Table
 from labkit.datasets.reader.roles import is_left_out, may_be_numbering
 from labkit.datasets.reader.series import MISSING, Series
 from labkit.datasets.reader.side_by_side import table_in
-from labkit.datasets.reader.table_file import HEAD, read_bytes, read_grids
+from labkit.datasets.reader.table_file import HEAD, Grid, read_bytes, read_grids
 from labkit.messages import LabError
 from labkit.messages.numbers import read_number
 
 
 def read_rows(path: Path, coding: Sequence[Column], classes: Sequence[str]) -> NDArray[np.float64]:
-    """A row for each row of the file. Columns are matched by name, or else by their order."""
+    """The file's samples as a matrix, with the features that `coding` describes.
+
+    Columns are matched by name, or else by their order.
+    """
     [grid] = read_grids(read_bytes(path), path.name)
     names = [column.name for column in coding]
     words = {word for column in coding for word in column.words}
     # Nobody is shown how new rows were read, so only the training data's numbers are a header.
-    table = table_in(grid, any({*names} <= {*cells} for _, cells in grid.rows[:HEAD]), words)
-    for line, cells in grid.rows[:HEAD]:
-        is_above = line < table.lines[0] and not table.side_by_side and not {*names} <= {*cells}
-        has_number = len(cells) >= len(names) and any(map(grid.is_number, cells))
-        if is_above and (has_number or MISSING.issuperset(cells)):
-            raise LabError("reader.sample_or_title", file=path.name, line=line)
-    kept, first = table.columns, table.columns[0]
+    has_our_header = any(set(names) <= set(row.cells) for row in grid.rows[:HEAD])
+    table = table_in(grid, has_our_header, words)
+    _refuse_doubtful_title(grid, table, names)
     if all(j is None for j in positions(names, table.header)):
-        kept = [column for column in kept if any(column.cells)]
-        is_numbering = is_left_out(table, first) or may_be_numbering(table, first)
-        if len(kept) > len(names) and is_numbering and words.isdisjoint(first.cells):
-            kept = [column for column in kept if column is not first]
-        if len(kept) == len(names) + 1:
-            kept = [c for c in kept if c in kept[1:-1] or not _holds_only(c, classes)]
+        kept = _feature_columns(table, len(names), words, classes)
+    else:
+        kept = table.columns
     found = places(names, [column.heading for column in kept], path.name)
     table = replace(table, columns=[kept[j] for j in found], side_by_side=False)
     table.check_filled()
     return table.matrix(coding)
+
+
+def _refuse_doubtful_title(grid: Grid, table: Table, names: list[str]) -> None:
+    """Raise LabError if a row that was skipped above the table could be a sample."""
+    if table.side_by_side:
+        return
+    for line, cells in grid.rows[:HEAD]:
+        is_skipped = line < table.lines[0] and not set(names) <= set(cells)
+        has_number = len(cells) >= len(names) and any(map(grid.is_number, cells))
+        if is_skipped and (has_number or MISSING.issuperset(cells)):
+            raise LabError("reader.sample_or_title", file=grid.file, line=line)
+
+
+def _feature_columns(
+    table: Table, needed: int, words: set[str], classes: Sequence[str]
+) -> list[Series]:
+    """The filled columns, less row numbers and a class column if there are more than `needed`."""
+    first = table.columns[0]
+    kept = [column for column in table.columns if any(column.cells)]
+    is_numbering = is_left_out(table, first) or may_be_numbering(table, first)
+    if len(kept) > needed and is_numbering and words.isdisjoint(first.cells):
+        kept = [column for column in kept if column is not first]
+    if len(kept) == needed + 1:
+        inner = kept[1:-1]  # classes stand only at an end
+        kept = [column for column in kept if column in inner or not _holds_only(column, classes)]
+    return kept
 
 
 def _holds_only(column: Series, classes: Sequence[str]) -> bool:

@@ -12,12 +12,18 @@ import sys
 import threading
 import time
 import zipfile
+from collections.abc import Iterable
 
 import psutil
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 
 def main(too_large: int, max_cells: int, max_memory: int, every_sheet: int) -> None:
+    """Print, for each sheet, a JSON line [name, top, left, height] and then one for each row.
+
+    The exit status is `too_large` if the workbook needs more cells or memory than are allowed.
+    """
+
     def watch_memory() -> None:
         process = psutil.Process()
         # Windows trims the resident part when memory is short. Its `vms` is what was committed.
@@ -34,20 +40,26 @@ def main(too_large: int, max_cells: int, max_memory: int, every_sheet: int) -> N
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = map(book.get_sheet_by_name, names)
+    sheets: Iterable[CalamineSheet] = map(book.get_sheet_by_name, names)
     if not every_sheet:
-        table = next((s for s in sheets if s.width > 1), None) or book.get_sheet_by_name(names[0])
-    for sheet in sheets if every_sheet else [table]:
+        first_table = next((sheet for sheet in sheets if sheet.width > 1), None)
+        sheets = [first_table or book.get_sheet_by_name(names[0])]
+    for sheet in sheets:
         max_cells -= sheet.width * sheet.height
         if max_cells < 0:
             sys.exit(too_large)
-        rows, name = sheet.to_python(), sheet.name if every_sheet or len(names) > 1 else ""
-        print(json.dumps([name, *(sheet.start or (0, 0)), len(rows)]))
+        rows = sheet.to_python()
+        name = sheet.name if every_sheet or len(names) > 1 else ""
+        top, left = sheet.start or (0, 0)
+        print(json.dumps([name, top, left, len(rows)]))
         sys.stdout.writelines(json.dumps(list(map(_as_text, row))) + "\n" for row in rows)
 
 
 def _as_text(value: object) -> str:
-    return repr(value).removesuffix(".0") if type(value) is float else " ".join(str(value).split())
+    """A cell's value as text on one line. A whole number has no decimal point."""
+    if type(value) is float:
+        return repr(value).removesuffix(".0")
+    return " ".join(str(value).split())
 
 
 if __name__ == "__main__":
