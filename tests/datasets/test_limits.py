@@ -47,8 +47,9 @@ def test_200_000_rows_load_and_one_more_is_refused():
 def test_too_much_text_is_refused_before_it_is_split_into_cells(line, count):
     content = line * count
     tracemalloc.start()
-    with pytest.raises(LabError, match="too large"):
+    with pytest.raises(LabError) as raised:
         read(content, "own.csv")
+    assert raised.value.key == "reader.too_large"
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 6 * len(content)
@@ -74,8 +75,9 @@ def test_a_file_over_50_mb_is_refused(tmp_path):
 
 def test_text_features_that_would_code_to_too_many_cells_are_refused():
     content = "".join(f"w{i % 200},{i % 2}\n" for i in range(30_000)).encode()
-    with pytest.raises(LabError, match="too large"):
+    with pytest.raises(LabError) as raised:
         read(content, "own.csv", label=1)
+    assert raised.value.key == "reader.too_large"
 
 
 @pytest.mark.parametrize(
@@ -88,8 +90,9 @@ def test_text_features_that_would_code_to_too_many_cells_are_refused():
     ids=["unpacks to 310 MB", "6 million cells", "2 GB of cells"],
 )
 def test_a_small_workbook_that_holds_a_huge_sheet_is_refused(make):
-    with pytest.raises(LabError, match="too large"):
+    with pytest.raises(LabError) as raised:
         read(make(), "own.xlsx")
+    assert raised.value.key == "reader.too_large"
 
 
 def test_a_cell_in_excels_last_corner_does_not_end_the_kernel():
@@ -108,8 +111,9 @@ def test_a_cell_in_excels_last_corner_does_not_end_the_kernel():
 def test_the_cap_on_memory_stops_a_workbook_that_is_within_every_other_limit(make, monkeypatch):
     monkeypatch.setattr(table_file, "WORKBOOK_MEMORY", 60_000_000)
     assert len(read(xlsx(ROWS), "own.xlsx")) == 2
-    with pytest.raises(LabError, match="too large"):
+    with pytest.raises(LabError) as raised:
         table_file.read_grids(make(), "own")
+    assert raised.value.key == "reader.too_large"
 
 
 def test_a_sheet_that_only_claims_to_be_huge_loads():

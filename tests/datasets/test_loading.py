@@ -61,8 +61,9 @@ def test_an_array_is_pointed_to_dataset():
 
 
 def test_a_label_for_a_bundled_set_is_not_silently_ignored():
-    with pytest.raises(LabError, match="fixed"):
+    with pytest.raises(LabError) as raised:
         load("iris", label="petal width")
+    assert raised.value.key == "data.fixed_label"
 
 
 def test_an_untouched_copy_of_table1_is_the_bundled_set():

@@ -138,8 +138,9 @@ def test_short_labels_that_differ_in_case_are_one_question(tmp_path):
     assert parse(lines, merge_spellings=True).classes == ("F", "M")
     data = parse(lines, merge_spellings=False)
     assert data.read_rows(write(tmp_path / "new", "aa / Aa")).tolist() == [[0, 0, 1], [0, 1, 0]]
-    with pytest.raises(LabError, match="never had"):
+    with pytest.raises(LabError) as raised:
         data.read_rows(write(tmp_path / "new", "aa / aA"))
+    assert raised.value.key == "reader.new_word"
 
 
 def test_new_rows_may_spell_a_word_in_several_ways(tmp_path):

@@ -8,6 +8,7 @@ from panels import press, restart, save
 import labkit as lk
 from labkit import checklist
 from labkit.messages import text
+from labkit.messages.markup import inert
 from labkit.notebook.page import link, session
 from labkit.reading.own import read_own
 from labkit.reading.tasks import Task
@@ -40,14 +41,15 @@ def zips(notebook):
 
 def test_the_list_names_what_is_missing_and_a_second_run_closes_the_first(notebook):
     first, second = checklist(), checklist()
-    assert "Question 1 is not answered" in second.list.value and second.notice.value == ""
+    assert text("requirements.unanswered", number=1) in second.list.value
+    assert second.notice.value == ""
     assert first.check.comm is None and second.check.comm is not None
 
 
 def test_a_notebook_that_has_no_file_yet_is_no_error(notebook):
     notebook.unlink()
     shown = checklist()
-    assert "press Check" in shown.list.value and shown.notice.value == ""
+    assert text("handin.no_file") in shown.list.value and shown.notice.value == ""
 
 
 def test_without_the_plugin_it_asks_for_ctrl_s_and_packs_at_the_second_press(notebook):
@@ -77,7 +79,8 @@ def test_nothing_is_packed_if_the_save_fails(notebook, answer_save):
     shown = checklist()
     shown.hand_in.click()
     answer_save("<no room>")
-    assert "could not be saved (&lt;no room&gt;)" in shown.notice.value and not zips(notebook)
+    assert text("handin.not_saved", reason="&lt;no room&gt;") in shown.notice.value
+    assert not zips(notebook)
 
 
 def test_check_names_what_the_report_cannot_show(notebook, blank):
@@ -92,7 +95,10 @@ def test_an_error_behind_a_button_shows_in_the_widget(notebook):
     shown = checklist()
     notebook.write_text("{", encoding="utf-8")
     shown.check.click()
-    assert "not a whole Jupyter notebook" in shown.notice.value
+    with pytest.raises(lk.LabError) as raised:
+        read_own(notebook)
+    assert raised.value.key == "records.not_a_notebook"
+    assert inert(str(raised.value)) in shown.notice.value
 
 
 def short_run(notebook, **settings):

@@ -153,10 +153,11 @@ def test_a_pdf_that_cannot_be_made_does_not_stop_the_hand_in(blank, tmp_path, mo
 
 
 def test_a_required_notebook_that_is_not_there_is_named(tmp_path):
-    with pytest.raises(LabError, match="no notebook"):
+    with pytest.raises(LabError) as raised:
         submit(tmp_path)
+    assert raised.value.key == "handin.no_notebooks"
     save({"cells": []}, tmp_path / "Untitled.ipynb")
-    assert submit(tmp_path).missing == [f"{NOTEBOOK} is required, but is not in this folder."]
+    assert submit(tmp_path).missing == [text("handin.no_notebook", lesson="08_lab_report")]
 
 
 @pytest.mark.parametrize(

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import pytest
 
 import labkit as lk
-from labkit.messages import speaking
+from labkit.messages import speaking, text
 from labkit.reading.required_file import read_required
 from labkit.reading.versions import labkits_edition
 from labkit.storage.record import Record, save_run
 from labkit.training.trainer import Training
 
 TABLE, BASE, BATCH = lk.load("table1"), lk.Settings(), lk.HANDOUT.replace(mode="batch")
-REQUIRED = read_required(
-    labkits_edition(2) / "required.toml"
-)  # it has every kind of setting's need
+# This edition's list has every kind of need about settings.
+REQUIRED = read_required(labkits_edition(2) / "required.toml")
 _ids = count()
 
 
@@ -24,9 +24,15 @@ def record(panel, *settings, data=TABLE, stop="max_epochs", number=1, **values):
     return Record(str(next(_ids)), 0, panel, number, "", "", values, {}, {}, "", "", runs=runs)
 
 
+class Told(NamedTuple):
+    have: int
+    words: str
+
+
 def standing(*records):
+    """How many of the records count for the last one's panel, and what the student is told."""
     found = REQUIRED.standing("08_lab_report", records[-1].panel, records)
-    return found.have, " ".join(found.lines)
+    return Told(found.have, " ".join(found.lines))
 
 
 def etas(*values, **changes):
@@ -39,18 +45,19 @@ def test_three_values_with_the_rest_held_meet_the_need_whatever_else_was_recorde
 
 def test_one_value_recorded_three_times_is_one_value():
     have, words = standing(*etas(0.1, 0.1, 0.1))
-    assert have == 1 and words.startswith("Learning rate η: 1 of 3 different values")
+    assert have == 1
+    assert words == text("requirements.values", factor=text("settings.eta"), count=1, least=3)
 
 
 def test_a_record_that_changes_a_second_setting_is_told_which():
     have, words = standing(*etas(0.01, 0.1), record("eta", BASE.replace(eta=1, seed=1), number=3))
-    assert have == 2 and "Record 3 does not count" in words
-    assert "record 2 in other settings too (Seed)" in words
+    reason = text("requirements.not_held", other=2, settings=text("settings.seed"))
+    assert have == 2 and text("requirements.not_counted", number=3, reason=reason) in words
 
 
 def test_other_data_is_not_the_rest_held():
     other = record("eta", BASE.replace(eta=1), data=lk.load("iris"))
-    assert standing(*etas(0.01, 0.1), other)[0] == 2
+    assert standing(*etas(0.01, 0.1), other).have == 2
 
 
 @pytest.mark.parametrize(
@@ -58,17 +65,23 @@ def test_other_data_is_not_the_rest_held():
     [
         (record("task1", lk.HANDOUT.replace(eta=0.5)), "η is 0.5, but must be 0.1"),
         (record("task1", lk.HANDOUT.replace(max_epochs=10)), "N is 10, but must be 100,000"),
-        (record("task1", lk.HANDOUT, data=lk.load("iris")), "not trained on table1"),
-        (record("task1", lk.HANDOUT, stop="interrupted"), "stopped before its end"),
-        (replace(record("task1"), stopped=True), "stopped before its end"),
-        (replace(record("task1"), runs=[{"settings": 3}]), "holds no training run"),
+        (
+            record("task1", lk.HANDOUT, data=lk.load("iris")),
+            text("requirements.other_data", data="table1"),
+        ),
+        (record("task1", lk.HANDOUT, stop="interrupted"), text("requirements.stopped")),
+        (replace(record("task1"), stopped=True), text("requirements.stopped")),
+        (replace(record("task1"), runs=[{"settings": 3}]), text("requirements.no_run")),
         (record("task1-two", lk.HANDOUT), "Single output is no, but must be yes"),
         (record("task3", lk.HANDOUT), "Mode is per-sample, but must be batch"),
-        (record("own-network"), "holds no training run"),
-        (record("eta-sweep", BASE, BASE.replace(eta=1), seeds=10), "3 or more values"),
+        (record("own-network"), text("requirements.no_run")),
+        (
+            record("eta-sweep", BASE, BASE.replace(eta=1), seeds=10),
+            text("requirements.short_sweep", factor=text("settings.eta"), least=3),
+        ),
         (
             record("eta-sweep", *(BASE.replace(eta=e) for e in (1, 2, 3)), seeds=1),
-            "5 or more seeds",
+            text("requirements.few_seeds", least=5),
         ),
     ],
 )
@@ -76,7 +89,7 @@ def test_a_record_that_does_not_do_the_task_is_told_why_in_either_language(made,
     have, words = standing(made)
     assert have == 0 and said in words
     with speaking("zh"):
-        assert "记录 1 不计入" in standing(made)[1]
+        assert "记录 1 不计入" in standing(made).words
 
 
 def test_a_teachers_own_file_counts_as_the_table(tmp_path):
@@ -90,5 +103,5 @@ def test_task_3_must_start_where_a_valid_task_1_did():
         record("task3", BATCH.replace(seed=7)),
     )
     assert standing(first) == standing(first, batch) == (1, "")
-    assert "Use the same seed" in standing(first, record("task3", BATCH))[1]
-    assert standing(record("task1", lk.HANDOUT.replace(seed=7, eta=1)), batch)[0] == 0
+    assert text("requirements.other_start") in standing(first, record("task3", BATCH)).words
+    assert standing(record("task1", lk.HANDOUT.replace(seed=7, eta=1)), batch).have == 0

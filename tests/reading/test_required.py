@@ -67,8 +67,9 @@ def test_a_mistake_in_the_file_is_named(tmp_path, old, new, named):
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
 def test_a_file_that_is_not_utf8_is_refused_with_the_remedy(tmp_path, encoding):
     (tmp_path / DEFAULT.name).write_text("# 必交内容\n" + SMALL, encoding=encoding)
-    with pytest.raises(LabError, match="choosing UTF-8"):
+    with pytest.raises(LabError, match="UTF-8") as raised:
         read_required(tmp_path / DEFAULT.name)
+    assert raised.value.key == "requirements.file_encoding"
 
 
 def test_a_blank_report_lacks_its_cover_and_every_exercise_record_and_answer_in_order(blank):
@@ -80,9 +81,11 @@ def test_a_blank_report_lacks_its_cover_and_every_exercise_record_and_answer_in_
     places = [cell["id"] for cell in blank["cells"]]
     assert sorted(tasks, key=lambda task: places.index(task.cell)) == tasks
     assert tasks[0].what == text("requirements.exercise_undone", name="forward_pass")
-    assert (tasks[8].cell, tasks[8].what) == ("08-task1-two", "Panel 2: 0 of 1 records.")
+    no_record = text("requirements.records", count=0, least=1)
+    assert tasks[8].cell == "08-task1-two"
+    assert tasks[8].what == text("requirements.in_panel", place=2, what=no_record)
     assert tasks[8].section == "4.2 Task 1: classification by per-sample BP"
-    assert "Question 1 " in tasks[9].what
+    assert tasks[9].what == text("requirements.unanswered", number=1)
 
 
 def test_a_first_edition_report_is_complete_under_its_own_list_and_under_todays():
@@ -95,7 +98,8 @@ def test_a_plain_number_counts_records_of_any_kind(tmp_path):
     work = read_work(RELEASED / "zh" / "08_lab_report.ipynb")  # it has 3 of eta and 1 of alpha
     (tmp_path / DEFAULT.name).write_text(SMALL + "alpha = 2", encoding="utf-8")
     [task] = missing(work, required_in(tmp_path))
-    assert task.cell == "08-alpha" and "1 of 2" in task.what
+    assert task.cell == "08-alpha"
+    assert text("requirements.records", count=1, least=2) in task.what
 
 
 def test_the_upload_panel_may_be_required(tmp_path):
@@ -108,7 +112,8 @@ def test_a_panels_lines_follow_an_edit_of_the_file(tmp_path):
     def lines(panel):
         return required_for(tmp_path, 2).standing("08_lab_report", panel, []).lines
 
-    assert lines("eta")[0].startswith("Learning rate η: 0 of 3 different values")
+    eta = text("settings.eta")
+    assert lines("eta") == [text("requirements.values", factor=eta, count=0, least=3)]
     (tmp_path / DEFAULT.name).write_text(SMALL, encoding="utf-8")
     assert (lines("eta"), lines("alpha")) == (["0 of 3 records."], [])
 

@@ -174,8 +174,9 @@ def test_a_notebook_of_format_1_opens_whole():
 @pytest.mark.parametrize("content", [b"", b'{"cells": [', b"[]", b'{"cells": [1]}', b"PK\3\4\xff"])
 def test_a_file_that_is_no_notebook_is_named(tmp_path, content):
     (tmp_path / "report.ipynb").write_bytes(content)
-    with pytest.raises(lk.LabError, match=r"report\.ipynb is not a whole Jupyter notebook"):
+    with pytest.raises(lk.LabError, match=r"report\.ipynb") as raised:
         lk.records(tmp_path / "report.ipynb")
+    assert raised.value.key == "records.not_a_notebook"
 
 
 EVENTS = st.lists(st.tuples(st.sampled_from("abcd"), st.booleans(), st.integers(0, 5)))

@@ -15,6 +15,7 @@ from releases import unpack
 import labkit as lk
 from labkit.export.submit import submit
 from labkit.messages import text
+from labkit.messages.markup import inert
 from labkit.notebook.page import link, session
 from labkit.reading.own import read_own
 from labkit.reading.work import read_work
@@ -92,7 +93,7 @@ def test_an_offer_is_named_at_hand_in_until_it_is_answered(report, button, kept)
     backup = report.read_bytes()
     run(report, A, 0.3, saves=False)
     report.write_bytes(backup)
-    assert any("Add them here" in line for line in submit(report).warnings)
+    assert any(text("records.take") in line for line in submit(report).warnings)
     press(panel := run(report, A), text(button))
     assert alphas(report) == kept and len(panel.record_list.menu.options) == len(kept)
     assert not offers(panel) and not offers(run(report, A)) and not submit(report).warnings
@@ -173,7 +174,7 @@ def test_a_new_number_keeps_the_records_and_says_so_whatever_was_changed_before(
     said = text("cover.other_number", count=3, number="0001")
     for _ in range(2):
         assert submit(report).warnings == [f"{report.name} · {said}"]
-        assert "0001, which is not" in lk.checklist().list.value
+        assert inert(said) in lk.checklist().list.value
     run(report, A, new_kernel=False)
     assert read_own(report).other_numbers == [text("cover.other_number", count=1, number="0002")]
 
