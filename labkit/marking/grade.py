@@ -13,6 +13,7 @@ from typing import Any
 from labkit.files import delete, write_whole, writing
 from labkit.marking.check.similarity import compare
 from labkit.marking.collect import register
+from labkit.marking.collect.inbox import Item
 from labkit.marking.collect.notebook_store import NotebookStore
 from labkit.marking.collect.ownership import assign
 from labkit.marking.collect.pinning import PATHS, checked_paths, pin_sources
@@ -24,7 +25,7 @@ from labkit.marking.hand_back import gradebook, reports
 from labkit.marking.importing import migration
 from labkit.marking.importing.edits import Export, import_edits, read_export
 from labkit.marking.importing.folders import import_ledger
-from labkit.marking.ledger import LEDGER, STORE, Ledger, alone, remembered
+from labkit.marking.ledger import LEDGER, STORE, Ledger, folder_lock, remembered
 from labkit.marking.mark.marks import Marks, shown
 from labkit.marking.mark.results import Result, result_of
 from labkit.marking.names import fingerprint
@@ -58,10 +59,14 @@ def grade(
     edition: int | None = None,
     forget: Collection[str] = (),
 ) -> list[str]:
-    """Returns the lines to print. What is not given is as `output` remembers it."""
+    """`labkit grade`: update the marks folder, make the PDFs, and return the lines to print.
+
+    An option that is not given keeps the value that `output` remembers.
+    """
     paths = zip(PATHS, (submissions, course, roster), strict=True)
     given: dict[str, Any] = {name: str(path.resolve()) for name, path in paths if path}
-    given |= {"edition": edition} if edition else {}
+    if edition:
+        given["edition"] = edition
     state = update(output, dict.fromkeys(forget) | given, run_code)
     lines = [*state.notes, *state.news, *_summary_lines(state), *release(output, state)]
     return [*lines, text("grading.next", path=output, book=output / gradebook.NAME)]
@@ -72,19 +77,24 @@ def release(
 ) -> list[str]:
     """Make the PDFs that are due, and return the lines that say how it went."""
     marked = reports.marked(state.students, state.results, state.marks)
-    with writing(output), alone(output / STORE):
+    with writing(output), folder_lock(output):
         return list(reports.write_reports(marked, state.marks.course, output, progress))
 
 
 def import_marks(output: Path, source: Path, by: str = "") -> list[str]:
-    """`source` is an edited gradebook, or another copy of the marks folder or of its ledger."""
+    """`labkit import`: take in marks that were given elsewhere, and return the lines to print.
+
+    `source` is an edited gradebook, or another copy of the marks folder or of its ledger.
+    """
     folder = source.parent if source.name == LEDGER else source
     if not (folder / LEDGER).is_file() and not source.is_file():
         raise LabError("grading.no_source", path=source)
     if source.resolve() == (output / gradebook.NAME).resolve():
         return update(output).news or [text("grading.nothing_new", path=source)]
     books = edited_books(folder) if folder.is_dir() else [read_export(source, source.read_bytes())]
-    state, lines, by = update(output), list[str](), by or folder.resolve().name
+    state = update(output)
+    by = by or folder.resolve().name
+    lines: list[str] = []
     with state.marks.ledger.step(place="class"):
         if folder.is_dir():
             lines += import_ledger(Ledger(folder), state.marks, by)
@@ -102,6 +112,7 @@ def edited_books(output: Path) -> list[Export]:
 
 
 def is_edited(output: Path) -> bool:
+    """Has the gradebook been changed since labkit wrote it?"""
     path = output / gradebook.NAME
     try:
         return path.exists() and fingerprint(path.read_bytes()) != _exported(output).get("file")
@@ -110,6 +121,7 @@ def is_edited(output: Path) -> bool:
 
 
 def _exported(output: Path) -> dict[str, Any]:
+    """The note that the latest export left, as EXPORTED describes it, or {}."""
     return json.loads((output / EXPORTED).read_bytes()) if (output / EXPORTED).exists() else {}
 
 
@@ -124,7 +136,7 @@ def update(
     paths = checked_paths(output, remembered(output), given)
     with writing(output):
         (output / STORE).mkdir(parents=True, exist_ok=True)
-        with alone(output / STORE):
+        with folder_lock(output):
             if not remembered(output):  # the ledger is lost, and the gradebook has the only marks
                 delete(output / EXPORTED)
             exports = edited_books(output) if importing else []
@@ -137,60 +149,86 @@ def update(
 def _read_class(
     output: Path, paths: dict[str, Path], given: dict[str, Any], exports: list[Export], run: bool
 ) -> State:
-    ledger, source = Ledger(output), paths.get("submissions")
-    settings: dict[str, Any] = {"id": uuid.uuid4().hex, "edition": None}
-    orphan = exports[0] if exports and not ledger["setting"] else None  # it has no ledger
-    if orphan:
-        settings["edition"] = UNNUMBERED if orphan.format == 1 else orphan.snapshot.get("edition")
-    settings |= ledger["setting"] | given | {"lang": language()}
-    roster_file = pin_sources(output, paths, settings, ledger)
-    course, notes = read_course(output), list(_setting_lines(ledger["setting"], settings, paths))
+    """Read the submissions, give each to its student, and import the edits in `exports`.
 
-    intake = NotebookStore(output / STORE, course)
-    if source:
-        others = (path for path in (output, *paths.values()) if path != source)
-        items = intake.read(source, [path for path in others if path.is_relative_to(source)])
-    else:
-        items = intake.read_kept()
-    required = [d for d, s in intake.summaries.items() if s.lesson in course.lessons]
-    usual = mode([intake.summaries[digest].other_edition for digest in required] or [0])
+    `given` holds the settings of this run, and `run` says whether to run the students' code.
+    """
+    ledger = Ledger(output)
+    orphan = exports[0] if exports and not ledger["setting"] else None  # it has no ledger
+    settings = _first_settings(orphan) | ledger["setting"] | given | {"lang": language()}
+    roster_file = pin_sources(output, paths, settings, ledger)
+    course = read_course(output)
+    notes = list(_setting_lines(ledger["setting"], settings, paths))
+
+    store = NotebookStore(output / STORE, course)
+    items = _read_items(store, output, paths)
+    required = [digest for digest, s in store.summaries.items() if s.lesson in course.lessons]
+    usual = mode([store.summaries[digest].other_edition for digest in required] or [0])
     is_chosen = ledger["setting"] or orphan or given.get("edition") or given.get("course")
     if usual and not is_chosen and labkits_edition(usual):
         # A new folder takes the edition that most of its reports have.
         return _read_class(output, paths, given | {"edition": usual}, exports, run)
-    covers = [summary.number for summary in intake.summaries.values() if summary.number]
+    covers = [summary.number for summary in store.summaries.values() if summary.number]
     roster = read_roster(roster_file, covers) if roster_file else Roster({}, {}, [])
     for digest in progress_bar(text("grading.progress_running"), required):
-        intake.judge(digest, run)
+        store.judge(digest, run)
 
     with ledger.step():
         if orphan:
             migration.adopt_works(orphan, ledger)
-        files = register.identify(items, intake, ledger)
+        files = register.identify(items, store, ledger)
         assign(files, roster.names, ledger)
-        files += register.vanished(files, intake, ledger)
+        files += register.vanished(files, store, ledger)
         students, _ = gather(files, course, roster, ledger)
         news = list(register.enter(files, students, ledger))
         marks = Marks(ledger, course)
-        if orphan and orphan.format < gradebook.FORMAT and not given.keys() & {"course", "edition"}:
+        course_is_given = "course" in given or "edition" in given
+        if orphan and orphan.format < gradebook.FORMAT and not course_is_given:
             migration.check_same_course(orphan, students, marks)
         for name, value in settings.items():
             ledger.set("setting", name, value)
-    for export in exports:
-        is_old = export.format < gradebook.FORMAT
-        with ledger.step(place="" if is_old or orphan else "class"):
-            news += import_edits(export, marks, export.path.name, export.path.name)
-            if is_old:
-                migration.take_remains(export, marks)
+    news += _import_books(exports, marks, can_undo=not orphan)
     students, nobody = gather(files, course, roster, ledger)  # an import may have added students
     notes += compare(students, course)
     problems = [problem for student in (*students, nobody) for problem in student.problems]
     problems += [Problem(Kind.ROSTER, "", line) for line in roster.passed_over]
     with suppress(LabError):  # what is in use goes next time
-        intake.tidy({f.item.digest for f in files} | {e["digest"] for e in ledger["file"].values()})
+        store.tidy({f.item.digest for f in files} | {e["digest"] for e in ledger["file"].values()})
         if orphan and (output / "pages" / "index.html").exists():
             delete(output / "pages")  # 0.1.0 had them on disk
     return State(marks, students, nobody, problems, news, notes)
+
+
+def _first_settings(orphan: Export | None) -> dict[str, Any]:
+    """The settings of a new ledger. `orphan` is a gradebook that was found without one."""
+    if not orphan:
+        edition = None
+    elif orphan.format == 1:
+        edition = UNNUMBERED
+    else:
+        edition = orphan.snapshot.get("edition")
+    return {"id": uuid.uuid4().hex, "edition": edition}
+
+
+def _read_items(store: NotebookStore, output: Path, paths: dict[str, Path]) -> list[Item]:
+    """All that was handed in, without the teacher's own files that lie among the submissions."""
+    source = paths.get("submissions")
+    if not source:
+        return store.read_kept()
+    others = (path for path in (output, *paths.values()) if path != source)
+    return store.read(source, skip=[path for path in others if path.is_relative_to(source)])
+
+
+def _import_books(exports: list[Export], marks: Marks, can_undo: bool) -> list[str]:
+    """Import what was typed in each gradebook, a step for each. Returns a line for each change."""
+    lines: list[str] = []
+    for export in exports:
+        is_old = export.format < gradebook.FORMAT
+        with marks.ledger.step(place="class" if can_undo and not is_old else ""):
+            lines += import_edits(export, marks, export.path.name, export.path.name)
+            if is_old:
+                migration.take_remains(export, marks)
+    return lines
 
 
 def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]:
@@ -210,7 +248,8 @@ def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]
             return
         if gradebook.is_open(path):
             raise LabError("files.in_use", path=path)
-        write_whole(path, content := gradebook.workbook(*sheets))
+        content = gradebook.workbook(*sheets)
+        write_whole(path, content)
     except LabError as error:
         yield text("grading.locked", file=path.name, reason=error)
         return
@@ -220,9 +259,17 @@ def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]
     }
     note = {"file": fingerprint(content), "sheets": fingerprint(sheets), "totals": totals}
     write_whole(output / EXPORTED, json.dumps(note).encode())
+    yield from _changed_total_lines(last.get("totals", {}), totals, course)
+
+
+def _changed_total_lines(
+    last: dict[str, dict[str, str]], totals: dict[str, dict[str, str]], course: Course
+) -> Iterator[str]:
+    """A line for each column in which some students' marks differ from the last export's."""
     for column, now in totals.items():
-        before = last.get("totals", {}).get(column, {})
-        if moved := [number for number in now if before.get(number, "") not in ("", now[number])]:
+        before = last.get(column, {})
+        moved = [number for number in now if before.get(number) and before[number] != now[number]]
+        if moved:
             who = listed(f"{number} ({before[number]} → {now[number] or '–'})" for number in moved)
             yield text("grading.changed", what=course.title(column), count=len(moved), who=who)
 
@@ -230,6 +277,7 @@ def _export(output: Path, state: State, imported: list[Export]) -> Iterator[str]
 def _setting_lines(
     before: dict[str, Any], now: dict[str, Any], found: Collection[str]
 ) -> Iterator[str]:
+    """A line for each setting in use or changed. `found` names the paths that still exist."""
     for name in (*PATHS, "edition"):
         old, new = (settings.get(name) or "–" for settings in (before, now))
         if name in PATHS and now.get(name) and name not in found:
@@ -240,6 +288,7 @@ def _setting_lines(
 
 
 def _summary_lines(state: State) -> Iterator[str]:
+    """The lines that sum up a run: how many handed in, and what needs the teacher's attention."""
     course: Course = state.marks.course
     handed_in = [student for student in state.students if student.works]
     summaries = [work.summary for student in handed_in for work in student.works.values()]

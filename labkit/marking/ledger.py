@@ -10,7 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
 
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError
@@ -18,7 +20,17 @@ from labkit.messages import LabError
 LEDGER = "ledger.db"
 STORE = ".labkit-grading"  # the folder beside it, with a copy of the work and of the course
 WAIT_SECONDS = 30
+RECENT_STEPS = 100  # among which a repeated request is recognised
 _STEPS = "steps (number INTEGER PRIMARY KEY, changes TEXT, place TEXT, request TEXT, typing TEXT)"
+
+
+class Write(NamedTuple):
+    """One value that a step changed. None stands for no value."""
+
+    kind: str
+    key: str
+    before: Any
+    after: Any
 
 
 class Ledger:
@@ -27,7 +39,7 @@ class Ledger:
     def __init__(self, output: Path) -> None:
         self.path = output / LEDGER
         self._values: dict[str, dict[str, Any]] = defaultdict(dict)
-        self._changes: list[list[Any]] = []  # kind, key, the value before and the value after
+        self._changes: list[Write] = []  # of the step that is under way
         self._last = 0
         self.catch_up()
 
@@ -40,44 +52,52 @@ class Ledger:
             self._read(db)
 
     def set(self, kind: str, key: str, value: Any) -> None:
-        """Within a step. None removes the value."""
-        if (before := self[kind].get(key)) != value:
-            self._changes.append([kind, key, before, value])
+        """Change a value, or remove it if `value` is None. Call this only within a `step`."""
+        before = self[kind].get(key)
+        if before != value:
+            self._changes.append(Write(kind, key, before, value))
             self._put(kind, key, value)
 
     @contextmanager
     def step(self, place: str = "", request: str = "", typing: str = "") -> Iterator[bool]:
-        """All of its changes are saved, or none. Yields False if `request` was saved before.
+        """A transaction: save all the changes made within it, or none.
 
-        A step with a `place` in the page can be undone. Steps in a row with the same `typing`,
-        such as the letters of one comment, are undone together.
+        Yields False if a step with the same `request` was saved before. A step with a `place` in
+        the page can be undone. Steps in a row with the same `typing`, such as the letters of one
+        comment, are undone together.
         """
         with self._connected() as self._db:
             self._db.execute("BEGIN IMMEDIATE")
             self._read(self._db)
-            recent = self._db.execute("SELECT request, typing FROM steps ORDER BY number DESC")
-            requests, typings = zip(*recent.fetchmany(100) or [("", "")], strict=True)
-            recent.close()
+            query = "SELECT request, typing FROM steps ORDER BY number DESC LIMIT ?"
+            recent = self._db.execute(query, (RECENT_STEPS,)).fetchall()
+            requests = [request for request, _ in recent]
+            last_typing = next((typing for _, typing in recent), "")
+            if typing and typing == last_typing:
+                place = ""  # undoing the first step of the row takes this one back too
             try:
                 yield not (request and request in requests)
-                row = json.dumps(self._changes), "" if typings[0] == typing != "" else place
                 if self._changes:
-                    insert = "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)"
-                    self._db.execute(insert, (*row, request, typing))
+                    row = json.dumps(self._changes), place, request, typing
+                    self._db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)", row)
                 self._db.execute("COMMIT")
             finally:  # what is in memory comes from the file alone
                 while self._changes:
-                    self._put(*self._changes.pop()[:3])
+                    write = self._changes.pop()
+                    self._put(write.kind, write.key, write.before)
             self._read(self._db)
 
-    def history(self) -> Iterator[tuple[str, list[list[Any]]]]:
-        """Each step's changes, with a hash of all steps up to it, which a copy of them shares."""
+    def history(self) -> Iterator[tuple[str, list[Write]]]:
+        """Each step, as a hash of all steps so far and its changes.
+
+        Two copies of a ledger have equal hashes up to the step at which they parted.
+        """
         with self._connected() as db:
             steps = db.execute("SELECT changes, request FROM steps ORDER BY number").fetchall()
         chain = ""
         for changes, request in steps:
             chain = fingerprint((chain, changes, request))
-            yield chain, json.loads(changes)
+            yield chain, [Write(*change) for change in json.loads(changes)]
 
     def undo(self) -> str:
         """Within a step: take back the latest step that can be undone, and return its place."""
@@ -90,12 +110,14 @@ class Ledger:
         raise LabError("marking.nothing_to_undo")
 
     def _put(self, kind: str, key: str, value: Any) -> None:
+        """Change a value in memory only."""
         if value is None:
             self[kind].pop(key, None)
         else:
             self[kind][key] = value
 
     def _read(self, db: sqlite3.Connection) -> None:
+        """Apply to memory the steps in the file that it does not have yet."""
         query = "SELECT number, changes FROM steps WHERE number > ? ORDER BY 1"
         for number, changes in db.execute(query, (self._last,)):
             self._last = number
@@ -104,6 +126,7 @@ class Ledger:
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
+        """An open connection to the file, with SQLite's errors turned into a LabError."""
         try:
             with closing(sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None)) as db:
                 db.execute(f"CREATE TABLE IF NOT EXISTS {_STEPS}")
@@ -118,11 +141,14 @@ def remembered(output: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def alone(store: Path) -> Iterator[None]:
-    """One update of an output folder at a time. The lock ends with its process, on any system."""
-    with closing(sqlite3.connect(store / "lock", WAIT_SECONDS, isolation_level=None)) as db:
-        try:
-            db.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            raise LabError("grading.busy", path=store.parent) from error
+def folder_lock(output: Path) -> Iterator[None]:
+    """Keep other programs from updating the marks folder. The system frees it after a crash."""
+    lock = FileLock(output / STORE / "lock", WAIT_SECONDS)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise LabError("grading.busy", path=output) from error
+    try:
         yield
+    finally:
+        lock.release()

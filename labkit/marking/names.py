@@ -10,28 +10,39 @@ _NUMBER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,2}[0-9]{3,}[A-Za-z0-9]*")
 
 
 def folded(words: str) -> str:
-    """Without case or width."""
+    """The text in lower case, with full-width characters made ordinary."""
     return unicodedata.normalize("NFKC", words).casefold()
 
 
 def letters(words: str) -> str:
-    """Without case, width, spaces or punctuation."""
+    """The text's letters and digits alone, folded: "Li, Ming" gives "liming"."""
     return re.sub(r"[\W_]", "", folded(words))
 
 
 def words_of(name: str) -> set[str]:
-    """Runs of Chinese characters, and words in other scripts."""
+    """The words of a name, folded. A run of Chinese characters counts as one word."""
     return set(re.findall(rf"[{HAN}]+|[^\W\d_{HAN}]+", folded(name)))
 
 
+def sorted_letters(name: str) -> str:
+    """A name's letters in sorted order, so that the family name may come first or last."""
+    return "".join(sorted(letters(name)))
+
+
 def same_name(one: str, other: str) -> bool:
-    """The family name may come first or last, and a middle name may be left out."""
+    """Are these one person's name? The order may differ, and a middle name may be left out."""
+    if sorted_letters(one) == sorted_letters(other):
+        return True
     fewer, more = sorted(map(words_of, (one, other)), key=len)
-    return sorted(letters(one)) == sorted(letters(other)) or (len(fewer) > 1 and fewer < more)
+    return len(fewer) > 1 and fewer < more
 
 
 def is_another(name: str, own: str, classmates: Collection[str]) -> bool:
-    """Is the name someone else's? Chinese and pinyin cannot be compared with each other."""
+    """Is `name` clearly not the student whose name is `own`?
+
+    A Chinese name and one in pinyin cannot be compared, so such a name is another's only if it is a
+    classmate's.
+    """
     if not name or letters(name) == letters(own):
         return False
     if letters(name) in map(letters, classmates):
@@ -44,8 +55,16 @@ def is_another(name: str, own: str, classmates: Collection[str]) -> bool:
 
 
 def key_of(number: str) -> str:
-    """The same for every spelling of a number, even one whose zeros a spreadsheet took."""
+    """A student number's key. Two numbers are the same student's if their keys are equal.
+
+    The key ignores case, spaces and leading zeros, which a spreadsheet may have dropped.
+    """
     return "".join(folded(number).split()).lstrip("0") or number
+
+
+def fuller_number(one: str, other: str) -> str:
+    """Of two spellings of a student number, the one that still has its leading zeros."""
+    return max(one, other, key=len)
 
 
 def numbers_in(name: str) -> list[str]:
@@ -54,5 +73,6 @@ def numbers_in(name: str) -> list[str]:
 
 
 def fingerprint(value: object) -> str:
+    """A short hash of some bytes, or of any other value's `repr`."""
     content = value if isinstance(value, bytes) else repr(value).encode()
     return hashlib.sha256(content).hexdigest()[:20]

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from labkit.marking.collect.inbox import Parts
-from labkit.marking.names import HAN, key_of, letters, numbers_in, words_of
+from labkit.marking.names import HAN, key_of, letters, numbers_in, sorted_letters, words_of
 from labkit.messages.wording import short
 
 MOODLE = re.compile(r"(.*)_\d+_assignsubmission_[a-z]+_?")  # the number is Moodle's own
@@ -21,96 +22,149 @@ _NOT_A_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Label:
-    """What a name such as 2026001-name.zip says."""
+    """The student number and name that a cover gives, or a file name like 2026001-name.zip."""
 
     number: str = ""
     name: str = ""
     rest: str = ""  # all but the number, to stand in for a name that nothing else gives
 
 
+class _Spelling(NamedTuple):
+    """A known student's name, in the two forms in which a file name is searched for it."""
+
+    words: set[str]
+    letters: str
+
+
 class FileNames:
+    """Finds student numbers and names in the paths of a class's files.
+
+    A file's parcel is the outermost folder or zip around it that holds only one student's work,
+    or the file itself if there is none.
+    """
+
     def __init__(self, covers: Mapping[Parts, Label], roster: Mapping[str, str]) -> None:
         """`covers` has every file: one that is no notebook has an empty cover."""
         people = {*roster.items(), *((cover.number, cover.name) for cover in covers.values())}
-        self.covers, self.has_roster = covers, bool(roster)
+        self.covers = covers
+        self.has_roster = bool(roster)
         self.numbers = {key_of(number) for number, _ in people}
         self.lengths = {len(number) for number, _ in people if numbers_in(number)}
         self.names = {
-            name: (words_of(name), letters(name))
+            name: _Spelling(words_of(name), letters(name))
             for _, name in people
             if len(letters(name).encode()) > 3 and not _NOT_A_NAME.search(letters(name))
         }
-        self._label, self._name_in = cache(self._read), cache(self._known_name)
-        names, numbers = defaultdict(set), defaultdict(set)
-        for parts, cover in covers.items():
-            said = self._along(parts, range(1, len(parts) + 1))[::-1]
-            name = cover.name or next((label.name for label in said if label.name), "")
-            number = next((label.number for label in said if label.number), "")
-            for end in range(1, len(parts)):
-                names[parts[:end]].add("".join(sorted(letters(name))))
-                numbers[parts[:end]].add(key_of(number or cover.number * (not name)))
-        # A class's zip, or a group's. Its name is not that of everyone in it.
-        self.shared = {p for found in (names, numbers) for p in found if len(found[p] - {""}) > 1}
+        self._label = cache(self._read_label)
+        self._name_in = cache(self._known_name)
+        self.shared = self._shared_folders()
 
     def parcel(self, parts: Parts) -> Parts:
-        """The outermost folder, zip or file that is one student's."""
-        ends = (end for end in range(1, len(parts) + 1) if parts[:end] not in self.shared)
-        return parts[: next(ends)]
+        """The outermost folder or zip around the file that is one student's, or else the file."""
+        for depth in range(1, len(parts)):
+            if parts[:depth] not in self.shared:
+                return parts[:depth]
+        return parts
 
     def own(self, parts: Parts) -> list[Label]:
-        """Those within its parcel, the outermost first."""
-        return self._along(parts, range(len(self.parcel(parts)), len(parts) + 1))
+        """What the names in the path say, from the file's parcel inwards to the file itself."""
+        outside = len(self.parcel(parts)) - 1
+        return self._labels(parts[outside:], self.covers[parts])
 
-    def sender(self, parts: Parts) -> list[Label]:
-        """That of the group's zip around its parcel, if that names somebody."""
-        around = self._along(parts, range(1, len(self.parcel(parts))))
-        return [a for a in around if a.name in self.names or self._is_known(a.number)][-1:]
+    def sender(self, parts: Parts) -> Label | None:
+        """The student who sent in the file as part of a group's zip, if there is one.
 
-    def _along(self, parts: Parts, ends: Collection[int]) -> list[Label]:
-        cover = key_of(self.covers[parts].number)
-        labels = (self._label(parts[end - 1], cover) for end in ends)
+        Among the shared zips and folders around the file, the innermost that is named after a
+        known student says who that was.
+        """
+        outside = len(self.parcel(parts)) - 1
+        for label in reversed(self._labels(parts[:outside], self.covers[parts])):
+            if label.name in self.names or self._is_known(label.number):
+                return label
+        return None
+
+    def _shared_folders(self) -> set[Parts]:
+        """The folders and zips that hold several students' files, such as a class's zip."""
+        names: dict[Parts, set[str]] = defaultdict(set)
+        numbers: dict[Parts, set[str]] = defaultdict(set)
+        for parts, cover in self.covers.items():
+            innermost_first = self._labels(parts, cover)[::-1]
+            name = cover.name or next((label.name for label in innermost_first if label.name), "")
+            number = next((label.number for label in innermost_first if label.number), "")
+            if not number and not name:
+                number = cover.number
+            for depth in range(1, len(parts)):
+                names[parts[:depth]].add(sorted_letters(name))
+                numbers[parts[:depth]].add(key_of(number))
+        return {
+            folder
+            for folder in names
+            if len(names[folder] - {""}) > 1 or len(numbers[folder] - {""}) > 1
+        }
+
+    def _labels(self, parts: Parts, cover: Label) -> list[Label]:
+        """The label of each of those parts of a path that gives a number or a name."""
+        labels = (self._label(part, key_of(cover.number)) for part in parts)
         return [label for label in labels if label.number or label.name]
 
-    def _read(self, part: str, cover: str) -> Label:
+    def _read_label(self, part: str, cover_key: str) -> Label:
+        """The student number and name in the name of one file, folder or zip."""
         stem = re.sub(r"\.[A-Za-z7]\w{0,4}$", "", part)
-        if moodle := MOODLE.match(stem):
+        moodle = MOODLE.match(stem)
+        if moodle:
             stem = moodle[1]
-        name = self._name_in(stem)
         numbers = numbers_in(re.sub(r"\d+ ?[级班届年]", " ", stem))
         if _NOBODYS.fullmatch(part) and not moodle:  # IMG_2034.jpg, or a lesson
-            numbers = [n for n in numbers if key_of(n) == cover]
-        numbers = [n for n in numbers if self._is_known(n) or self._could_be(n)]
-
-        def likelihood(number: str) -> tuple[bool, bool, bool, int]:
-            apart = not re.search(f"[{HAN}]$", stem.partition(number)[0])  # 自241 is a class
-            return key_of(number) == cover, self._is_known(number), apart, len(number)
-
-        number = max(numbers, key=likelihood, default="")
+            numbers = [n for n in numbers if key_of(n) == cover_key]
+        number = self._likeliest_number(numbers, stem, cover_key)
         rest = short(re.sub(r"^[\W_]+|[\W_]+$", "", stem.replace(number, "")))
+        name = self._name_in(stem)
         if moodle:
             name = name or rest
-        elif number and not name and not self.has_roster:  # which would have had the name
-            words = re.findall(rf"(?<![{HAN}])[{HAN}]{{2,3}}(?![{HAN}]|\d{{2}})", rest)
-            name = next((word for word in words[::-1] if not _NOT_A_NAME.search(word)), "")
+        elif number and not name and not self.has_roster:  # a roster would have had the name
+            name = _guess_chinese_name(rest)
         return Label(number, name, rest)
 
+    def _likeliest_number(self, numbers: list[str], stem: str, cover_key: str) -> str:
+        """Which of the numbers in the file name `stem` is the student's, or "" if none can be."""
+
+        def likelihood(number: str) -> tuple[bool, bool, bool, int]:
+            before, _, _ = stem.partition(number)
+            stands_apart = not re.search(f"[{HAN}]$", before)  # 自241 is a class
+            return key_of(number) == cover_key, self._is_known(number), stands_apart, len(number)
+
+        possible = [n for n in numbers if self._is_known(n) or self._could_be_number(n)]
+        return max(possible, key=likelihood, default="")
+
     def _is_known(self, number: str) -> bool:
+        """Is the student number on the roster, or on some cover?"""
         return bool(number) and key_of(number) in self.numbers
 
-    def _could_be(self, number: str) -> bool:
-        """One of another length is a class's, or a platform's. Real ones may look like dates."""
-        size, slip = len(number), len(number) > 5  # a cover may have lost or gained a digit
-        fits = any(abs(size - n) <= slip for n in self.lengths) if self.lengths else size > 3
-        like_ours = (number[:6] == known[:6] for known in self.numbers)
-        return fits and (not _DATE.fullmatch(number) or any(like_ours))
+    def _could_be_number(self, number: str) -> bool:
+        """Could this be a student number, and not a date or the id of a class or a platform?"""
+        # A real number may look like a date, but then it begins as a classmate's does.
+        if _DATE.fullmatch(number) and not any(number[:6] == known[:6] for known in self.numbers):
+            return False
+        if not self.lengths:
+            return len(number) > 3
+        slack = 1 if len(number) > 5 else 0  # a cover may have lost or gained a digit
+        return any(abs(len(number) - length) <= slack for length in self.lengths)
 
     def _known_name(self, stem: str) -> str:
+        """The longest known student's name that occurs in a file name, or ""."""
         words, joined = words_of(stem), letters(stem)
-        found = [
-            name
-            for name, (own, together) in self.names.items()
-            if together in words
-            or (own and own <= words)
-            or (together in joined and re.match(f"[{HAN}]", together))
-        ]
-        return max(sorted(found), key=lambda name: len(self.names[name][1]), default="")
+
+        def occurs(name: _Spelling) -> bool:
+            if name.letters in words or (name.words and name.words <= words):
+                return True
+            # Chinese has no spaces, so a name may run on into other words.
+            return name.letters in joined and bool(re.match(f"[{HAN}]", name.letters))
+
+        found = sorted(name for name, spelling in self.names.items() if occurs(spelling))
+        return max(found, key=lambda name: len(self.names[name].letters), default="")
+
+
+def _guess_chinese_name(words: str) -> str:
+    """The last run of two or three Chinese characters that is no usual word of a file name."""
+    runs = re.findall(rf"(?<![{HAN}])[{HAN}]{{2,3}}(?![{HAN}]|\d{{2}})", words)
+    return next((run for run in reversed(runs) if not _NOT_A_NAME.search(run)), "")

@@ -34,7 +34,10 @@ Batch = list[tuple[str, Item]]  # each with the key of the file on disk that it 
 
 
 class NotebookStore:
-    """For each notebook, `store` holds DIGEST.notebook, .summary, .html and perhaps .verdicts."""
+    """The marks folder's copies of the notebooks, with what was worked out from each.
+
+    For each notebook, `store` holds DIGEST.notebook, .summary, .html and perhaps .verdicts.
+    """
 
     def __init__(self, store: Path, course: Course) -> None:
         self.store, self.course = store, course
@@ -43,18 +46,18 @@ class NotebookStore:
         self.summaries: dict[str, Summary] = {}
 
     def read(self, source: Path, skip: Collection[Path]) -> list[Item]:
-        """Everything that was handed in, without its content."""
-        known, paths = self._load("listing") or {}, files_in(source, skip)
+        """List all that was handed in, storing and summarising the notebooks that are new."""
+        paths = files_in(source, skip)
         if not paths:
             raise LabError("grading.nothing", path=source)
+        listing = self._load("listing") or {}
         found: dict[str, list[Item]] = {}
         new: list[tuple[str, Path, Parts]] = []
         for path, parts in paths.items():
             status = path.stat()
             key = fingerprint((parts, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-            found[key] = [Item(tuple(names), *rest) for names, *rest in known.get(key, [])]
-            again = len(found[key]) == 1 and found[key][0].problem  # it may have been locked
-            if again or not found[key] or not all(self._recall(i.digest) for i in found[key]):
+            found[key] = _listed_items(listing.get(key, []))
+            if self._must_read(found[key]):
                 found[key] = []
                 new.append((key, path, parts))
         count = sum(1 for _, path, parts in new for _ in items(path, parts))
@@ -64,13 +67,24 @@ class NotebookStore:
             found[key].append(item)
             self._recall(item.digest)
         if new:
-            self._save("listing", {k: [[*vars(i).values()] for i in v] for k, v in found.items()})
+            listing = {
+                key: [list(vars(item).values()) for item in own] for key, own in found.items()
+            }
+            self._save("listing", listing)
         return [item for own in found.values() for item in own]
 
+    def _must_read(self, listed: list[Item]) -> bool:
+        """Must a file on disk be read, given the items that the last run found in it?"""
+        if not listed:
+            return True
+        if len(listed) == 1 and listed[0].problem:  # it may only have been locked
+            return True
+        return not all(self._recall(item.digest) for item in listed)
+
     def read_kept(self) -> list[Item]:
-        """The same from the store alone, as on a computer that lacks the submissions."""
+        """List all that was handed in from the store alone, when the submissions are not at hand."""
         listing = self._load("listing", any_stamp=True)
-        kept = [Item(tuple(names), *rest) for own in listing.values() for names, *rest in own]
+        kept = [item for rows in listing.values() for item in _listed_items(rows)]
         stale = [self.store / f"{i.digest}.notebook" for i in kept if not self._recall(i.digest)]
         copies = [path for path in stale if path.exists()]
         unread = (("", Item((), content=path.read_bytes())) for path in copies)
@@ -78,19 +92,26 @@ class NotebookStore:
         for _, item in progress_bar(text("grading.progress_reading"), taken, len(copies)):
             self._recall(item.digest)
         for path in stale:  # of a lesson that is not required, only the cover is kept
-            if not path.exists() and (cover := self._load(f"{path.stem}.summary", any_stamp=True)):
+            if path.exists():
+                continue
+            if cover := self._load(f"{path.stem}.summary", any_stamp=True):
                 self.summaries[path.stem] = Summary(**cover)
         return kept
 
     def stored(self, digest: str) -> Summary | None:
-        """That of a notebook which was read before, whether or not it is still among the files."""
-        if not self._recall(digest) and (path := self.store / f"{digest}.notebook").exists():
+        """The summary of a notebook that was read before, even if its file has since gone."""
+        path = self.store / f"{digest}.notebook"
+        if not self._recall(digest) and path.exists():
             self._take([("", Item((), content=path.read_bytes()))])
             self._recall(digest)
         return self.summaries.get(digest)
 
     def judge(self, digest: str, run_code: bool) -> None:
-        """The verdicts are kept, so that a later run without --run-code gives the same marks."""
+        """Put the verdicts from running a notebook's exercises into its summary.
+
+        The code is run only if `run_code`. The verdicts are saved, so that a later run without
+        --run-code gives the same marks.
+        """
         summary, path = self.summaries[digest], self.store / f"{digest}.verdicts"
         if run_code and summary.verdicts:
             from labkit.marking.check.run_code import run_exercises
@@ -100,19 +121,25 @@ class NotebookStore:
         with suppress(OSError, ValueError):
             verdicts = json.loads(path.read_bytes())
             for name, (status, _) in verdicts.items():
-                if summary.verdicts.get(name, [""])[0] == Status.PASSED != status:
+                claimed, _ = summary.verdicts.get(name, ["", ""])
+                if claimed == Status.PASSED and status != Status.PASSED:
                     summary.facts.append(text("grading.fact_verdict", name=name))
-            summary.verdicts, summary.ran = summary.verdicts | verdicts, True
+            summary.verdicts = summary.verdicts | verdicts
+            summary.ran = True
             summary.unchecked = [name for name in summary.unchecked if name not in verdicts]
 
     def tidy(self, wanted: Collection[str]) -> None:
+        """Delete the stored notebooks whose digests are not in `wanted`."""
         for path in self.store.glob("*.summary"):
             if path.stem not in wanted:
                 for suffix in (".notebook", ".html", ".summary"):
                     delete(path.with_suffix(suffix))
 
     def _take_all(self, batches: Iterable[Batch], count: int) -> Iterator[tuple[str, Item]]:
-        """A large class is shared among processes, with only a batch or two waiting for each."""
+        """Run `_take` on every batch, in several processes if `count` files are worth it.
+
+        Only a batch or two waits for each process, which bounds the memory.
+        """
         workers = min(os.cpu_count() or 1, MAX_WORKERS, count // WORTH_A_WORKER)
         if workers < 2:
             yield from (pair for batch in batches for pair in self._take(batch))
@@ -128,7 +155,10 @@ class NotebookStore:
             yield from (pair for future in waiting for pair in future.result())
 
     def _take(self, given: Batch) -> Batch:
-        """The answers of a batch are converted together, since pandoc is slow to start."""
+        """Store and summarise a batch's notebooks. Returns its items with digests for contents.
+
+        The answers of a batch are converted to HTML together, since pandoc is slow to start.
+        """
         from labkit.export.fragments import work_html
 
         works: dict[str, Work] = {}
@@ -145,28 +175,41 @@ class NotebookStore:
                         if work.lesson in self.course.lessons:
                             works[digest] = work
                             write_whole(self.store / f"{digest}.notebook", item.content)
-        for digest, html in zip(works, work_html([*works.values()]) if works else [], strict=True):
-            write_whole(self.store / f"{digest}.html", json.dumps(html).encode())
+        if works:
+            for digest, html in zip(works, work_html(list(works.values())), strict=True):
+                write_whole(self.store / f"{digest}.html", json.dumps(html).encode())
         for digest, summary in summaries.items():
             self._save(f"{digest}.summary", vars(summary))
         return [(key, item) for (key, _), item in zip(given, batch, strict=True)]
 
     def _recall(self, digest: str) -> bool:
-        """Is there nothing left to find out about it?"""
-        if digest and digest not in self.summaries and (saved := self._load(f"{digest}.summary")):
+        """Load a notebook's saved summary. Returns False if the notebook has to be read anew."""
+        if not digest or digest in self.summaries:  # an item without a digest is no notebook
+            return True
+        saved = self._load(f"{digest}.summary")
+        if saved:
             self.summaries[digest] = Summary(**saved)
-        return not digest or digest in self.summaries
+        return bool(saved)
 
     def _save(self, name: str, value: object) -> None:
+        """Write a value as JSON, stamped with the present course, language and labkit."""
         write_whole(self.store / name, json.dumps({self.stamp: value}).encode())
 
     def _load(self, name: str, any_stamp: bool = False) -> Any:
+        """The value that `_save` wrote, or None if it is missing, damaged or has another stamp."""
         with suppress(OSError, ValueError):
             [(stamp, value)] = json.loads((self.store / name).read_bytes()).items()
             return value if any_stamp or stamp == self.stamp else None
 
 
+def _listed_items(rows: list[list[Any]]) -> list[Item]:
+    """The items of one file on disk, from its rows in the saved listing."""
+    return [Item(tuple(parts), *rest) for parts, *rest in rows]
+
+
 def _start_worker(lang: str) -> None:
+    """Set up a worker process: give it the language, and make it end when its parent does."""
+
     def end_with_parent() -> None:
         if parent := parent_process():
             parent.join()
@@ -177,6 +220,7 @@ def _start_worker(lang: str) -> None:
 
 
 def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[Batch]:
+    """Group the items into batches of at most BATCH_FILES files and about BATCH_BYTES bytes."""
     batch: Batch = []
     for pair in unread:
         batch.append(pair)
@@ -188,6 +232,7 @@ def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[Batch]:
 
 @contextmanager
 def _or_set_aside(batch: list[Item], index: int) -> Iterator[None]:
+    """Turn an error in reading `batch[index]` into that item's problem, so that others go on."""
     try:
         yield
     except OSError:  # the teacher's disk, not the student's file

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from labkit.marking.collect.file_names import FileNames, Label
 from labkit.marking.collect.inbox import Item, Parts
 from labkit.marking.collect.summary import Summary
 from labkit.marking.ledger import Ledger
-from labkit.marking.names import key_of, letters, same_name
+from labkit.marking.names import fuller_number, key_of, letters, same_name, sorted_letters
 from labkit.messages import text
 from labkit.messages.wording import listed
 
@@ -19,6 +20,8 @@ COVER_NUMBER, COVER_NAME, FILE_NUMBER, FILE_NAME = 1.0, 1.2, 2.4, 2.5
 
 @dataclass(frozen=True)
 class Owner:
+    """The student whom a file is given to, with any doubt about that."""
+
     number: str = ""  # "" for nobody; in brackets, whatever stands in for a missing one
     name: str = ""
     doubt: str = ""  # why the teacher must decide
@@ -28,6 +31,8 @@ class Owner:
 
 @dataclass
 class File:
+    """A file that was handed in, with what labkit has found out about it."""
+
     item: Item
     summary: Summary | None = None  # of a notebook that could be read
     id: str = ""  # marks are given to this. It outlasts a new name or a corrected cover.
@@ -56,118 +61,188 @@ def assign(files: list[File], roster: Mapping[str, str], ledger: Ledger) -> None
     }
     labels = FileNames(covers, roster)
     signed = {c.number: c.name for c in covers.values() if c.number}
-    people = _People(roster or signed, bool(roster))
+    people = _People(roster, signed)
     notebooks = [file for file in files if isinstance(file, Notebook)]
-    in_parcel: dict[Parts, Label] = {}
+    in_parcel: dict[Parts, Label] = {}  # each parcel's first cover that has a number
     for file in files:
         file.parcel = labels.parcel(file.item.parts)
         if covers[file.item.parts].number:
             in_parcel.setdefault(file.parcel, covers[file.item.parts])
 
     def weigh(file: File) -> Owner:
-        cover, own = covers[file.item.parts], labels.own(file.item.parts)
-        cover = cover if cover.number else in_parcel.get(file.parcel, cover)
-        sender = labels.sender(file.item.parts)
-        owner = people.weigh(cover, own or sender * (not cover.number and not cover.name))
-        file.lent = any(people.weigh(Label(), [s]).number != owner.number for s in sender)
-        return owner
+        cover = covers[file.item.parts]
+        if not cover.number:
+            cover = in_parcel.get(file.parcel, cover)
+        return _weigh_file(file, cover, labels, people)
 
     for file in notebooks:
         file.owner = decided(file.id, ledger) or weigh(file)
         if not file.owner.number and not file.owner.by_teacher:
             file.owner = Owner(f"({file.path})", doubt=text("grading.no_number"))
     _keep_apart(notebooks, people, ledger)
-    beside = {place: file.owner for file in notebooks[::-1] for place in (stem(file), file.parcel)}
+    beside: dict[Parts, Owner] = {}  # any other file goes with the first notebook in its place
+    for file in notebooks:
+        beside.setdefault(stem(file), file.owner)
+        beside.setdefault(file.parcel, file.owner)
     for file in (file for file in files if not isinstance(file, Notebook)):
         neighbour = beside.get(stem(file)) or beside.get(file.parcel)
         found = decided(file.id, ledger) or neighbour or weigh(file)
         file.owner = replace(found, doubt="")  # it carries no mark
 
 
+def _weigh_file(file: File, cover: Label, labels: FileNames, people: "_People") -> Owner:
+    """The owner that a file's cover and path point to. Also sets `file.lent`."""
+    in_path = labels.own(file.item.parts)
+    sender = labels.sender(file.item.parts)
+    if sender and not (in_path or cover.number or cover.name):
+        in_path = [sender]
+    owner = people.weigh(cover, in_path)
+    file.lent = sender is not None and people.weigh(Label(), [sender]).number != owner.number
+    return owner
+
+
 def decided(id: str, ledger: Ledger) -> Owner | None:
-    """What the teacher has said of that file."""
+    """The owner whom the teacher has chosen for the file with that id, if any."""
     choice = ledger["owner"].get(id)
-    return choice and Owner(choice[0], choice[1], by_teacher=True)
+    if not choice:
+        return None
+    number, name = choice
+    return Owner(number, name, by_teacher=True)
 
 
 def stem(file: File) -> Parts:
-    """The same for a notebook, or its zip, and the PDF beside it."""
-    return (*file.parcel[:-1], file.parcel[-1].rpartition(".")[0] or file.parcel[-1])
+    """The path of the file's parcel without its extension, which a.zip and a.pdf share."""
+    *folders, name = file.parcel
+    without_extension, _, _ = name.rpartition(".")
+    return (*folders, without_extension or name)
 
 
-def _spellings(name: str) -> list[str]:
-    """As it is, and in any order, since the family name may come first or last."""
-    return [letters(name), " ".join(sorted(letters(name)))] if letters(name) else []
+class _Clue(NamedTuple):
+    """A cover or a file name, with the votes that its number and its name each cast."""
+
+    label: Label
+    number_weight: float
+    name_weight: float
 
 
 class _People:
-    def __init__(self, names: Mapping[str, str], is_roster: bool) -> None:
-        self.roster = {key_of(n): (n, name) for n, name in names.items()} if is_roster else {}
-        self.by_name: dict[str, dict[str, str]] = defaultdict(dict)  # → key → number
-        for number, name in names.items():
-            for spelling in _spellings(name):
-                self.by_name[spelling][key_of(number)] = number
+    """The students whom a file may belong to: those on the roster, or else those on the covers."""
+
+    def __init__(self, roster: Mapping[str, str], signed: Mapping[str, str]) -> None:
+        """Both map a student number to a name."""
+        self.roster = {key_of(number): Label(number, name) for number, name in roster.items()}
+        # Each of these maps a name to the numbers of the students who have it, by their keys.
+        self._by_letters: dict[str, dict[str, str]] = defaultdict(dict)
+        self._by_sorted_letters: dict[str, dict[str, str]] = defaultdict(dict)
+        for number, name in (roster or signed).items():
+            if letters(name):
+                self._by_letters[letters(name)][key_of(number)] = number
+                self._by_sorted_letters[sorted_letters(name)][key_of(number)] = number
 
     def weigh(self, cover: Label, labels: list[Label]) -> Owner:
+        """The student whom a cover and file names point to, with a doubt unless all agree."""
+        said = [cover, *labels]
+        given = {key_of(label.number) for label in said if label.number}
+        names = [label.name for label in said if label.name]
+        votes, spelled = self._vote(cover, labels, given)
+        if not votes:
+            if names:
+                return Owner(f"({names[0]})", names[0], text("grading.no_number"))
+            return Owner(doubt=text("grading.no_number"))
+
+        key, *others = sorted(votes, key=lambda key: votes[key], reverse=True)
+        student = self.roster.get(key, Label(spelled[key]))
+        number = fuller_number(student.number, spelled[key])
+        beside_number = [each.name or each.rest for each in said if key_of(each.number) == key]
+        name = next(filter(None, [student.name, *beside_number, *names]), "")
+
+        numbers_agree = given == {key} or not (given or others)
+        names_agree = all(same_name(name, other) for other in names)
+        if numbers_agree and names_agree and not self._is_stranger(key):
+            return Owner(number, name)
+        doubt = self._evidence(cover, labels, list(votes))
+        return Owner(number, name, doubt, others=tuple(spelled[k] for k in others[:4]))
+
+    def _vote(
+        self, cover: Label, labels: list[Label], given: set[str]
+    ) -> tuple[dict[str, float], dict[str, str]]:
+        """The votes for each student's key, and the number as it was first spelled for each.
+
+        `given` holds the keys of the numbers in the cover and the labels, which choose among
+        students of the same name.
+        """
+        clues = [_Clue(cover, COVER_NUMBER, COVER_NAME)]
+        for label in labels:
+            # `labkit submit` names its zip by the cover, mistakes and all.
+            repeats_cover = label.number == cover.number
+            clues.append(_Clue(label, 0 if repeats_cover else FILE_NUMBER, FILE_NAME))
         votes: dict[str, float] = defaultdict(float)
         spelled: dict[str, str] = {}
-        evidence = [(cover, COVER_NUMBER, COVER_NAME)]
-        for label in labels:  # `labkit submit` names its zip by the cover, mistakes and all
-            evidence.append((label, FILE_NUMBER * (label.number != cover.number), FILE_NAME))
-        given = {key_of(said.number) for said, *_ in evidence if said.number}
-        for said, for_number, for_name in evidence:
-            found = (self.by_name[spelling] for spelling in _spellings(said.name))
-            namesakes: dict[str, str] = next(filter(None, found), {})
-            named = [namesakes[key] for key in given if key in namesakes] or namesakes.values()
-            for number, weight in [(said.number, for_number), *((n, for_name) for n in named)]:
-                if number:
-                    stranger = self.roster and key_of(number) not in self.roster
-                    votes[key_of(number)] += weight / 2 if stranger else weight
-                    spelled.setdefault(key_of(number), number)
-        names = [said.name for said, *_ in evidence if said.name]
-        if not votes:
-            name = next(iter(names), "")
-            return Owner(name and f"({name})", name, text("grading.no_number"))
 
-        key, *others = sorted(votes, key=votes.__getitem__, reverse=True)
-        number, name = self.roster.get(key, (spelled[key], ""))
-        number = max(number, spelled[key], key=len)  # a spreadsheet may have taken its zeros
-        if not name:
-            own = [s.name or s.rest for s, *_ in evidence if key_of(s.number) == key]
-            name = next(filter(None, own + names), "")
-        agree = given == {key} or not (given or others)
-        if agree and all(same_name(name, n) for n in names) and key in (self.roster or [key]):
-            return Owner(number, name)
+        def cast(number: str, weight: float) -> None:
+            if number:
+                key = key_of(number)
+                votes[key] += weight / 2 if self._is_stranger(key) else weight
+                spelled.setdefault(key, number)
+
+        for clue in clues:
+            cast(clue.label.number, clue.number_weight)
+            namesakes = self._namesakes(clue.label.name)
+            confirmed = [namesakes[key] for key in given if key in namesakes]
+            for number in confirmed or namesakes.values():
+                cast(number, clue.name_weight)
+        return votes, spelled
+
+    def _namesakes(self, name: str) -> dict[str, str]:
+        """The numbers, by key, of those with just that name, or else with it in another order."""
+        return self._by_letters[letters(name)] or self._by_sorted_letters[sorted_letters(name)]
+
+    def _is_stranger(self, key: str) -> bool:
+        """Is there a roster, and that student is not on it?"""
+        return bool(self.roster) and key not in self.roster
+
+    def _evidence(self, cover: Label, labels: list[Label], keys: list[str]) -> str:
+        """Sentences for the teacher on what the cover, the file names and the roster each say."""
         facts = [text("grading.cover_says", who=f"{cover.number} {cover.name}".strip() or "–")]
         if labels:
             who = dict.fromkeys(f"{label.number} {label.name}".strip() for label in labels)
             facts.append(text("grading.file_says", who=listed(who)))
-        if self.roster:
-            who = dict.fromkeys(" ".join(self.roster[k]) for k in votes if k in self.roster)
-            listing = text("grading.roster_says", who=listed(who, 6))
-            facts.append(listing if who else text("grading.not_on_roster"))
-        return Owner(number, name, " ".join(facts), others=tuple(spelled[k] for k in others[:4]))
+        if enrolled := [self.roster[key] for key in keys if key in self.roster]:
+            who = dict.fromkeys(f"{student.number} {student.name}" for student in enrolled)
+            facts.append(text("grading.roster_says", who=listed(who, 6)))
+        elif self.roster:
+            facts.append(text("grading.not_on_roster"))
+        return " ".join(facts)
 
 
 def _keep_apart(notebooks: list[Notebook], people: _People, ledger: Ledger) -> None:
-    """Two names under one number get a row each, so that neither's work hides the other's."""
-    by_number = defaultdict(list)
+    """Give two students who wrote the same number a row each, so that neither's work is hidden.
+
+    The notebook with the best claim keeps the number. Any with another name gets "NUMBER (NAME)".
+    """
+    by_key = defaultdict(list)
     for file in notebooks:
-        by_number[key_of(file.owner.number)].append(file)
+        if file.owner.number:
+            by_key[key_of(file.owner.number)].append(file)
 
     def claim(file: Notebook) -> tuple[bool, bool, bool]:
         before = ledger["file"].get(file.id, {}).get("number")
         return file.owner.by_teacher, not file.owner.doubt, before == file.owner.number
 
-    for key, files in by_number.items():
+    for key, files in by_key.items():
         holder = max(files, key=claim)
-        _, name = people.roster.get(key, (key, holder.owner.name))
-        for file in (file for file in files if key and not file.owner.by_teacher):
-            own = file.summary.name
-            if own and name and not any(same_name(own, n) for n in (name, holder.summary.name)):
-                clash = text("grading.same_number", number=file.owner.number)
-                if not (file.owner.doubt or holder.owner.by_teacher or key in people.roster):
-                    holder.owner = replace(holder.owner, doubt=holder.owner.doubt or clash)
-                others = (*file.owner.others, file.owner.number)
-                number, doubt = f"{file.owner.number} ({own})", file.owner.doubt or clash
-                file.owner = Owner(number, own, doubt, others=others)
+        holders_name = people.roster[key].name if key in people.roster else holder.owner.name
+        holder_is_sure = holder.owner.by_teacher or key in people.roster
+        for file in files:
+            owner, name = file.owner, file.summary.name
+            if owner.by_teacher or not name or not holders_name:
+                continue
+            if same_name(name, holders_name) or same_name(name, holder.summary.name):
+                continue
+            clash = text("grading.same_number", number=owner.number)
+            if not owner.doubt and not holder_is_sure:
+                holder.owner = replace(holder.owner, doubt=holder.owner.doubt or clash)
+            others = (*owner.others, owner.number)
+            file.owner = Owner(
+                f"{owner.number} ({name})", name, owner.doubt or clash, others=others
+            )

@@ -28,13 +28,19 @@ LABKITS_LIST = "labkit.toml"  # labkit's required.toml, which counts if the teac
 
 
 def checked_paths(output: Path, before: dict[str, Any], given: dict[str, Any]) -> dict[str, Path]:
-    """The paths in use, without those that have gone and of which the folder has a copy."""
+    """Check the paths of the submissions, course and roster, and return those that exist.
+
+    `before` holds the remembered settings, and `given` the new ones. A remembered path may have
+    gone, provided that the marks folder has a copy of what it held.
+    """
     settings, paths = before | given, {}
     if not settings.get("submissions"):
         raise LabError("grading.not_graded", path=output)
     for name in filter(settings.get, PATHS):
-        path, copy = Path(settings[name]), "listing" if name == "submissions" else name
-        if path.is_dir() if name == "course" else path.exists():
+        path = Path(settings[name])
+        copy = "listing" if name == "submissions" else name
+        is_there = path.is_dir() if name == "course" else path.exists()
+        if is_there:
             paths[name] = path
         elif name in given:
             raise LabError("grading.no_such_path", path=path)
@@ -51,7 +57,10 @@ def checked_paths(output: Path, before: dict[str, Any], given: dict[str, Any]) -
 def pin_sources(
     output: Path, paths: dict[str, Path], settings: dict[str, Any], ledger: Ledger
 ) -> Path | None:
-    """Copy what the paths hold, set the edition in `settings`, and return the roster's copy."""
+    """Copy the roster and the course into the marks folder, and return the roster's copy.
+
+    Also sets the course's edition in `settings`.
+    """
     before, rosters = ledger["setting"], output / STORE / "roster"
     if roster := paths.get("roster"):
         content, copy = read_bytes(roster), rosters / roster.name
@@ -59,8 +68,9 @@ def pin_sources(
             _refuse_if_bad(roster)
             pin(rosters, {roster.name: content})
     is_new = any(settings.get(name) != before.get(name) for name in ("course", "edition"))
-    is_due = is_new or not (settings["edition"] and (output / PINNED_COURSE).exists())
-    if "course" in paths or (is_due and not settings.get("course")):
+    is_pinned = settings["edition"] and (output / PINNED_COURSE).exists()
+    needs_labkits_course = not settings.get("course") and (is_new or not is_pinned)
+    if "course" in paths or needs_labkits_course:
         edition = settings["edition"] or _edition_of_reports(output, ledger)
         files, settings["edition"] = course_files(paths.get("course"), edition)
         pin(output / PINNED_COURSE, files)
@@ -68,7 +78,10 @@ def pin_sources(
 
 
 def _refuse_if_bad(roster: Path) -> None:
-    """Before the long reading of the class, which only a tie between columns has to wait for."""
+    """Raise any error in the roster now, before the long reading of the class.
+
+    A tie between two columns of numbers is let pass, since the covers may settle it.
+    """
     try:
         read_roster(roster)
     except LabError as error:
@@ -77,6 +90,7 @@ def _refuse_if_bad(roster: Path) -> None:
 
 
 def _edition_of_reports(output: Path, ledger: Ledger) -> int | None:
+    """The commonest edition among the notebooks that count, or None if there are none."""
     digests = [entry["digest"] for entry in ledger["file"].values() if entry["counts"]]
     copies = filter(Path.exists, (output / STORE / f"{digest}.notebook" for digest in digests))
     return mode([versions.edition_of(read_or_empty(path)) for path in copies] or [None])
@@ -94,7 +108,8 @@ def pin(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, bytes], int]:
     """The course's files, and its edition. labkit's own lessons go in en/ and zh/."""
-    edition = edition or (_edition_of_course(folder) if folder else None)
+    if folder and not edition:
+        edition = _edition_of_course(folder)
     ours = versions.labkits_edition(edition) if edition else LABKITS_COURSE
     if not ours:
         raise LabError("grading.no_such_edition", edition=edition)
@@ -116,7 +131,7 @@ def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, by
 
 
 def _edition_of_course(folder: Path) -> int | None:
-    """That of the teacher's notebooks, or else the one that their list names."""
+    """The commonest edition among the teacher's notebooks, or else the one in required.toml."""
     if notebooks := versions.notebooks_of(folder).values():
         return mode(map(versions.edition_of, notebooks))
     named = read_required(folder / REQUIRED).edition if (folder / REQUIRED).exists() else None
@@ -126,20 +141,23 @@ def _edition_of_course(folder: Path) -> int | None:
 def _teachers_files(folder: Path) -> dict[str, bytes]:
     """The notebooks as students got them, with the folder's present list, table and logo."""
     packed = folder / versions.HANDED_OUT
-    files = _lesson_files(packed if is_adapted(folder) else folder) | _list_and_table(folder)
+    lessons = packed if is_adapted(folder) else folder
+    files = _lesson_files(lessons) | _list_and_table(folder)
     if not files:
         raise LabError("grading.empty_course", path=folder)
     for version in versions.earlier_versions(packed):
         earlier = _lesson_files(version) | _list_and_table(version)
         files |= {f"{EARLIER_VERSIONS}/{version.name}/{name}": it for name, it in earlier.items()}
     if REQUIRED in files:
-        logo = read_required(folder / REQUIRED, packed if is_adapted(folder) else folder).cover.logo
-        if (path := (folder / logo).resolve()).is_file() and path.is_relative_to(folder.resolve()):
+        logo = read_required(folder / REQUIRED, lessons).cover.logo
+        path = (folder / logo).resolve()
+        if path.is_file() and path.is_relative_to(folder.resolve()):
             files[path.relative_to(folder.resolve()).as_posix()] = path.read_bytes()
     return files
 
 
 def _lesson_files(folder: Path) -> dict[str, bytes]:
+    """The folder's notebooks without their solutions, by file name."""
     return {
         f"{lesson}-{lang}.ipynb": json.dumps(without_solutions(notebook)).encode()
         for (lesson, lang), notebook in versions.notebooks_of(folder).items()
@@ -147,5 +165,6 @@ def _lesson_files(folder: Path) -> dict[str, bytes]:
 
 
 def _list_and_table(folder: Path) -> dict[str, bytes]:
+    """The contents of the folder's required.toml and table1 files, by file name."""
     paths = (*folder.glob("table1.*"), *folder.glob(REQUIRED))
     return {path.name: path.read_bytes() for path in paths}

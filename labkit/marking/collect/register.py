@@ -13,7 +13,7 @@ from labkit.messages import text
 
 
 def identify(items: list[Item], store: NotebookStore, ledger: Ledger) -> list[File]:
-    """A notebook keeps its id if it was only renamed or moved, or only its cover has changed."""
+    """Make a File with an id for each item. A notebook that was seen before keeps its id."""
     files: list[File] = []
     for item in items:
         summary = store.summaries.get(item.digest)
@@ -22,37 +22,53 @@ def identify(items: list[Item], store: NotebookStore, ledger: Ledger) -> list[Fi
         else:
             files.append(File(item, summary, fingerprint(item.path)))
     notebooks = [file for file in files if isinstance(file, Notebook)]
-    free = dict(sorted(ledger["file"].items(), key=lambda pair: not pair[1]["counts"]))
-    for alike in (("digest", "path"), ("digest",), ("substance", "path"), ("substance",)):
-        known = defaultdict(list)
-        for id, entry in free.items():
-            known[tuple(map(entry.get, alike))].append(id)
-        for file in (file for file in notebooks if not file.id):
-            if ids := known[tuple(map(_entry(file).get, alike))]:
-                file.id = ids.pop(0)
-                del free[file.id]
+    _give_old_ids(notebooks, ledger)
     taken = set(ledger["file"])
-    for file in (file for file in notebooks if not file.id):
-        digest = file.item.digest  # two students may hand in the very same file
-        taken.add(id := fingerprint((digest, file.path, len(taken))) if digest in taken else digest)
-        file.id = id
+    for file in notebooks:
+        if not file.id:
+            file.id = file.item.digest
+            if file.id in taken:  # two students may hand in the very same file
+                file.id = fingerprint((file.item.digest, file.path, len(taken)))
+            taken.add(file.id)
     return files
 
 
+def _give_old_ids(notebooks: list[Notebook], ledger: Ledger) -> None:
+    """Give its old id to each notebook that is unchanged, but for its path or its cover."""
+    free = dict(ledger["file"])
+    counting_first = sorted(free, key=lambda id: not free[id]["counts"])
+    for fields in (("digest", "path"), ("digest",), ("substance", "path"), ("substance",)):
+        ids_by_fields = defaultdict(list)
+        for id in counting_first:
+            if id in free:
+                ids_by_fields[tuple(map(free[id].get, fields))].append(id)
+        for file in notebooks:
+            ids = ids_by_fields[tuple(map(_entry(file).get, fields))]
+            if ids and not file.id:
+                file.id = ids.pop(0)
+                del free[file.id]
+
+
 def vanished(files: list[File], store: NotebookStore, ledger: Ledger) -> Iterator[Notebook]:
-    """Work that counted, and whose file has gone with no other in its place. Its marks stand."""
+    """The notebooks that counted, and whose files have gone with no other in their place.
+
+    They are rebuilt from the store, so that their marks stand.
+    """
     ids = {file.id for file in files}
     present = {(key_of(f.owner.number), f.summary.lesson) for f in files if isinstance(f, Notebook)}
     for id, entry in ledger["file"].items():
-        if id not in ids and entry["counts"] and (summary := store.stored(entry["digest"])):
-            before = Owner(entry["number"], entry["name"], entry.get("doubt", ""))
-            owner = decided(id, ledger) or before
-            required = summary.lesson in store.course.lessons
-            if required and (key_of(owner.number), summary.lesson) not in present:
-                store.judge(entry["digest"], run_code=False)
-                parts = tuple(entry["path"].split("/"))
-                item = Item(parts, digest=entry["digest"])
-                yield Notebook(item, id=id, owner=owner, gone=True, summary=summary, parcel=parts)
+        if id in ids or not entry["counts"]:
+            continue
+        summary = store.stored(entry["digest"])
+        if not summary or summary.lesson not in store.course.lessons:
+            continue
+        before = Owner(entry["number"], entry["name"], entry.get("doubt", ""))
+        owner = decided(id, ledger) or before
+        if (key_of(owner.number), summary.lesson) not in present:
+            store.judge(entry["digest"], run_code=False)
+            parts = tuple(entry["path"].split("/"))
+            item = Item(parts, digest=entry["digest"])
+            yield Notebook(item, id=id, owner=owner, gone=True, summary=summary, parcel=parts)
 
 
 def enter(files: list[File], submissions: list[Submission], ledger: Ledger) -> Iterator[str]:
@@ -64,7 +80,8 @@ def enter(files: list[File], submissions: list[Submission], ledger: Ledger) -> I
     for student in submissions:
         for lesson, file in student.works.items():
             counting.add(file.id)
-            was, old = before.get(file.id), counted.get(student.key + lesson, file.id)
+            was = before.get(file.id)
+            old = counted.get(student.key + lesson, file.id)  # the id of the copy that counted
             if was and was["counts"] and key_of(was["number"]) != student.key:
                 yield text("grading.moved", file=file.path, old=was["number"], new=student.label)
             elif old != file.id and (old not in now or now[old] in student.files):
@@ -78,6 +95,7 @@ def enter(files: list[File], submissions: list[Submission], ledger: Ledger) -> I
 
 
 def _entry(file: Notebook) -> dict[str, object]:
+    """The fields of a notebook's entry in the ledger that do not depend on its owner."""
     summary = file.summary
     return {
         "digest": file.item.digest,

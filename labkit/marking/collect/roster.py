@@ -27,6 +27,8 @@ CLASS_HEADINGS = "(行政|专业|所在)?班级?(名称)?|class|section|group"
 
 
 class Roster(NamedTuple):
+    """The students of a class list, with the warnings from reading it."""
+
     names: dict[str, str]  # by number, in the file's order
     classes: dict[str, str]  # by the number's key
     passed_over: list[str]  # a line for each row or sheet
@@ -52,17 +54,29 @@ class ClassList:
     names: list[int]
 
     def entries(self) -> Iterator[Entry]:
+        """Each place on the sheet that holds a number or a name, row by row."""
         for line, cells in self.rows:
-            for k, column in enumerate(self.numbers):
-                own = self.names[k : k + 1] if len(self.numbers) > 1 else self.names
-                name = " ".join(" ".join(cell_at(cells, c) for c in own).split())
+            for block, column in enumerate(self.numbers):
+                name = self._name_in(cells, block)
                 number = _number(cell_at(cells, column))
                 if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", number):
-                    where = {"file": self.title, "line": line, "number": number}
-                    raise LabError("grading.roster_rounded", **where)
+                    raise LabError(
+                        "grading.roster_rounded", file=self.title, line=line, number=number
+                    )
                 if (name or number) and cells not in (self.header.cells, self.points):
                     is_number = re.fullmatch(r"[\w./-]*\d[\w./-]*", number, re.ASCII)
-                    yield Entry(Row(line, cells), k, number if is_number else "", name)
+                    yield Entry(Row(line, cells), block, number if is_number else "", name)
+
+    def _name_in(self, cells: list[str], block: int) -> str:
+        """The name in a row. A single list may spread it over columns; several have one each."""
+        if len(self.numbers) == 1:
+            columns = self.names
+        elif block < len(self.names):
+            columns = [self.names[block]]
+        else:
+            columns = []
+        whole = " ".join(cell_at(cells, column) for column in columns)
+        return " ".join(whole.split())
 
     @cached_property
     def points(self) -> list[str]:
@@ -75,6 +89,7 @@ class ClassList:
 
 
 def cell_at(cells: list[str], column: int) -> str:
+    """The cell in that column, or "" if the row is too short."""
     return cells[column] if column < len(cells) else ""
 
 
@@ -102,9 +117,9 @@ def read_roster(path: Path, covers: Iterable[str] = ()) -> Roster:
     for each in found:
         headings = enumerate(map(letters, each.header.cells))
         columns = [c for c, heading in headings if re.fullmatch(CLASS_HEADINGS, heading)]
-        for (line, cells), k, number, name in each.entries():
+        for (line, cells), block, number, name in each.entries():
             if columns:  # lists that stand side by side may have one each
-                classes[key_of(number)] = cell_at(cells, columns[min(k, len(columns) - 1)])
+                classes[key_of(number)] = cell_at(cells, columns[min(block, len(columns) - 1)])
             where = {"file": each.title, "line": line, "number": number}
             if not number:
                 passed_over.append(text("grading.roster_row", row=" ".join(cells), **where))
@@ -122,13 +137,44 @@ def _number(cell: str) -> str:
     return re.sub("[.,]" if grouped else r"\.0+$", "", typed)
 
 
+class _Reading(NamedTuple):
+    """One way to read a sheet's header. The best sorts first."""
+
+    lacks_names: bool
+    minus_covers: int  # how many of the covers' numbers its columns hold, negated
+    heading_rank: int  # in NUMBER_HEADINGS
+    header_index: int  # among the rows
+    numbers: list[int]  # columns
+    names: list[int]
+
+    def ties_with(self, other: "_Reading") -> bool:
+        """Do the two differ only in their columns?"""
+        return self._replace(numbers=other.numbers, names=other.names) == other
+
+
 def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
-    """The sheet's list. Its numbers match most covers, or else have the surest heading."""
+    """Find the header and the columns of numbers and names on a sheet, if it has a class list.
+
+    The numbers are in the column that matches most covers, or else has the surest heading.
+    """
+    readings = list(_readings(grid, covers))
+    if not readings:
+        return _layout_without_header(grid)
+    best = min(readings)
+    header, *rows = grid.rows[best.header_index :]
+    rivals = sorted(reading.numbers[0] for reading in readings if reading.ties_with(best))
+    if any(len({cell_at(cells, c) for c in rivals}) > 1 for _, cells in rows):
+        which = listed(header.cells[c] for c in rivals)
+        raise LabError("grading.roster_which", file=grid.file, headings=which)
+    return ClassList(grid, header, rows, best.numbers, best.names)
+
+
+def _readings(grid: Grid, covers: set[str]) -> Iterator[_Reading]:
+    """A reading for each heading in the sheet's first rows that could mean "student number"."""
 
     def columns(pattern: str, headings: list[str]) -> list[int]:
         return [c for c, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
 
-    readings = []
     for index, (_, cells) in enumerate(grid.rows[:30]):
         headings = [letters(cell).rstrip("0123456789") for cell in cells]
         names = next(filter(None, (columns(pattern, headings) for pattern in NAME_HEADINGS)), [])
@@ -136,17 +182,11 @@ def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
             for heading in {headings[c] for c in columns(pattern, headings)}:
                 numbers = columns(heading, headings)  # a heading recurs in lists side by side
                 keys = {key_of(_number(cell_at(row, c))) for _, row in grid.rows for c in numbers}
-                readings.append(((not names, -len(keys & covers), rank, index), numbers, names))
-    if readings:
-        best, numbers, names = min(readings)
-        *_, header_index = best
-        header, *rows = grid.rows[header_index:]
-        rivals = sorted(others[0] for order, others, _ in readings if order == best)
-        if any(len({cell_at(cells, c) for c in rivals}) > 1 for _, cells in rows):
-            which = listed(header.cells[c] for c in rivals)
-            raise LabError("grading.roster_which", file=grid.file, headings=which)
-        return ClassList(grid, header, rows, numbers, names)
-    # With no header, only a list of numbers, or of numbers and names, is beyond doubt.
+                yield _Reading(not names, -len(keys & covers), rank, index, numbers, names)
+
+
+def _layout_without_header(grid: Grid) -> ClassList | None:
+    """The sheet's list if it is just a column of numbers, or one of numbers and one of names."""
     shapes = {tuple(bool(numbers_in(cell)) for cell in row.cells) for row in grid.rows}
     if shapes == {(True,)}:
         return ClassList(grid, Row(0, []), grid.rows, numbers=[0], names=[])

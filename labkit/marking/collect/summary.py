@@ -25,7 +25,7 @@ LEAST_SHARED = 80  # bytes of prose: about 16 English words, or 27 Chinese chara
 
 @dataclass
 class Summary:
-    """Plain values only, since it is saved as JSON for the next run."""
+    """What marking needs to know of one notebook. It is saved as JSON, so its values are plain."""
 
     lesson: str
     number: str  # this and the next three as the cover gives them
@@ -60,6 +60,7 @@ class Summary:
 
 
 def open_work(content: bytes, course: Course) -> Work:
+    """Read a handed-in notebook from its bytes, refusing one with too many cells or records."""
     try:
         notebook = parse_notebook(content, "")
     except LabError as error:  # a problem's line begins with the file's name already
@@ -75,7 +76,7 @@ def open_work(content: bytes, course: Course) -> Work:
 
 
 def summarise(work: Work, course: Course) -> Summary:
-    """A notebook that is not required tells only whose it is."""
+    """The notebook's Summary. For a lesson that is not required, only the cover is filled in."""
     cover = work.student.number, work.student.name, work.student.partners, work.student.group
     number, name, partners, group = (printable(value)[:200] for value in cover)
     found = Summary(work.lesson, number, name, partners, group, work.lang)
@@ -84,22 +85,21 @@ def summarise(work: Work, course: Course) -> Summary:
             found.other_edition = work.edition
         if work.origin:
             found.earlier_version = work.origin.version in course.earlier_lists
-            found.unknown_version = stamp_of(work.notebook) not in (
-                "",
-                stamp_of(work.origin.notebook),
-            )
+            stamp = stamp_of(work.notebook)
+            found.unknown_version = bool(stamp) and stamp != stamp_of(work.origin.notebook)
         found.effort = list(work.effort)
         found.verdicts = {exercise.name: [exercise.status, ""] for exercise in work.exercises}
         written = (exercise for exercise in work.exercises if exercise.edited)
         found.unchecked = [each.name for each in written if each.status == Status.UNCHECKED]
-        _records(found, work, course)
-        _answers(found, work)
+        _summarise_records(found, work, course)
+        _summarise_answers(found, work)
         body = [cell for cell in work.cells if cell.role != Role.SETUP]
         found.substance = fingerprint((_typed(body), sorted(found.records)))
     return found
 
 
-def _records(found: Summary, work: Work, course: Course) -> None:
+def _summarise_records(found: Summary, work: Work, course: Course) -> None:
+    """Fill in the summary's fields about the records, after checking each against its weights."""
     findings, records = verify(work.logbook, *course.tables), work.logbook.records()
     found.checked, found.uncheckable = findings.checked, findings.uncheckable
     found.other_table, found.record_facts = findings.other_table, findings.facts
@@ -119,7 +119,7 @@ def _records(found: Summary, work: Work, course: Course) -> None:
 
 
 def lacking(work: Work, course: Course) -> list[str]:
-    """What the records lack, panel by panel."""
+    """A line for each required panel whose records fall short, which says what they lack."""
     return [
         about(_panel_name(work, panel), " ".join(standing.lines))
         for panel, standing in course.standings(work).items()
@@ -128,41 +128,47 @@ def lacking(work: Work, course: Course) -> list[str]:
 
 
 def _panel_name(work: Work, panel: str) -> str:
-    """Its section's title and, where the section has several panels, its place among them."""
+    """A panel's name for people: its section's title, numbered if the section has several."""
     section = work.panels.get(panel) or panel
     neighbours = [name for name, title in work.panels.items() if title == section]
     place = f" ({neighbours.index(panel) + 1})" if len(neighbours) > 1 else ""
     return short(printable(section), 60) + place
 
 
-def _answers(found: Summary, work: Work) -> None:
+def _summarise_answers(found: Summary, work: Work) -> None:
+    """Fill in the summary's fields about the written answers."""
     given = _prose(work.original)
     for question in work.questions:
         times = [record.time for panel in question.panels for record in work.logbook.records(panel)]
         found.basis[question.id] = fingerprint((_typed(question.answer + question.beside), times))
-        found.reworded += [question.id] * question.reworded
+        if question.reworded:
+            found.reworded.append(question.id)
         if question.answer:
-            prose, whole = _prose(question.answer), "".join(c.source for c in question.answer)
-            telling = len(prose.encode()) >= LEAST_SHARED and len(set(prose)) > 9
-            telling = telling and prose not in given
-            found.answers[question.id] = fingerprint(letters(whole)) if telling else ""
+            prose = _prose(question.answer)
+            whole = "".join(cell.source for cell in question.answer)
+            # Two students may well give the same short answer, or both quote the lesson.
+            is_long = len(prose.encode()) >= LEAST_SHARED and len(set(prose)) > 9
+            could_show_copying = is_long and prose not in given
+            found.answers[question.id] = fingerprint(letters(whole)) if could_show_copying else ""
             found.length += len(whole)
 
 
 def record_hash(record: Record) -> str:
-    """Not of its id, which changes when a record is removed and put back."""
+    """A hash of a record's time and figure. Its id would change if it were removed and put back."""
     return fingerprint((record.time, record.figure))
 
 
 def about(what: str, fact: str) -> str:
+    """A line of the form "what: fact", punctuated for the present language."""
     return text("grading.about", what=what, fact=fact)
 
 
 def _typed(cells: Sequence[Cell]) -> list[object]:
+    """The text and the attached pictures of each cell."""
     return [(cell.source, cell.attachments) for cell in cells]
 
 
 def _prose(cells: Sequence[Cell]) -> str:
-    """Their letters, without the formulas and pictures that any two students may have alike."""
+    """The cells' letters, without the formulas and pictures that any two students may share."""
     markdown = "\n\n".join(cell.source for cell in cells)
     return letters(re.sub(r"\$\$?[^$]*\$\$?|!\[[^\]\[]*\]\([^()]*\)", "", markdown))
