@@ -34,6 +34,8 @@ def is_question(column: str) -> bool:
 
 @dataclass(frozen=True)
 class Course:
+    """The course that a marks folder marks against, with its columns of marks and their weights."""
+
     folder: Path  # of its notebooks
     required: Required
     lessons: dict[str, Work]  # each required notebook, untouched
@@ -48,17 +50,17 @@ class Course:
         version's need, and is not asked for what that version did not ask.
         """
         lesson, records = work.lesson, work.logbook.records()
-        own = self.earlier_lists.get(work.origin.version) if work.origin else None
+        earlier_list = self.earlier_lists.get(work.origin.version) if work.origin else None
         found = {}
         for panel in self.required.needs[lesson]:
             now = self.required.standing(lesson, panel, records)
-            then = own.standing(lesson, panel, records) if own else now
+            then = earlier_list.standing(lesson, panel, records) if earlier_list else now
             if then.need:
                 found[panel] = max(now, then, key=lambda standing: standing.share)
         return found
 
     def model_answers(self) -> dict[str, Cell]:
-        """By the question's column. Each belongs to one wording, so a changed question has none."""
+        """The model answer for each question's column. A reworded question gets an empty one."""
         path = self.folder / MODEL_ANSWERS
         saved = json.loads(path.read_bytes()) if path.exists() else {}
         models = {}
@@ -69,7 +71,7 @@ class Course:
 
     @cached_property
     def questions(self) -> dict[str, Question]:
-        """By their columns."""
+        """The required questions, by their columns."""
         works = self.lessons.values()
         return {column_of(q.id): q for work in works for q in self.required.questions(work)}
 
@@ -95,6 +97,7 @@ class Course:
 
     @cached_property
     def exercises(self) -> list[tuple[str, str]]:
+        """Each required exercise, as its lesson and its name."""
         works = self.lessons.items()
         return [(lesson, e.name) for lesson, work in works for e in self.required.exercises(work)]
 
@@ -106,6 +109,7 @@ class Course:
 
     @cached_property
     def by_hand(self) -> list[str]:
+        """The columns of the teacher's own parts, which are marked by hand."""
         return [f"h:{name}" for name in self.required.by_hand]
 
     @cached_property
@@ -119,7 +123,8 @@ class Course:
     @cached_property
     def weights(self) -> dict[str, float]:
         """Each column that counts → what its full marks add to the total of 100."""
-        required, points = self.required, sum(self.ranges[c] for c in self.questions)
+        required = self.required
+        points = sum(self.ranges[column] for column in self.questions)
         weights = {part: required.weights[part] for part in self.automatic}
         for column in self.questions:
             weights[column] = required.weights["answers"] * self.ranges[column] / points
@@ -146,12 +151,12 @@ def read_course(output: Path) -> Course:
     own = [key for key, path in notebooks_in(folder).items() if path.parent == folder]
 
     def untouched(lesson: str) -> Work:
-        """The teacher's own copy, even if it is not in their language."""
-        keys = [(lesson, lang) for lang in (language(), *LANGUAGES)]
-        key = next((key for known in (own, copies) for key in keys if key in known), None)
-        if not key:
-            raise LabError("handout.lesson_missing", lesson=lesson)
-        return read_work(copies[key], folder)
+        """The lesson as handed out. The teacher's own copy in any language precedes labkit's."""
+        for available in (own, copies):
+            for lang in (language(), *LANGUAGES):
+                if (lesson, lang) in available:
+                    return read_work(copies[lesson, lang], folder)
+        raise LabError("handout.lesson_missing", lesson=lesson)
 
     lessons = {lesson: untouched(lesson) for lesson in required.needs}
     known = [question.id for work in lessons.values() for question in work.questions]

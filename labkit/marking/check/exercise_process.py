@@ -1,4 +1,4 @@
-"""The script that `running` starts: it runs a student's cells and reports each step in a file."""
+"""The script that run_code.py starts: it runs a student's cells and reports each step in a file."""
 
 import ast
 import json
@@ -20,11 +20,12 @@ from labkit.messages import set_language, text
 from labkit.storage.status import Status
 
 # A magic that only times or silences the Python after it. IPython would make a string of that.
+# Other magics are left to IPython, so that the body of a %%writefile cell is not run as Python.
 _WRAPPER = re.compile(r"(?m)\A\s*%%(?:time|capture|prun).*|(?:^|(?<=[ =]))%(?:time|prun) +(?=\w)")
 
 
 def _prepares(statement: ast.stmt) -> bool:
-    """An import, a helper or a constant, which an exercise may lean on."""
+    """Is the statement an import, a definition or a constant, which an exercise may need?"""
     if isinstance(statement, ast.Assign):
         used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
         return not used & {"lk", "labkit"}  # no training, and no panels
@@ -32,7 +33,11 @@ def _prepares(statement: ast.stmt) -> bool:
 
 
 def _run(source: str, names: dict[str, Any], whole: bool) -> None:
-    """A statement at a time, so that a failed trial below a right function costs nothing."""
+    """Run a cell in the namespace `names`: all of it if `whole`, or else only its definitions.
+
+    Errors are ignored a statement at a time, so that a failed trial below a right function costs
+    nothing.
+    """
     python = _WRAPPER.sub("", source)
     with suppress(SyntaxError, ValueError):
         for statement in ast.parse(TransformerManager().transform_cell(python)).body:
@@ -42,13 +47,14 @@ def _run(source: str, names: dict[str, Any], whole: bool) -> None:
 
 
 def _end_with(parent: int) -> None:
-    """An endless loop must not outlive a labkit that was killed."""
+    """End this process when the process `parent` ends, so that no endless loop outlives labkit."""
     with suppress(psutil.NoSuchProcess):
         psutil.Process(parent).wait()
     os._exit(1)
 
 
 def main() -> None:
+    """Run the job in job.json. Report the start, the other cells, and then each exercise."""
     folder, steps = Path.cwd(), count()
 
     def report(status: str, message: str = "") -> None:

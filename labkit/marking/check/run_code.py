@@ -26,13 +26,17 @@ SECONDS = 20  # for each exercise
 START_SECONDS = 120
 MEMORY = 1_000_000_000
 OUTPUT = 10_000_000  # printed, or written into the folder
+_FIRST_STEPS = 2  # reported before any exercise: the start, and the other cells
 _ENVIRONMENT = {"MPLBACKEND": "agg", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 Verdicts = dict[str, list[str]]  # exercise → its status and a message
 
 
 def run_exercises(work: Work) -> Verdicts:
-    """After an exercise that had to be stopped, a new process tries the others."""
+    """Run the notebook's exercises against the course's checks, and return each one's verdict.
+
+    After an exercise that had to be stopped, a new process tries the others.
+    """
     # The trials are those of the course's copy, whatever the student's notebook says.
     metadata = dig(work.origin.notebook, "metadata") if work.origin else {}
     known = known_exercises(metadata)
@@ -41,32 +45,36 @@ def run_exercises(work: Work) -> Verdicts:
     verdicts: Verdicts = {}
     while own.keys() - verdicts.keys():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            job: dict[str, object] = {
+            job = {
                 "lang": language(),
                 "others": others,
                 "own": own,
                 "metadata": metadata,
+                "parent": os.getpid(),
             }
-            job["parent"] = os.getpid()
             for file, code in work.modules.items():
                 write_whole(Path(scratch, file), code.encode())
             (Path(scratch) / "job.json").write_bytes(json.dumps(job).encode())
-            steps, trouble = _watch(Path(scratch), 2 + len(own))
-        ends = steps[2:]  # the first two are the start and the other cells
-        verdicts |= zip(own, ends, strict=False)
-        if not steps or (len(steps) == 1 and not others):
-            raise LabError("grading.run_no_start", reason=trouble)
-        if len(steps) == 1:
-            others = []
-        elif len(ends) < len(own):
-            culprit = list(own)[len(ends)]
+            steps, trouble = _watch(Path(scratch), _FIRST_STEPS + len(own))
+        if len(steps) < _FIRST_STEPS:
+            if not steps or not others:
+                raise LabError("grading.run_no_start", reason=trouble)
+            others = []  # one of the other cells had to be stopped, so try without them
+            continue
+        finished = steps[_FIRST_STEPS:]
+        verdicts |= zip(own, finished, strict=False)
+        if len(finished) < len(own):
+            culprit = list(own)[len(finished)]
             verdicts[culprit] = [Status.FAILED, trouble]
             del own[culprit]
     return verdicts
 
 
 def _watch(folder: Path, count: int) -> tuple[list[list[str]], str]:
-    """What each step reported and, if there are fewer than `count`, why."""
+    """Run the folder's job until it has reported `count` steps, or breaks a limit.
+
+    Returns what each step reported and, if there are too few, the reason.
+    """
     with (folder / "output.txt").open("wb") as output:
         child = psutil.Popen(
             [sys.executable, "-P", Path(__file__).with_name("exercise_process.py")],
@@ -78,11 +86,14 @@ def _watch(folder: Path, count: int) -> tuple[list[list[str]], str]:
         )
     family: set[psutil.Process] = {child}
     steps: list[list[str]] = []
-    deadline, spent, trouble = time.monotonic() + START_SECONDS, 0, ""
+    deadline = time.monotonic() + START_SECONDS
+    spent = 0  # the bytes that earlier steps wrote
+    trouble = ""
     try:
         while len(steps) < count and not trouble:
             time.sleep(0.02)
-            ended, memory, written = child.poll() is not None, 0, spent
+            ended = child.poll() is not None
+            memory, written = 0, spent
             with suppress(OSError):  # files come and go, and so do processes
                 written = sum(file.stat().st_size for file in folder.rglob("*"))
             with suppress(psutil.Error):
@@ -100,19 +111,24 @@ def _watch(folder: Path, count: int) -> tuple[list[list[str]], str]:
             elif time.monotonic() > deadline:
                 trouble = text("grading.run_time", most=SECONDS)
     finally:
-        with suppress(psutil.Error):
-            family.update(child.children(recursive=True))
-        for process in family:
-            with suppress(psutil.Error):
-                process.kill()
-        child.wait()
-        if sys.platform == "win32":  # which keeps the folder locked until all have ended
-            psutil.wait_procs(family, timeout=5)
+        _kill(child, family)
     return steps, trouble
 
 
+def _kill(child: psutil.Popen, family: set[psutil.Process]) -> None:
+    """End the child and all that it started. `family` holds the processes seen so far."""
+    with suppress(psutil.Error):
+        family.update(child.children(recursive=True))
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    child.wait()
+    if sys.platform == "win32":  # which keeps the folder locked until all have ended
+        psutil.wait_procs(family, timeout=5)
+
+
 def _step(path: Path) -> list[str]:
-    """Empty until the file is whole."""
+    """The status and message in a step's file, or [] until the file is whole."""
     with suppress(OSError, ValueError):
         match json.loads(path.read_bytes()):
             case [str(status), str(message)] if status in list(Status):

@@ -82,7 +82,7 @@ class NotebookStore:
         return not all(self._recall(item.digest) for item in listed)
 
     def read_kept(self) -> list[Item]:
-        """List all that was handed in from the store alone, when the submissions are not at hand."""
+        """List all that was handed in from the store alone, if the submissions are not here."""
         listing = self._load("listing", any_stamp=True)
         kept = [item for rows in listing.values() for item in _listed_items(rows)]
         stale = [self.store / f"{i.digest}.notebook" for i in kept if not self._recall(i.digest)]

@@ -35,7 +35,11 @@ _WRAPPED, _TO_FILL = Alignment(vertical="top", wrap_text=True), PatternFill("sol
 def snapshot_of(
     students: list[Submission], results: Mapping[str, Result], marks: Marks
 ) -> dict[str, Any]:
-    """The sheet of marks. Its keys are those under which earlier versions noted the same."""
+    """All that the sheet of marks shows, and which notebooks each row stands for.
+
+    A copy is hidden in the workbook, where an import compares it with the cells. Its keys are those
+    that earlier versions used.
+    """
     course, rows = marks.course, {}
     for student in students:
         result = results[student.key]
@@ -64,6 +68,7 @@ def snapshot_of(
 
 
 def _heading(column: str, course: Course) -> str:
+    """The heading of a column in the sheet of marks."""
     if question := course.questions.get(column):
         facts = {"number": question.number, "full": course.ranges[column], "id": question.id}
         return text("grading.column_question", **facts)
@@ -75,9 +80,14 @@ def _heading(column: str, course: Course) -> str:
 def attainment(
     students: list[Submission], results: Mapping[str, Result], course: Course
 ) -> list[list[Any]]:
-    """For each aim, the share of its marks that each class, and each finished student, earned."""
+    """The rows of the sheet of aims: the share of each aim's marks that was earned.
+
+    The means of everyone and of each class come first, and then each student with a final mark.
+    """
     aims = {name: course.columns_named(*aim.parts) for name, aim in course.required.aims.items()}
     worth = {name: sum(course.weights[c] for c in aims[name]) for name in aims if aims[name]}
+    if not worth:
+        return []
 
     def shares(members: list[Submission]) -> Iterable[float | None]:
         for name in worth:
@@ -85,23 +95,40 @@ def attainment(
             points = [each for each in found if each is not None]
             yield round(fmean(points) / worth[name], 3) if points else None
 
-    final = [student for student in students if results[student.key].final is not None]
-    rows: list[list[Any]] = [[_heading(column, course) for column in ("id", "name", "group")]]
+    header = [_heading(column, course) for column in ("id", "name", "group")]
     for name, points in worth.items():
         title = course.required.aims[name].title
-        rows[0].append(text("grading.column_aim", name=name, title=title, worth=round(points, 1)))
+        header.append(text("grading.column_aim", name=name, title=title, worth=round(points, 1)))
+    final = [student for student in students if results[student.key].final is not None]
     classes = {text("marking.everyone"): final}
     for group in sorted({student.group for student in final} - {""}):
         classes[group] = [student for student in final if student.group == group]
+    rows: list[list[Any]] = [header]
     for group, members in classes.items():
         rows.append([text("grading.mean_of", count=len(members)), "", group, *shares(members)])
-    rows += [[s.number, s.name, s.group, *shares([s])] for s in final]
-    return rows if worth else []
+    for student in final:
+        rows.append([student.number, student.name, student.group, *shares([student])])
+    return rows
 
 
 def workbook(snapshot: dict[str, Any], problems: list[Problem], aims: list[list[Any]]) -> bytes:
-    book, written = openpyxl.Workbook(), snapshot["marks"]
+    """The gradebook's bytes: sheets for the marks, the problems and any aims, and the snapshot."""
+    book = openpyxl.Workbook()
     del book[book.sheetnames[0]]
+    _add_marks(book, snapshot["marks"])
+    rows = [[text("grading.column_kind"), text("grading.column_id"), text("grading.column_reason")]]
+    rows += [[problem.kind.words, problem.number, problem.reason] for problem in problems]
+    _add_sheet(book, text("grading.sheet_problems"), rows, [20, 21, 110])
+    if aims:
+        _add_sheet(book, text("grading.sheet_aims"), aims, [28] * len(aims[0]))
+    _add_snapshot(book, snapshot)
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def _add_marks(book: Any, written: dict[str, Any]) -> None:
+    """Add the sheet of marks, with the columns that the teacher fills in tinted."""
     columns = list(written["headings"])
     lines = (written["headings"], *written["ours"].values())
     rows = [[line[column] for column in columns] for line in lines]
@@ -110,11 +137,10 @@ def workbook(snapshot: dict[str, Any], problems: list[Problem], aims: list[list[
         if ":" in column or column in ("penalty", "comment"):
             for cell in cells:
                 cell.fill = _TO_FILL
-    rows = [[text("grading.column_kind"), text("grading.column_id"), text("grading.column_reason")]]
-    rows += [[problem.kind.words, problem.number, problem.reason] for problem in problems]
-    _add_sheet(book, text("grading.sheet_problems"), rows, [20, 21, 110])
-    if aims:
-        _add_sheet(book, text("grading.sheet_aims"), aims, [28] * len(aims[0]))
+
+
+def _add_snapshot(book: Any, snapshot: dict[str, Any]) -> None:
+    """Add a hidden sheet that holds the snapshot, compressed and cut into cells."""
     hidden = book.create_sheet(SNAPSHOT)
     hidden.sheet_state = "veryHidden"
     hidden.append(["format", FORMAT])
@@ -122,12 +148,10 @@ def workbook(snapshot: dict[str, Any], problems: list[Problem], aims: list[list[
     packed = base64.b64encode(zlib.compress(json.dumps(unique).encode())).decode()
     for row, piece in enumerate(wrap(packed, LONGEST), 2):
         hidden.cell(row, 1, piece).data_type = "s"
-    book.save(content := io.BytesIO())
-    return content.getvalue()
 
 
 def _add_sheet(book: Any, title: str, rows: list[list[Any]], widths: list[int]) -> Any:
-    """Text stays text, even if it begins with = and someone edits the cell."""
+    """Add a sheet whose first row is its header. Text that begins with = stays text."""
     sheet = book.create_sheet(title)
     for line, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
@@ -146,7 +170,7 @@ def _add_sheet(book: Any, title: str, rows: list[list[Any]], widths: list[int]) 
 
 
 def is_open(path: Path) -> bool:
-    """By the marker that Excel, WPS or LibreOffice keeps beside an open file."""
+    """Is the file open in Excel, WPS or LibreOffice? Each keeps a marker beside such a file."""
     return any(path.with_name(m).exists() for m in (f"~${path.name}", f".~lock.{path.name}#"))
 
 
@@ -156,5 +180,6 @@ def retire(path: Path, output: Path) -> Path:
         raise LabError("files.in_use", path=path)
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
     (output / BACKUPS).mkdir(exist_ok=True)
-    move(path, kept := output / BACKUPS / f"{path.stem}-{stamp}{path.suffix}")
+    kept = output / BACKUPS / f"{path.stem}-{stamp}{path.suffix}"
+    move(path, kept)
     return kept

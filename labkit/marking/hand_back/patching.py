@@ -23,22 +23,33 @@ Values = dict[tuple[int, int], float | str]  # by line, from 1, and column, from
 
 def patch_text(content: bytes, values: Values, grid: Grid) -> bytes:
     """A CSV file with those cells changed, and every other byte as it was."""
-    whole, between = content.decode(grid.encoding), grid.delimiter
-    starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", whole))]
-    field = re.compile(rf'(?:\ufeff? *"(?:[^"]|"")*")?[^{re.escape(between)}\r\n]*')
+    whole, delimiter = content.decode(grid.encoding), grid.delimiter
+    line_starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", whole))]
+    field = re.compile(rf'(?:\ufeff? *"(?:[^"]|"")*")?[^{re.escape(delimiter)}\r\n]*')
+    # From the end, so that a change does not move the cells that are still to be changed.
     for (line, column), value in sorted(values.items(), reverse=True):
-        found = field.match(whole, starts[line - 1])
-        while found and column and whole.startswith(between, found.end()):
-            found, column = field.match(whole, found.end() + 1), column - 1
+        found = field.match(whole, line_starts[line - 1])
+        to_go = column
+        while found and to_go and whole.startswith(delimiter, found.end()):
+            found = field.match(whole, found.end() + 1)
+            to_go -= 1
         assert found  # a field may be empty
-        words = shown(value)
-        if isinstance(value, str):  # which must not become a formula
-            words = '"' + re.sub(r"^(?=[=+@-])", "'", words).replace('"', '""') + '"'
-        elif grid.decimal_comma:
-            words = f'"{words}"'.replace(".", ",")
-        start = found.end() if column else found.start()  # a short row is made longer
-        whole = whole[:start] + between * column + words + whole[found.end() :]
+        start = found.end() if to_go else found.start()  # a short row is made longer
+        new = delimiter * to_go + _csv_field(value, grid)
+        whole = whole[:start] + new + whole[found.end() :]
     return whole.encode(grid.encoding, "replace")
+
+
+def _csv_field(value: float | str, grid: Grid) -> str:
+    """The value as it is written in a CSV file. Text is quoted, and cannot become a formula."""
+    words = shown(value)
+    if isinstance(value, str):
+        if words.startswith(("=", "+", "@", "-")):
+            words = f"'{words}"
+        return '"' + words.replace('"', '""') + '"'
+    if grid.decimal_comma:
+        return '"' + words.replace(".", ",") + '"'
+    return words
 
 
 def patch_workbook(content: bytes, values: Mapping[str, Values], file: str) -> bytes:
@@ -63,15 +74,17 @@ def patch_workbook(content: bytes, values: Mapping[str, Values], file: str) -> b
 
 
 def _patch_sheet(sheet: minidom.Document, values: Values, file: str) -> bytes:
+    """One worksheet's XML with those cells set. A cell keeps its style; a formula is refused."""
+
     def add(parent: Any, name: str, before: Any = None) -> Any:
         tag = f"{parent.prefix}:{name}" if parent.prefix else name
         return parent.insertBefore(sheet.createElementNS(parent.namespaceURI, tag), before)
 
     rows = {int(row.getAttribute("r")): row for row in _all(sheet, "row") if row.hasAttribute("r")}
     for (line, column), value in values.items():
-        address, row = f"{get_column_letter(column + 1)}{line}", rows[line]
-        later = (c for c in _all(row, "c") if coordinate_to_tuple(c.getAttribute("r"))[1] > column)
-        old = next(later, None)
+        address = f"{get_column_letter(column + 1)}{line}"
+        row = rows[line]
+        old = next((cell for cell in _all(row, "c") if _column_of(cell) >= column), None)
         cell = add(row, "c", before=old)
         if old and old.getAttribute("r") == address:
             if _all(old, "f"):
@@ -86,5 +99,12 @@ def _patch_sheet(sheet: minidom.Document, values: Values, file: str) -> bytes:
     return sheet.toxml("utf-8")
 
 
+def _column_of(cell: Any) -> int:
+    """The column of a worksheet's cell element, counted from 0."""
+    _, column = coordinate_to_tuple(cell.getAttribute("r"))
+    return column - 1
+
+
 def _all(parent: Any, name: str) -> list[Any]:
+    """The XML elements of that name below `parent`, in any namespace."""
     return parent.getElementsByTagNameNS("*", name)

@@ -70,6 +70,7 @@ def marked(
 
 
 def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -> Report:
+    """What the marked PDF of one of the student's notebooks is to say."""
     course, values, total = marks.course, result.values, shown(result.final)
     penalty = []
     if values["penalty"] and is_number(result.final):
@@ -78,10 +79,7 @@ def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -
     for column, question in course.questions.items():
         if course.lesson_of[column] == work.summary.lesson and column in result.cells:
             feedback[question.id] = _feedback(result.cells[column], column, marks)
-    folder, _ = moodle_folder(work)
-    if marks.ledger["settled"].get(upload_key(student, work), [""])[0] == "apart":
-        folders = map(moodle_folder, student.files)
-        folder = next((own for own, who in folders if same_name(who, student.name)), "")
+    folder = _return_folder(student, work, marks)
     comment = "\n".join(filter(None, [values["comment"], *penalty]))
     is_typed_over = "experiments" in result.cells or "total" in result.cells
     lists_lacks = "experiments" in course.weights and not is_typed_over
@@ -90,7 +88,22 @@ def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -
     return Report(work.item.digest, *who, total, comment, feedback, lists_lacks, cover, folder)
 
 
+def _return_folder(student: Submission, work: Notebook, marks: Marks) -> str:
+    """The Moodle folder in which the PDF goes back, or "".
+
+    That is the folder in which the notebook came, unless the teacher has said that the PDF is not
+    for its uploader. Then it is the student's own.
+    """
+    decision, *_ = marks.ledger["settled"].get(upload_key(student, work), [""])
+    if decision == "apart":
+        folders = map(moodle_folder, student.files)
+        return next((own for own, uploader in folders if same_name(uploader, student.name)), "")
+    folder, _ = moodle_folder(work)
+    return folder
+
+
 def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[str]:
+    """The lines that tell a student how their total came about, part by part."""
     course, values = marks.course, result.values
     if "total" in result.cells:
         yield text("grading.total_by_hand", mark=shown(result.subtotal))
@@ -100,10 +113,9 @@ def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[st
     parts |= {course.title(part): [part] for part in course.by_hand}
     for what, columns in parts.items():
         if columns and columns[0] in course.weights:
-            mark, full, weight = (
-                shown(float(sum(each[c] for c in columns)))
-                for each in (values, course.ranges, course.weights)
-            )
+            mark = _shown_sum(values, columns)
+            full = _shown_sum(course.ranges, columns)
+            weight = _shown_sum(course.weights, columns)
             adds = shown(earned(values, columns, course))
             yield text("grading.share", what=what, mark=mark, full=full, weight=weight, adds=adds)
     statuses = marks.statuses(student).items()
@@ -114,8 +126,15 @@ def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[st
         yield text("grading.not_handed_in", lesson=listed(absent))
 
 
+def _shown_sum(by_column: Mapping[str, float], columns: list[str]) -> str:
+    return shown(float(sum(by_column[column] for column in columns)))
+
+
 def _feedback(cell: str, column: str, marks: Marks) -> Feedback:
-    """Points, and the items that were missed, are shown only where the mark came from the items."""
+    """What the PDF prints beside one answer: its mark, its ticked items and its comment.
+
+    The items' points, and the items that were missed, show only if the mark came from the items.
+    """
     mark, rubric = given(marks.ledger, cell), rubric_of(marks.ledger, column)
     points, full = marks.value(cell), marks.course.ranges[column]
     adds_up = replace(mark, direct=None).points(rubric, full) == points
@@ -161,7 +180,8 @@ def write_reports(
         write_whole(output / INDEX, json.dumps(made).encode())
     if ready := [name for name in reports if made.get(name) == stamps[name]]:
         if not (output / PACKED).exists():
-            with zipfile.ZipFile(draft := output / STORE / PACKED, "w") as archive:
+            draft = output / STORE / PACKED
+            with zipfile.ZipFile(draft, "w") as archive:
                 for name in ready:
                     archive.write(folder / name, Path(reports[name].folder, name))
             move(draft, output / PACKED)
@@ -169,7 +189,7 @@ def write_reports(
 
 
 def _pdf(report: Report, course: Course, output: Path) -> bytes:
-    """Its cover names the student whom the work was given to."""
+    """Typeset a marked report. Its cover names the student whom the work was given to."""
     work = open_work((output / STORE / f"{report.digest}.notebook").read_bytes(), course)
     work = replace(work, student=replace(work.student, number=report.number, name=report.name))
     with speaking(work.lang):

@@ -13,6 +13,8 @@ from labkit.messages import text
 
 @dataclass(frozen=True)
 class Change:
+    """A new value, made elsewhere by `by`, for one part of the ledger's value at `kind`, `key`."""
+
     kind: str
     key: str
     part: str  # as `parts_of` names it
@@ -22,14 +24,19 @@ class Change:
 
 
 def parts_of(kind: str, value: Any) -> dict[str, Any]:
-    """The parts of a value that two people can change without a conflict."""
+    """Split a ledger's value into the parts that two people can change without a conflict.
+
+    A rubric's parts are its items. A mark's are its points and its comment.
+    """
+    if not value:
+        return {}
     if kind == "rubric":
-        return {item[0]: item for item in value or []}
-    if kind == "mark" and value:
+        return {Item(*item).id: item for item in value}
+    if kind == "mark":
         is_marked = value["items"] or value["direct"] is not None
         points = [sorted(value["items"]), value["direct"]] if is_marked else None
         return {"points": points, "comment": value["comment"] or None}
-    return {"whole": value} if value else {}
+    return {"whole": value}
 
 
 def present(change: Change, ledger: Ledger) -> Any:
@@ -38,14 +45,17 @@ def present(change: Change, ledger: Ledger) -> Any:
 
 
 def take(change: Change, ledger: Ledger) -> None:
+    """Write the change into the ledger, and leave the other parts of its value as they are."""
     parts = parts_of(change.kind, ledger[change.kind].get(change.key)) | {change.part: change.value}
     value = change.value
     if change.kind == "rubric":
         value = [item for item in parts.values() if item]
     elif change.kind == "mark":
         items, direct = parts.get("points") or ([], None)
-        kept = ledger["mark"].get(change.key, {}).get("by") if change.part == "comment" else ""
-        value = asdict(Mark(items, direct, parts.get("comment") or "", kept or change.by))
+        by = change.by
+        if change.part == "comment":  # the mark stays that of whoever gave the points
+            by = ledger["mark"].get(change.key, {}).get("by") or by
+        value = asdict(Mark(items, direct, parts.get("comment") or "", by))
     ledger.set(change.kind, change.key, value)
 
 
@@ -62,43 +72,64 @@ def offer(change: Change, is_safe: bool, marks: Marks) -> str:
 
 
 def conflicts(ledger: Ledger) -> dict[str, Change]:
+    """The imported changes that wait for the teacher's decision, by their keys in the ledger."""
     return {key: Change(**change) for key, change in ledger["conflict"].items()}
 
 
 def describe(change: Change, marks: Marks) -> tuple[str, str, str]:
     """In words: what the change is about, the ledger's value, and the value that it brings."""
-    ledger, course = marks.ledger, marks.course
+    ours = _value_in_words(present(change, marks.ledger), change, marks)
+    theirs = _value_in_words(change.value, change, marks)
+    return _subject(change, marks), ours, theirs
+
+
+def _subject(change: Change, marks: Marks) -> str:
+    """What a change is about, in words, such as a student and a question."""
+    course = marks.course
     id, _, column = change.key.partition(" ")
-    entry = ledger["file"].get(id)
-    who = f"{entry['number']} {entry['name']}".strip() if entry else id.removeprefix("#")
-
-    def words(value: Any) -> str:
-        match change.kind, change.part:
-            case _ if value is None:
-                return "–"
-            case "rubric", _:
-                return f"{Item(*value).signed} {Item(*value).words}".strip()
-            case "mark", "points":
-                mark, rubric = Mark(*value), rubric_of(ledger, column)
-                items = [str(rubric.index(item) + 1) for item in mark.ticked(rubric)]
-                points = shown(mark.points(rubric, course.ranges.get(column, 100))) or "–"
-                return f"{points} [{'+'.join(items)}]" if items and mark.direct is None else points
-            case "verdict", _:
-                return text(f"marking.status_{value[0]}")
-            case "settled", _:
-                return " ".join(value[1:])
-            case "aside", _:
-                return text("marking.nobodys")
-        return " ".join(value).strip() or "–" if isinstance(value, list) else str(value)
-
     if change.kind == "rubric":
         question = text("marking.every_question") if id == EVERY_QUESTION else course.title(id)
-        what = text("grading.change_rubric", question=question)
-    elif change.kind == "mark":
+        return text("grading.change_rubric", question=question)
+    if change.kind == "settled":
+        return text("grading.change_settled")
+    entry = marks.ledger["file"].get(id)
+    who = f"{entry['number']} {entry['name']}".strip() if entry else id.removeprefix("#")
+    if change.kind == "mark":
         has_penalty = column == "total" and marks.value(f"{id} penalty")
-        what = f"{who} · {text('marking.subtotal') if has_penalty else course.title(column)}"
-    elif change.kind == "settled":
-        what = text("grading.change_settled")
-    else:
-        what = f"{entry['path'] if entry else who} {column}".strip()
-    return what, words(present(change, ledger)), words(change.value)
+        title = text("marking.subtotal") if has_penalty else course.title(column)
+        return f"{who} · {title}"
+    where = entry["path"] if entry else who
+    return f"{where} {column}".strip()
+
+
+def _value_in_words(value: Any, change: Change, marks: Marks) -> str:
+    """A value of the part that `change` is about, as the teacher reads it."""
+    if value is None:
+        return "–"
+    if change.kind == "rubric":
+        item = Item(*value)
+        return f"{item.signed} {item.words}".strip()
+    if change.kind == "mark" and change.part == "points":
+        _, _, column = change.key.partition(" ")
+        return _points_in_words(Mark(*value), column, marks)
+    if change.kind == "verdict":
+        status, *_ = value
+        return text(f"marking.status_{status}")
+    if change.kind == "settled":
+        _decision, *subject = value
+        return " ".join(subject)
+    if change.kind == "aside":
+        return text("marking.nobodys")
+    if isinstance(value, list):
+        return " ".join(value).strip() or "–"
+    return str(value)
+
+
+def _points_in_words(mark: Mark, column: str, marks: Marks) -> str:
+    """A mark's points, with the numbers of the items that gave them, as in "7 [1+3]"."""
+    rubric = rubric_of(marks.ledger, column)
+    points = shown(mark.points(rubric, marks.course.ranges.get(column, 100))) or "–"
+    items = [str(rubric.index(item) + 1) for item in mark.ticked(rubric)]
+    if items and mark.direct is None:
+        return f"{points} [{'+'.join(items)}]"
+    return points

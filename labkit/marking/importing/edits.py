@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 
@@ -28,6 +28,8 @@ MAX_UNPACKED = 200_000_000
 
 @dataclass
 class Export:
+    """A gradebook that labkit exported, read back with whatever has been typed in it."""
+
     path: Path
     content: bytes
     format: int  # 1 and 2 are those of labkit 0.1.0 and 0.2.0
@@ -36,11 +38,13 @@ class Export:
 
 
 def read_export(path: Path, content: bytes) -> Export:
+    """Read a gradebook from its bytes: the hidden snapshot, and the rows as they are now."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as parts:
             if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED:
                 raise ValueError(f"over {MAX_UNPACKED // 10**6} MB")
-        typed, results = _sheets(content, data_only=False), _sheets(content, data_only=True)
+        typed = _sheets(content, data_only=False)
+        results = _sheets(content, data_only=True)
         [_, version], *pieces = (list(row.values()) for row in typed.pop(SNAPSHOT).values())
         packed = base64.b64decode("".join(piece for [piece] in pieces))
         export = Export(path, content, int(version), json.loads(zlib.decompress(packed)), [])
@@ -59,7 +63,10 @@ def read_export(path: Path, content: bytes) -> Export:
 
 
 def _sheets(content: bytes, data_only: bool) -> dict[str, dict[int, dict[int, Any]]]:
-    """Title → row → column → value. iter_rows would visit every cell up to the farthest one."""
+    """The workbook's filled cells, by title, row and column. `data_only` gives formulas' results.
+
+    This reads openpyxl's `_cells`, since iter_rows would visit every cell up to the farthest one.
+    """
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(content), data_only=data_only)
     sheets: dict[str, dict[int, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
@@ -71,32 +78,46 @@ def _sheets(content: bytes, data_only: bool) -> dict[str, dict[int, dict[int, An
     return sheets
 
 
+class _HeaderRow(NamedTuple):
+    """A row that may be the header of the marks. The likeliest sorts last."""
+
+    on_own_sheet: bool  # the sheet still has the title that labkit gave it
+    known_headings: int
+    title: str
+    line: int
+    places: list[tuple[str, int]]  # each of labkit's columns, and where in the row it stands
+
+
 def _header(export: Export, sheets: dict[str, Any]) -> tuple[str, int, dict[str, int]]:
     """The sheet and the row with most of labkit's headings, and where each of those stands."""
     written = export.snapshot["marks"]
-    keys = {folded(plain(heading)): column for column, heading in written["headings"].items()}
+    by_heading = {folded(plain(heading)): column for column, heading in written["headings"].items()}
 
-    def column_of(typed: str) -> str:
+    def column_of(cell: object) -> str:
+        typed = folded(plain(cell))
         if export.format < FORMAT:  # those versions let the teacher add words to a mark's heading
-            typed = next((h for h in keys if typed.startswith(f"{h} ") and "(" in h), typed)
-        return keys.get(typed, "")
+            typed = next((h for h in by_heading if typed.startswith(f"{h} ") and "(" in h), typed)
+        return by_heading.get(typed, "")
 
-    readings = []
+    candidates = []
     for title, rows in sheets.items():
+        on_own_sheet = title == written["title"]
         for line in list(rows)[:30]:
-            found = [
-                (key, c)
-                for c, cell in rows[line].items()
-                if (key := column_of(folded(plain(cell))))
-            ]
-            if "id" in dict(found) and (title == written["title"] or 2 * len(found) > len(keys)):
-                readings.append((title == written["title"], len(found), title, line, found))
-    if not readings:
+            named = [(column_of(cell), index) for index, cell in rows[line].items()]
+            places = [(column, index) for column, index in named if column]
+            has_most_headings = 2 * len(places) > len(by_heading)
+            if "id" in dict(places) and (on_own_sheet or has_most_headings):
+                candidates.append(_HeaderRow(on_own_sheet, len(places), title, line, places))
+    if not candidates:
         raise LabError("grading.no_header", path=export.path, heading=written["headings"]["id"])
-    *_, title, line, found = max(readings)
-    if twice := [key for key, c in found if dict(found)[key] != c]:
-        raise LabError("grading.twice", path=export.path, what=plain(written["headings"][twice[0]]))
-    return title, line, dict(found)
+    header = max(candidates)
+    columns = dict(header.places)
+    for column, index in header.places:
+        if columns[column] != index:
+            raise LabError(
+                "grading.twice", path=export.path, what=plain(written["headings"][column])
+            )
+    return header.title, header.line, columns
 
 
 def plain(value: object) -> str:
@@ -105,47 +126,72 @@ def plain(value: object) -> str:
 
 
 def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator[str]:
-    """Within a step. A cell counts as typed if it has changed since `source` was last imported."""
+    """Offer the ledger each cell that was typed in the gradebook, and yield a line for each.
+
+    Call this within a step. A cell counts as typed if it differs from what labkit wrote there, or
+    from what it held when `source` was last imported.
+    """
     ledger, snapshot = marks.ledger, export.snapshot
-    written, identity = snapshot["marks"]["ours"], fingerprint((snapshot, source))
+    identity = fingerprint((snapshot, source))
     headings = snapshot["marks"]["headings"]
-    # The total comes last, since it is read with the penalty.
-    columns = [c for c in headings if ":" in c or c in (*AUTOMATIC, "penalty", *TEXTS)] + ["total"]
+    columns = [c for c in headings if ":" in c or c in (*AUTOMATIC, "penalty", *TEXTS)]
+    columns.append("total")  # last, since it is read with the penalty
     for column in columns:
         if export.rows and column not in export.rows[0]:
             yield text("grading.lost_column", heading=plain(headings[column]))
     for key, row in _students(export).items():
         works = snapshot["papers"].get(key, {})
         for column in (column for column in columns if column in row):
-            was = written.get(key, {}).get(column)
-            by_hand = snapshot.get("by_hand", {}).get(key, [])
-            is_computed = column in (*AUTOMATIC, "total") and column not in by_hand
-            if snapshot.get("ledger") != ledger["setting"]["id"] and not is_computed:
-                was = None  # the export of another ledger, or of a lost one: every mark is news
             memo = f"{identity} {key} {column}"
-            was = ledger["imported"].get(memo, plain(was))
-            is_formula = column == "total" and _skeleton(row["formula"]) == was != ""
-            if plain(row[column]) != was and not is_formula:
-                ledger.set("imported", memo, plain(row[column]))
-                if not works:  # an absent student, who may be on no roster
-                    number = written.get(key, row)["id"]
-                    ledger.set("student", key, [plain(number), plain(row.get("name"))])
-                change = Change("mark", marks.cell(key, works, column), "points", None, by)
-                penalty = marks.value(marks.cell(key, works, "penalty")) if column == "total" else 0
-                yield from _offer(change, shown(row[column]), was, penalty or 0, marks, export)
+            was = ledger["imported"].get(memo, _as_exported(export, key, column, marks))
+            if not _is_typed(row, column, was):
+                continue
+            ledger.set("imported", memo, plain(row[column]))
+            if not works:  # an absent student, who may be on no roster
+                number = snapshot["marks"]["ours"].get(key, row)["id"]
+                ledger.set("student", key, [plain(number), plain(row.get("name"))])
+            change = Change("mark", marks.cell(key, works, column), "points", None, by)
+            penalty = marks.value(marks.cell(key, works, "penalty")) if column == "total" else 0
+            yield from _offer(change, shown(row[column]), was, penalty or 0, marks, export)
+
+
+def _as_exported(export: Export, key: str, column: str, marks: Marks) -> str:
+    """What labkit wrote in a student's cell.
+
+    If the export is of another ledger, or of a lost one, every mark that a person gave is news,
+    so its cell counts as having been empty.
+    """
+    snapshot = export.snapshot
+    by_hand = snapshot.get("by_hand", {}).get(key, [])
+    is_computed = column in (*AUTOMATIC, "total") and column not in by_hand
+    if is_computed or snapshot.get("ledger") == marks.ledger["setting"]["id"]:
+        return plain(snapshot["marks"]["ours"].get(key, {}).get(column))
+    return ""
+
+
+def _is_typed(row: dict[str, Any], column: str, was: str) -> bool:
+    """Has the cell changed from `was`? A total that still has labkit's own formula has not."""
+    if column == "total" and was and _skeleton(row["formula"]) == was:
+        return False
+    return plain(row[column]) != was
 
 
 def _offer(
     change: Change, typed: str, was: str, penalty: float, marks: Marks, export: Export
 ) -> Iterator[str]:
-    """The sheet's total is less the `penalty`, and the ledger's is not."""
-    column, now = change.key.partition(" ")[2], marks.value(change.key)
+    """Offer the ledger the text `typed`, from a cell that held `was`, as the value of `change`.
+
+    It is taken if the ledger still has what the cell held, and is otherwise a conflict, as an
+    emptied cell is too. The sheet's total is less the `penalty`, and the ledger's is not.
+    """
+    _, _, column = change.key.partition(" ")
+    now = marks.value(change.key)
     try:
         value = marks.read(column, typed)
         if isinstance(value, float) and penalty:
             value = marks.read(column, shown(value + penalty))
     except LabError as error:
-        yield offer(replace(change, fault=str(error)), False, marks)
+        yield offer(replace(change, fault=str(error)), is_safe=False, marks=marks)
         return
     is_emptied = value is None and column != "recheck"
     if plain(value) == plain(now) or plain(marks.read(column, typed)) == was:  # 6,5 for 6.5
@@ -158,7 +204,8 @@ def _offer(
         change = replace(change, value=[given(marks.ledger, change.key).items, value])
     stood = plain(max(0, now - penalty) if is_number(now) else now)
     was_computed = now is None and column in (*AUTOMATIC, "total")
-    yield offer(change, (stood == was or was_computed) and not is_emptied, marks)
+    is_safe = (stood == was or was_computed) and not is_emptied
+    yield offer(change, is_safe, marks)
 
 
 def _students(export: Export) -> dict[str, dict[str, Any]]:

@@ -25,7 +25,10 @@ def adopt_works(export: Export, ledger: Ledger) -> None:
 
 
 def check_same_course(export: Export, students: list[Submission], marks: Marks) -> None:
-    """An old gradebook alone does not say what its course was. No mark may change by a guess."""
+    """Refuse an old gradebook whose weights, questions or automatic marks are not the course's.
+
+    Such a gradebook does not say what its course was, and no mark may change by a guess.
+    """
     course, written = marks.course, export.snapshot["marks"]
     parts = [*course.automatic, "answers"] if course.questions else course.automatic
     weights = [weight for part in parts if (weight := course.required.weights[part])]
@@ -33,13 +36,14 @@ def check_same_course(export: Export, students: list[Submission], marks: Marks) 
         row = written["ours"].get(student.key, {})
         if export.snapshot["papers"].get(student.key) == student.work_ids:
             in_formula = [float(w) for w in re.findall(r"([\d.]+)\*SUM", row.get("total") or "")]
-            same = in_formula == weights and course.questions.keys() <= written["headings"].keys()
-            if not (same and marks.automatic(student).items() <= row.items()):
+            has_questions = course.questions.keys() <= written["headings"].keys()
+            has_same_marks = marks.automatic(student).items() <= row.items()
+            if not (in_formula == weights and has_questions and has_same_marks):
                 raise LabError("grading.which_course", path=export.path)
 
 
 def take_remains(export: Export, marks: Marks) -> None:
-    """The names that were typed, and the typed marks of work that no longer had a row."""
+    """Take the rest of an old gradebook: the typed names, and the marks of work without a row."""
     ledger, written = marks.ledger, export.snapshot["marks"]["ours"]
     for row in export.rows:
         key, name = key_of(plain(row["id"])), plain(row.get("name"))

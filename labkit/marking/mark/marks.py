@@ -25,13 +25,14 @@ def is_number(value: object) -> bool:
 
 
 def shown(mark: object) -> str:
+    """A mark as text: a number to two decimals at most, and "" for None."""
     if isinstance(mark, float):
         return f"{round(mark, 2):g}"
     return "" if mark is None else str(mark)
 
 
 def read_mark(typed: str, least: float, most: float) -> float | None:
-    """None if nothing was typed."""
+    """The typed number, which must be from `least` to `most`, or None if nothing was typed."""
     if not typed.strip():
         return None
     number = read_number(re.sub("[,，]", ".", typed))
@@ -41,6 +42,12 @@ def read_mark(typed: str, least: float, most: float) -> float | None:
 
 
 class Marks:
+    """Reads the marks in a ledger, and works out the automatic ones.
+
+    A cell is the key of one mark: a notebook's id, a space and a column. For a student who has no
+    notebook, "#" and their key stand in for the id.
+    """
+
     def __init__(self, ledger: Ledger, course: Course) -> None:
         self.ledger, self.course = ledger, course
         handed_in = defaultdict(list)
@@ -68,19 +75,21 @@ class Marks:
         return [f"{home} {column}" for home in homes]
 
     def cell(self, key: str, works: Mapping[str, str], column: str) -> str:
+        """The first of the student's possible cells that holds a mark, or else where one goes."""
         cells = self.cells(key, works, column)
         return next((cell for cell in cells if cell in self.ledger["mark"]), cells[0])
 
     def value(self, cell: str) -> Any:
-        """The mark or the words that were given there, or None."""
-        mark, column = given(self.ledger, cell), cell.partition(" ")[2]
+        """The mark or the words that were given in that cell, or None."""
+        _, _, column = cell.partition(" ")
+        mark = given(self.ledger, cell)
         if column in TEXTS:
             return mark.comment or None
         rubric = rubric_of(self.ledger, column) if mark.items else []
         return mark.points(rubric, self.course.ranges.get(column, USUAL_POINTS))
 
     def read(self, column: str, typed: str) -> float | str | None:
-        """What was typed for that column. A total may be a grade, such as B+ or 优."""
+        """Check typed text for a column, and return its value. A total may be a grade, like B+."""
         if len(typed) > LONGEST:
             raise LabError("marking.too_long", most=LONGEST)
         is_grade = column == "total" and re.fullmatch(r"[^\W\d]\D{0,11}", typed.strip())
@@ -90,25 +99,31 @@ class Marks:
 
     def verdict(self, work: Notebook, name: str) -> tuple[str, str]:
         """An exercise's status and message. The status is "" while the teacher has to decide."""
-        verdict = work.summary.verdicts.get(name, [Status.ABSENT, ""])
         if name in work.summary.unchecked:
-            verdict = self.ledger["verdict"].get(f"{work.id} {name}", ["", ""])
-        return verdict[0], verdict[1]
+            status, message = self.ledger["verdict"].get(f"{work.id} {name}", ["", ""])
+        else:
+            status, message = work.summary.verdicts.get(name, [Status.ABSENT, ""])
+        return status, message
 
     def statuses(self, student: Submission) -> dict[tuple[str, str], str]:
-        """Of each required exercise that the student was set, by its lesson and its name."""
+        """The status of each required exercise that the student was set, by lesson and name."""
         statuses: dict[tuple[str, str], str] = {}
         for lesson, name in self.course.exercises:
             work = student.works.get(lesson)
             if not work:
                 statuses[lesson, name] = Status.ABSENT
             elif name in work.summary.verdicts or not work.summary.earlier_version:
-                statuses[lesson, name] = self.verdict(work, name)[0]
+                status, _ = self.verdict(work, name)
+                statuses[lesson, name] = status
         return statuses
 
     def automatic(self, student: Submission) -> dict[str, float]:
-        """Out of 100. Findings take nothing off, and another edition's report gets no such mark."""
-        course, found = self.course, {k: work.summary for k, work in student.works.items()}
+        """The student's marks for experiments and exercises, each out of 100.
+
+        Findings take nothing off, and a report of another edition gets neither mark.
+        """
+        course = self.course
+        found = {lesson: work.summary for lesson, work in student.works.items()}
         if not found or any(summary.other_edition for summary in found.values()):
             return {}
         marks, shares, weights = {}, [], []
@@ -120,7 +135,8 @@ class Marks:
             weights.append(1 if course.required.edition == UNNUMBERED else least)
         if shares:
             marks["experiments"] = fmean(shares, weights)
-        if (statuses := self.statuses(student).values()) and all(statuses):
+        statuses = self.statuses(student).values()
+        if statuses and all(statuses):  # none waits for the teacher
             marks["exercises"] = fmean(status == Status.PASSED for status in statuses)
         return {part: round(100 * share, 1) for part, share in marks.items()}
 
@@ -133,5 +149,5 @@ def earned(values: Mapping[str, Any], columns: list[str], course: Course) -> flo
 
 
 def rounded(exact: float) -> float:
-    """To one decimal, with a half going up."""
+    """The number rounded to one decimal, with a half going up."""
     return float(Decimal(f"{exact:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP))

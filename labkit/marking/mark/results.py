@@ -17,6 +17,8 @@ from labkit.messages.wording import listed
 
 @dataclass(frozen=True)
 class Doubt:
+    """Something that the teacher must settle before a student's total is final."""
+
     kind: str  # which decides the evidence and the buttons that the page shows
     reason: str
     key: str = ""  # of what the teacher's decision changes in the ledger
@@ -24,6 +26,8 @@ class Doubt:
 
 @dataclass
 class Result:
+    """One student's marks in every column, and the doubts about them."""
+
     number: str
     values: dict[str, Any]  # column → a mark, words or None. The total is less the penalty.
     name: str = ""
@@ -33,10 +37,15 @@ class Result:
 
     @property
     def final(self) -> float | str | None:
+        """The total, or None while it is incomplete or in doubt."""
         return None if self.doubts else self.values["total"]
 
 
 def result_of(student: Submission, marks: Marks) -> Result:
+    """Add up a student's marks, and find the doubts that are not yet settled.
+
+    A mark that a person gave takes the place of an automatic one, or of the total.
+    """
     course, automatic = marks.course, marks.automatic(student)
     result = Result(student.number, {}, student.name)
     values = result.values
@@ -47,8 +56,10 @@ def result_of(student: Submission, marks: Marks) -> Result:
             values[column] = automatic.get(column)
         else:
             result.cells[column] = cell
-    if values["total"] is None and (exact := earned(values, [*course.weights], course)) is not None:
-        values["total"] = rounded(exact)
+    if values["total"] is None:
+        exact = earned(values, list(course.weights), course)
+        if exact is not None:
+            values["total"] = rounded(exact)
     result.subtotal = values["total"]
     if is_number(values["total"]) and values["penalty"]:
         values["total"] = max(0, round(values["total"] - values["penalty"], 2))
@@ -65,10 +76,12 @@ def moodle_folder(file: File) -> tuple[str, str]:
 
 
 def upload_key(student: Submission, file: File) -> str:
+    """The key of the doubt that another student uploaded this student's file to Moodle."""
     return fingerprint((moodle_folder(file), student.key))
 
 
 def _about_work(student: Submission, result: Result, marks: Marks) -> Iterator[Doubt]:
+    """The doubts about what was handed in: its owner, edition, findings and unchecked code."""
     for problem in student.problems:
         if problem.kind == Kind.DOUBT:
             yield Doubt("owner", problem.reason)
@@ -89,6 +102,7 @@ def _about_work(student: Submission, result: Result, marks: Marks) -> Iterator[D
 
 
 def _about_marks(student: Submission, result: Result, marks: Marks) -> Iterator[Doubt]:
+    """The doubts about the marks: a recheck, too many points, or a mark that may be outdated."""
     values, course, works = result.values, marks.course, student.work_ids
     if values["recheck"]:
         yield Doubt("recheck", text("grading.recheck", why=values["recheck"]))
@@ -96,7 +110,8 @@ def _about_marks(student: Submission, result: Result, marks: Marks) -> Iterator[
         mark = {"what": course.title(column), "mark": shown(values[column])}
         if is_number(values[column]) and values[column] > course.ranges[column]:
             yield Doubt("mark", text("grading.over_full", full=course.ranges[column], **mark))
-        if column in (*AUTOMATIC, "total") and works and cell.split()[0] not in works.values():
+        given_to, _, _ = cell.partition(" ")
+        if column in (*AUTOMATIC, "total") and works and given_to not in works.values():
             yield Doubt("stands", text("grading.replaced", **mark), fingerprint((cell, works)))
     if isinstance(values["total"], str) and values["penalty"]:
         both = {"mark": values["total"], "points": shown(values["penalty"])}
@@ -104,7 +119,7 @@ def _about_marks(student: Submission, result: Result, marks: Marks) -> Iterator[
 
 
 def _in_conflict(student: Submission, result: Result, marks: Marks) -> Iterator[Doubt]:
-    """The imported changes that are about the student's marks, ticked items or files."""
+    """A doubt for each import conflict about the student's marks, ticked items or files."""
     ledger, works = marks.ledger, student.work_ids
     if not ledger["conflict"]:
         return

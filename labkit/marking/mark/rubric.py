@@ -14,6 +14,8 @@ _POINTS = re.compile(r"\*\*(?:Marking points|评分要点)[:：]?\*\*[:：]?")
 
 @dataclass(frozen=True)
 class Item:
+    """A line of a rubric, which the teacher ticks to give its points or its comment."""
+
     id: str
     words: str
     points: float | None  # None for a reusable comment
@@ -36,6 +38,7 @@ class Mark:
         return [item for item in rubric if item.id in self.items]
 
     def points(self, rubric: list[Item], full: float) -> float | str | None:
+        """The direct mark, or else the ticked items' sum kept from 0 to `full`, or else None."""
         points = [item.points for item in self.ticked(rubric) if item.points is not None]
         if self.direct is not None or not points:
             return self.direct
@@ -43,17 +46,21 @@ class Mark:
 
 
 def given(ledger: Ledger, cell: str) -> Mark:
-    """`cell` is a notebook's id, a space and a column."""
+    """The Mark in a cell, or an empty one. `cell` is a notebook's id, a space and a column."""
     stored = ledger["mark"].get(cell, {})
     return Mark(**{key: stored[key] for key in stored if key != "replaces"})  # a field of 0.2.0
 
 
 def items_of(ledger: Ledger, key: str) -> list[Item]:
-    """A question has none until the page has stored them."""
+    """The rubric items stored under a question's column, or under EVERY_QUESTION.
+
+    A question has none until the page has stored them.
+    """
     return [Item(*item) for item in ledger["rubric"].get(key, [])]
 
 
 def rubric_of(ledger: Ledger, column: str) -> list[Item]:
+    """A question's own items, followed by those that serve every question."""
     return items_of(ledger, column) + items_of(ledger, EVERY_QUESTION)
 
 
@@ -63,11 +70,22 @@ def split_model(model: str, full: float) -> tuple[str, list[Item]]:
     parts = re.split(r"(?:^|[;；。.])\s*[(（]\d[)）]", "".join(points))
     lines = [line for part in parts if (line := " ".join(part.split()).strip(" ;.；。"))]
     lines = lines or text("marking.usual_points").split("|")
+    shares = _shares(full, len(lines))
+    return answer, [Item(str(k), _capitalised(line), shares[k]) for k, line in enumerate(lines)]
+
+
+def _shares(full: float, count: int) -> list[float]:
+    """Split the full marks into `count` shares: whole points if possible, the largest first."""
     shares: list[float] = []
-    for left in range(len(lines), 0, -1):  # whole points where that is possible, the first the most
+    for left in range(count, 0, -1):
         rest = full - sum(shares)
-        shares.append(math.ceil(rest / left) if rest >= left > 1 else round(rest / left, 2))
-    return answer, [
-        Item(str(k), line[0].upper() + line[1:] if line[0].isascii() else line, shares[k])
-        for k, line in enumerate(lines)
-    ]
+        if left > 1 and rest >= left:
+            shares.append(math.ceil(rest / left))
+        else:
+            shares.append(round(rest / left, 2))
+    return shares
+
+
+def _capitalised(line: str) -> str:
+    """The line with a capital first, unless it begins with a symbol such as η."""
+    return line[0].upper() + line[1:] if line[0].isascii() else line

@@ -11,6 +11,7 @@ from difflib import SequenceMatcher
 
 from labkit.marking.check.run_code import run_exercises
 from labkit.marking.collect.ownership import Notebook
+from labkit.marking.collect.submissions import Submission
 from labkit.marking.course import TEXTS
 from labkit.marking.importing.changes import Change, conflicts, take
 from labkit.marking.mark.marks import read_mark
@@ -24,7 +25,7 @@ Form = Mapping[str, str]
 
 
 class UnconfirmedError(LabError):
-    """The page asks the teacher this, and sends the form again with "sure" if they agree."""
+    """A question for the teacher. The page sends the form again with "sure" if they agree."""
 
 
 def act(desk: Desk, form: Form) -> str:
@@ -41,29 +42,39 @@ def act(desk: Desk, form: Form) -> str:
         if is_new and action == "undo":
             return ledger.undo()
         if is_new and action in MARKS:
-            if column not in (*desk.course.ranges, *TEXTS):
-                raise LabError("marking.changed")
-            student = desk.student(form["who"])
-            before = desk.mark(student, column)
-            mark = MARKS[action](desk, before, form)
-            by = before.by if action in ("comment", "reuse") and before.by else desk.marker
-            ledger.set("mark", desk.cell(student, column), asdict(replace(mark, by=by)))
+            _change_mark(desk, form)
         elif is_new and action in OTHERS:
             OTHERS[action](desk, form)
     return form.get("then", place)
 
 
+def _change_mark(desk: Desk, form: Form) -> None:
+    """Apply one of the MARKS actions to a student's mark, and note who gave it."""
+    action, column = form["do"], form.get("column", "")
+    if column not in (*desk.course.ranges, *TEXTS):
+        raise LabError("marking.changed")
+    student = desk.student(form["who"])
+    before = desk.mark(student, column)
+    mark = MARKS[action](desk, before, form)
+    by = desk.marker
+    if action in ("comment", "reuse"):  # the mark stays that of whoever gave the points
+        by = before.by or by
+    desk.ledger.set("mark", desk.cell(student, column), asdict(replace(mark, by=by)))
+
+
 def _store(desk: Desk, key: str, items: list[Item]) -> None:
+    """Save the rubric items of a question's column, or of EVERY_QUESTION."""
     desk.ledger.set("rubric", key, [list(astuple(item)) for item in items])
 
 
 def _confirm(form: Form, key: str, **values: object) -> None:
+    """Ask the teacher the message `key`, unless the form says that they have agreed."""
     if "sure" not in form:
         raise UnconfirmedError(key, **values)
 
 
 def _tick(desk: Desk, mark: Mark, form: Form) -> Mark:
-    """An item with points ends a direct mark."""
+    """Tick or untick a rubric item. If the item has points, a directly typed mark is dropped."""
     item = next((i for i in desk.rubric(form["column"]) if i.id == form["item"]), None)
     if not item:
         raise LabError("marking.changed")
@@ -74,29 +85,42 @@ def _tick(desk: Desk, mark: Mark, form: Form) -> Mark:
 
 
 def _all(desk: Desk, mark: Mark, form: Form) -> Mark:
-    """Every item that gives points, and no other that has any."""
-    rubric = desk.rubric(form["column"])
-    items = [i.id for i in rubric if (i.id in mark.items if i.points is None else i.points > 0)]
+    """Give full marks: tick each item that adds points, untick deductions, and keep comments."""
+    items = []
+    for item in desk.rubric(form["column"]):
+        if item.points is None:
+            if item.id in mark.items:
+                items.append(item.id)
+        elif item.points > 0:
+            items.append(item.id)
     return replace(mark, items=items, direct=None)
 
 
 def _zero(desk: Desk, mark: Mark, form: Form) -> Mark:
+    """Give 0, and untick every item but the comments."""
     items = [item.id for item in mark.ticked(desk.rubric(form["column"])) if item.points is None]
     return replace(mark, items=items, direct=0)
 
 
 def _direct(desk: Desk, mark: Mark, form: Form) -> Mark:
+    """Give the typed mark, in place of the items' points."""
     return replace(mark, direct=desk.marks.read(form["column"], form["value"]))
 
 
 def _typed_number(desk: Desk, mark: Mark, form: Form) -> Mark:
-    """1 and then 0 is the number 10. The tick that its first digit changed is changed back."""
+    """Give a mark that was typed with digit keys, such as 1 and then 0 for 10.
+
+    The first digit alone ticked or unticked an item, so that item is changed back.
+    """
     mark = _tick(desk, mark, form) if "item" in form else mark
     return replace(mark, direct=desk.marks.read(form["column"], form["number"]))
 
 
 def _comment(desk: Desk, mark: Mark, form: Form) -> Mark:
-    """`was` is the text that this tab last had. What another tab has written since stays."""
+    """Save the typed comment, merged with whatever another tab has written meanwhile.
+
+    The form's "was" is the text that this tab last had.
+    """
     was, typed = form["was"], form["value"]
     if mark.comment in (was, typed, ""):
         comment = typed
@@ -113,7 +137,7 @@ def _comment(desk: Desk, mark: Mark, form: Form) -> Mark:
 
 
 def _reuse(desk: Desk, mark: Mark, form: Form) -> Mark:
-    """The free comment becomes one that a key gives."""
+    """Turn the mark's free comment into a ticked rubric item, which a key can give to others."""
     if not mark.comment.strip():
         raise LabError("marking.no_comment")
     item = Item(uuid.uuid4().hex[:8], printable(mark.comment), None)
@@ -122,34 +146,56 @@ def _reuse(desk: Desk, mark: Mark, form: Form) -> Mark:
 
 
 def _edit(desk: Desk, form: Form) -> None:
-    """The editor's changed fields, each named "item ID FIELD". An unknown id is a new item."""
-    column, course = form["column"], desk.course
-    cells = [cell for cell in desk.ledger["mark"] if cell.partition(" ")[2] in course.questions]
-    before = {cell: desk.marks.value(cell) for cell in cells}
+    """Save the rubric editor's changes, after asking if they would change any marks."""
+    column = form["column"]
+    before = {}
+    for cell in desk.ledger["mark"]:
+        _, _, cells_column = cell.partition(" ")
+        if cells_column in desk.course.questions:
+            before[cell] = desk.marks.value(cell)
+    own, shared = _edited_items(desk, form)
+    if any(item.points is not None for item in shared):
+        raise LabError("marking.shared_points")
+    _store(desk, column, own)
+    _store(desk, EVERY_QUESTION, shared)
+    counted = {desk.cell(student, column) for student in desk.state.students}
+    moved = [cell for cell in counted & before.keys() if desk.marks.value(cell) != before[cell]]
+    if moved:
+        _confirm(form, "marking.moves_marks", count=len(moved))
+
+
+def _edited_items(desk: Desk, form: Form) -> tuple[list[Item], list[Item]]:
+    """The question's own items and the shared ones, with the rubric editor's changes applied.
+
+    Each changed field is named "item ID FIELD" in the form. An unknown id is a new item.
+    """
+    column = form["column"]
     items = {item.id: item for item in desk.rubric(column)}
-    shared, deleted = {item.id for item in items_of(desk.ledger, EVERY_QUESTION)}, set()
-    for name in (name for name in form if name.startswith("item ")):
-        (_, id, field), typed, full = name.split(), form[name], course.ranges[column]
+    shared = {item.id for item in items_of(desk.ledger, EVERY_QUESTION)}
+    deleted = set()
+    for name, typed in form.items():
+        if not name.startswith("item "):
+            continue
+        _, id, field = name.split()
+        full = desk.course.ranges[column]
         item = items.get(id, Item(id, "", None))
         if field == "points":
             items[id] = replace(item, points=read_mark(typed, -full, full))
         elif field == "words":
             items[id] = replace(item, words=printable(typed)[:LONGEST])
+        elif field == "shared" and typed:
+            shared.add(id)
         elif field == "shared":
-            shared = shared | {id} if typed else shared - {id}
+            shared.discard(id)
         elif typed:
             deleted.add(id)
     kept = [item for item in items.values() if item.id not in deleted]
-    if any(item.id in shared and item.points is not None for item in kept):
-        raise LabError("marking.shared_points")
-    _store(desk, column, [item for item in kept if item.id not in shared])
-    _store(desk, EVERY_QUESTION, [item for item in kept if item.id in shared])
-    counted = {desk.cell(student, column) for student in desk.state.students}
-    if moved := sum(desk.marks.value(cell) != before[cell] for cell in counted & before.keys()):
-        _confirm(form, "marking.moves_marks", count=moved)
+    own = [item for item in kept if item.id not in shared]
+    return own, [item for item in kept if item.id in shared]
 
 
 def _zero_blanks(desk: Desk, form: Form) -> None:
+    """Give 0 to every blank answer that is still unmarked, after asking."""
     cells = desk.blanks()
     _confirm(form, "marking.zero_how_many", count=len(cells))
     for cell in cells:
@@ -157,62 +203,82 @@ def _zero_blanks(desk: Desk, form: Form) -> None:
 
 
 def _give(desk: Desk, form: Form) -> None:
-    """To the student of that number or name, or to nobody."""
-    owner, (_, file) = desk.student(form["file"]), desk.files[form["file"]]
-    typed = " ".join(printable(form["value"]).split())[:200]
-    named = [s for s in desk.state.students if letters(typed) in map(letters, (s.name, s.label))]
-    known = desk.students.get(key_of(typed), named[0] if typed and len(named) == 1 else None)
-    if typed and not known:
-        if not any(map(str.isdigit, typed)):
-            raise LabError("marking.no_such_student", typed=typed)
+    """Give a file to the student whose number or name was typed, or to nobody if none was."""
+    owner = desk.student(form["file"])
+    _, file = desk.files[form["file"]]
+    typed = _one_line(form["value"])
+    if not typed:
+        choice = ["", ""]
+    elif student := _student_called(desk, typed):
+        rival = student.works.get(file.summary.lesson) if file.summary else None
+        if rival and student is not owner:
+            _confirm(form, "marking.has_report", who=student.label, file=rival.path)
+        choice = [student.number, student.name]
+    elif any(map(str.isdigit, typed)):
         _confirm(form, "marking.new_student", typed=typed)
-    elif known and known is not owner and file.summary and file.summary.lesson in known.works:
-        _confirm(
-            form, "marking.has_report", who=known.label, file=known.works[file.summary.lesson].path
-        )
-    name = file.summary.name if file.summary else file.owner.name
-    choice = [known.number, known.name] if known else [typed, name if typed else ""]
+        choice = [typed, file.summary.name if file.summary else file.owner.name]
+    else:
+        raise LabError("marking.no_such_student", typed=typed)
     desk.ledger.set("owner", file.id, choice)
     desk.ledger.set("aside", file.id, None)
 
 
+def _student_called(desk: Desk, typed: str) -> Submission | None:
+    """The student with that number, or else the only one with that name or label."""
+    if key_of(typed) in desk.students:
+        return desk.students[key_of(typed)]
+    named = [s for s in desk.state.students if letters(typed) in map(letters, (s.name, s.label))]
+    return named[0] if len(named) == 1 else None
+
+
+def _one_line(typed: str) -> str:
+    """The typed text as one printable line, of 200 characters at most."""
+    return " ".join(printable(typed).split())[:200]
+
+
 def _add_student(desk: Desk, form: Form) -> None:
-    number, _, name = " ".join(printable(form["value"]).split())[:200].partition(" ")
+    """Add a student who is on no list, typed as a number and then a name."""
+    number, _, name = _one_line(form["value"]).partition(" ")
     if key_of(number) in desk.students or not any(map(str.isdigit, number)):
         raise LabError("marking.not_new", typed=form["value"])
     desk.ledger.set("student", key_of(number), [number, name])
 
 
 def _settle(desk: Desk, form: Form) -> None:
-    """The teacher has looked. `about` says at what, for whoever imports the decision."""
+    """Save the teacher's decision on a doubt. "about" describes the doubt, for an import."""
     desk.ledger.set("settled", form["doubt"], [form["value"], form["about"]])
 
 
 def _resolve(desk: Desk, form: Form) -> None:
-    if (change := conflicts(desk.ledger).get(form["doubt"])) and form["value"] == "theirs":
+    """End an import conflict, by taking the imported value or keeping ours."""
+    change = conflicts(desk.ledger).get(form["doubt"])
+    if change and form["value"] == "theirs":
         take(change, desk.ledger)
     desk.ledger.set("conflict", form["doubt"], None)
 
 
 def _judge(desk: Desk, form: Form) -> None:
+    """Save the verdict on an exercise that its student left unchecked."""
     desk.ledger.set("verdict", form["doubt"], [form["value"], form.get("message", "")])
 
 
 def run_code(desk: Desk, form: Form) -> Form:
-    """The form that saves what running an exercise showed."""
+    """Run the exercise that the form names, and return a form that saves its verdict."""
     id, name = form["doubt"].split()
     work = next(work for work in desk.student(id).works.values() if work.id == id)
-    if not (verdict := run_exercises(desk.work(work)).get(name)):
+    verdicts = run_exercises(desk.work(work))
+    if name not in verdicts:
         raise LabError("marking.no_check", name=name)
-    return {**form, "do": "judge", "value": verdict[0], "message": verdict[1]}
+    status, message = verdicts[name]
+    return {**form, "do": "judge", "value": status, "message": message}
 
 
 def _count(desk: Desk, form: Form) -> None:
-    """This copy, and none of the others that the student has handed in so far."""
+    """Make one copy of a notebook count, by setting aside the student's other copies so far."""
     copies = [file for file in desk.student(form["file"]).files if isinstance(file, Notebook)]
     lesson = next((file.summary.lesson for file in copies if file.id == form["file"]), "")
     for file in (file for file in copies if file.summary.lesson == lesson):
-        desk.ledger.set("aside", file.id, file.id != form["file"] or None)
+        desk.ledger.set("aside", file.id, None if file.id == form["file"] else True)
 
 
 MARKS: dict[str, Callable[[Desk, Mark, Form], Mark]] = {

@@ -30,6 +30,8 @@ from labkit.storage.saved_outputs import logbook_of
 
 
 class Desk:
+    """The class as the marking page sees it. Views read from it, and actions write through it."""
+
     def __init__(self, output: Path, state: State, marker: str = "") -> None:
         self.output, self.marker = output, marker
         self._typeset: object = None  # the questions and model answers that are in HTML
@@ -38,6 +40,7 @@ class Desk:
         self.take(state)
 
     def take(self, state: State) -> None:
+        """Switch to the State that an update returned, and rebuild all that is derived from it."""
         self.state, self.marks, self.course = state, state.marks, state.marks.course
         self.ledger = state.marks.ledger
         self.files = {f.id: (s, f) for s in (*state.students, state.nobody) for f in s.files}
@@ -49,45 +52,63 @@ class Desk:
             for column in self.course.questions
         }
         self.add_up()
-        questions, cells = self.course.questions, self.course.model_answers()
-        if self._typeset != (self.course.stamp, self.course.ranges, cells):
-            self._typeset = self.course.stamp, self.course.ranges, cells
-            split = {
-                c: split_model(cell.source, self.course.ranges[c]) for c, cell in cells.items()
-            }
-            self.first_rubrics = {column: items for column, (_, items) in split.items()}
-            answers = [replace(cells[c], source=answer) for c, (answer, _) in split.items()]
-            self.models = dict(zip(questions, to_html(answers), strict=True))
-            prompts = to_html([question.prompt for question in questions.values()])
-            self.prompts = dict(zip(questions, prompts, strict=True))
+        self._typeset_questions()
+
+    def _typeset_questions(self) -> None:
+        """Make the HTML of the questions and model answers, and the first rubrics, if changed."""
+        course = self.course
+        models = course.model_answers()
+        if self._typeset == (course.stamp, course.ranges, models):
+            return
+        self._typeset = course.stamp, course.ranges, models
+        self.first_rubrics: dict[str, list[Item]] = {}
+        answers = []
+        for column, model in models.items():
+            answer, items = split_model(model.source, course.ranges[column])
+            self.first_rubrics[column] = items
+            answers.append(replace(model, source=answer))
+        self.models = dict(zip(course.questions, to_html(answers), strict=True))
+        prompts = to_html([question.prompt for question in course.questions.values()])
+        self.prompts = dict(zip(course.questions, prompts, strict=True))
 
     def add_up(self) -> None:
+        """Work out every student's result anew, from the ledger as it is now."""
         self.ledger.catch_up()
         self.state.results = {s.key: result_of(s, self.marks) for s in self.state.students}
 
     @property
     def group(self) -> str:
         """The class that the page is filtered by, or ""."""
-        return group if (group := self.ledger["page"].get("group")) in self.groups else ""
+        group = self.ledger["page"].get("group")
+        return group if group in self.groups else ""
 
     @property
     def listed(self) -> list[Submission]:
+        """The students whom the filter by class lets through."""
         group = self.group
         return [student for student in self.state.students if group in ("", student.group)]
 
     @property
     def queue(self) -> list[Submission]:
+        """The listed students who have work to mark."""
         return [student for student in self.listed if student.works]
 
     def student(self, handle: str) -> Submission:
-        if handle not in self.files and handle not in self.students:
-            raise LabError("marking.changed")
-        return self.files[handle][0] if handle in self.files else self.students[handle]
+        """The student whom a link names, by the id of one of their files or by their key."""
+        if handle in self.files:
+            owner, _ = self.files[handle]
+            return owner
+        if handle in self.students:
+            return self.students[handle]
+        raise LabError("marking.changed")
 
     def label(self, number: str) -> str:
-        return self.students[key].label if (key := key_of(number)) in self.students else number
+        """A student number, followed by the student's name if that is known."""
+        student = self.students.get(key_of(number))
+        return student.label if student else number
 
     def rubric(self, column: str) -> list[Item]:
+        """A question's items, stored or else from its model answer, and then the shared ones."""
         own = self.first_rubrics[column]
         if column in self.ledger["rubric"]:
             own = items_of(self.ledger, column)
@@ -103,31 +124,44 @@ class Desk:
         return self.marks.value(self.cell(student, column))
 
     def unmarked(self, column: str) -> list[Submission]:
-        """Every key asks this of every question, and changes the marks of one at most."""
-        cells = map(self.ledger["mark"].get, self._cells[column])
-        marks = [self.group, *self.ledger["rubric"].values(), *cells]
-        if self._unmarked.get(column, ([], []))[0] != marks:
-            left = [student for student in self.queue if self.value(student, column) is None]
-            self._unmarked[column] = marks, left
-        return self._unmarked[column][1]
+        """The students in the queue whose answer to that question has no mark yet.
+
+        The list is kept until a mark or a rubric changes, since each key press asks for all lists.
+        """
+        marks = map(self.ledger["mark"].get, self._cells[column])
+        basis = [self.group, *self.ledger["rubric"].values(), *marks]
+        kept_basis, students = self._unmarked.get(column, (None, []))
+        if kept_basis != basis:
+            students = [student for student in self.queue if self.value(student, column) is None]
+            self._unmarked[column] = basis, students
+        return students
 
     def blanks(self) -> list[str]:
         """The cells of the unmarked answers in which the student wrote nothing at all."""
         return [
             self.cell(student, column)
-            for column, question in self.course.questions.items()
+            for column in self.course.questions
             for student in self.unmarked(column)
-            if (work := student.works.get(self.course.lesson_of[column]))
-            and not (work.summary.other_edition or question.id in work.summary.answers)
-            and not (self.html(work.id).get(question.id) or self.html(work.id).get(LOOSE))
+            if self._is_blank(student, column)
         ]
+
+    def _is_blank(self, student: Submission, column: str) -> bool:
+        """Did the student hand in the question's notebook, with nothing that could be an answer?"""
+        work = student.works.get(self.course.lesson_of[column])
+        question = self.course.questions[column]
+        if not work or work.summary.other_edition or question.id in work.summary.answers:
+            return False
+        html = self.html(work.id)
+        return not html.get(question.id) and not html.get(LOOSE)
 
     def usage(self, column: str) -> Counter[str]:
         """How many answers each item was given to."""
         return Counter(id for student in self.queue for id in self.mark(student, column).items)
 
     def mean(self, column: str) -> float | None:
-        marks = [mark for s in self.queue if is_number(mark := self.value(s, column))]
+        """The mean of the marks given so far in that column, or None if there are none."""
+        values = (self.value(student, column) for student in self.queue)
+        marks = [value for value in values if is_number(value)]
         return round(fmean(marks), 1) if marks else None
 
     def _stored(self, file: Notebook) -> Path:
@@ -142,7 +176,8 @@ class Desk:
         return open_work(self._stored(file).read_bytes(), self.course)
 
     def logbook(self, file: Notebook) -> Logbook:
-        return _records(self._stored(file))[0]
+        logbook, _ = _records(self._stored(file))
+        return logbook
 
     def sheets(self, file: Notebook, panel: str) -> list[Table | Picture]:
         """A panel's tables and figures, as the report prints them."""
@@ -157,5 +192,7 @@ class Desk:
 
 @lru_cache(8)
 def _records(path: Path) -> tuple[Logbook, str]:
+    """The records and the language of a stored notebook."""
     notebook = json.loads(path.read_bytes())
-    return logbook_of(notebook), declared(notebook)[1] or language()
+    _, lang = declared(notebook)
+    return logbook_of(notebook), lang or language()

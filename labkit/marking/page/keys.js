@@ -6,6 +6,7 @@ const regions = (page) => [...page.querySelectorAll("#top, main > [data-region]"
 const isField = (element) => element?.matches("input, textarea") ?? false;
 const controls = (region) => [...region.querySelectorAll("a, button, input, select, textarea")];
 const isOurs = (element) => element && !element.closest(".words"); // and not a student's
+// The link, button or field that a key of the keyboard stands for.
 const keyed = (key) => [...document.querySelectorAll("[data-key]")].find((e) => isOurs(e) && e.dataset.key === key);
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const served = new Map(regions(document).map((region) => [region.id, region.outerHTML]));
@@ -17,7 +18,7 @@ let offline = false;
 let digit = { key: "", time: 0 }; // the latest key, if it was one from 1 to 9
 let pointer = Promise.resolve(); // a button must not be replaced between its press and its release
 
-// A key acts on what the keys before it have brought up, however fast they came.
+// Run a job after all earlier ones, so that a key acts on what the keys before it brought up.
 function later(job) {
   waiting += 1;
   document.body.ariaBusy = "true";
@@ -37,7 +38,7 @@ function say(words) {
   message.hidden = !words;
 }
 
-// Tries until the server is back. It knows a request that it has saved already.
+// Fetch an address, trying until the server is back. It ignores a request that it saved before.
 async function ask(address, options) {
   for (;;) {
     try {
@@ -54,6 +55,7 @@ async function ask(address, options) {
   }
 }
 
+// Fetch a page and show it. If the server asks a question first (409), put that to the teacher.
 async function show(address, options, stay = false) {
   const [response, body] = await ask(address, options);
   if (response.status === 409) {
@@ -66,8 +68,21 @@ async function show(address, options, stay = false) {
   const page = new DOMParser().parseFromString(body, "text/html");
   const moved = response.url !== location.href;
   const find = document.getElementById("find")?.value ?? "";
-  if (moved) history.pushState(null, "", response.url);
-  if (moved) say("");
+  if (moved) {
+    history.pushState(null, "", response.url);
+    say("");
+  }
+  replaceRegions(page, moved);
+  if (moved && !stay) scrollTo(0, 0);
+  if (moved) document.querySelector("form input")?.focus();
+  const search = document.getElementById("find");
+  if (search) search.value = find;
+  filter(find);
+  watch();
+}
+
+// Put in the regions of `page` that have changed. Unless we have moved, one being typed in stays.
+function replaceRegions(page, moved) {
   const [main, next] = [document, page].map((each) => each.querySelector("main"));
   const fresh = regions(page).map((region) => [region, region.outerHTML]);
   if (main.className !== next.className) main.replaceWith(next);
@@ -81,14 +96,9 @@ async function show(address, options, stay = false) {
     controls(region)[tabbedTo]?.focus();
     served.set(region.id, html);
   }
-  if (moved && !stay) scrollTo(0, 0);
-  if (moved) document.querySelector("form input")?.focus();
-  const search = document.getElementById("find");
-  if (search) search.value = find;
-  filter(find);
-  watch();
 }
 
+// Hide the rows that do not contain those words.
 function filter(words) {
   for (const row of document.querySelectorAll("[data-row]")) {
     row.hidden = !row.textContent.toLowerCase().includes(words.trim().toLowerCase());
@@ -97,13 +107,14 @@ function filter(words) {
 
 const refresh = () => later(() => show(location.href));
 
-// While the PDFs are being made.
+// Refresh the page every second while the PDFs are being made.
 let timer;
 function watch() {
   clearTimeout(timer);
   if (document.querySelector("#top[data-busy]")) timer = setTimeout(refresh, 1000);
 }
 
+// The data-* attributes of an element and of its ancestors. The innermost win.
 function formOf(element) {
   return element ? { ...formOf(element.parentElement), ...element.dataset } : {};
 }
@@ -124,6 +135,7 @@ function edits() {
     .map((field) => [field.name, isBox(field) && !field.checked ? "" : field.value]);
 }
 
+// Send a field's text, if that has changed since it was last saved.
 async function save(field, form = formOf(field)) {
   if (field.form || !form.do) return;
   const was = field.saved ?? field.defaultValue;
@@ -144,6 +156,7 @@ function saveLater(field) {
   later(() => save(field, form));
 }
 
+// Act on a control: focus a field, follow a link or send a button's form. Edits are saved first.
 async function use(element, form = formOf(element)) {
   if (isField(element)) {
     element.focus();
@@ -155,6 +168,7 @@ async function use(element, form = formOf(element)) {
   return element.href ? show(element.href, undefined, "stay" in form) : send(form);
 }
 
+// Handle a key outside any field. A digit quickly followed by 0 gives a mark such as 10.
 function press(key, typed = key) {
   const before = errors;
   const tens = key === "0" && performance.now() - digit.time < 800 ? digit.key : "";

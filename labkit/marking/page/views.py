@@ -19,7 +19,7 @@ from labkit.marking.collect.summary import record_hash
 from labkit.marking.hand_back import reports
 from labkit.marking.importing.changes import conflicts, describe
 from labkit.marking.mark.marks import is_number, shown
-from labkit.marking.mark.rubric import EVERY_QUESTION, given, items_of
+from labkit.marking.mark.rubric import EVERY_QUESTION, Item, given, items_of
 from labkit.marking.names import fingerprint
 from labkit.marking.page.desk import Desk
 from labkit.messages import LabError, language, text
@@ -28,30 +28,36 @@ from labkit.storage.markup import table_html
 from labkit.storage.record import Picture
 
 Query = Mapping[str, str]
+POINT_KEYS = "123456789"
 COMMENT_KEYS = "qwertyuiop"
 
 
 def link(view: str, student: Submission | None = None, **query: str) -> str:
-    """A student is named by a file's id where there is one, since names may be hidden."""
-    return f"{view}?{urlencode(query | ({'who': handle(student)} if student else {}))}"
+    """The relative address of a view, with its query and the student whom it is to show."""
+    if student:
+        query["who"] = handle(student)
+    return f"{view}?{urlencode(query)}"
 
 
 def handle(student: Submission) -> str:
+    """What names a student in a link: a notebook's id if there is one, so names can be hidden."""
     return next((work.id for work in student.works.values()), student.key)
 
 
 def start_of(desk: Desk, column: str) -> str:
-    """The first answer to that question that is still to be marked."""
+    """A link to the first answer to that question that is still to be marked."""
     if column not in desk.course.questions or not desk.queue:
         return "class"
     return link("question", (desk.unmarked(column) or desk.queue)[0], column=column)
 
 
 def picture(png: str) -> str:
+    """A data URL for a PNG that is given in base64."""
     return "data:image/png;base64," + re.sub(r"\s", "", png)
 
 
 def moment(seconds: float) -> str:
+    """A timestamp as the local date and time, or a dash if it is implausible."""
     plausible = 0 < seconds < 1e10
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) if plausible else "–"
 
@@ -78,6 +84,7 @@ _TEMPLATES = Loader(
 def render(
     desk: Desk, view: str, query: Query, notice: str = "", progress: tuple[int, int] | None = None
 ) -> bytes:
+    """The HTML of one of the VIEWS. `progress` gives the PDFs made and due, while some are."""
     if view == "question":
         desk.ledger.catch_up()
     else:
@@ -91,20 +98,23 @@ def render(
 
 
 def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
-    column, columns, queue = query.get("column", ""), list(left), desk.queue
-    if column not in left or not (student := desk.student(query.get("who", ""))).works:
+    """The view for marking one student's answer to one question.
+
+    `left` gives, here and in the other views, the students still to be marked for each question.
+    """
+    column = query.get("column", "")
+    student = desk.student(query.get("who", ""))
+    if column not in left or not student.works:
         raise LabError("marking.changed")
+    columns, queue = list(left), desk.queue
     if student not in queue:  # of another class than the page is filtered by
         queue = [student, *queue]
-    here, at = queue.index(student), columns.index(column)
-    # The next unmarked answer to this question, round the class, and then to the later questions.
-    waiting = set(left[column]) - {student}
-    ahead = [(column, s) for s in queue[here:] + queue[:here] if s in waiting]
-    ahead += [(c, left[c][0]) for c in columns[at + 1 :] + columns[:at] if left[c]]
     rubric, lesson = desk.rubric(column), desk.course.lesson_of[column]
-    scored = [item for item in rubric if item.points is not None]
-    comments = [item for item in rubric if item.points is None]
-    desk.coming = ahead[0][1].works.get(lesson) if ahead else None
+    desk.coming, next_link = None, link("class")
+    if upcoming := _next_unmarked(student, column, queue, left):
+        next_student, next_column = upcoming
+        desk.coming = next_student.works.get(lesson)
+        next_link = link("question", next_student, column=next_column)
     file = student.works.get(lesson)
     copies = desk.marks.copies(file.id) if file else []
     homes = desk.marks.cells(student.key, student.work_ids, column)
@@ -117,26 +127,60 @@ def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> di
         "student": student,
         "file": file,
         "html": desk.html(file.id) if file else {},
-        "place": here + 1,
-        "next": link("question", ahead[0][1], column=ahead[0][0]) if ahead else link("class"),
-        "neighbours": [queue[here - 1], queue[(here + 1) % len(queue)]],
-        "other_columns": [columns[at - 1], columns[(at + 1) % len(columns)]],
+        "place": queue.index(student) + 1,
+        "next": next_link,
+        "neighbours": _neighbours(queue, student),
+        "other_columns": _neighbours(columns, column),
         "mark": desk.mark(student, column),
         "rubric": rubric,
-        "keyed": [
-            (item, keys[k : k + 1])
-            for items, keys in ((scored, "123456789"), (comments, COMMENT_KEYS))
-            for k, item in enumerate(items)
-        ],
-        "editing": "edit" in query and uuid.uuid4().hex[:8],  # the id that a new item will have
+        "keyed": _with_keys(rubric),
+        "editing": uuid.uuid4().hex[:8] if "edit" in query else "",  # the id for a new item
     }
 
 
+def _next_unmarked(
+    student: Submission, column: str, queue: list[Submission], left: dict[str, list[Submission]]
+) -> tuple[Submission, str] | None:
+    """The answer that Enter goes to: on round the class, and then to the other questions."""
+    waiting = set(left[column])
+    for other in _others_after(queue, student):
+        if other in waiting:
+            return other, column
+    for other_column in _others_after(list(left), column):
+        if left[other_column]:
+            return left[other_column][0], other_column
+    return None
+
+
+def _others_after(ring: list[Any], member: Any) -> list[Any]:
+    """The other members of a list, from the one after `member` round to the one before it."""
+    at = ring.index(member)
+    return ring[at + 1 :] + ring[:at]
+
+
+def _neighbours(ring: list[Any], member: Any) -> list[Any]:
+    """The members before and after `member`, in a list whose ends join."""
+    at = ring.index(member)
+    return [ring[at - 1], ring[(at + 1) % len(ring)]]
+
+
+def _with_keys(rubric: list[Item]) -> list[tuple[Item, str]]:
+    """Each item with its key: digits for points, letters for comments, and "" once they run out."""
+    scored = [item for item in rubric if item.points is not None]
+    comments = [item for item in rubric if item.points is None]
+    keyed = []
+    for items, keys in ((scored, POINT_KEYS), (comments, COMMENT_KEYS)):
+        for k, item in enumerate(items):
+            keyed.append((item, keys[k] if k < len(keys) else ""))
+    return keyed
+
+
 def _class(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    """The view of the whole class: the sortable table, the totals' statistics and the PDFs."""
     results, order = desk.state.results, query.get("sort", "")
     finals = (results[student.key].final for student in desk.listed)
     totals = [float(total) for total in finals if total is not None and is_number(total)]
-    bins = Counter(min(int(total // 10), 9) for total in totals)
+
     figures = (fmean, median, pstdev, min, max) if totals else ()
     due = reports.marked(desk.state.students, results, desk.marks)
     stamps = {name: fingerprint(report) for name, report in due.items()}
@@ -154,18 +198,26 @@ def _class(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[
         "made": reports.made_reports(desk.output),
         "due": stamps,
         "totals": totals,
-        "bins": [(f"{10 * k}–{10 * k + 9 + (k == 9)}", bins[k]) for k in range(10)],
+        "bins": _histogram(totals),
         "figures": [round(figure(totals), 1) for figure in figures],
         "start": next((link("question", column=c) for c in left if left[c]), ""),
     }
 
 
+def _histogram(totals: list[float]) -> list[tuple[str, int]]:
+    """The label and the count of each band of totals, from 0–9 to 90–100."""
+    counts = Counter(min(int(total // 10), 9) for total in totals)
+    labels = [f"{low}–{low + 9}" for low in range(0, 90, 10)] + ["90–100"]
+    return [(label, counts[band]) for band, label in enumerate(labels)]
+
+
 def _student(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
-    """The notebooks that count or, if `who` is another copy, that copy."""
+    """The view of one student's notebooks that count or, if "who" is another copy, of that copy."""
     student = desk.student(query.get("who", ""))
     _, asked = desk.files.get(query["who"], (None, None))
     files = list(student.works.values())
-    files = [asked] if isinstance(asked, Notebook) and asked not in files else files
+    if isinstance(asked, Notebook) and asked not in files:
+        files = [asked]
     notebooks = []
     for file in files:  # with its own questions, whatever its edition, and the panels of none
         work = desk.work(file)
@@ -176,10 +228,12 @@ def _student(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dic
 
 
 def _shared(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    """The view of the answers and records that two students have in common, side by side."""
     pair = [desk.student(query.get(key, "")) for key in ("who", "other")]
     answers, records = [], []
     for lesson in (lesson for lesson in pair[0].works if lesson in pair[1].works):
-        one, other = files = [student.works[lesson] for student in pair]
+        files = [student.works[lesson] for student in pair]
+        one, other = files
         for column, question in desk.course.questions.items():
             digests = {file.summary.answers.get(question.id) for file in files}
             if len(digests) == 1 and all(digests):
@@ -191,16 +245,23 @@ def _shared(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict
 
 
 def _copies(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
-    """Two copies of one student's notebook, for the template to show where they differ."""
-    student, ids = desk.student(query.get("who", "")), (query["who"], query.get("other"))
+    """The view of two copies of one student's notebook, which shows where they differ."""
+    student = desk.student(query.get("who", ""))
+    ids = query["who"], query.get("other")
     return {"student": student, "pair": [file for file in student.files if file.id in ids]}
 
 
 def _settle(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+    """The view of all that the teacher must settle: import conflicts and each student's doubts."""
     found = conflicts(desk.ledger).items()
     return {"conflicts": [(key, change, *describe(change, desk.marks)) for key, change in found]}
 
 
 VIEWS = {
-    view.__name__[1:]: view for view in (_question, _class, _student, _shared, _copies, _settle)
+    "question": _question,
+    "class": _class,
+    "student": _student,
+    "shared": _shared,
+    "copies": _copies,
+    "settle": _settle,
 }
