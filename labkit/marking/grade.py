@@ -216,7 +216,8 @@ def _read_items(store: NotebookStore, output: Path, paths: dict[str, Path]) -> l
     if not source:
         return store.read_kept()
     others = (path for path in (output, *paths.values()) if path != source)
-    return store.read(source, skip=[path for path in others if path.is_relative_to(source)])
+    skip = [path for path in others if path.is_relative_to(source)]
+    return store.read(source, skip)
 
 
 def _import_books(exports: list[Export], marks: Marks, can_undo: bool) -> list[str]:

@@ -116,10 +116,12 @@ def test_a_decision_comes_in_and_a_mark_for_a_replaced_answer_does_not_count(
 
 
 def test_what_is_no_source_is_refused(teacher):
-    with pytest.raises(LabError, match="neither a gradebook nor a marks folder"):
+    with pytest.raises(LabError) as refusal:
         teacher.take(teacher.inbox)
-    with pytest.raises(LabError, match="not a gradebook that labkit exported"):
+    assert refusal.value.key == "grading.no_source"
+    with pytest.raises(LabError) as refusal:
         teacher.take(teacher.inbox.with_name("roster.csv"))
+    assert refusal.value.key == "grading.bad_book"
 
 
 def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
@@ -135,5 +137,6 @@ def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
 
 def test_a_bad_roster_is_refused_before_any_submission_is_read(teacher, monkeypatch):
     monkeypatch.delattr(NotebookStore, "read")
-    with pytest.raises(LabError, match="to a second name"):
+    with pytest.raises(LabError) as refusal:
         teacher.grade(roster=teacher.roster("0001,Student A", "0001,李四"))
+    assert refusal.value.key == "grading.roster_twice"

@@ -45,8 +45,9 @@ def test_an_old_gradebook_of_another_course_is_not_marked_by_a_guess(old, tmp_pa
     rules = (RELEASED / "course" / "required.toml").read_text(encoding="utf-8")
     (old.out / "required.toml").write_text(rules.replace("= 40", "= 30", 1), encoding="utf-8")
     content = old.book.read_bytes()
-    with pytest.raises(LabError, match="a course other than"):
+    with pytest.raises(LabError) as refusal:
         old.grade()
+    assert refusal.value.key == "grading.which_course"
     assert old.book.read_bytes() == content
     old.grade(course=shutil.copytree(RELEASED / "course", tmp_path / "course"))
     assert old.rows()["0001"]["Total"] == 44
@@ -86,8 +87,9 @@ def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, repo
     office.page().mark_all("0001", 8)
     office.grade()
     (office.out / "ledger.db").write_bytes(b"damaged" * 100)
-    with pytest.raises(LabError, match="move it away"):
+    with pytest.raises(LabError) as refusal:
         office.grade()
+    assert refusal.value.key == "grading.bad_ledger"
     (office.out / "ledger.db").unlink()
     office.grade()
     assert office.rows()["0001"]["Total"] == 33.7

@@ -17,7 +17,7 @@ from spreadsheets import xls, xlsx
 from labkit.cli import main
 from labkit.marking.hand_back import grade_sheet
 from labkit.marking.mark.results import Doubt, Result
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 
 
 @pytest.fixture
@@ -58,11 +58,15 @@ def test_only_the_cells_for_the_marks_change_in_a_workbook(fill, office):
     ]
     assert two[1] == ("0003", "C", "优")
     assert zipfile.ZipFile(io.BytesIO(filled)).read("xl/drawings/stamp.xml") == b"<shape/>"
-    assert "no final mark: 0002 B" in said and "not found in the sheet: 0009 (60)" in said
-    with pytest.raises(LabError, match="Which column"):
+    assert text("grading.fill_unmarked", who="0002 B") in said
+    assert text("grading.fill_absent", who="0009 (60)") in said
+    with pytest.raises(LabError) as refusal:
         fill(content)
-    with pytest.raises(LabError, match=r"F4 .* formula"):
+    assert refusal.value.key == "grading.fill_which"
+    with pytest.raises(LabError) as refusal:
         fill(xlsx(first), "F")
+    assert refusal.value.key == "grading.fill_formula"
+    assert refusal.value.values["cell"] == "F4"
 
 
 @pytest.mark.parametrize(
@@ -114,8 +118,9 @@ CLASS = {
 
 def offered(fill, content):
     """What follows --column in each line of the question."""
-    with pytest.raises(LabError, match="Which column") as error:
+    with pytest.raises(LabError) as error:
         fill(content, students=CLASS)
+    assert error.value.key == "grading.fill_which"
     return [shlex.split(line)[-1] for line in str(error.value).splitlines()[1:]]
 
 
@@ -158,7 +163,7 @@ def test_moodles_empty_columns_are_no_places_for_a_mark(fill):
 def test_rows_whose_names_have_slipped_are_listed_and_left_empty(fill):
     content = (INPUTS / "sheet-names-slipped.csv").read_bytes()
     filled, said = fill(content, students=CLASS)
-    assert filled == content and "Filled in for 0" in said
+    assert filled == content and text("grading.filled", count=0, path="") in said
     assert re.findall(r"Line (\d) .* gives (\d+) to (.*), but .* of (.*?)\.", said) == [
         ("2", "20260001", "Student B", "Student A"),
         ("3", "20260003", "Student A", "Student B"),

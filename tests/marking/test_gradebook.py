@@ -12,7 +12,7 @@ import pytest
 from labkit.handout.folder import init
 from labkit.marking.collect import notebook_store
 from labkit.marking.grade import grade, update
-from labkit.messages import LabError, speaking
+from labkit.messages import LabError, speaking, text
 
 Q = "08-step-size"
 
@@ -187,7 +187,8 @@ def test_a_gradebook_that_is_saved_during_a_run_is_not_replaced(graded, monkeypa
     monkeypatch.setattr(
         notebook_store.NotebookStore, "read", lambda *a: graded.mark("0001", 8) or real(*a)
     )
-    assert "has been edited" in graded.grade() and graded.rows()["0001"][Q] == 8
+    assert text("marking.book_edited", file="gradebook.xlsx") in graded.grade()
+    assert graded.rows()["0001"][Q] == 8
 
 
 @pytest.fixture(params=["marker", "replace"])
@@ -237,8 +238,9 @@ def test_a_gradebook_that_cannot_even_be_read_stops_the_command(graded, monkeypa
         return real(path)
 
     monkeypatch.setattr(Path, "read_bytes", denied)
-    with pytest.raises(LabError, match="may hold marks"):
+    with pytest.raises(LabError) as refusal:
         graded.grade()
+    assert refusal.value.key == "grading.book_shut"
 
 
 def test_two_edited_copies_of_one_export_are_imported_once_each(graded, tmp_path):
@@ -396,7 +398,7 @@ def test_the_output_folder_remembers_its_course_and_roster(graded, tmp_path):
     assert (rows["0001"]["Total"], rows["0003"]["Submission"]) == (50, "missing")
     assert "08-old" not in rows["0001"]
     course.rename(tmp_path / "moved")
-    assert "own copy is used" in graded.grade() and graded.rows() == rows
+    assert text("grading.from_copy", path="") in graded.grade() and graded.rows() == rows
     assert "Total changed since the last run (2): 0001 (50 → –)" in graded.grade(forget=["course"])
 
 

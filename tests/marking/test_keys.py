@@ -11,6 +11,8 @@ import pytest
 from browser import CHROMIUM, chromium
 from playwright.sync_api import expect
 
+from labkit.messages import text
+
 Q = "08-error-and-rate"
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is missing")]
 
@@ -82,7 +84,7 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         press(page, "q", "n")
         shows(page, "Student 3", "1")
         expect(page.get_by_role("button", pressed=True)).to_have_count(2)
-        assert asked == ["Marks that this changes: 3. Change the rubric?"]
+        assert asked == [text("marking.moves_marks", count=3)]
 
         other = browser.new_page()
         other.goto(page.url)

@@ -8,7 +8,7 @@ from labkit.marking.collect.inbox import Item
 from labkit.marking.collect.ownership import File, Notebook, assign
 from labkit.marking.collect.summary import Summary
 from labkit.marking.ledger import Ledger
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 
 NOTEBOOK = "08_lab_report.ipynb"
 Q = "08-step-size"
@@ -175,13 +175,15 @@ def test_work_is_given_by_name_and_a_stranger_or_a_second_report_is_asked_about(
     mistaken.put("b.ipynb", signed("王五", "0003"))
     mistaken.grade(roster=mistaken.roster("0001,Student A", "0002,李四", "0003,王五"))
     page = mistaken.page()
-    for typed, words in [
-        ("0022", "not on the class list"),
-        ("Nobody", "No one student"),
-        ("0003 王五", "has a report already: b.ipynb"),
+    for typed, key in [
+        ("0022", "marking.new_student"),
+        ("Nobody", "marking.no_such_student"),
+        ("0003 王五", "marking.has_report"),
     ]:
-        with pytest.raises(LabError, match=words):
+        with pytest.raises(LabError) as refusal:
             page.decide("give", "0001.ipynb", typed, sure=False)
+        assert refusal.value.key == key
+    assert refusal.value.values["file"] == "b.ipynb"  # the report that 王五 has already
     assert not page.desk.ledger["owner"]
     page.decide("give", "0001.ipynb", "李四", sure=False)
     assert mistaken.rows()["0002"][Q] == 8
@@ -260,7 +262,7 @@ def test_the_students_later_copy_counts_unless_it_is_nearly_empty(office, report
     paths = [hand_in(office, day, work) for day, work in enumerate([*full, report()], 1)]
     office.grade()
     assert office.rows()["0001"]["File"] == paths[1]
-    assert [kind for kind, *_ in office.problems()] == ["handed in again"] * 2
+    assert [kind for kind, *_ in office.problems()] == [text("grading.kind_duplicate")] * 2
 
 
 def test_copies_that_cannot_be_ranked_wait_for_the_teacher_until_a_new_one_comes(office, report):

@@ -61,8 +61,11 @@ def test_a_change_to_an_item_changes_every_mark_that_used_it(office, page):
 def test_a_direct_mark_is_held_to_its_range_and_ends_with_the_next_item(page):
     page.do("direct", value="７,５")
     for typed in ("85", "nan", "-1", "good"):
-        with pytest.raises(LabError, match="from 0 to 10"):
+        with pytest.raises(LabError) as refusal:
             page.do("direct", value=typed)
+        assert refusal.value.key == "marking.bad_number"
+        assert refusal.value.values["least"] == 0
+        assert refusal.value.values["most"] == 10
     assert page.value() == 7.5
     tick(page, "1")
     assert page.value() == 3
@@ -110,8 +113,10 @@ def test_a_change_to_the_rubric_first_says_how_many_marks_it_moves(page):
     tick(page, "0")
     tick(page, "1", "0002")
     page.do("edit", **{"item 0 words": "Other words", "item 2 points": "1"})
-    with pytest.raises(LabError, match="Marks that this changes: 1"):
+    with pytest.raises(LabError) as refusal:
         page.do("edit", **{"item 0 points": "1", "item 1 words": "Not yet"})
+    assert refusal.value.key == "marking.moves_marks"
+    assert refusal.value.values["count"] == 1
     assert page.value() == 4 and "Not yet" not in page.show() and "Other words" in page.show()
 
 
@@ -123,8 +128,9 @@ def test_a_kept_comment_can_serve_every_question_but_an_item_with_points_cannot(
     page.do("edit", **{f"item {kept} shared": "on"})
     assert "Label the axes" in page.show(column="q:08-stopping")
     assert page.show().count('aria-pressed="true"') == 1
-    with pytest.raises(LabError, match="without points"):
+    with pytest.raises(LabError) as refusal:
         page.edit(_0_shared="on")
+    assert refusal.value.key == "marking.shared_points"
 
 
 @pytest.mark.parametrize(
@@ -140,8 +146,10 @@ def test_a_comment_that_two_tabs_go_on_with_is_not_doubled(office, page, theirs,
 
 def test_one_action_zeroes_the_blank_answers_and_one_undo_takes_it_back(page):
     page.do("direct", column="q:08-stopping", value="2")
-    with pytest.raises(LabError, match="no mark: 13"):
+    with pytest.raises(LabError) as refusal:
         page.do("blanks")
+    assert refusal.value.key == "marking.zero_how_many"
+    assert refusal.value.values["count"] == 13
     page.do("blanks", sure="")
     assert [page.value(column=f"q:{q}") for q in (Q, "08-stopping", "08-unseen")] == [None, 2, 0]
     page.do("undo")

@@ -42,7 +42,7 @@ def test_a_workbook_may_hold_numbers_as_text_or_as_numbers(tmp_path):
     for row in [["点名册"], [], ["学号", "姓名"], *CLASS.items(), [202600000000001, "王五"]]:
         book.active.append(row)
     book.save(tmp_path / "roster.xlsx")
-    assert read_roster(tmp_path / "roster.xlsx")[0] == CLASS | {"202600000000001": "王五"}
+    assert read_roster(tmp_path / "roster.xlsx").names == CLASS | {"202600000000001": "王五"}
 
 
 @pytest.mark.parametrize(

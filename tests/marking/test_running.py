@@ -9,6 +9,7 @@ import pytest
 from student import LESSONS
 
 from labkit.marking.check import run_code
+from labkit.messages import text
 from labkit.reading.work import read_work
 from lessons import build
 
@@ -66,7 +67,9 @@ def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved
     trace.unlink()
     assert "self-reported" not in office.grade() and not trace.exists()
     row = office.rows()["0001"]
-    assert row["Exercises"] == 50 and "net as passed" in row["Facts to judge"]
+    assert (
+        row["Exercises"] == 50 and text("grading.fact_verdict", name="net") in row["Facts to judge"]
+    )
 
 
 @pytest.mark.slow

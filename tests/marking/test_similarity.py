@@ -82,13 +82,18 @@ def test_short_answers_formulas_and_the_questions_own_words_are_not_shared(offic
 
 def test_a_record_made_with_a_classmates_seed_is_a_fact(office, report, signed):
     found = facts(office, report(), signed("李四", "0002", work=report(take=2)))
-    assert found["0001"] == "" and "student number of 0001 Student A" in found["0002"]
+    assert (
+        found["0001"] == "" and text("grading.shared_seeds", who="0001 Student A") in found["0002"]
+    )
 
 
 def test_another_table1_is_a_fact_only_if_the_class_had_the_courses(office, report, tmp_path):
     table = "a,b,class\n0,1,x\n1,0,y\n3,2,x\n"
     office.put("c.ipynb", report("王五", "0003", table=table))
-    assert "another table1" in office.grade() and not office.rows()["0003"]["Facts to judge"]
+    assert (
+        text("grading.replaced_table") in office.grade()
+        and not office.rows()["0003"]["Facts to judge"]
+    )
     (tmp_path / "course").mkdir()
     (tmp_path / "course" / "table1.csv").write_text(table, encoding="utf-8")
     assert "another table1" not in office.grade(course=tmp_path / "course")

@@ -19,6 +19,7 @@ from labkit.course.catalogue import panels
 from labkit.datasets.arrays import pack, unpack
 from labkit.marking.check import verifying
 from labkit.marking.check.verifying import verify
+from labkit.messages import text
 from labkit.notebook.panels.experiment import Experiment
 from labkit.notebook.views.training import TrainingView
 from labkit.storage.entries import from_json, to_json
@@ -125,7 +126,7 @@ def test_the_scaling_of_fitted_targets_is_checked():
     assert facts(book) == ""
     saved = book.records()[0].runs[0]
     saved["target_scaling"] = scaled(saved["target_scaling"])
-    assert "scaling of the targets" in facts(book)
+    assert text("records.fact_target_scaling") in facts(book)
 
 
 UNSTABLE = [
@@ -157,7 +158,7 @@ def test_honest_runs_at_unstable_settings_are_never_flagged(compiled):
 def test_a_demo_may_start_from_given_weights_but_a_training_panel_may_not():
     run = lk.train(TABLE, lk.Settings(hidden=(), max_epochs=9), [np.full((4, 3), 0.5)])
     assert facts(recorded(run, "pruning")) == ""
-    assert "not those that seed 0 gives" in facts(recorded(run))
+    assert text("grading.fact_initial", seed=0) in facts(recorded(run))
 
 
 def test_fitted_functions_and_single_outputs_are_checked_too():
