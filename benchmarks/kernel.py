@@ -65,7 +65,7 @@ def long_run() -> Row:
     def drawn_and_recorded(epochs: int) -> float:
         panel = lk.explore(lk.load("table1"), lk.Settings(max_epochs=epochs, epsilon=0))
         panel.wait()
-        job, times = panel._job, []
+        job, times = panel._scheduler.job, []
         assert job and job.result.epochs == epochs
         for _ in range(9):
             began = perf_counter()

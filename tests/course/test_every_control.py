@@ -23,24 +23,21 @@ WITH_PANELS = sorted(build.LESSONS.glob("0[1-8]_*.md"))
 def shown(panel, patient=False):
     """The picture and the words for the controls as they stand. Long work may be stopped."""
     values = panel.controls.values
-    until(
-        lambda: panel.error or (panel._drawn and panel._drawn.picture.values == values),
-        panel.name,
-        0.003,
-    )
+    until(lambda: panel.error or panel._live.shows(values), panel.name, 0.003)
     panel.finish() if patient else panel.stop()
-    until(lambda: panel.error or (not panel._chores and at_rest(panel)), panel.name, 0.003)
+    chores = panel._scheduler.chores
+    until(lambda: panel.error or (not chores and at_rest(panel)), panel.name, 0.003)
     assert not panel.error, (panel.name, values)
     assert not re.search(r"\{\w*\}", panel.status.value)
     return panel.picture.value, panel.status.value
 
 
 def at_rest(panel):
-    job = panel._job
-    if not (job and panel._drawn) or job.working:
+    job = panel._scheduler.job
+    if not (job and panel._live.drawn) or job.working:
         return False
-    picture = panel._drawn.picture
-    drawn = picture.job, picture.slices, picture.stopped, panel._drawn.done
+    picture = panel._live.drawn.picture
+    drawn = picture.job, picture.slices, picture.stopped, panel._live.drawn.done
     return drawn == (job, job.slices, job.stopped, job.done)
 
 
@@ -95,7 +92,7 @@ def drive(panel, compare):
         panel.set(**defaults | {"step": 0})
         first = shown(panel, patient=True)
         press(panel, text("panel.forward"), wait=False)
-        assert shown(panel) != first or panel._job.last_step == 0
+        assert shown(panel) != first or panel._scheduler.job.last_step == 0
         press(panel, text("panel.back"), wait=False)
         assert shown(panel) == first
     press(panel, text("panel.reset"), wait=False)
@@ -118,8 +115,8 @@ def test_every_control_works(source, lang, notebook, monkeypatch):
     nbformat.write(solved, f"{source.stem}.ipynb")
     panels, show, names = [], Panel.show, {}
     monkeypatch.setattr(Panel, "show", lambda p, *above: panels.append(p) or show(p, *above))
-    monkeypatch.setattr("labkit.notebook.panels.panel.STILL", 0)
-    monkeypatch.setattr("labkit.notebook.panels.panel.BREATH", 0)
+    monkeypatch.setattr("labkit.notebook.panels.scheduler.STILL", 0)
+    monkeypatch.setattr("labkit.notebook.panels.scheduler.BROWSER_PAUSE", 0)
     driven = []
     for cell in (cell for cell in solved.cells if cell.cell_type == "code"):
         exec(cell.source, names)

@@ -12,7 +12,7 @@ from panels import press
 import labkit as lk
 from labkit.messages import speaking, text
 from labkit.notebook.page import session
-from labkit.notebook.panels import panel as panel_module
+from labkit.notebook.panels import scheduler
 from labkit.notebook.panels.canvas import DRAWING, Canvas
 from labkit.notebook.panels.experiment import STEP, Experiment
 from labkit.notebook.panels.panel import Panel
@@ -179,11 +179,11 @@ def test_the_axes_are_held_during_a_drag_and_fitted_when_it_ends(monkeypatch):
     panel.wait()
     before = last_epoch(panel)
     assert 20 < before < 40
-    monkeypatch.setattr(panel_module, "STILL", 60)
+    monkeypatch.setattr(scheduler, "STILL", 60)
     panel.set(max_epochs=500)
     until(lambda: "500" in panel.status.value)
     assert last_epoch(panel) == before
-    monkeypatch.setattr(panel_module, "STILL", 0.3)
+    monkeypatch.setattr(scheduler, "STILL", 0.3)
     panel.set(max_epochs=500)
     panel.wait()
     assert 500 < last_epoch(panel) < 1000

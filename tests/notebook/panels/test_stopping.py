@@ -51,7 +51,7 @@ def test_stopped_work_is_no_result_anywhere(kind, stopped_at_once):
     assert not (record.finished or record.results or record.details or record.working)
     assert "stopped" in sheets(session.logbook(), "p")[-1].caption.lower()
     assert measure({"p": Need(finished=True)}, "p", [record]).have == 0
-    picture = for_keeping, panel._job.settled(panel.controls.values), panel.result
+    picture = for_keeping, panel._scheduler.job.settled(panel.controls.values), panel.result
     assert record.figure == panel._canvas.paint(*picture, True) != panel._canvas.paint(*picture)
 
 
