@@ -23,6 +23,7 @@ def shown(value: Any) -> str:
 
 
 def number(name: str, value: Any) -> float:
+    """The value as a finite float. `name` is what a refusal calls it."""
     with suppress(OverflowError):  # an int too large for a float
         if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
             return float(value) + 0.0  # turns −0.0 into 0.0
@@ -30,6 +31,7 @@ def number(name: str, value: Any) -> float:
 
 
 def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    """The value as an int from `low` to `high`. A float such as 1e4 is taken too."""
     if not number(name, value).is_integer() or value < low:
         raise LabError("settings.not_whole", name=name, value=shown(value), low=low)
     if value > high:
@@ -47,6 +49,7 @@ def learning_rate(name: str, value: Any) -> float:
 
 
 def flag(name: str, value: Any) -> bool:
+    """The value as a bool. Only True, False, 0 and 1 are taken."""
     if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
         raise LabError("settings.not_a_flag", name=name, value=shown(value))
     return bool(value)
@@ -77,7 +80,8 @@ def array(name: str, value: Any) -> Array:
         raise LabError("training.whole_dataset", name=name)
     try:
         found = np.asarray(value)
-        found = np.array(found.tolist()) if found.dtype == object else found  # as pandas gives
+        if found.dtype == object:  # as pandas gives
+            found = np.array(found.tolist())
         found = found.astype(float, casting="same_kind")
     except (TypeError, ValueError):
         raise LabError("training.not_an_array", name=name, value=shown(value)) from None

@@ -10,7 +10,7 @@ from labkit.messages.numbers import number
 
 @dataclass(frozen=True)
 class Knob:
-    """The control follows from the fields that are given.
+    """A parameter of an experiment. The fields that are given decide what control it gets.
 
     `choices` gives a switch or a menu, `stops` a slider over just those values, and a bool a
     checkbox. Otherwise it is a slider from `low` to `high`, with two handles for a pair.
@@ -45,6 +45,9 @@ class Knob:
             inner = ", ".join(self.show(part) for part in value)
             return inner if len(value) == 1 else f"({inner})"
         if isinstance(value, float):
-            small = 1e-6 <= abs(value) < 1e-4  # 0.00002 reads better than 2e-05
-            return number(value, ".10f").rstrip("0") if small else number(value, "g")
-        return str(value) if self.name == "seed" else number(value, ",")
+            if 1e-6 <= abs(value) < 1e-4:  # 0.00002 reads better than 2e-05
+                return number(value, ".10f").rstrip("0")
+            return number(value, "g")
+        if self.name == "seed":  # which is a name, so its digits are not grouped
+            return str(value)
+        return number(value, ",")

@@ -19,7 +19,10 @@ WORKERS = min(os.cpu_count() or 1, 8)
 
 
 def advancing(training: Training, until: int, deadline: float) -> Job[float]:
-    """Part of a job: train up to an epoch, pausing at each deadline. Returns the current one."""
+    """Train up to epoch `until` as part of a job, pausing at each deadline.
+
+    Returns the deadline that holds when it ends.
+    """
     while training.epochs < until and not training.done:
         if perf_counter() >= deadline:
             deadline = yield
@@ -37,6 +40,7 @@ def work_through(
     results: dict[int, T] = {}
 
     def work(deadline: float) -> None:
+        """One thread's share of a slice: advance waiting jobs until the deadline."""
         while True:
             try:
                 index, job = waiting.popleft()

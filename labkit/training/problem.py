@@ -34,28 +34,33 @@ class Scaling:
 
 
 def scaling_for(data: Dataset, settings: Settings) -> Scaling:
+    """The scaling from raw features to the network's inputs."""
     return _scaling(data.X, settings.standardize)
 
 
 def target_scaling_for(data: Dataset, settings: Settings) -> Scaling:
+    """The scaling from raw targets to the network's outputs. For classes it changes nothing."""
     if data.targets is None:
         return _scaling(np.zeros((1, layers_for(data, settings)[-1])), wanted=False)
     return _scaling(data.targets, settings.standardize_targets)
 
 
 def _scaling(X: Array, wanted: bool) -> Scaling:
+    """The scaling that standardises each column of X or, if not `wanted`, changes nothing."""
     if not wanted:
         return Scaling(np.zeros(X.shape[1]), np.ones(X.shape[1]))
     # Dividing by a power of two is exact, and keeps the squares of 1e200 or 1e−200 in range.
-    unit = np.ldexp(1.0, np.frexp(np.abs(X).max(axis=0))[1] - 1)
-    mean, deviation = (X / unit).mean(axis=0) * unit, (X / unit).std(axis=0) * unit
+    _, exponents = np.frexp(np.abs(X).max(axis=0))
+    unit = np.ldexp(1.0, exponents - 1)
+    mean = (X / unit).mean(axis=0) * unit
+    deviation = (X / unit).std(axis=0) * unit
     # Rounding can give a constant feature a tiny deviation, which must not be blown up to 1.
     constant = np.all(X[0] == X, axis=0) | (deviation == 0)
     return Scaling(np.where(constant, X[0], mean), np.where(constant, 1.0, deviation))
 
 
 def activations_for(settings: Settings) -> list[Activation]:
-    """One for each computing layer."""
+    """The activation function of each computing layer."""
     hidden = [ACTIVATIONS[settings.activation]] * len(settings.hidden)
     return [*hidden, ACTIVATIONS[settings.output_activation]]
 
@@ -82,10 +87,12 @@ def layers_for(data: Dataset, settings: Settings) -> tuple[int, ...]:
 
 
 def notation(layers: tuple[int, ...]) -> str:
+    """The network's shape as text, such as "3-4-3"."""
     return "-".join(map(str, layers))
 
 
 def weight_shapes(layers: tuple[int, ...]) -> list[tuple[int, int]]:
+    """The shape of each layer's matrix, which has one more row for the biases."""
     return [(1 + inputs, outputs) for inputs, outputs in pairwise(layers)]
 
 
@@ -94,6 +101,7 @@ def count_weights(layers: tuple[int, ...]) -> int:
 
 
 def layers_of(weights: Sequence[Array]) -> tuple[int, ...]:
+    """The number of nodes in each layer of the network that has these weights."""
     return (len(weights[0]) - 1, *(w.shape[1] for w in weights))
 
 
@@ -103,11 +111,13 @@ def targets_for(data: Dataset, settings: Settings, scaling: Scaling | None = Non
     A test set to fit takes the `scaling` of the training set's targets.
     """
     if data.targets is not None:
-        return (scaling or target_scaling_for(data, settings))(data.targets)
+        scaling = scaling or target_scaling_for(data, settings)
+        return scaling(data.targets)
     output = ACTIVATIONS[settings.output_activation]
     margin = SOFT_MARGIN * (output.high - output.low) if settings.targets == "soft" else 0.0
-    stands_for = [1] if settings.single_output else range(len(data.classes))
-    return np.where(np.equal.outer(data.y, stands_for), output.high - margin, output.low + margin)
+    output_classes = [1] if settings.single_output else range(len(data.classes))
+    is_own_class = np.equal.outer(data.y, output_classes)
+    return np.where(is_own_class, output.high - margin, output.low + margin)
 
 
 def checked_weights(given: Any, layers: tuple[int, ...]) -> Weights:

@@ -16,7 +16,10 @@ QUIET_SECONDS = 1.0
 
 
 def progress_bar(label: str, things: Iterable[Any] | None = None, total: int | None = None) -> Any:
-    """It appears only if the work is long. Loop over it, or without `things`, call `update`."""
+    """A progress bar that appears only if the work is long.
+
+    Loop over it or, without `things`, call its `update`.
+    """
     return tqdm(
         things,
         desc=label,
@@ -36,10 +39,16 @@ def finish(
     label: str,
     how_far: Callable[[T], tuple[int, int]] = attrgetter("finished", "total"),
 ) -> T:
-    """The last of a series of partial results, or after Ctrl+C the last that was complete."""
+    """Run through a series of partial results with a progress bar, and return the last.
+
+    After Ctrl+C that is the last that was complete. `how_far` gives a result's finished and
+    total amounts of work.
+    """
     latest = next(steps)
-    bar = progress_bar(label, total=how_far(latest)[1])
+    _, total = how_far(latest)
+    bar = progress_bar(label, total=total)
     with suppress(KeyboardInterrupt), bar, closing(steps):
         for latest in steps:
-            bar.update(how_far(latest)[0] - bar.n)
+            finished, _ = how_far(latest)
+            bar.update(finished - bar.n)
     return latest

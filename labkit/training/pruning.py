@@ -20,6 +20,8 @@ CLEARLY_WORSE = 1.5  # in function fitting, as a multiple of the first network's
 
 @dataclass(frozen=True)
 class Trial:
+    """An attempt to do without one hidden node."""
+
     node: int  # its index in the first network
     run: Run  # retrained without it
     removed: bool  # or else it was put back
@@ -27,6 +29,8 @@ class Trial:
 
 @dataclass(frozen=True, repr=False)
 class Pruning:
+    """The first network, and the attempts made so far to do without its hidden nodes."""
+
     start: Run  # the first network, with every node
     trials: tuple[Trial, ...] = ()
     done: bool = False
@@ -38,7 +42,7 @@ class Pruning:
 
     @property
     def nodes(self) -> list[int]:
-        """Which of the first network's hidden nodes it still has."""
+        """The indices of the first network's hidden nodes that have not been removed."""
         gone = {trial.node for trial in self.trials if trial.removed}
         return [node for node in range(self.total) if node not in gone]
 
@@ -48,6 +52,7 @@ class Pruning:
 
     @property
     def total(self) -> int:
+        """The number of hidden nodes in the first network."""
         return self.start.layers[1]
 
     def __repr__(self) -> str:
@@ -98,7 +103,10 @@ def prune(data: Dataset, settings: Settings = DEFAULTS, tolerance: int = 0) -> P
 
 
 def _good_enough(run: Run, start: Run, tolerance: int) -> bool:
-    # Always against the first network, so that small losses cannot add up.
+    """Whether the smaller network does about as well as the first.
+
+    The comparison is always with the first network, so that small losses cannot add up.
+    """
     if run.stop == Stop.DIVERGED:
         return False
     if run.wrong is None or start.wrong is None:

@@ -30,7 +30,8 @@ def hebb(
     targets = None if y is None else _targets(y, rows)
     w = _weights(weights, rows, targets, bias)
     epochs = checks.whole("epochs", epochs, 1)
-    steps, most = epochs * len(rows), min(MAX_HEBB_STEPS, MAX_HEBB_NUMBERS // w.size)
+    steps = epochs * len(rows)
+    most = min(MAX_HEBB_STEPS, MAX_HEBB_NUMBERS // w.size)
     if steps > most:
         raise LabError("training.too_many_steps", steps=steps, high=most)
     return core_hebb.hebb(rows, targets, checks.learning_rate("eta", eta), w, bias, epochs)
@@ -66,6 +67,7 @@ def perceptron(
 
 
 def _rows(X: ArrayLike) -> Array:
+    """X as a checked array with a row for each sample."""
     rows = checks.array("X", X)
     if rows.ndim != 2 or rows.size == 0:
         raise LabError("training.not_rows", shape=rows.shape)
@@ -73,6 +75,7 @@ def _rows(X: ArrayLike) -> Array:
 
 
 def _targets(y: ArrayLike, rows: Array) -> Array:
+    """y as a checked array with a target, or a row of targets, for each sample."""
     targets = checks.array("y", y)
     if targets.ndim not in (1, 2) or len(targets) != len(rows) or targets.size == 0:
         raise LabError("training.target_count", shape=targets.shape, n=len(rows))
@@ -80,12 +83,15 @@ def _targets(y: ArrayLike, rows: Array) -> Array:
 
 
 def _weights(given: ArrayLike | None, rows: Array, targets: Array | None, bias: bool) -> Array:
-    inputs = rows.shape[1] + bias
+    """The initial weights: zeros, or the given ones if their shape fits the samples."""
+    inputs = rows.shape[1] + 1 if bias else rows.shape[1]
+    neurons = () if targets is None else targets.shape[1:]  # () for one neuron, and (m,) for m
     if given is None:
-        return np.zeros((inputs, *(() if targets is None else targets.shape[1:])))
+        return np.zeros((inputs, *neurons))
     w = checks.array("weights", given)
-    # With no targets, the weights alone say how many neurons there are.
-    needed = (inputs, *(w.shape[1:2] if targets is None else targets.shape[1:]))
+    if targets is None and w.ndim > 1:  # the weights alone say how many neurons there are
+        neurons = (w.shape[1],)
+    needed = (inputs, *neurons)
     if w.shape != needed or w.size == 0:
         raise LabError("training.rule_weights", shape=w.shape, needed=needed)
     return w

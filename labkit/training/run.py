@@ -47,12 +47,16 @@ class Run:
         return self.stop == Stop.RUNNING
 
     def halted(self) -> "Run":
-        """This run, once the user has stopped it. One that had ended stays as it is."""
+        """A copy that is marked as interrupted, if the run is still going. Otherwise the run
+        itself.
+        """
         return replace(self, stop=Stop.INTERRUPTED) if self.running else self
 
     @property
     def epochs(self) -> int:
-        return len(self.errors) - 1 if self.kept is None else int(self.kept[-1])
+        if self.kept is None:
+            return len(self.errors) - 1
+        return int(self.kept[-1])
 
     @property
     def error(self) -> float:
@@ -75,10 +79,12 @@ class Run:
 
     @property
     def layers(self) -> tuple[int, ...]:
+        """The number of nodes in each layer, from the inputs on, such as (3, 4, 3)."""
         return problem.layers_of(self.weights)
 
     @property
     def notation(self) -> str:
+        """The network's shape as text, such as "3-4-3"."""
         return problem.notation(self.layers)
 
     def activations(self, X: Inputs) -> list[Array]:
@@ -122,6 +128,7 @@ class Run:
             return backprop.error(self.activations(data.X)[-1], targets, self.settings.reduce)
 
     def error_rate_on(self, data: Dataset) -> float | None:
+        """The share of other samples that get the wrong class. None for function fitting."""
         wrong = self._wrong_on(self.data.matched(checks.dataset(data)))
         return None if wrong is None else wrong / len(data)
 
@@ -132,21 +139,26 @@ class Run:
         oscillation still show.
         """
         points = checks.whole("points", points, 4)
+        picks = self._curve_indices(points)
+        epochs = picks if self.kept is None else self.kept[picks]
+        return epochs, self.errors[picks]
+
+    def _curve_indices(self, points: int) -> Array:
+        """The indices in `errors` of the points that `curve` keeps."""
         size = len(self.errors)
         if size <= points:
-            picks = np.arange(size)
-        else:
-            edges = np.geomspace(1, self.epochs, points // 2).round().astype(int)
-            edges = edges if self.kept is None else np.searchsorted(self.kept, edges)
-            found = {0, size - 1}
-            for start, end in pairwise(np.unique(edges).tolist()):
-                stretch = self.errors[start:end]
-                found |= {start + int(stretch.argmin()), start + int(stretch.argmax())}
-            picks = np.array(sorted(found))
-        return picks if self.kept is None else self.kept[picks], self.errors[picks]
+            return np.arange(size)
+        edges = np.geomspace(1, self.epochs, points // 2).round().astype(int)
+        if self.kept is not None:
+            edges = np.searchsorted(self.kept, edges)
+        found = {0, size - 1}
+        for start, end in pairwise(np.unique(edges).tolist()):
+            stretch = self.errors[start:end]
+            found |= {start + int(stretch.argmin()), start + int(stretch.argmax())}
+        return np.array(sorted(found))
 
     def as_one_of(self, runs: int) -> "Run":
-        """This run, to be kept among so many. If its curve is over its share, it is thinned."""
+        """A copy to keep among so many runs, with its curve thinned if that is over its share."""
         if self.epochs <= MAX_KEPT_ERRORS / runs:
             return replace(self, errors=self.errors.copy())  # frees the spare room
         kept, errors = self.curve(THINNED_POINTS)
@@ -164,6 +176,7 @@ class Run:
         return text("training.run_wrong", run=summary, wrong=self.wrong, n=len(self.data))
 
     def _rows(self, X: Any) -> Array:
+        """The inputs as an array, from a file, a table, a data set or plain numbers."""
         if isinstance(X, str | os.PathLike):
             return self.data.read_rows(Path(X))
         if hasattr(X, "columns"):  # a pandas table
@@ -171,4 +184,5 @@ class Run:
         return self.data.rows_of(X) if isinstance(X, Dataset) else checks.array("X", X)
 
     def _wrong_on(self, data: Dataset) -> int | None:
+        """How many of these samples get the wrong class. None for function fitting."""
         return None if data.y is None else int(np.sum(self.predict(data.X) != data.y))

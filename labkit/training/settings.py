@@ -41,11 +41,13 @@ SYNONYMS = {
 
 
 def _parts(value: Any) -> tuple[Any, ...]:
+    """The items of a sequence or an array, or else the value alone, as a tuple."""
     plain = value.tolist() if isinstance(value, np.ndarray) else value
     return tuple(plain) if isinstance(plain, tuple | list) else (plain,)
 
 
 def _hidden(name: str, value: Any) -> tuple[int, ...]:
+    """The checked sizes of the hidden layers. A single number stands for one layer."""
     layers = _parts(value)
     if len(layers) > MAX_HIDDEN_LAYERS:
         raise LabError("settings.too_deep", layers=len(layers), high=MAX_HIDDEN_LAYERS)
@@ -53,6 +55,7 @@ def _hidden(name: str, value: Any) -> tuple[int, ...]:
 
 
 def _momentum(name: str, value: Any) -> float:
+    """The checked α, which must be at least 0 and below 1."""
     alpha = checks.number(name, value)
     if alpha >= 1:
         raise LabError("settings.alpha_too_large", value=shown(value))
@@ -62,6 +65,7 @@ def _momentum(name: str, value: Any) -> float:
 
 
 def _goal(name: str, value: Any) -> float:
+    """The checked ε, which must not be negative."""
     epsilon = checks.number(name, value)
     if epsilon < 0:
         raise LabError("settings.epsilon_negative", value=shown(value))
@@ -69,6 +73,7 @@ def _goal(name: str, value: Any) -> float:
 
 
 def _range(name: str, value: Any) -> tuple[float, ...]:
+    """The checked ends of the initial weights' range, the lower first."""
     ends = tuple(checks.number(name, end) for end in _parts(value))
     if len(ends) != 2 or not -checks.LARGEST <= ends[0] <= ends[1] <= checks.LARGEST:
         raise LabError("settings.not_a_range", value=shown(value), high=checks.LARGEST)
@@ -76,7 +81,7 @@ def _range(name: str, value: Any) -> tuple[float, ...]:
 
 
 def _round_values(first: int, last: int, leading: tuple[int, ...]) -> tuple[float, ...]:
-    """Such as 1, 2, 5, 10, 20, 50, for the powers of ten from `first` to `last`."""
+    """Each leading digit times each power of ten from `first` to `last`: 1, 2, 5, 10, 20, 50."""
     return tuple(float(f"{d}e{power}") for power in range(first, last + 1) for d in leading)
 
 
@@ -86,10 +91,12 @@ GOAL_STOPS = (0.0, *_round_values(-5, -1, (1, 2, 3, 5)), 1.0, 2.0, 3.0)
 
 
 def _field(default: Any, check: Callable[[str, Any], Any], **control: Any) -> Any:
+    """A field of `Settings`, with its check and the arguments of its `Knob`."""
     return dataclasses.field(default=default, metadata={"check": check, "control": control})
 
 
 def _one_of(*options: str) -> Any:
+    """A field of `Settings` that takes one of these words. The first is its default."""
     labels = {option: f"settings.choice_{option}" for option in options}
     return _field(options[0], partial(checks.choice, choices=options), choices=labels)
 
@@ -149,6 +156,7 @@ class Settings:
         return partial(Settings, **self._chosen()), ()
 
     def _chosen(self) -> dict[str, Any]:
+        """The fields that were given, and not left to their defaults, with their values."""
         return {name: getattr(self, name) for name in self._given}  # type: ignore[attr-defined]
 
     def __post_init__(self) -> None:
@@ -171,7 +179,9 @@ class Settings:
         eta = FITTING_ETA if self.hidden else FITTING_ETA / len(data.features)
         fitting = {"output_activation": "linear", "standardize_targets": True, "eta": eta}
         suited: dict[str, Any] = fitting | self._chosen()
-        return Settings(**suited) if suited["output_activation"] == "linear" else self
+        if suited["output_activation"] != "linear":
+            return self
+        return Settings(**suited)
 
     def to_json(self) -> dict[str, Any]:
         return {name: list(v) if isinstance(v, tuple) else v for name, v in vars(self).items()}
@@ -184,7 +194,7 @@ class Settings:
 
 
 class FrozenSettingError(LabError, dataclasses.FrozenInstanceError):
-    """`settings.eta = 0.5`, which Python would refuse with no word of what to do instead."""
+    """The error for `settings.eta = 0.5`. Python's own would not say what to do instead."""
 
 
 def _refuse_change(_: Settings, name: str, value: Any) -> None:
@@ -196,6 +206,7 @@ Settings.__setattr__ = _refuse_change  # type: ignore[assignment]
 
 
 def check_name(name: str) -> None:
+    """Raise a LabError unless this is the name of a field of `Settings`."""
     checks.known(name, Settings.__dataclass_fields__, SYNONYMS)
 
 

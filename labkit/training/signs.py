@@ -12,7 +12,7 @@ FALLING = 1.1  # the least ratio by which E falls in the second half of a run th
 
 
 def signs_of(run: Run) -> set[str]:
-    """docs/requirements.md defines each."""
+    """Those of `RUN_SIGNS` that the run shows. docs/requirements.md defines each."""
     signs = set()
     low, high = run.settings.init
     if low == high:
@@ -35,6 +35,7 @@ def signs_of(run: Run) -> set[str]:
 
 
 def _late_fall(run: Run) -> float:
+    """The ratio by which E fell in the second half of the run."""
     epochs, errors = run.curve()
     halfway = np.interp(run.epochs / 2, epochs, errors)
     return float(halfway / max(run.error, np.finfo(float).tiny))

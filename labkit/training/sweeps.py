@@ -28,6 +28,11 @@ MAX_WORKERS = 64
 MAX_KEPT_WEIGHTS = 10_000_000  # in all the runs together
 
 
+def epochs_counted(run: Run) -> int:
+    """The run's epochs, or N if it missed ε, so that diverging never looks quick."""
+    return run.epochs if run.stop == Stop.EPSILON else run.settings.max_epochs
+
+
 @dataclass(frozen=True, eq=False)
 class Group:
     """The finished runs for one combination of values, by seed. With none, figures are NaN."""
@@ -42,26 +47,29 @@ class Group:
 
     @property
     def median_epochs(self) -> float:
-        """Over all runs. One that missed ε counts as N, so that diverging never looks quick."""
-        used = [r.epochs if r.stop == Stop.EPSILON else r.settings.max_epochs for r in self.runs]
-        return _median(used)
+        """The median of the runs' epochs, where a run that missed ε counts as N."""
+        return _median([epochs_counted(run) for run in self.runs])
 
     @property
     def median_error(self) -> float:
+        """The median of the runs' final E, where that of a diverged run is infinite."""
         return _median([math.inf if run.stop == Stop.DIVERGED else run.error for run in self.runs])
 
     @property
     def mean_error_rate(self) -> float | None:
-        """None for function fitting."""
+        """The mean share of training samples with the wrong class. None for function fitting."""
+        if not self.runs:
+            return math.nan
         rates = [run.error_rate for run in self.runs if run.error_rate is not None]
-        if self.runs and not rates:
-            return None
-        return float(np.mean(rates)) if rates else math.nan
+        return float(np.mean(rates)) if rates else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
-    """A group for each combination of the factors' values; the last factor changes fastest."""
+    """The runs of a sweep, in a group for each combination of the factors' values.
+
+    The last factor changes fastest.
+    """
 
     data: Dataset
     settings: Settings
@@ -90,10 +98,11 @@ class Sweep:
     def __repr__(self) -> str:
         rows = self.table()
         widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(
-            "  ".join(" " * (w - width(cell)) + cell for cell, w in zip(row, widths, strict=True))
-            for row in rows
-        )
+        lines = []
+        for row in rows:
+            cells = [" " * (w - width(cell)) + cell for cell, w in zip(row, widths, strict=True)]
+            lines.append("  ".join(cells))
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         headings, *rows = self.table()
@@ -147,6 +156,7 @@ def plan(data: Dataset, settings: Settings, seeds: int, given: Mapping[str, Any]
 
 
 def _values(settings: Settings, name: str, values: Any) -> list[Any]:
+    """The checked values that one setting is to take in a sweep, in their normal form."""
     check_name(name)
     if name == "seed":
         raise LabError("training.sweep_seed")
@@ -160,6 +170,8 @@ def _values(settings: Settings, name: str, values: Any) -> list[Any]:
 
 
 def _fill(empty: Sweep, workers: int, empty_first: bool) -> Generator[Sweep, None, None]:
+    """Train the runs of a planned sweep, and yield the sweep so far after each slice."""
+
     def job(values: dict[str, Any], seed: int) -> Job[Run]:
         deadline = yield
         training = Training(empty.data, empty.settings.replace(seed=seed, **values))
@@ -184,9 +196,18 @@ def _median(values: Sequence[float]) -> float:
 
 
 def _row(group: Group) -> list[str]:
-    figures = {",.0f": group.median_epochs, ".3g": group.median_error, ".1%": group.mean_error_rate}
+    """The group's row in the sweep's table."""
     return [
         *(KNOBS[name].show(value) for name, value in group.values.items()),
         f"{group.reached}/{len(group.runs)}",
-        *("–" if x is None or math.isnan(x) else format(x, style) for style, x in figures.items()),
+        _figure(group.median_epochs, ",.0f"),
+        _figure(group.median_error, ".3g"),
+        _figure(group.mean_error_rate, ".1%"),
     ]
+
+
+def _figure(value: float | None, style: str) -> str:
+    """The number in that format, or a dash where there is none."""
+    if value is None or math.isnan(value):
+        return "–"
+    return format(value, style)

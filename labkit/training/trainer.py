@@ -53,12 +53,15 @@ class Training:
 
     @property
     def stop(self) -> Stop:
+        """Why training has stopped, or `Stop.RUNNING` if it has not."""
         error = self._errors[self.epochs]
         if not math.isfinite(error):
             return Stop.DIVERGED
         if error <= self._goal:
             return Stop.EPSILON
-        return Stop.MAX_EPOCHS if self.epochs == self.settings.max_epochs else Stop.RUNNING
+        if self.epochs == self.settings.max_epochs:
+            return Stop.MAX_EPOCHS
+        return Stop.RUNNING
 
     @property
     def done(self) -> bool:
@@ -84,16 +87,19 @@ class Training:
         """The run so far. Later training does not change it."""
         errors = self._errors[: self.epochs + 1]  # shared, not copied: it is only appended to
         errors.flags.writeable = False
-        initial, weights = ([w.copy() for w in ws] for ws in (self._initial, self._loop.weights))
+        initial = [w.copy() for w in self._initial]
+        weights = [w.copy() for w in self._loop.weights]
         return Run(self.data, self.settings, self._scaling, initial, weights, errors, self.stop)
 
     def _run_chunk(self, epochs: int) -> None:
+        """Train for up to so many epochs in one call of the loop, and time an epoch."""
         if start := self._to_compile:
             self._loop = warm_up()(start.X, start.Y, start.weights, self.settings)
             self._to_compile = None
         began = perf_counter()
         epochs = min(epochs, 1 + CHUNK_SAMPLES // len(self.data))
-        first, end = self.epochs + 1, self.epochs + 1 + epochs
+        first = self.epochs + 1
+        end = first + epochs
         if end > len(self._errors):
             longer = np.empty(min(2 * end, self.settings.max_epochs + 1))
             longer[:first] = self._errors[:first]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,8 +46,10 @@ class Validation:
 
     @property
     def error_rate(self) -> float | None:
-        """On the held-out samples, at the last checkpoint."""
-        return float(self.test_rates[-1]) if self.test_rates is not None and self.tested else None
+        """The share of the held-out samples that are wrong at the last checkpoint."""
+        if self.test_rates is None or not self.tested:
+            return None
+        return float(self.test_rates[-1])
 
     @property
     def wrong(self) -> int | None:
@@ -59,6 +62,22 @@ class Validation:
         return text("training.held_out_error", n=self.tested, error=error)
 
 
+class _Curves(NamedTuple):
+    """The four curves of a `Validation`, in the order of its fields."""
+
+    train_errors: Array
+    test_errors: Array
+    train_rates: Array | None
+    test_rates: Array | None
+
+
+class _Fold(NamedTuple):
+    """What came of training without one sample."""
+
+    epochs: int  # after which training stopped
+    scores: Array  # a row of `_scores` for each checkpoint
+
+
 def split(data: Dataset, test: float = 0.3, seed: int = 0) -> tuple[Dataset, Dataset]:
     """A training part and a test part, each with about the same share of every class.
 
@@ -68,18 +87,28 @@ def split(data: Dataset, test: float = 0.3, seed: int = 0) -> tuple[Dataset, Dat
     if not 0 < fraction < 1:
         raise LabError("training.test_fraction", value=checks.shown(test))
     y = np.zeros(len(data), int) if checks.dataset(data).y is None else data.y
-    sizes = np.bincount(y)
-    room = np.maximum(sizes - 1, 0)
-    if not room.any():
+    taken = _test_counts(np.bincount(y), fraction)
+    if not taken.any():
         raise LabError("training.too_few", n=len(data))
-    taken = np.minimum((fraction * sizes).astype(int), room)
-    for _ in range(min(max(1, round(fraction * len(y))), room.sum()) - taken.sum()):
-        taken[np.where(taken < room, fraction * sizes - taken, -np.inf).argmax()] += 1
     order = np.random.default_rng(checks.whole("seed", seed, 0)).permutation(len(y))
     held = np.zeros(len(y), bool)
     for label, count in enumerate(taken):
-        held[order[y[order] == label][:count]] = True
+        rows_of_class = order[y[order] == label]
+        held[rows_of_class[:count]] = True
     return data.take(~held), data.take(held)
+
+
+def _test_counts(sizes: Array, fraction: float) -> Array:
+    """How many samples of each class go to the test part, given the size of each class."""
+    room = np.maximum(sizes - 1, 0)  # one sample stays for training
+    shares = fraction * sizes
+    taken = np.minimum(shares.astype(int), room)
+    wanted = max(1, round(fraction * int(sizes.sum())))
+    # What rounding down has left over goes to the classes that are furthest below their share.
+    while taken.sum() < min(wanted, room.sum()):
+        shortfalls = np.where(taken < room, shares - taken, -np.inf)
+        taken[shortfalls.argmax()] += 1
+    return taken
 
 
 def holdout_steps(
@@ -94,9 +123,15 @@ def holdout_steps(
     scores: list[Array] = []
 
     def so_far(done: bool) -> Validation:
-        columns = _columns(train, np.array(scores))
-        epochs, total = np.array([run.epochs for run in runs]), settings.max_epochs
-        return Validation(epochs, *columns, len(test), training.epochs, total, done, list(runs))
+        return Validation(
+            np.array([run.epochs for run in runs]),
+            *_curves(train, np.array(scores)),
+            tested=len(test),
+            finished=training.epochs,
+            total=settings.max_epochs,
+            done=done,
+            runs=list(runs),
+        )
 
     for checkpoint in _checkpoints(settings, points):
         while training.epochs < checkpoint and not training.done:
@@ -122,33 +157,49 @@ def leave_one_out_steps(
 
     outputs = np.full((n, width), np.nan)
 
-    def so_far(epochs: Array, means: Array, count: int) -> Validation:
-        columns = _columns(data, means)
-        return Validation(epochs, *columns, count, count, n, count == n, outputs=outputs.copy())
+    def so_far(folds: list[_Fold]) -> Validation:
+        epochs, means = _mean_scores(folds, checkpoints)
+        return Validation(
+            epochs,
+            *_curves(data, means),
+            tested=len(folds),
+            finished=len(folds),
+            total=n,
+            done=len(folds) == n,
+            outputs=outputs.copy(),
+        )
 
-    def fold(left_out: int) -> Job[tuple[int, Array]]:
+    def fold(left_out: int) -> Job[_Fold]:
         deadline = yield
         training = Training(data.take(np.arange(n) != left_out), settings)
-        test, scores = data.take([left_out]), []
+        test = data.take([left_out])
+        scores = []
         for checkpoint in checkpoints:
             deadline = yield from advancing(training, checkpoint, deadline)
-            scores.append(_scores(run := training.snapshot(), test))
+            run = training.snapshot()
+            scores.append(_scores(run, test))
             if training.done:
                 break
         outputs[left_out] = run.output(test.X)[0]
-        # A network that has stopped stays as it is for the later checkpoints.
-        return training.epochs, np.array(scores + scores[-1:] * (len(checkpoints) - len(scores)))
+        while len(scores) < len(checkpoints):  # a network that has stopped stays as it is
+            scores.append(scores[-1])
+        return _Fold(training.epochs, np.array(scores))
 
-    yield so_far(checkpoints[:0], np.empty((0, 4)), 0)
+    yield so_far([])
     # In random order, so that a partial result is fair even if the rows are sorted by class.
     order = np.random.default_rng(settings.seed).permutation(n)
     for folds in work_through([partial(fold, left_out) for left_out in order]):
-        last = max((stopped for stopped, _ in folds.values()), default=-1)
-        epochs = np.unique(checkpoints.clip(max=last)) if folds else checkpoints[:0]
-        tables = [folds[k][1][: len(epochs)] for k in sorted(folds)]
-        with np.errstate(over="ignore"):
-            means = np.mean(tables, axis=0) if folds else np.empty((0, 4))
-        yield so_far(epochs, means, len(folds))
+        yield so_far([folds[index] for index in sorted(folds)])
+
+
+def _mean_scores(folds: list[_Fold], checkpoints: Array) -> tuple[Array, Array]:
+    """The checkpoints up to the end of the longest run, and the folds' mean scores at each."""
+    if not folds:
+        return np.empty(0, int), np.empty((0, 4))
+    longest = max(fold.epochs for fold in folds)
+    epochs = np.unique(checkpoints.clip(max=longest))
+    with np.errstate(over="ignore"):
+        return epochs, np.mean([fold.scores[: len(epochs)] for fold in folds], axis=0)
 
 
 def leave_one_out(data: Dataset, settings: Settings = DEFAULTS, points: int = 20) -> Validation:
@@ -157,7 +208,7 @@ def leave_one_out(data: Dataset, settings: Settings = DEFAULTS, points: int = 20
 
 
 def _checkpoints(settings: Settings, points: int) -> Array:
-    """Epoch 0, then from 1 to N evenly in log(epoch)."""
+    """The epochs at which to measure: 0, then from 1 to N evenly in log(epoch)."""
     count = checks.whole("points", points, 2, MAX_POINTS) - 1
     return np.unique([0, *np.geomspace(settings.max_epochs, 1, count).round().astype(int)])
 
@@ -169,6 +220,9 @@ def _scores(run: Run, test: Dataset) -> Array:
     return np.array([*errors, run.error_rate, run.error_rate_on(test)], dtype=float)
 
 
-def _columns(data: Dataset, scores: Array) -> tuple[Array, Array, Array | None, Array | None]:
-    errors = scores[:, 0], scores[:, 1]
-    return (*errors, None, None) if data.y is None else (*errors, scores[:, 2], scores[:, 3])
+def _curves(data: Dataset, scores: Array) -> _Curves:
+    """The columns of a table that has a row of `_scores` for each checkpoint."""
+    train_errors, test_errors, train_rates, test_rates = scores.T
+    if data.y is None:
+        return _Curves(train_errors, test_errors, None, None)
+    return _Curves(train_errors, test_errors, train_rates, test_rates)
