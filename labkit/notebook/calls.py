@@ -98,11 +98,12 @@ def show_diagram(module: ModuleType) -> None:
 
 def final_weights() -> None:
     """The weights of the latest record of each panel made with `appendix=True`."""
-    shelf = RecordList(APPENDIX)
-    shelf.display(frame(shelf.widget))
+    weights = RecordList(APPENDIX)
+    weights.display(frame(weights.widget))
 
 
 def _own(settings: Settings) -> Settings:
+    """The settings, with the student's own first seed in place of seed 0."""
     seed = check_settings(settings).seed or session.student_seed()
     return settings.replace(seed=seed)
 
@@ -113,12 +114,14 @@ def show_panel(
     appendix: bool = False,
     predict: Prediction | None = None,
 ) -> Panel:
+    """Show a panel for the experiment that `make` gives. Without a name, it takes its cell's id."""
     cell = dig(link.request(), "metadata", "cellId", kind=str)
     name = str(name) or cell or f"panel-{next(_unnamed)}"
     return Panel(make(), name, appendix, make, predict).show()
 
 
 def check_names(names: Sequence[str], known: list[str]) -> None:
+    """Raise a LabError for the first of the names that is not a known one."""
     for name in names:
         if name not in known:
             raise LabError("panel.unknown_name", name=name, known=", ".join(known))

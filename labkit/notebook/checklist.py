@@ -34,9 +34,10 @@ _checklists: WeakSet["Checklist"] = WeakSet()
 
 
 class Checklist:
-    """The kernel sees only the file, so each button has the page save first.
+    """The list of what is still missing, with the buttons that check and hand in.
 
-    `check_stale` checks the exercises that have no verdict, and returns whether there were any.
+    The kernel sees only the file, so each button has the page save first. `check_stale` checks the
+    exercises that have no verdict, and returns whether there were any.
     """
 
     def __init__(self, check_stale: Callable[[Work], bool]) -> None:
@@ -61,12 +62,13 @@ class Checklist:
         link.save(link.sender(), partial(self._once_saved, self._list))
 
     def _ipython_display_(self) -> None:
-        """It has displayed itself already."""
+        """Display nothing as a cell's value, since the checklist has displayed itself already."""
 
     def _outputs(self) -> list[Json]:
         return [html_output(NAME, self._plain)]
 
     def work_changed(self) -> None:
+        """Note a change to the work. A zip that was just packed is then out of date."""
         self._changes += 1
         if self._packed_notice and self.notice.value == self._packed_notice:
             self.notice.value = f"<b>{inert(text('handin.outdated'))}</b>"
@@ -81,6 +83,7 @@ class Checklist:
             self.notice.value += inert(text("handin.as_last_saved"))
 
     def _click_hand_in(self) -> None:
+        """Save and pack. Without the plugin, the first click asks the student to save by hand."""
         self._tab = link.sender()
         if link.sender() in link.tabs:
             self.notice.value = inert(text("handin.saving"))
@@ -93,16 +96,18 @@ class Checklist:
             self.notice.value = f"<b>{inert(text('handin.save_by_hand'))}</b>"
 
     def _once_saved(self, action: Action, error: str) -> None:
-        """On a thread of its own, so that the sliders go on working."""
+        """Run the action if the save worked, on its own thread so that the sliders still work."""
         if error:
             self.notice.value = error_html(text("handin.not_saved", reason=error))
         else:
             threading.Thread(target=self._attempt, args=[action], daemon=True).start()
 
     def _attempt(self, action: Action) -> None:
+        """Run the action on the notebook's file, and show its notice or its failure."""
         with self._busy:
             try:
-                if (path := session.notebook_path()) and path.is_file():
+                path = session.notebook_path()
+                if path and path.is_file():
                     self.notice.value = action(path)
                 else:
                     self.list.value = self._plain = list_html(text("handin.no_file"), [])
@@ -110,11 +115,12 @@ class Checklist:
                 self.notice.value = error_html(said(failure, "handin.failed"))
 
     def _list(self, path: Path) -> str:
+        """List what the saved notebook lacks. There is no notice."""
         self._show(read_own(path), path)
         return ""
 
     def _checked(self, path: Path) -> Work:
-        """The work with a verdict on each exercise's present text. What it lacks is listed."""
+        """Check the exercises that have no verdict, list what is missing, and return the work."""
         work = read_own(path)
         if self._check_stale(work):
             link.save(self._tab)
@@ -123,6 +129,7 @@ class Checklist:
         return work
 
     def _show(self, work: Work, path: Path, others_unfinished: bool = False) -> None:
+        """List what the work lacks, on the page and in the output that is saved."""
         required = required_in(path.parent)
         tasks = missing(work, required)
         if required.problem:
@@ -141,19 +148,22 @@ class Checklist:
         extra = _tasks_html(text("handin.optional"), optional) if optional else ""
         self.list.value = _tasks_html(heading, tasks) + warnings + extra
         lines = list(map(str, tasks))
-        if (more := len(lines) - PLAIN_LINES) > 1:
+        more = len(lines) - PLAIN_LINES
+        if more > 1:
             lines[PLAIN_LINES:] = [text("handin.more", count=more)]
         self._plain = list_html(heading, lines) + warnings
         if self._display:
             self._display.publish()
 
     def _check(self, path: Path) -> str:
+        """Check the work, and return a notice of anything that the report could not show."""
         from labkit.export.document import unshown  # the export tools are slow to load
 
         warnings = unshown(self._checked(path), path.parent)
         return list_html(text("handin.unshown"), warnings) if warnings else ""
 
     def _pack(self, path: Path) -> str:
+        """Wait for pending records, write the report and the zip, and return a notice."""
         from labkit.export.submit import submit
 
         while recording := panel.recording_now():
@@ -189,14 +199,21 @@ def _tasks_html(heading: str, tasks: list[Task]) -> str:
 
 
 def _file_links(paths: list[Path]) -> str:
-    """Only the plugin knows the address of the notebook's folder."""
+    """Links that open or download these files. Only the plugin knows their folder's address."""
     links = []
-    for path in paths if session.state.folder_url else []:
-        address = escape(session.state.folder_url + quote(path.name))
-        words = text("handin.open" if path.suffix == ".pdf" else "handin.download", name=path.name)
-        how = 'target="_blank"' if path.suffix == ".pdf" else "download"
-        links.append(f'<a href="{address}" {how}>{inert(words)}</a>')
+    if session.state.folder_url:
+        links = [_file_link(path) for path in paths]
     return f'<div class="labkit-files">{"".join(links)}</div>'
+
+
+def _file_link(path: Path) -> str:
+    """A link that opens a PDF in a new tab, or downloads any other file."""
+    address = escape(session.state.folder_url + quote(path.name))
+    if path.suffix == ".pdf":
+        words = text("handin.open", name=path.name)
+        return f'<a href="{address}" target="_blank">{inert(words)}</a>'
+    words = text("handin.download", name=path.name)
+    return f'<a href="{address}" download>{inert(words)}</a>'
 
 
 def _work_changed() -> None:

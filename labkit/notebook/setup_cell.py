@@ -30,7 +30,8 @@ def setup(
     logbook = session.logbook()
     design = session.folder_list().cover
     # A packed notebook names the school's fields too, so that it runs outside its folder.
-    known = [*FIELDS, *(design.asked or dig(session.state.metadata, "labkit", "fields", kind=list))]
+    school_fields = design.asked or dig(session.state.metadata, "labkit", "fields", kind=list)
+    known = [*FIELDS, *school_fields]
     for field in cover.keys() - known:
         raise LabError("panel.unknown_name", name=field, known=", ".join(known))
     given = {
@@ -38,7 +39,9 @@ def setup(
     }
     saved = session.state.saved_name
     keeps_saved = bool(saved) and not any(given[field] for field in saved)
-    student = Student.from_arguments(given | saved if keeps_saved else given)
+    if keeps_saved:
+        given |= saved
+    student = Student.from_arguments(given)
     session.set_student(student)
     if link.kernel():
         link.channel()
@@ -53,9 +56,9 @@ def setup(
 
 
 def _greeting(student: Student) -> str:
+    """A line that names the student and their first seed, or asks for the name and number."""
     if not (student.name and student.number):
         return f"<p>{inert(text('cover.unsigned'))}</p>"
     seed = session.student_seed()
-    return (
-        f"<p>{inert(text('cover.signed', name=student.name, number=student.number, seed=seed))}</p>"
-    )
+    words = text("cover.signed", name=student.name, number=student.number, seed=seed)
+    return f"<p>{inert(words)}</p>"

@@ -27,10 +27,14 @@ def difference(got: Any, expected: Any, tolerance: float) -> str:
         return "" if same else text("checks.wrong_value", got=brief(got), expected=brief(expected))
     else:
         return _numbers(got, np.asarray(expected, dtype=float), tolerance)
-    return next(filter(None, (difference(*pair, tolerance) for pair in pairs)), "")
+    for got_part, expected_part in pairs:
+        if found := difference(got_part, expected_part, tolerance):
+            return found
+    return ""
 
 
 def _numbers(got: Any, expected: Any, tolerance: float) -> str:
+    """A sentence on how `got` differs from an expected array of numbers, or "" if it does not."""
     try:
         numbers = np.asarray(got)
     except ValueError:  # rows of different lengths

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 @dataclass(frozen=True)
 class Mistake:
-    """It is named when the student's function agrees with `function` on every trial."""
+    """A common mistake. It is named if the student's function agrees with it on every trial."""
 
     message: str  # a key of the catalogue
     function: Callable[..., Any]  # what code with this mistake computes
@@ -17,7 +17,10 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Exercise:
-    """A result is a number, an array, text, None, or a tuple, list or dict of results."""
+    """A function that the student is to write, and how to check it.
+
+    Its result is a number, an array, text, None, or a tuple, list or dict of results.
+    """
 
     name: str  # of the student's function
     inputs: Callable[[Generator], tuple[Any, ...]]  # the arguments of one trial

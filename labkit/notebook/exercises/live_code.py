@@ -22,13 +22,15 @@ def live_program(function: Function, name: str, folder: Path) -> Program:
     """
     shell = get_ipython()
     cells = list(shell.history_manager.input_hist_raw) if shell else []
-    for each in _own_functions(shell.user_ns if shell else getattr(function, "__globals__", {})):
+    names = shell.user_ns if shell else getattr(function, "__globals__", {})
+    for each in _own_functions(names):
         with suppress(OSError):  # one that was made by `exec`, or under a magic
             cells.append(textwrap.dedent(inspect.getsource(each)))
     return program_of(name, dict(enumerate(cells)), modules_in(folder, cells))
 
 
 def _own_functions(names: dict[str, Any]) -> Iterator[FunctionType]:
+    """The functions that were defined in this namespace, and still have their own names there."""
     for name, value in list(names.items()):
         is_own = isinstance(value, FunctionType) and value.__globals__ is names
         if is_own and value.__code__.co_name == name:
@@ -56,6 +58,7 @@ class Snapshot:
         self.functions = [_frozen(latest(function)) for function in functions]
 
     def is_outdated(self) -> bool:
+        """Whether the student has changed these functions, or their helpers, since the snapshot."""
         return self._present_digests() != self._digests
 
     def _present_digests(self) -> list[str]:
@@ -64,6 +67,7 @@ class Snapshot:
 
 
 def _frozen(function: Function) -> Function:
+    """A copy of the function with its own copy of the globals, in which `print` is silent."""
     if not isinstance(function, FunctionType):
         return function
     names = function.__globals__ | {"print": say_nothing}

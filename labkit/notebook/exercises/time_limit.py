@@ -19,25 +19,35 @@ LIBRARIES = {*sys.stdlib_module_names, "labkit"}
 
 
 class Place(NamedTuple):
+    """A line in the student's code."""
+
     function: str
     line: int  # in the function's cell
 
 
 class Cancelled(BaseException):
-    """Not an Exception, so that `except Exception` in the student's loop does not catch it."""
+    """Raised in the student's code to end it.
+
+    It is not an Exception, so that `except Exception` in the student's loop does not catch it.
+    """
 
     def __init__(self) -> None:
         self.thread = threading.current_thread()
 
     def __del__(self) -> None:
-        """A bare `except:` has swallowed it. Raising it ended the tracing, so this is the last
-        chance to halt that loop: its thread sleeps for good."""
+        """Put the thread to sleep for good if a bare `except:` has swallowed this exception.
+
+        Raising it ended the tracing, so this is the last chance to halt that loop.
+        """
         if threading.current_thread() is self.thread and _is_students(sys._getframe(1)):
             threading.Event().wait()
 
 
 class PausableCall:
-    """`call` runs only during `advance`. Afterwards there is a `result` or an `error`."""
+    """A call of the student's code that runs only during `advance`.
+
+    Once it has ended, there is a `result` or an `error`.
+    """
 
     def __init__(self, call: Callable[[], Any]) -> None:
         self.result: Any = None
@@ -56,7 +66,7 @@ class PausableCall:
         self._allowed.set()
 
     def advance(self, seconds: float) -> bool:
-        """Let it run for at most so long. Returns whether it has ended."""
+        """Let the code run for at most so long. Returns whether it has ended."""
         self._paused = False
         self._allowed.set()
         try:
@@ -82,6 +92,9 @@ class PausableCall:
             self._ended.set()
 
     def _on_call(self, frame: FrameType, *_: object) -> Any:
+        """Trace a call: follow the student's functions line by line, and note calls of the
+        course's.
+        """
         if not _is_students(frame):
             module = str(frame.f_globals.get("__name__"))
             if is_course_code(module) and frame.f_back and _is_students(frame.f_back):
@@ -91,6 +104,7 @@ class PausableCall:
         return self._on_line
 
     def _on_line(self, *_: object) -> Any:
+        """Before each line, wait while the call is paused, and end it if it was cancelled."""
         if self._paused:
             self._allowed.wait()
             if self._cancelled:
@@ -100,17 +114,21 @@ class PausableCall:
 
 @lru_cache(256)
 def _spins(code: CodeType) -> bool:
-    """`while True: pass` is one instruction that jumps to itself, and never starts a line."""
+    """Whether the code has an instruction that jumps to itself, as `while True: pass` has.
+
+    Such a loop never starts a new line, so it must be traced by instruction.
+    """
     steps = dis.get_instructions(code)
     return any(step.opcode in dis.hasjrel and step.argval == step.offset for step in steps)
 
 
 def raised_at(error: BaseException) -> Place | None:
-    """The student's line that raised it, or that called the library which did."""
+    """The student's line that raised the error, or that called the library which did."""
     return _innermost(reversed(list(traceback.walk_tb(error.__traceback__))))
 
 
 def _innermost(stack: Iterable[tuple[FrameType, int]]) -> Place | None:
+    """The first place in the student's own code, in a stack that is given from the inside out."""
     for frame, line in stack:
         if _is_students(frame):  # a comprehension goes by the name of its function
             return Place(frame.f_code.co_qualname.partition(".<")[0], line)
@@ -123,5 +141,6 @@ def is_course_code(module: str) -> bool:
 
 
 def _is_students(frame: FrameType) -> bool:
+    """Whether the frame runs the student's code, and not labkit's or a library's."""
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     return package not in LIBRARIES and "-packages" not in frame.f_code.co_filename

@@ -38,13 +38,17 @@ def run_trials(solution: Function, arguments: Sequence[tuple[Any, ...]]) -> Tria
         if result is None:
             raise LabError("checks.trial_no_result", number=number)
         trials.append([_as_text(given), _rounded(_as_text(result))])
-    if (size := len(json.dumps(trials))) > MOST_CHARACTERS:
+    size = len(json.dumps(trials))
+    if size > MOST_CHARACTERS:
         raise LabError("checks.trials_large", size=size, most=MOST_CHARACTERS)
     return trials
 
 
 def exercise_from(name: str, trials: Trials) -> Exercise:
-    """The student's code may change its arguments and call labkit, as the teacher's may."""
+    """The exercise that checks a function against the teacher's stored trials.
+
+    The student's code may change its arguments and call labkit, as the teacher's may.
+    """
     results = dict(trials)
     cases = [_from_text(arguments) for arguments in results]
     return Exercise(
@@ -66,11 +70,15 @@ def teachers_exercises(metadata: Json) -> dict[str, Exercise]:
 
 
 def _as_text(value: Any) -> str:
+    """The value as a string of JSON, from which `_from_text` restores it with its types."""
     return json.dumps(_plain(value), ensure_ascii=False)
 
 
 def _rounded(saved: str) -> str:
-    """To ten digits, so that another computer's last bits make no new version of the course."""
+    """The JSON with its floats rounded to ten digits.
+
+    Another computer's last bits then make no new version of the course.
+    """
     value = json.loads(saved, parse_float=lambda number: float(f"{float(number):.10g}"))
     return json.dumps(value, ensure_ascii=False)
 
@@ -94,6 +102,8 @@ def _plain(value: Any) -> Any:
 
 
 def _from_text(saved: str) -> Any:
+    """The value that `_as_text` wrote."""
+
     def restored(found: Json) -> Any:
         if "array" in found:
             return np.array(found["array"], found["type"]).reshape(found["shape"])

@@ -21,7 +21,10 @@ shown: dict[str, "Display"] = {}
 
 
 class Display:
-    """It appears in the running cell, in place of the last one of that name."""
+    """A live widget and its plain outputs, shown in the running cell.
+
+    It takes the place of the last display of the same name.
+    """
 
     widget: widgets.Widget
 
@@ -35,7 +38,8 @@ class Display:
         shown[name] = self
         if link.kernel():
             _listen()
-            self._fill_slots(outputs := self.outputs())
+            outputs = self.outputs()
+            self._fill_slots(outputs)
             _announce({self: outputs})
 
     def outputs(self) -> list[Json]:
@@ -43,7 +47,7 @@ class Display:
         return [live_output(self.name, view), *self._plain()]
 
     def publish(self) -> None:
-        """Bring its outputs up to date in every tab."""
+        """Bring the display's outputs up to date in every tab."""
         if link.kernel() and shown.get(self.name) is self:
             outputs = self.outputs()
             if not link.tabs:
@@ -51,13 +55,20 @@ class Display:
             _announce({self: outputs})
 
     def _fill_slots(self, outputs: list[Json]) -> None:
-        """The way without the plugin. It reaches only the page that ran the cell."""
-        kernel, blank = link.kernel(), html_output(self.name, "")  # none can be taken away
-        for i, output in enumerate(outputs + [blank] * (len(self._slots) - len(outputs))):
+        """Send the outputs as Jupyter's own display messages, each to a slot with its own id.
+
+        This needs no plugin, but reaches only the page that ran the cell.
+        """
+        kernel = link.kernel()
+        blank = html_output(self.name, "")  # for the spare slots, since none can be taken away
+        spare_slots = max(0, len(self._slots) - len(outputs))
+        for i, output in enumerate(outputs + [blank] * spare_slots):
             if i == 0 and self._slots:
                 continue  # showing the widget again would make the page rebuild it
-            kind = "update_display_data" if i < len(self._slots) else "display_data"
-            if i == len(self._slots):
+            if i < len(self._slots):
+                kind = "update_display_data"
+            else:
+                kind = "display_data"
                 self._slots.append(uuid.uuid4().hex)
             content = {key: output[key] for key in ("data", "metadata")}
             content["transient"] = {"display_id": self._slots[i]}
@@ -66,7 +77,10 @@ class Display:
 
 
 def _announce(displays: dict[Display, list[Json]], **whom: str) -> None:
-    """A tab puts to sleep each widget that is not among the `live` ones."""
+    """Send these displays' outputs to the plugin, with the ids of all widgets that are live.
+
+    A tab puts to sleep each widget that is not among them.
+    """
     placed = [{"name": d.name, "cell": d.cell, "outputs": its} for d, its in displays.items()]
     live = [display.widget.model_id for display in list(shown.values())]
     link.send("outputs", displays=placed, live=live, **whom)
@@ -78,7 +92,7 @@ def wake(tab: str) -> None:
 
 
 def close_all(cell: str | None = None) -> None:
-    """Or only those of one cell."""
+    """Close every display, or only those of one cell."""
     names = [name for name, display in shown.items() if cell in (None, display.cell)]
     for name in names:
         close(shown.pop(name).widget)
@@ -88,6 +102,8 @@ def close_all(cell: str | None = None) -> None:
 
 @cache
 def _listen() -> None:
+    """Arrange, once, for a cell's displays to be closed before the cell runs again."""
+
     def before_cell(info: Any) -> None:
         if info.cell_id:
             close_all(info.cell_id)

@@ -29,12 +29,16 @@ FOR_THE_PAGE = "signature"
 
 
 class Save(NamedTuple):
+    """What is known of a labkit notebook's save, between the hook before it and the writing."""
+
     page: str  # the name of the page that sent it, or ""
     continues: bool  # it is the file's next version
     lang: str
 
 
 class Keeper:
+    """Hooks into Jupyter Server, to keep each labkit notebook in step with its journal."""
+
     def __init__(self, server: Any) -> None:
         self.contents, self.log = server.contents_manager, server.log
         # For each file and each page that has it open, a digest of the version that the page has.
@@ -49,16 +53,19 @@ class Keeper:
         self.contents.atomic_writing = self.writing
 
     def file(self, path: str) -> Path:
+        """The place on disk of a path as the server's API gives it."""
         return Path(self.contents.root_dir, path.strip("/"))
 
     @contextmanager
     def guarded(self, path: str) -> Iterator[None]:
+        """Log any error in the block, and go on."""
         try:
             yield
         except Exception:  # whatever went wrong, the notebook must still open, or be saved
             self.log.exception("labkit could not add the journal to %s", path)
 
     def get(self, path: str, content: bool = True, *args: Any, **options: Any) -> Any:
+        """Read a file as Jupyter Server does, but first add a notebook's unsaved records to it."""
         file = self.file(path)
         inside = file.resolve().is_relative_to(self.file("").resolve())
         if not (content and inside and file.suffix == ".ipynb" and file.is_file()):
@@ -97,9 +104,14 @@ class Keeper:
         return True
 
     def opened(self, model: Json, path: str, digest: bytes, behind: bool) -> Json:
-        """Give the page a name, which it sends back with each save."""
+        """Prepare a notebook for the page that opens it.
+
+        The page gets a name, which it sends back with each save, and any records that the file
+        lacks.
+        """
         with self.guarded(path):
-            if model["type"] == "notebook" and uses_labkit(nb := model["content"]):
+            if model["type"] == "notebook" and uses_labkit(model["content"]):
+                nb = model["content"]
                 file, page = self.file(path), uuid.uuid4().hex
                 self.held[file, page] = digest
                 if behind:
@@ -108,15 +120,20 @@ class Keeper:
         return model
 
     def before_save(self, model: Json, path: str, **_: Any) -> None:
+        """Take the live widgets out of a notebook that is being saved, and add the journal's
+        records.
+        """
         file = self.file(path)
         self.saves.pop(file, None)
         with self.guarded(path):
-            if model.get("type") == "notebook" and uses_labkit(nb := model["content"]):
+            if model.get("type") == "notebook" and uses_labkit(model["content"]):
+                nb = model["content"]
                 page = dig(nb, "metadata", FOR_THE_PAGE, "page", kind=str)
                 dig(nb, "metadata").pop(FOR_THE_PAGE, None)
                 put_to_sleep(nb)
                 continues = self.continues(nb, file, page)
-                self.saves[file] = Save(page, continues, declared(nb)[1] or "en")
+                _lesson, lang = declared(nb)
+                self.saves[file] = Save(page, continues, lang or "en")
                 if continues:
                     complete(nb, file)
 
@@ -132,14 +149,18 @@ class Keeper:
 
     @contextmanager
     def writing(self, os_path: str, text: bool = True, **options: Any) -> Iterator[Any]:
-        """Jupyter Server's own way empties the file first, and two saves can then interleave."""
+        """Open a file for Jupyter Server to write. A labkit notebook is written in one step.
+
+        Jupyter Server's own way empties the file first, and two saves can then interleave.
+        """
         file = Path(os_path)
         if not (text and file in self.saves):
             with self.jupyters_writing(os_path, text=text, **options) as opened:
                 yield opened
             return
         save = self.saves[file]
-        yield (buffer := io.StringIO())
+        buffer = io.StringIO()
+        yield buffer
         if self.overwrites(file, save.page):  # asked again, since another tab may just have saved
             _keep_displaced(file, save.lang)
         with journal.saving(file) if save.continues else nullcontext():
@@ -148,7 +169,7 @@ class Keeper:
             self.held[file, save.page] = _digest(file)
 
     def write(self, file: Path, content: str) -> None:
-        """In one step, unless Jupyter Server itself would write in place, or refuse."""
+        """Write the file in one step, unless Jupyter Server would write in place, or refuse."""
         target = file.resolve()  # so that a link stays a link
         places = [target.parent, target] if target.exists() else [target.parent]
         if not (self.contents.use_atomic_writing and all(os.access(p, os.W_OK) for p in places)):
@@ -162,6 +183,7 @@ class Keeper:
                 target.chmod(mode)
 
     async def on_event(self, logger: Any, schema_id: str, data: dict) -> None:
+        """When a notebook is renamed, move its journal and what is known of its pages with it."""
         if data["action"] == "rename":
             old, new = self.file(data["source_path"]), self.file(data["path"])
             self.held = {
@@ -181,14 +203,17 @@ def _is_behind(file: Path) -> bool:
 
 
 def _digest(file: Path) -> bytes:
-    """Empty if the file cannot be read."""
+    """The SHA-256 of the file, or b"" if it cannot be read."""
     with suppress(OSError, LabError):
         return hashlib.sha256(read_whole(file)).digest()
     return b""
 
 
 def _keep_displaced(file: Path, lang: str) -> None:
-    """Overwrite was pressed. If the copy cannot be made, the save fails and nothing is lost."""
+    """Copy the file that a save is about to overwrite, under a name with the time in it.
+
+    If the copy cannot be made, the save fails and nothing is lost.
+    """
     with speaking(lang):
         name = text("page.displaced", name=file.stem[:60], time=datetime.now())
     write_whole(file.with_name(f"{name}.ipynb"), read_whole(file))
@@ -197,14 +222,20 @@ def _keep_displaced(file: Path, lang: str) -> None:
 def _cover_to_offer(nb: Json, file: Path) -> Json | None:
     """For a blank cover: its cell's code with the folder's last cover written into it."""
     cells = [cell for cell in setup_cells(nb) if code_of(cell)]
-    if not cells or student_of(nb).label or not (last := last_cover(file.parent)).number:
+    if not cells or student_of(nb).label:
+        return None
+    last = last_cover(file.parent)
+    if not last.number:
         return None
     blank = code_of(cells[0])
     return {"label": last.label, "blank": blank, "filled": with_cover(blank, last)}
 
 
 def _undo_cut_off_save(file: Path) -> None:
-    """As Jupyter Server does on opening it, which would be too late to add the journal."""
+    """Put back the previous copy of a notebook whose save was cut off.
+
+    Jupyter Server does the same on opening it, which would be too late to add the journal.
+    """
     if previous_copy(file).exists():
         try:
             read_notebook(file)

@@ -23,6 +23,7 @@ _requests = count()
 
 
 def kernel() -> Any:
+    """The running Jupyter kernel, or None in a script."""
     return getattr(get_ipython(), "kernel", None)
 
 
@@ -32,7 +33,7 @@ def request() -> Json:
 
 
 def sender() -> str:
-    """The tab from which that message came."""
+    """The id of the tab that sent the message which the kernel is handling."""
     return dig(request(), "header", "session", kind=str)
 
 
@@ -47,6 +48,7 @@ def on(kind: str) -> Callable[[Callable[[Json], None]], Callable[[Json], None]]:
 
 
 def send(kind: str, **content: Any) -> None:
+    """Send a message of that kind to the plugin in every open tab."""
     if kernel():
         channel().send({"kind": kind, **content})
 
@@ -56,17 +58,20 @@ def save(tab: str, then: Callable[[str], None] | None = None, everything: bool =
 
     `then` is called when the tab answers, with "" or with the reason why the save failed.
     """
-    _awaited[number := next(_requests)] = then
+    number = next(_requests)
+    _awaited[number] = then
     send("save", tab=tab, number=number, everything=everything)
 
 
 @on("saved")
 def _saved(message: Json) -> None:
+    """Pass a tab's answer on to whoever asked it to save."""
     if then := _awaited.pop(message["number"], None):
         then(message["error"])
 
 
 def receive(message: Json) -> None:
+    """Pass a message from the plugin to the handlers for every kind ("*") and for its own."""
     tabs.add(message["header"]["session"])
     data = message["content"]["data"]
     for handler in [*_handlers.get("*", []), *_handlers.get(data["kind"], [])]:
@@ -75,7 +80,10 @@ def receive(message: Json) -> None:
 
 @cache
 def channel() -> Any:
-    """It is never announced, since a page without the plugin would answer by closing it."""
+    """The comm over which the kernel and the plugin talk.
+
+    It is never announced, since a page without the plugin would answer by closing it.
+    """
     made = comm.create_comm(target_name=COMM_ID, comm_id=COMM_ID, primary=False)
     made.on_msg(receive)
     comm.get_comm_manager().register_comm(made)

@@ -23,6 +23,8 @@ from labkit.storage.student import Student, saved_name, seed_of, setup_cells, st
 
 @dataclass
 class KernelState:
+    """What the kernel knows of the notebook that it serves."""
+
     student: Student = field(default_factory=Student)
     typed: Student | None = None  # the cover as the page or the file last had it
     cover_cell: str = ""  # its id
@@ -51,6 +53,7 @@ work_changed: list[Callable[[], None]] = []
 
 
 def tell(listeners: list[Callable[[], None]]) -> None:
+    """Call each of the listeners."""
     for listener in listeners:
         listener()
 
@@ -61,6 +64,7 @@ def student_seed() -> int:
 
 
 def notebook_path() -> Path | None:
+    """The notebook's file, as JupyterLab, VS Code or else `setup` has named it."""
     if link.kernel():
         told = get_ipython().user_ns.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME", "")
         if told.endswith(".ipynb"):
@@ -82,14 +86,20 @@ def folder_list() -> Required:
 
 @link.on("*")
 def _follow_path(message: Json) -> None:
-    """Jupyter sets this variable once, and the notebook may have been renamed since."""
+    """Note the notebook's present path, which comes with each message from the plugin.
+
+    Jupyter sets this variable only once, and the notebook may have been renamed since.
+    """
     os.environ["JPY_SESSION_NAME"] = message["path"]
     state.folder_url = message["folder"]
 
 
 @link.on("hello")
 def _greet(message: Json) -> None:
-    """A page has loaded the file, which may be another student's while the kernel ran on."""
+    """Catch up with a page that has loaded the file, and send it the live displays.
+
+    The file may have become another student's while the kernel ran on.
+    """
     page = message["notebook"]
     if setup_cells(page) and student_of(page).number != state.student.number:
         _leave_file()
@@ -100,20 +110,28 @@ def _greet(message: Json) -> None:
 
 @link.on("edited")
 def _edited(message: Json) -> None:
+    """Take up an edit in the page, which may have changed the cover."""
     _see_cover(message["notebook"])
     tell(work_changed)
 
 
 def _leave_file() -> None:
-    """The live panels, and the records that they are still making, were the displaced file's."""
+    """Close the live panels, since another file has taken this one's place.
+
+    The records that they are still making will be set aside.
+    """
     state.files_left += 1
     displays.close_all()
 
 
 def _see_cover(nb: Json) -> None:
-    if cells := setup_cells(nb):
-        state.cover_cell = dig(cells[0], "id", kind=str)
-    if cells and (typed := student_of(nb)) != state.typed:
+    """Take the student from the notebook's cover, if that has changed since it was last seen."""
+    cells = setup_cells(nb)
+    if not cells:
+        return
+    state.cover_cell = dig(cells[0], "id", kind=str)
+    typed = student_of(nb)
+    if typed != state.typed:
         state.typed = typed
         set_student(typed)
 
@@ -128,13 +146,16 @@ def logbook() -> Logbook:
     """The entries of the notebook's file and of its journal, as these now are."""
     with _writing:
         path = notebook_path()
-        if path and state.read_from != (now := (path, journal.version(path))):
-            state.read_from = now
-            _read(path)
+        if path:
+            present = (path, journal.version(path))
+            if state.read_from != present:
+                state.read_from = present
+                _read(path)
     return state.logbook
 
 
 def _read(path: Path) -> None:
+    """Replace the state with what the file and its journal hold, and tell of any change."""
     try:
         nb, found = journal.take_up(path)
     except LabError:  # the file is gone, or is only half uploaded
@@ -142,8 +163,10 @@ def _read(path: Path) -> None:
     for entry in state.unwritten:
         found.add(entry)
     before, state.logbook = state.logbook, found
-    state.lesson, state.edition = declared(nb)[0], edition_of(nb)
-    state.saved_name, state.metadata = saved_name(nb), dig(nb, "metadata")
+    state.lesson, _ = declared(nb)
+    state.edition = edition_of(nb)
+    state.saved_name = saved_name(nb)
+    state.metadata = dig(nb, "metadata")
     state.set_aside = journal.set_aside(path)
     _note_unmet()
     if not link.tabs:  # the plugin tells of the cover itself, and sooner
@@ -161,13 +184,17 @@ def offered() -> list[Record]:
 
 
 def keep(entry: Entry) -> None:
-    """If the journal cannot be written, the entry stays in memory and `state.trouble` says why."""
+    """Add an entry to the logbook, and write it to the journal.
+
+    If the journal cannot be written, the entry stays in memory and `state.trouble` says why.
+    """
     with _writing:
         logbook().add(entry)
         state.unwritten.append(entry)
         state.trouble = ""
         try:
-            while state.unwritten and (path := notebook_path()):
+            path = notebook_path()
+            while path and state.unwritten:
                 journal.write(path, state.unwritten[0])
                 del state.unwritten[0]
         except LabError as error:
@@ -186,5 +213,6 @@ def keep_aside(entry: Entry) -> None:
 
 
 def _note_unmet() -> None:
+    """Note in the logbook which of the teacher's requirements its records do not meet."""
     if asked := required():
         state.logbook.unmet = asked.unmet(state.lesson, state.logbook.records())

@@ -14,7 +14,10 @@ DOUBLE_CLICK = 0.5  # seconds: the default of Windows and macOS
 
 
 def make(kind: type[widgets.Widget], *classes: str, **traits: Any) -> Any:
-    """All share one layout and one style of each kind, which saves two models in three."""
+    """A widget of that kind, with these CSS classes and traits.
+
+    All widgets share one layout and one style of each kind, which saves two models in three.
+    """
     parts = {name: getattr(kind, name, None) for name in ("layout", "style")}
     shared = {name: _shared(trait.klass) for name, trait in parts.items() if trait}
     return kind(_dom_classes=classes, **shared | traits)
@@ -22,6 +25,7 @@ def make(kind: type[widgets.Widget], *classes: str, **traits: Any) -> Any:
 
 @cache
 def _shared(kind: Any) -> widgets.Widget:
+    """The one instance of a layout or style class that all widgets share."""
     return kind()
 
 
@@ -30,21 +34,24 @@ def box(children: Sequence[widgets.Widget], *classes: str) -> widgets.Box:
 
 
 def frame(*children: widgets.Widget) -> widgets.VBox:
+    """A panel's outermost box, which brings the style sheet with it."""
     css = Path(__file__).with_name("panel.css").read_text(encoding="utf-8")
     style = make(widgets.HTML, "labkit-hidden", value=f"<style>{css}</style>")
     return make(widgets.VBox, "labkit-panel", children=[style, *children])
 
 
 def button(label: str, action: Callable[[], object], *classes: str, **looks: Any) -> widgets.Button:
-    """A double click acts once, unless it has the class "labkit-repeats"."""
+    """A button that calls `action`. A double click acts once, except with "labkit-repeats"."""
     last = -DOUBLE_CLICK
 
     def clicked(_: object) -> None:
         nonlocal last
         # The plugin drops the second click itself. Without it, only the time tells.
-        unguarded = link.sender() and link.sender() not in link.tabs
-        again, last = time.monotonic() - last < DOUBLE_CLICK, time.monotonic()
-        if not (unguarded and again) or "labkit-repeats" in classes:
+        lacks_plugin = bool(link.sender()) and link.sender() not in link.tabs
+        now = time.monotonic()
+        is_second_click = lacks_plugin and now - last < DOUBLE_CLICK
+        last = now
+        if not is_second_click or "labkit-repeats" in classes:
             action()
 
     made = make(widgets.Button, *classes, description=label, **looks)
@@ -53,7 +60,10 @@ def button(label: str, action: Callable[[], object], *classes: str, **looks: Any
 
 
 def set_class(widget: widgets.DOMWidget, name: str, present: bool) -> None:
-    (widget.add_class if present else widget.remove_class)(name)
+    if present:
+        widget.add_class(name)
+    else:
+        widget.remove_class(name)
 
 
 def reveal(widget: widgets.DOMWidget, shown: bool) -> None:
@@ -61,7 +71,7 @@ def reveal(widget: widgets.DOMWidget, shown: bool) -> None:
 
 
 def close(widget: widgets.Widget) -> None:
-    """`Widget.close` leaves the children, the layout and the style open."""
+    """Close a widget with its children, layout and style, which `Widget.close` leaves open."""
     parts = [getattr(widget, name, None) for name in ("layout", "style")]
     widget.close()
     own = [part for part in parts if part and part is not _shared(part.__class__)]

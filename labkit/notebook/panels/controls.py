@@ -17,13 +17,19 @@ from labkit.training.knob import Knob
 
 
 def frozen(value: Any) -> Any:
-    """With tuples for JSON's lists and for arrays, so that values can be compared."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
+    """The value with tuples in place of lists and arrays, so that values can be compared."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return tuple(map(frozen, value))
+    return value
 
 
 class Controls:
-    """`values` is the truth. Each change makes a new dict, so another thread can hold on to one."""
+    """The controls of an experiment's knobs, and in `values` what they stand at.
+
+    Each change makes a new dict of values, so another thread can hold on to one.
+    """
 
     def __init__(
         self, knobs: list[Knob], experiment: Experiment, changed: Callable[[], None]
@@ -47,9 +53,13 @@ class Controls:
     @property
     def refusal(self) -> LabError | None:
         """Why something that stands typed in a box is not legal."""
-        return next(filter(None, (control.refusal for control in self.each.values())), None)
+        for control in self.each.values():
+            if control.refusal:
+                return control.refusal
+        return None
 
     def set(self, changes: Values) -> None:
+        """Move the controls to these values, and tell the panel."""
         changes = {name: frozen(value) for name, value in changes.items()}
         with self._stepping:
             self._show(changes)
@@ -57,6 +67,7 @@ class Controls:
         self._changed()
 
     def _show(self, changes: Values) -> None:
+        """Move the widgets to these values, and leave `values` as it is."""
         for name, value in changes.items():
             if name == "step":  # `fit_steps` moves its slider, once the result is known
                 self.pause()
@@ -64,7 +75,7 @@ class Controls:
                 self.each[name].show(value)
 
     def _take(self, changes: Values) -> None:
-        """Make the new values, with whatever the experiment has follow from the changes."""
+        """Replace `values`, with these changes and any that the experiment adds to them."""
         values = {**self.values, **changes}
         if self._at_last_step and "step" not in changes:
             values["step"] = END
@@ -78,23 +89,31 @@ class Controls:
 
     def usable(self, saved: Values) -> dict[str, Any]:
         """Those saved values that the knobs of today can take."""
-        knobs = (knob for knob in self.knobs.values() if knob.name in saved)
-        offered = (k for k in knobs if not k.choices or saved[k.name] in list(k.choices))
-        return {knob.name: saved[knob.name] for knob in offered}
+        usable = {}
+        for name, knob in self.knobs.items():
+            if name in saved and (not knob.choices or saved[name] in list(knob.choices)):
+                usable[name] = saved[name]
+        return usable
 
     def catch_up(self, touched: Json) -> None:
-        """Take what the page shows. It holds back a slider's messages, but not a click."""
+        """Take what the page shows for these sliders: a box's text, or its handles' places.
+
+        The page holds back a slider's messages, but not a click, which could overtake them.
+        """
         for name, shown in touched.items():
-            if isinstance(control := self.each.get(name), Slider):
-                if isinstance(shown, str):
-                    control.number.value = shown
-                    continue
-                if name == "step":
-                    self.pause()
-                    self._moved(name, min(shown[0], control.handle.max))
-                control.handle.value = tuple(shown) if len(shown) > 1 else shown[0]
+            control = self.each.get(name)
+            if not isinstance(control, Slider):
+                continue
+            if isinstance(shown, str):
+                control.number.value = shown
+                continue
+            if name == "step":
+                self.pause()
+                self._moved(name, min(shown[0], control.handle.max))
+            control.handle.value = tuple(shown) if len(shown) > 1 else shown[0]
 
     def pause(self) -> None:
+        """Stop playing through the steps, if there are any."""
         if "step" in self.knobs:
             self._play.playing = False
 
@@ -111,6 +130,7 @@ class Controls:
                     self._play.value = step
 
     def _control(self, knob: Knob) -> Slider | Choice | Lottery:
+        """Make the kind of control that suits the knob."""
         if knob.lottery:
             return Lottery(knob, partial(self._moved, knob.name))
         if knob.name == "step":
@@ -119,6 +139,7 @@ class Controls:
         return kind(knob, partial(self._moved, knob.name))
 
     def _moved(self, name: str, value: Any) -> None:
+        """Take a value that the student has set. The last step stands for the end of any result."""
         with self._stepping:
             if name == "step" and 0 < self._play.max <= value:
                 value = END
@@ -126,6 +147,7 @@ class Controls:
         self._changed()
 
     def _stepper(self, pace: int) -> widgets.Box:
+        """The row with Play, back, forward and the step's slider. `pace` is in milliseconds."""
         self._play = make(widgets.Play, interval=pace, show_repeat=False, max=0)
         slider = self.each["step"]
 
@@ -135,7 +157,8 @@ class Controls:
                 self._moved("step", change.new)
 
         def go(by: int) -> None:
-            self.set({"step": max(0, min(self.values["step"], self._play.max) + by)})
+            present = min(self.values["step"], self._play.max)
+            self.set({"step": max(0, present + by)})
 
         self._play.observe(played, "value")
         back = button(text("panel.back"), partial(go, -1), "labkit-repeats")

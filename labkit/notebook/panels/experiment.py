@@ -37,7 +37,7 @@ class Stroke:
 
     @property
     def has_moved(self) -> bool:
-        """By more than a hand trembles in a click."""
+        """Whether the pointer has moved by more than a hand trembles in a click."""
         return bool(np.any(np.ptp(self.points, axis=0) >= self.reach / 3))
 
     @property
@@ -46,12 +46,16 @@ class Stroke:
 
     def grabs(self, points: Any) -> int | None:
         """The row of `points` nearest to where it began, if one is within reach."""
-        distances = np.hypot(*((np.reshape(points, (-1, 2)) - self.points[0]) / self.reach).T)
+        offsets = (np.reshape(points, (-1, 2)) - self.points[0]) / self.reach
+        distances = np.hypot(*offsets.T)
         return int(distances.argmin()) if np.any(distances <= 1) else None
 
 
 class Experiment(ABC):
-    """Every method but `__init__` may run on the worker thread, and none changes `self`."""
+    """What a panel computes, draws and records for the values of its knobs.
+
+    Every method but `__init__` may run on the worker thread, and none changes `self`.
+    """
 
     key: str  # its name in `lk.demo` and in saved records, so it never changes
     title: str  # a key of the catalogue
@@ -73,7 +77,10 @@ class Experiment(ABC):
         """
 
     def subject(self) -> Hashable:
-        """Panels with the same subject and layout share one frame, which is slow to draw."""
+        """What the frame is a picture of.
+
+        Panels with the same subject and layout share one frame, which is slow to draw.
+        """
         return self
 
     def layout(self, values: Values, result: Any) -> Hashable:
@@ -143,6 +150,7 @@ class Experiment(ABC):
         return ()
 
     def last_step(self, values: Values, result: Any) -> int:
+        """The number of this result's last step, for an experiment that has the knob STEP."""
         return 0
 
     def curve(self, values: Values, result: Any) -> Curve | None:

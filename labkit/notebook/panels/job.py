@@ -10,6 +10,8 @@ from labkit.training.progress import SLICE_SECONDS
 
 
 class Job:
+    """The computation of an experiment's result for one set of values, a slice at a time."""
+
     def __init__(self, experiment: Experiment, values: Values) -> None:
         self.experiment, self.values = experiment, values
         self.result: Any = None
@@ -20,6 +22,7 @@ class Job:
 
     @property
     def stopped(self) -> bool:
+        """Whether Stop has halted the job, which it does only once there is something to show."""
         return self.held and not self.done and self.slices > 0
 
     @property
@@ -27,6 +30,7 @@ class Job:
         return not (self.done or self.stopped)
 
     def serves(self, experiment: Experiment, values: Values) -> bool:
+        """Whether this job computes the result for these values. View-only knobs may differ."""
         return experiment is self.experiment and all(
             knob.view_only or values[knob.name] == self.values[knob.name]
             for knob in experiment.knobs
@@ -40,16 +44,20 @@ class Job:
             while self.working:
                 self.result = next(self._results)
                 self.slices += 1
-                # A first result that tells of no progress is likely the whole: go on to find out.
-                if time.perf_counter() >= deadline and (
-                    self.slices > 1 or self.experiment.progress(self.values, self.result)
-                ):
+                if time.perf_counter() >= deadline and self._may_pause():
                     return
         except StopIteration:
             self.done = True
 
+    def _may_pause(self) -> bool:
+        """Whether the result so far should be shown before the work goes on.
+
+        A first result that tells of no progress is likely the whole, so go on to find out.
+        """
+        return self.slices > 1 or bool(self.experiment.progress(self.values, self.result))
+
     def words(self, values: Values) -> str:
-        """Only a finished result is described. Any other says how far it has got."""
+        """The description of a finished result, or else how far the work has got."""
         if self.done:
             return self.experiment.describe(values, self.result)
         how_far = self.experiment.progress(values, self.result)

@@ -14,7 +14,10 @@ _offers: WeakSet["Offer"] = WeakSet()
 
 
 class Offer:
-    """It shows while records wait for that panel or, with no panel, for any."""
+    """The line that offers set-aside records.
+
+    It shows while records wait for that panel or, with no panel, for any.
+    """
 
     def __init__(self, panel: str | None = None) -> None:
         self.panel = panel
@@ -36,6 +39,7 @@ class Offer:
 
 
 def _answer(take: bool) -> None:
+    """Take the offered records into this file or decline them, and have the page save."""
     session.logbook()  # the file may have changed since the line was shown
     records = session.offered()
     if take:

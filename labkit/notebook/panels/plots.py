@@ -38,6 +38,7 @@ def line(k: int) -> dict[str, Any]:
 
 
 def tint(colour: str, strength: float = 0.18) -> tuple[float, ...]:
+    """The colour mixed with white. A strength of 0 gives white, and 1 the colour itself."""
     return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
 
 
@@ -50,7 +51,7 @@ def write(
     zorder: int = 5,
     centred: bool = True,
 ) -> None:
-    """Short labels on their places, or else just above them. Many times faster than `ax.text`."""
+    """Write short labels on their places, or just above them. Many times faster than `ax.text`."""
     outlines = Shapes((_outline(label, centred) for label in labels), color)
     outlines.at(places, size / 10).onto(ax, zorder, clip=False)
 
@@ -77,7 +78,10 @@ def footnote(ax: Axes, lines: Sequence[str]) -> None:
 
 @lru_cache(4096)
 def _outline(label: str, centred: bool) -> Path:
-    """Put together from its words and its digits, since in a drag only the digits are new."""
+    """The outline of a label's letters.
+
+    It is put together from words and digits, since in a drag only the digits are new.
+    """
     if not label.strip():
         return Path(np.empty((0, 2)))
     vertices, codes, pen = [], [], 0.0
@@ -94,7 +98,7 @@ def _outline(label: str, centred: bool) -> Path:
 
 @lru_cache(4096)
 def _piece(words: str) -> tuple[Any, float]:
-    """Their outline, and how far they move the pen. A bar written after them measures that."""
+    """The words' outline, and how far they move the pen. A bar written after them measures that."""
     bar: Any = TextPath((0, 0), "|", size=10)
     both: Any = TextPath((0, 0), words.replace("$", r"\$") + "|", size=10)
     end = len(both.vertices) - len(bar.vertices)
@@ -102,6 +106,7 @@ def _piece(words: str) -> tuple[Any, float]:
 
 
 def power_of_ten(value: float, _: object = None) -> str:
+    """The label of a tick on a log axis, such as 10 or 10⁻³."""
     if value == 0 or 0.01 <= value <= 100:
         return f"{value:g}"
     return "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)
@@ -111,10 +116,14 @@ def log_axis(ax: Axes, which: str, low: float, high: float) -> None:
     """A log scale on "x" or "y". From `low` = 0 it is linear up to 1, so that epoch 0 shows."""
     axis = getattr(ax, f"{which}axis")
     scale = getattr(ax, f"set_{which}scale")
-    scale("log") if low else scale("symlog", linthresh=1, linscale=0.5)
+    if low:
+        scale("log")
+    else:
+        scale("symlog", linthresh=1, linscale=0.5)
     ax.set(**{f"{which}lim": (low, high)})
     powers = range(math.ceil(math.log10(low or 1)), math.floor(math.log10(high)) + 1)
-    ticks = [10.0**power for power in powers[:: 1 + len(powers) // 9]]
+    stride = 1 + len(powers) // 9
+    ticks = [10.0**power for power in powers[::stride]]
     axis.set_major_locator(FixedLocator(ticks if low else [0, *ticks]))
     axis.set_minor_locator(NullLocator())
     axis.set_tick_params(labelfontfamily="DejaVu Sans")  # the CJK font has only some superscripts
@@ -124,10 +133,12 @@ def log_axis(ax: Axes, which: str, low: float, high: float) -> None:
 def decades(low: float, high: float) -> tuple[float, float]:
     """The powers of ten around a range, within what a plot of E can usefully show."""
     top = min(math.floor(math.log10(high)) + 1, 6)
-    return 10.0 ** min(max(math.floor(math.log10(low)), -10), top - 1), 10.0**top
+    bottom = max(math.floor(math.log10(low)), -10)
+    return 10.0 ** min(bottom, top - 1), 10.0**top
 
 
 def curve_frame(ax: Axes, epochs: float = 1e5, errors: tuple[float, float] = (1e-4, 1)) -> None:
+    """Set up log axes for learning curves, up to so many epochs and over that range of E."""
     log_axis(ax, "x", 0, epochs)
     log_axis(ax, "y", *errors)
     ax.set(title=text("plots.curve"), xlabel=text("plots.epoch"), ylabel=text("plots.error"))
@@ -135,37 +146,42 @@ def curve_frame(ax: Axes, epochs: float = 1e5, errors: tuple[float, float] = (1e
 
 
 def learning_curve(ax: Axes, epochs: Array, errors: Array, **looks: Any) -> None:
-    """With a dot where it ends. Beyond the axes it runs along their edge."""
+    """Draw E against the epoch, with a dot at the end. Beyond the axes it runs along their edge."""
     errors = np.clip(errors, *ax.get_ylim())
     ax.add_line(Line2D(epochs, errors, marker="o", markevery=[-1], ms=4, **looks))
 
 
 def goal_line(ax: Axes, epsilon: float) -> None:
+    """Draw a dashed line at E = ε, if that lies within the axes."""
     if epsilon >= ax.get_ylim()[0]:
         ax.add_line(Line2D(ax.get_xlim(), (epsilon, epsilon), ls="--", color=GREY, linewidth=1))
         write(ax, [(0.25, epsilon)], [f"ε = {epsilon:g}"], 10, centred=False)
 
 
 def _marker(k: int, size: float) -> dict[str, Any]:
+    """The looks of the k-th class's samples."""
     shape = MARKERS[k % len(MARKERS)]
     return {"marker": shape, "ms": size, "color": colour(k), "mec": "white", "mew": 0.5, "ls": ""}
 
 
 def class_labels(classes: Sequence[str]) -> list[str]:
-    """The first ten, for a legend. Where there is room, a bare number is said to be a class."""
+    """Legend labels for the first ten classes. Where there is room, a bare number is called a
+    class.
+    """
     if len(classes) <= 3 and all(name.isdecimal() for name in classes):
         return [text("plots.class_number", name=name) for name in classes]
     return list(classes[:10])
 
 
 def class_handles(classes: Sequence[str]) -> list[Line2D]:
-    """For a legend, which belongs outside the axes: what moves would cover it."""
+    """A legend entry for each class. A legend belongs outside the axes, or what moves covers it."""
     return [
         Line2D([], [], label=short(name, 12), **_marker(k, 6)) for k, name in enumerate(classes)
     ]
 
 
 def ring_handle() -> Line2D:
+    """The legend entry for the ring around a sample with the wrong class."""
     return Line2D([], [], marker="o", ms=9, mfc="none", mec=INK, ls="", label=text("plots.wrong"))
 
 
@@ -193,18 +209,20 @@ def regions(ax: Axes, scores: Callable[[Array], Array], grid: int = GRID) -> Non
 
 
 def confusion_frame(ax: Axes, classes: Sequence[str]) -> None:
+    """Set up the axes of a confusion matrix."""
     n = len(classes)
     ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5), aspect="equal")
     ax.set(title=text("plots.confusion"), xlabel=text("plots.decided"), ylabel=text("plots.true"))
     names = [short(name, 10) for name in classes] if n <= 12 else []
-    slanted = sum(map(len, names)) > 10
-    ax.set_xticks(range(len(names)), names, rotation=45 * slanted, parse_math=False)
+    rotation = 45 if sum(map(len, names)) > 10 else 0
+    ax.set_xticks(range(len(names)), names, rotation=rotation, parse_math=False)
     ax.set_yticks(range(len(names)), names, parse_math=False)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(True)
 
 
 def confusion(ax: Axes, counts: Any) -> None:
+    """Draw a confusion matrix: a square for each count, shaded by its share of the true class."""
     true, decided = np.nonzero(counts)
     places = np.column_stack([decided, true])
     share = counts[true, decided] / counts.sum(axis=1)[true]

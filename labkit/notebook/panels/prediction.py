@@ -57,6 +57,7 @@ class PredictionBar:
         return note.value if note else ""
 
     def withholds(self, values: Values) -> bool:
+        """Whether these values are the trial, and the student has yet to predict its result."""
         return self.prediction.is_tried_at(values) and not self.made
 
     def made_for(self, values: Values) -> str:
@@ -78,6 +79,7 @@ class PredictionBar:
         self._move(self.prediction.trial)
 
     def _show(self, refusal: str = "") -> None:
+        """Show the question, with the prediction once it is made and the box until then."""
         lead = text("panel.predicted" if self.made else "panel.predict")
         words = f"<b>{inert(lead)}</b> {inert(self.prediction.question)} <b>{inert(self.made)}</b>"
         self._words.value = f"{words} {error_html(refusal)}"

@@ -16,8 +16,11 @@ Chore = Callable[[], None]
 
 
 class RecordBar:
-    """`later` runs a chore on the worker thread. `load` puts a record into the sliders, and
-    returns whether they now give that record's settings in full."""
+    """A panel's buttons Load, Remove and Put back, and the notice beside them.
+
+    `later` runs a chore on the worker thread. `load` puts a record into the sliders, and returns
+    whether they now give that record's settings in full.
+    """
 
     def __init__(
         self, panel: str, later: Callable[[Chore], None], load: Callable[[Record], bool]
@@ -29,8 +32,7 @@ class RecordBar:
         self._tools = box(
             [self.record_list.menu, load_it, remove_it], "labkit-buttons", "labkit-hidden"
         )
-        put_back = lambda: later(partial(self._put_back, link.sender()))  # noqa: E731
-        self._undo = button(text("panel.put_back"), put_back, "labkit-hidden")
+        self._undo = button(text("panel.put_back"), self._click_put_back, "labkit-hidden")
         self.record_list.menu.observe(lambda change: reveal(self._tools, bool(change.new)), "value")
         self.widgets = (self._tools, self._undo, self.notice)
         self._passing = ""  # a notice that holds only until a slider moves
@@ -40,6 +42,7 @@ class RecordBar:
         self.notice.value = self._passing = f"{error_html(reason)} {link_html}".strip()
 
     def sliders_moved(self) -> None:
+        """Clear the notice if it was about the sliders' former values."""
         if self._passing and self.notice.value == self._passing:
             self._tell("")
         self._passing = ""
@@ -53,12 +56,17 @@ class RecordBar:
 
         recording.update_overlay(self.panel)
         record_list.refresh(self.panel)
-        unsaved = tab and not link.tabs
-        self._tell(f"{news} {text('panel.save_by_hand')}" if unsaved else news)
+        if tab and not link.tabs:  # a page without the plugin cannot be asked to save
+            self._tell(f"{news} {text('panel.save_by_hand')}")
+        else:
+            self._tell(news)
         link.save(tab, answered)
 
     def catch_up(self) -> None:
-        """Records from another copy of the notebook may have joined these."""
+        """Bring the overlay and the notices up to date, when the panel is first shown.
+
+        Records from another copy of the notebook may have joined these.
+        """
         if recording.update_overlay(self.panel):
             record_list.refresh(self.panel)
         self.record_list.show_needs()
@@ -66,8 +74,9 @@ class RecordBar:
             self._tell("")
 
     def _tell(self, news: str, warning: str = "") -> None:
+        """Show the news, followed by any warnings about the journal and the logbook."""
         state = session.state
-        trouble = state.trouble and text("panel.no_journal", trouble=state.trouble)
+        trouble = text("panel.no_journal", trouble=state.trouble) if state.trouble else ""
         warnings = " ".join(filter(None, [warning, trouble, *state.logbook.problems[:2]]))
         reveal(self._undo, bool(self._removed()))
         self.notice.value = f"{inert(news)} {error_html(warnings)}".strip()
@@ -79,13 +88,14 @@ class RecordBar:
         return [record for record in session.state.removed if record.id in gone]
 
     def _chosen(self) -> Record | None:
-        records = session.state.logbook.records(self.panel)
-        return next(
-            (record for record in records if record.id == self.record_list.menu.value), None
-        )
+        """The record that is chosen in the menu."""
+        for record in session.state.logbook.records(self.panel):
+            if record.id == self.record_list.menu.value:
+                return record
+        return None
 
     def _click_load(self) -> None:
-        """At once, so that a Record pressed next finds the loaded values."""
+        """Load the chosen record at once, so that a Record pressed next finds its values."""
         if record := self._chosen():
             key = "panel.loaded" if self._into_sliders(record) else "panel.loaded_in_part"
             self._tell(text(key, number=record.name))
@@ -101,8 +111,13 @@ class RecordBar:
             session.state.removed.append(record)
             self.changed(text("panel.removed", number=record.name), tab)
 
+    def _click_put_back(self) -> None:
+        self._later(partial(self._put_back, link.sender()))
+
     def _put_back(self, tab: str) -> None:
-        for record in self._removed()[-1:]:
+        """Restore the record that was removed last."""
+        if removed := self._removed():
+            record = removed[-1]
             session.state.removed.remove(record)
             recording.put_back(record)
             self.changed(text("panel.restored", number=record.name), tab)

@@ -44,11 +44,13 @@ def record(
     keep: Callable[[Entry], None] = keep,
     predicted: str = "",
 ) -> Record | None:
-    """Work that was stopped keeps its settings, its picture and how far it got, but no result.
+    """Make a record of an ended job, keep it in the logbook, and return it.
 
-    Work that has ended with no result, such as an empty drawing, gives no record.
+    Work that was stopped keeps its settings, its picture and how far it got, but no result. Work
+    that has ended with no result, such as an empty drawing, gives no record.
     """
-    experiment, result, values = job.experiment, job.result, job.settled(values)
+    experiment, result = job.experiment, job.result
+    values = job.settled(values)
     with noting_keys() as keys:
         shown = experiment.shown(values)
         results = {} if job.stopped else experiment.results(values, result)
@@ -58,9 +60,10 @@ def record(
         return None
     number = logbook().next_number(panel)
     shown |= _numbered_drawings(panel, number, experiment, values, shown)
+    earlier = logbook().records()
     made = Record(
         id=uuid.uuid4().hex,
-        time=_later_than(*logbook().records()[-1:]),
+        time=_later_than(earlier[-1] if earlier else None),
         panel=panel,
         number=number,
         title=experiment.heading(),
@@ -77,12 +80,12 @@ def record(
         stopped=job.stopped,
     )
     if not job.stopped:
-        runs, signs = experiment.runs(result), set(experiment.signs(values, result))
+        runs = experiment.runs(result)
+        signs = set(experiment.signs(values, result))
         if predicted:
             signs.add("prediction")
-        kept = [
-            _keep_data(panel, data, keep) for data in {r.data.digest: r.data for r in runs}.values()
-        ]
+        data_sets = {run.data.digest: run.data for run in runs}
+        kept = [_keep_data(panel, data, keep) for data in data_sets.values()]
         warning = "" if all(kept) else " " + text("panel.data_not_kept", limit=DATA_KEPT)
         made = replace(
             made,
@@ -128,36 +131,54 @@ def has_settings(record: Record, experiment: Experiment, values: Values) -> bool
     with speaking(record.lang):
         shown = experiment.shown(values)
         drawings = [text(knob.label) for knob in experiment.knobs if knob.drawn]
-        return all(
-            heading in drawings or shown.get(heading, was) in (was, reworded(was))
-            for heading, was in record.shown.items()
-        )
+        for heading, was in record.shown.items():
+            if heading in drawings or heading not in shown:
+                continue
+            if shown[heading] not in (was, reworded(was)):
+                return False
+    return True
 
 
 def _as_saved(value: Any) -> Any:
+    """The value as it would come back from a file of JSON, with lists for tuples and arrays."""
     return json.loads(json.dumps(value, allow_nan=False, default=lambda array: array.tolist()))
 
 
 def keep_sliders(panel: str, defaults: Values, values: Values) -> None:
-    moved = _as_saved({k: [defaults[k], v] for k, v in values.items() if v != defaults[k]})
+    """Note in the logbook each slider that has left its default, as [default, value]."""
+    moved = _as_saved(
+        {name: [defaults[name], value] for name, value in values.items() if value != defaults[name]}
+    )
     old = state.logbook.note(panel, "sliders")
     if moved != (old.value if old else {}):
         keep(Note(f"sliders-{panel}", _later_than(old), panel, "sliders", moved))
 
 
 def saved_sliders(panel: str, defaults: Values) -> Values:
-    """A saved value counts only while the cell's own is unchanged, or it would hide an edit."""
-    note, now = logbook().note(panel, "sliders"), _as_saved(defaults)
-    pairs = note.value.items() if note else ()
-    return {name: pair[-1] for name, pair in pairs if pair[:1] == [now.get(name)]}
+    """The sliders' values that `keep_sliders` noted.
+
+    A saved value counts only while the cell's default is unchanged, or it would hide an edit.
+    """
+    note = logbook().note(panel, "sliders")
+    present_defaults = _as_saved(defaults)
+    if not note:
+        return {}
+    saved = {}
+    for name, pair in note.value.items():
+        if len(pair) == 2:  # a file can hold anything
+            default, value = pair
+            if default == present_defaults.get(name):
+                saved[name] = value
+    return saved
 
 
 def remove(record: Record) -> None:
+    """Note in the logbook that the record is removed."""
     keep(Note(record.id, time.time(), record.panel, "removed", record.number))
 
 
 def put_back(record: Record) -> None:
-    """A removal is final, so the record returns under a new id."""
+    """Restore a removed record. A removal is final, so the record returns under a new id."""
     keep(replace(record, id=uuid.uuid4().hex))
 
 
@@ -172,7 +193,7 @@ def take_in(records: list[Record], source: Logbook) -> None:
 
 
 def decline(records: list[Record]) -> None:
-    """This file is not offered them again. They stay where they were set aside."""
+    """Note that these set-aside records are not to be offered to this file again."""
     for panel in {record.panel for record in records}:
         old = logbook().note(panel, "declined")
         ids = [*(old.value if old else []), *(r.id for r in records if r.panel == panel)]
@@ -180,7 +201,7 @@ def decline(records: list[Record]) -> None:
 
 
 def _keep_data(panel: str, data: Dataset, keep: Callable[[Entry], None]) -> bool:
-    """Whether a reader of the notebook alone will have the data."""
+    """Keep a small data set in the logbook. Return whether a reader will have the data."""
     name = f"data-{data.digest}"
     if data.X.size > DATA_KEPT:
         return bundled_by_digest(data.digest) is not None
@@ -190,7 +211,10 @@ def _keep_data(panel: str, data: Dataset, keep: Callable[[Entry], None]) -> bool
 
 
 def update_overlay(panel: str) -> bool:
-    """Whether it had to be drawn again."""
+    """Redraw the picture of the panel's curves together, if its records have changed.
+
+    Returns whether it was drawn again.
+    """
     records = [record for record in logbook().records(panel) if record.curve]
     ids, old = [record.id for record in records], logbook().note(panel, "overlay")
     if len(records) < 2 or (old and old.value == ids):
@@ -201,24 +225,24 @@ def update_overlay(panel: str) -> bool:
 
 
 def _later_than(old: Entry | None = None) -> float:
-    """Now, unless the last computer's clock was ahead of this one's."""
+    """The time for a new entry: now, or just after `old` if another clock put that later."""
     return max(time.time(), old.time + 0.001 if old else 0)
 
 
 def _overlay(records: list[Record]) -> str:
+    """A picture of these records' curves in one pair of axes, as a record keeps it."""
     curves = [record.curve for record in records if record.curve]
     with DRAWING:
         figure = new_figure((8, 2.5 if len(curves) <= 8 else 3.4))
         ax = figure.subplots()
         for k, (curve, label) in enumerate(zip(curves, labels(records, SYMBOLS), strict=True)):
-            end: Any = {
-                "marker": plots.MARKERS[k % 10],
-                "markevery": slice(-1, None),
-            }  # curves can coincide
+            # A marker at its end, since curves can coincide.
+            end: Any = {"marker": plots.MARKERS[k % 10], "markevery": slice(-1, None)}
             ax.plot(curve.x, curve.y, label=short(label, 44), **plots.line(k), **end)
         if curves[-1].log:
             heights = [y for curve in curves for y in curve.y if y > 0] or [1]
-            plots.log_axis(ax, "x", 0, 1.2 * max(x for curve in curves for x in [10, *curve.x]))
+            longest = max(x for curve in curves for x in [10, *curve.x])
+            plots.log_axis(ax, "x", 0, 1.2 * longest)
             plots.log_axis(ax, "y", *plots.decades(min(heights), max(heights)))
         ax.set(xlabel=curves[-1].x_label, ylabel=curves[-1].y_label)
         ax.grid()

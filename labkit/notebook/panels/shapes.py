@@ -18,7 +18,10 @@ SOLID, DASHED = (0, None), (0, (5, 2.2))  # an offset, and lengths in points
 
 
 class Shapes(Artist):
-    """Each look is one for all the paths, or one for each. Widths are in points."""
+    """Many paths, drawn as one artist.
+
+    Each look is one value for all the paths, or one for each. Widths are in points.
+    """
 
     def __init__(
         self,
@@ -41,8 +44,13 @@ class Shapes(Artist):
         return self
 
     def onto(self, ax: Axes, zorder: float = 2, clip: bool = True) -> None:
-        """Without `at`, the paths are in the data's coordinates, and the axes must be linear."""
-        self.zorder, self.to_screen, self.bounds = zorder, ax.transData, ax.bbox if clip else None
+        """Add the shapes to the axes.
+
+        Without `at`, the paths are in the data's coordinates, and the axes must be linear.
+        """
+        self.zorder = zorder
+        self.to_screen = ax.transData
+        self.bounds = ax.bbox if clip else None
         ax.add_artist(self)
 
     def draw(self, renderer: Any) -> None:

@@ -22,37 +22,40 @@ TICKETS = range(10**8, 10**9)  # the values of a lottery's knob
 def stops_of(knob: Knob, value: Any) -> Sequence[Any]:
     """The values at which the slider's handle can rest."""
     if knob.name == "seed":
-        return range(value - value % 100, value - value % 100 + 100)
+        first = value - value % 100
+        return range(first, first + 100)
     if knob.log:
         ladder = (float(f"{d}e{power}") for power in range(-6, 6) for d in ROUND_VALUES)
         grid: Any = (v for v in ladder if knob.low <= v <= knob.high)
     else:
         steps = range(round((knob.high - knob.low) / knob.step) + 1)
+        # Adding 0 turns −0.0 into 0.0.
         grid = knob.stops or (round(knob.low + k * knob.step, 9) + 0 for k in steps)
     kind = int if _is_whole(knob) else float
     return sorted({kind(stop) for stop in (*grid, *_ends(knob.default))})
 
 
 def _ends(value: Any) -> tuple[Any, ...]:
+    """The value at each of a slider's handles: a pair's two, or a single number's one."""
     return value if isinstance(value, tuple) else (value,)
 
 
 def _is_whole(knob: Knob) -> bool:
+    """Whether the knob takes only whole numbers."""
     return not knob.log and all(isinstance(v, int) for v in (knob.default, knob.step, *knob.stops))
 
 
 def written(value: Any) -> str:
-    """With every digit, and in a form that `read` takes back."""
+    """The value as its box shows it: with every digit, and in a form that `read` takes back."""
     plain = (format(Decimal(str(end)).normalize(), "f") for end in _ends(value))
     return ", ".join(p if len(p) < 20 else str(float(p)) for p in plain)
 
 
 def read(knob: Knob, typed: str) -> Any:
     """The value that a student typed, exactly, or a LabError that says why it is not legal."""
-    pair, whole = isinstance(knob.default, tuple), _is_whole(knob)
-    parts = re.findall(r"[^\s,，;；~～、()（）\[\]]+", typed) if pair else [typed.strip()]
-    if whole and re.fullmatch(r"\d{1,3}([,，]\d{3})+", parts[0]):
-        parts = [re.sub("[,，]", "", parts[0])]
+    pair = isinstance(knob.default, tuple)
+    whole = _is_whole(knob)
+    parts = _typed_numbers(typed, pair, whole)
     ends: list[Any] = [read_number(part) for part in parts]
     about = {"knob": text(knob.label), "typed": typed[:40], "example": written(knob.default)}
     if len(ends) != len(_ends(knob.default)) or any(map(math.isnan, ends)) or len(typed) > 60:
@@ -72,8 +75,19 @@ def read(knob: Knob, typed: str) -> Any:
     return value
 
 
+def _typed_numbers(typed: str, pair: bool, whole: bool) -> list[str]:
+    """The text of each number that was typed. A whole number loses its thousands' commas."""
+    parts = re.findall(r"[^\s,，;；~～、()（）\[\]]+", typed) if pair else [typed.strip()]
+    if whole and re.fullmatch(r"\d{1,3}([,，]\d{3})+", parts[0]):
+        return [re.sub("[,，]", "", parts[0])]
+    return parts
+
+
 class Slider:
-    """The handle rests at the stop nearest to the value, so the page never rounds the value."""
+    """A slider, and a box in which its exact value can be typed.
+
+    The handle rests at the stop nearest to the value, so the page never rounds the value.
+    """
 
     def __init__(self, knob: Knob, changed: Callable[[Any], None]) -> None:
         self.knob, self.value, self._changed = knob, knob.default, changed
@@ -93,6 +107,7 @@ class Slider:
         self.number.observe(lambda change: self._typed(change.new), "value")
 
     def show(self, value: Any) -> None:
+        """Move the handle and the box to the value, without telling the panel."""
         self.value = value
         if self.knob.name == "seed":
             self.stops = stops_of(self.knob, value)
@@ -102,21 +117,28 @@ class Slider:
         self.number.value = written(value)
 
     def _place(self) -> Any:
+        """The index of the stop nearest to the value, or for two handles a pair of indices."""
+
         def nearest(end: float) -> int:
             above = min(bisect_left(self.stops, end), len(self.stops) - 1)
-            return min(max(above - 1, 0), above, key=lambda i: abs(self.stops[i] - end))
+            below = max(above - 1, 0)
+            return min(below, above, key=lambda i: abs(self.stops[i] - end))
 
         places = tuple(sorted(map(nearest, _ends(self.value))))
         return places if isinstance(self.knob.default, tuple) else places[0]
 
     def _dragged(self, place: Any) -> None:
-        if place != (was := self._place()):
-            # Of two handles, the one that has not moved keeps its exact value.
-            moves = zip(_ends(place), _ends(was), _ends(self.value), strict=True)
-            ends = sorted(end if new == old else self.stops[new] for new, old, end in moves)
-            self._take(tuple(ends) if isinstance(place, tuple) else ends[0])
+        """Take the value of the stop to which a handle was dragged."""
+        was = self._place()
+        if place == was:
+            return
+        # Of two handles, the one that has not moved keeps its exact value.
+        moves = zip(_ends(place), _ends(was), _ends(self.value), strict=True)
+        ends = sorted(end if new == old else self.stops[new] for new, old, end in moves)
+        self._take(tuple(ends) if isinstance(place, tuple) else ends[0])
 
     def _typed(self, typed: str) -> None:
+        """Take the value that was typed in the box, or mark the box as refused."""
         was, self.refusal = self.refusal, None
         try:
             if typed != written(self.value):
@@ -128,6 +150,7 @@ class Slider:
             self._changed(self.value)
 
     def _take(self, value: Any) -> None:
+        """Show the value, and tell the panel."""
         self.show(value)
         self._changed(value)
 
@@ -169,5 +192,5 @@ class Lottery:
         self.widget = button(text(knob.label), lambda: changed(random.choice(TICKETS)))
 
     def show(self, value: Any) -> None:
-        """The number means nothing to a reader, so the button never changes."""
+        """Note the value. The number means nothing to a reader, so the button never changes."""
         self.value = value

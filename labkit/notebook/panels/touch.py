@@ -16,6 +16,8 @@ UNDONE_AT_MOST = 100
 
 
 class Touch:
+    """Turns strokes on a panel's picture into changes of its controls, and can undo them."""
+
     def __init__(self, canvas: Canvas, controls: Controls, undo: widgets.Button) -> None:
         self._canvas, self._controls, self.undo = canvas, controls, undo
         self._gesture: Gesture | None = None
@@ -24,7 +26,10 @@ class Touch:
         reveal(undo, bool(canvas.experiment.touchable))
 
     def follow(self, places: Array, reach: Array, begins: bool, done: bool) -> None:
-        """The pointer's places and its reach are shares of the picture's size."""
+        """Add the pointer's new places to the stroke, and move the controls to suit it.
+
+        The places and the pointer's reach are shares of the picture's size.
+        """
         if begins:
             self._gesture = Gesture.at(self._canvas.areas, places[0], reach, self._controls.values)
         if gesture := self._gesture:
@@ -40,7 +45,10 @@ class Touch:
         return self._gesture is not None
 
     def _changes(self, values: Values, stroke: Stroke) -> Values:
-        """A drag rounds the numbers that it moves, which a mere click must not do."""
+        """The knobs that the stroke changes.
+
+        A drag rounds the sliders that it moves, which a mere click must not do.
+        """
         experiment = self._canvas.experiment
         changes = experiment.touch(values, stroke)
         if stroke.has_moved or experiment.taps_move_sliders:
@@ -52,7 +60,10 @@ class Touch:
         }
 
     def remember(self, before: Values) -> None:
-        """A stroke, a preset, Reset or Load may have replaced a drawing that no record has."""
+        """Put the values that have changed since `before` on the undo list.
+
+        A stroke, a preset, Reset or Load may have replaced a drawing that no record has.
+        """
         now = self._controls.values
         changed = {name: value for name, value in before.items() if now[name] != value}
         if changed.keys() - {"step"}:
@@ -60,6 +71,7 @@ class Touch:
             self.undo.disabled = False
 
     def go_back(self) -> None:
+        """Undo the last change that was remembered."""
         if self._earlier:  # a second click can be on its way when the button is greyed
             self._controls.set(self._earlier.pop())
         self.undo.disabled = not self._earlier

@@ -15,12 +15,17 @@ SWITCH = 0.0005  # seconds that a message waits for the GIL, in each of the kern
 
 @dataclass
 class _Turn:
+    """A task's claim on the worker: how much time it has had, and when it may next run."""
+
     used: float = 0  # seconds of work since the task was last woken
     due: float = 0
 
 
 class Worker:
-    """The task that has had least time goes next, so a slider never waits for a long sweep."""
+    """Runs tasks in turns on one thread.
+
+    The task that has had least time goes next, so a slider never waits for a long sweep.
+    """
 
     def __init__(self) -> None:
         self._turns: dict[Task, _Turn] = {}
@@ -29,6 +34,7 @@ class Worker:
         self._thread = threading.Thread(target=self._work, name="labkit", daemon=True)
 
     def wake(self, task: Task) -> None:
+        """Give the task a turn soon, as if it had had no time yet."""
         with self._changed:
             self._turns[task] = _Turn()
             if not self._thread.is_alive():
@@ -37,6 +43,7 @@ class Worker:
             self._changed.notify_all()
 
     def favour(self, tasks: list[Task]) -> None:
+        """Give most of the time to these tasks, whose panels are on screen."""
         with self._changed:
             self._favoured = [weakref.WeakMethod(task) for task in tasks]
             for task in self._turns.keys() & tasks:
@@ -46,28 +53,33 @@ class Worker:
         return self._favoured is None or any(task == each() for each in self._favoured)
 
     def wait(self, task: Task, until: Callable[[], bool] = lambda: False) -> None:
+        """Block until the task is done, or `until` comes true."""
         with self._changed:
             # In short waits, since on Windows an interrupt does not end a long one.
             while task in self._turns and not until():
                 self._changed.wait(0.1)
 
     def _next(self) -> tuple[Task, _Turn]:
+        """Wait until some task is due, and return the one that has had least time."""
         with self._changed:
             while True:
                 now = time.monotonic()
-                if due := [item for item in self._turns.items() if item[1].due <= now]:
-                    return min(due, key=lambda item: item[1].used)
-                self._changed.wait(min((t.due - now for t in self._turns.values()), default=None))
+                due = [task for task, turn in self._turns.items() if turn.due <= now]
+                if due:
+                    task = min(due, key=lambda task: self._turns[task].used)
+                    return task, self._turns[task]
+                delays = [turn.due - now for turn in self._turns.values()]
+                self._changed.wait(min(delays, default=None))
 
     def _work(self) -> None:
+        """The thread's endless loop: run the next task's slice, and note the time that it took."""
         while True:
             task, turn = self._next()
             start = time.perf_counter()
             pause = task()
             with self._changed:
-                turn.used += (time.perf_counter() - start) / (
-                    FAVOUR if self.is_favoured(task) else 1
-                )
+                seconds = time.perf_counter() - start
+                turn.used += seconds / FAVOUR if self.is_favoured(task) else seconds
                 turn.due = time.monotonic() + (pause or 0)
                 if pause is None and self._turns[task] is turn:  # not woken meanwhile
                     del self._turns[task]

@@ -23,9 +23,12 @@ NOWHERE = -1  # in place of a region
 
 
 class OutputPicture:
-    """Two classes: along one axis, cut in the middle. Three: at Σ O_j · c_j, where the c_j are the
-    corners of a triangle, whose three sectors are the decisions. More: the own class's output
-    against the largest other, with the diagonal between right and wrong."""
+    """A picture of the samples, each placed by the network's outputs for it.
+
+    Two classes lie along one axis, cut in the middle. Three lie at Σ O_j · c_j, where the c_j are
+    the corners of a triangle, whose three sectors are the decisions. With more, the own class's
+    output is drawn against the largest other, and the diagonal parts right from wrong.
+    """
 
     def __init__(self, classes: Sequence[str], settings: Settings) -> None:
         self.classes, self.single = [short(name, 12) for name in classes], settings.single_output
@@ -36,6 +39,7 @@ class OutputPicture:
         self.radius = (high - low) / 2 if plain else high - low
 
     def frame(self, ax: Axes) -> None:
+        """Draw the axes, and shade the region of each decision."""
         low, high = (self.centre + side * REACH * self.radius for side in (-1, 1))
         ticks = [self.centre + side * self.radius for side in (-1, 0, 1)]
         ax.set(xlim=(low, high), ylim=(low, high), xticks=ticks, title=text("plots.decisions"))
@@ -57,7 +61,10 @@ class OutputPicture:
             ax.set(yticks=ticks, xlabel=text("plots.own_output"), ylabel=text("plots.other_output"))
 
     def places(self, outputs: Array, y: Any) -> Array:
-        """A linear output can leave the picture. It is drawn in, along its line to the centre."""
+        """Where each sample lies in the picture.
+
+        A linear output can leave the picture. It is then drawn in, along its line to the centre.
+        """
         if len(self.classes) == 2:
             points = outputs if self.single else np.diff(outputs)
         elif len(self.classes) == 3:
@@ -66,14 +73,15 @@ class OutputPicture:
             own = np.equal.outer(y, range(len(self.classes)))
             points = np.column_stack([outputs[own], np.where(own, -np.inf, outputs).max(axis=1)])
         offsets = points - self.centre
-        far = np.linalg.norm(offsets, 2 if len(self.classes) == 3 else np.inf, 1, keepdims=True)
+        norm = 2 if len(self.classes) == 3 else np.inf  # the picture is round, or else square
+        far = np.linalg.norm(offsets, norm, axis=1, keepdims=True)
         points = self.centre + offsets / np.maximum(far / self.radius, 1)
         if len(self.classes) == 2:
             return np.column_stack([points, np.linspace(0, 1, len(points))])
         return points
 
     def draw(self, ax: Axes, outputs: Array, y: Any) -> None:
-        """A row of NaN is not drawn."""
+        """Draw the samples, with a ring around each wrong one. A row of NaN is not drawn."""
         with np.errstate(all="ignore"):
             places = self.places(outputs, y)
         decided = decide(outputs, self.activation)
@@ -90,6 +98,7 @@ class OutputPicture:
         """
         sites = _honeycomb(ax, spacing)
         site_regions = self._regions(sites)
+        # Pixels as complex numbers x + iy, so that `abs` gives distances.
         on_screen = ax.transData.transform(sites) @ (1, 1j)
         wanted = ax.transData.transform(places) @ (1, 1j)
         spread = places.copy()

@@ -26,6 +26,7 @@ LOOKS: list[dict[str, Any]] = [
 
 
 def _name(run: Run) -> str:
+    """The name of the run's mode, as the page shows it."""
     return KNOBS["mode"].show(run.settings.mode)
 
 
@@ -45,12 +46,16 @@ def _read_out(ax: Axes, run: Run, k: int) -> None:
 
 
 class ModesView(SettingsView):
+    """The panel that trains per sample and in batch, and draws E by epoch and by update."""
+
     key = "modes_view"
     title = "views.modes_title"
     size = (9.2, 3.0)
 
     def shown(self, values: Values) -> dict[str, str]:
-        return {k: v for k, v in super().shown(values).items() if k != text(KNOBS["mode"].label)}
+        columns = super().shown(values)
+        del columns[text(KNOBS["mode"].label)]
+        return columns
 
     def compute(self, values: Values) -> Iterator[Pair]:
         settings = apply(self.settings, values)
@@ -58,7 +63,8 @@ class ModesView(SettingsView):
         runs = tuple(map(next, trainings))
         yield runs
         while any(run.running for run in runs):
-            runs = tuple(map(next, trainings, runs))
+            # A training that has ended keeps its last run.
+            runs = tuple(next(steps, run) for steps, run in zip(trainings, runs, strict=True))
             yield runs
 
     def scales(self, values: Values, result: Pair) -> CurveScales:
@@ -101,11 +107,13 @@ class ModesView(SettingsView):
         return text("views.sweeping", finished=sum(not r.running for r in result), total=2)
 
     def results(self, values: Values, result: Pair) -> dict[str, str]:
-        return {
-            text("views.mode_column", mode=_name(run), heading=heading): value
-            for run in result
-            for heading, value in list(outcome(run).items())[:-1]
-        }
+        columns = {}
+        for run in result:
+            figures = outcome(run)
+            del figures[text("views.stopped")]
+            for heading, value in figures.items():
+                columns[text("views.mode_column", mode=_name(run), heading=heading)] = value
+        return columns
 
     def runs(self, result: Pair) -> Pair:
         return result

@@ -14,17 +14,20 @@ from labkit.messages import text
 from labkit.notebook.panels.canvas import INK
 from labkit.notebook.panels.plots import NEGATIVE, POSITIVE, tint, write
 from labkit.notebook.panels.shapes import DASHED, SOLID, Shapes
+from labkit.training.problem import layers_of
 
 MOST_NODES, MOST_LINKS = 32, 100  # drawn in one layer; of the links, the strongest
 
 
 def places(weights: Sequence[Array], gap: float = 0) -> list[Array]:
     """The centres of each layer's nodes in the unit square: `gap` apart, or else spread out."""
-    sizes = np.minimum([len(weights[0]) - 1, *(w.shape[1] for w in weights)], MOST_NODES)
-    return [
-        np.column_stack([np.full(n, x), 0.5 + (gap or 1 / n) * ((n - 1) / 2 - np.arange(n))])
-        for x, n in zip(np.linspace(0, 1, len(sizes)), sizes, strict=True)
-    ]
+    sizes = np.minimum(layers_of(weights), MOST_NODES)
+    centres = []
+    for x, n in zip(np.linspace(0, 1, len(sizes)), sizes, strict=True):
+        spacing = gap or 1 / n
+        heights = 0.5 + spacing * ((n - 1) / 2 - np.arange(n))
+        centres.append(np.column_stack([np.full(n, x), heights]))
+    return centres
 
 
 def links(
@@ -33,8 +36,10 @@ def links(
     """A line from `left[i]` to `right[j]`, blue or orange for the sign of `w[i, j]`, and as wide
     as that is large. Given `lit`, the width and shade show that, and a negative link is dashed."""
     w = np.nan_to_num(w[: len(left), : len(right)])
-    i, j = np.unravel_index(np.argsort(-np.abs(w), axis=None)[:MOST_LINKS], w.shape)
-    ends, negative = np.stack([left[i], right[j]], axis=1), w[i, j] < 0
+    strongest = np.argsort(-np.abs(w), axis=None)[:MOST_LINKS]
+    i, j = np.unravel_index(strongest, w.shape)
+    ends = np.stack([left[i], right[j]], axis=1)
+    negative = w[i, j] < 0
     colours = to_rgba_array([POSITIVE, NEGATIVE])[negative.astype(int)]
     if lit is None:
         widths = 0.15 + widest * np.tanh(np.abs(w[i, j]) / 5)
@@ -44,6 +49,7 @@ def links(
 
 
 def nodes(ax: Axes, centres: Array, labels: Sequence[str], fills: Any, size: Any = 32) -> None:
+    """Draw a circle, `size` points across, at each centre, and the labels in the first ones."""
     Shapes([Path.unit_circle()], fills, INK, 0.8).at(centres, np.divide(size, 2)).onto(ax, 4)
     if labels:
         write(ax, centres[: len(labels)], labels, 9)
@@ -56,7 +62,7 @@ def network_frame(ax: Axes) -> None:
 
 def network(ax: Axes, weights: Sequence[Array]) -> None:
     """A network of any size. A node's colour shows its bias."""
-    sizes = [len(weights[0]) - 1, *(w.shape[1] for w in weights)]
+    sizes = layers_of(weights)
     gap = 1 / min(max(*sizes, 5), MOST_NODES)
     centres = places(weights, gap)
     for w, left, right in zip(weights, centres, centres[1:], strict=False):

@@ -22,14 +22,18 @@ MOST_OUTPUTS = 2000
 
 
 class Plane:
-    """Regions where one or two features span the plane. No plane holds more features, so there
-    each sample is drawn by the network's outputs. Either way it lies in the class it is given."""
+    """The picture of a network's decisions on a data set, or of the function that it has fitted.
+
+    One or two features span a plane, which is shaded by class. No plane holds more, so then each
+    sample is drawn by the network's outputs. Either way it lies in the class that it is given.
+    """
 
     def __init__(self, data: Dataset) -> None:
         width = data.X.shape[1]
         self.by_outputs = width > 2 and data.y is not None
         self.whole, self.data = data, data
-        if len(data) > (most := MOST_OUTPUTS if self.by_outputs else MOST_SAMPLES):
+        most = MOST_OUTPUTS if self.by_outputs else MOST_SAMPLES
+        if len(data) > most:
             rows = np.random.default_rng(0).choice(len(data), most, replace=False)
             self.data = data.take(np.sort(rows))
         X = self.data.X
@@ -38,9 +42,12 @@ class Plane:
             fitted = X[:, 0] if width == 1 else self.data.targets[:, 0]
             self.points = np.column_stack([fitted, self.data.targets[:, 0]])
             self.labels = [names[0] if width == 1 else text("plots.target"), text("plots.output")]
-        else:  # with one feature, each class gets a row of its own
-            self.points = X if width > 1 else np.column_stack([X, self.data.y])
-            self.labels = [*names, ""][:2]
+        elif width == 1:  # each class gets a row of its own
+            self.points = np.column_stack([X, self.data.y])
+            self.labels = [names[0], ""]
+        else:
+            self.points = X
+            self.labels = names
 
     def frame(self, ax: Axes, settings: Settings = DEFAULTS) -> None:
         if self.by_outputs:
@@ -69,7 +76,7 @@ class Plane:
         return ""
 
     def add_legend(self, figure: Figure, others: Sequence[Line2D] = ()) -> None:
-        """One row below the figure, or one above and one below if that would not fit."""
+        """Add the legend in one row below the figure or, if crowded, one above and one below."""
         handles = [*others, *self.legend()]
         note = [Line2D([], [], ls="", label=self.note())]
         crowded = sum(len(str(h.get_label()).encode()) + 5 for h in handles + note) > 150
@@ -97,6 +104,7 @@ class Plane:
         plots.samples(ax, self.points, self.data.y, wrong, size=6 if len(self.data) < 100 else 4)
 
     def _draw_fit(self, ax: Axes, run: Run) -> None:
+        """Draw the targets as dots, and the network's outputs as a curve or as dashes."""
         ax.plot(*self.points.T, "o", ms=3.5, color=plots.POSITIVE)
         if self.data.X.shape[1] == 1:
             x = np.linspace(*ax.get_xlim(), 200)

@@ -2,6 +2,7 @@
 
 from IPython.display import display
 
+from labkit.core.neuron import Array
 from labkit.datasets.dataset import Dataset
 from labkit.messages import text
 from labkit.messages.numbers import number
@@ -25,35 +26,37 @@ def show_table(table: Table) -> None:
 
 
 def sample_table(data: Dataset) -> Table:
-    columns = [
-        (text("views.class_feature", name=name, feature=feature), values)
-        for k, name in enumerate(data.classes)
-        for feature, values in zip(data.features, data.X[data.y == k].T, strict=True)
-    ] or [
-        *zip(data.features, data.X.T, strict=True),
-        *((text("plots.target"), values) for values in data.targets.T),
-    ]
+    """The samples with the classes side by side, or as much of them as fits."""
+    columns = _columns(data)
     longest = max(len(values) for _, values in columns)
     whole = len(columns) <= MOST_COLUMNS and longest <= MOST_ROWS
-    if (
-        not whole
-        and data.classes
-        and len(data) <= MOST_LISTED
-        and len(data.features) < MOST_COLUMNS
-    ):
+    fits_as_list = len(data) <= MOST_LISTED and len(data.features) < MOST_COLUMNS
+    if not whole and data.classes and fits_as_list:
         return _one_below_the_other(data)
     del columns[MOST_COLUMNS:]
-    rows = [
-        [str(i + 1), *(number(v[i], "g") if i < len(v) else "" for _, v in columns)]
-        for i in range(min(longest, MOST_ROWS))
-    ]
+    rows = []
+    for i in range(min(longest, MOST_ROWS)):
+        cells = [number(values[i], "g") if i < len(values) else "" for _, values in columns]
+        rows.append([str(i + 1), *cells])
     name = data.name or text("data.unnamed")
     caption = text("views.samples" if whole else "views.some_samples", name=name)
     return Table(caption, ["", *(heading for heading, _ in columns)], rows)
 
 
+def _columns(data: Dataset) -> list[tuple[str, Array]]:
+    """A heading and values for each feature of each class, or for each feature and target."""
+    if not data.classes:
+        features = list(zip(data.features, data.X.T, strict=True))
+        return features + [(text("plots.target"), values) for values in data.targets.T]
+    return [
+        (text("views.class_feature", name=name, feature=feature), values)
+        for k, name in enumerate(data.classes)
+        for feature, values in zip(data.features, data.X[data.y == k].T, strict=True)
+    ]
+
+
 def _one_below_the_other(data: Dataset) -> Table:
-    """For a small set whose classes do not fit side by side."""
+    """A table with a row for each sample, for a small set whose classes do not fit side by side."""
     rows = [
         [str(index), *(number(value, "g") for value in x), data.classes[y]]
         for index, (x, y) in enumerate(zip(data.X, data.y, strict=True), start=1)

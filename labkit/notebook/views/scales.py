@@ -13,6 +13,8 @@ LOWEST_ERROR, HIGHEST_ERROR = 1e-10, 1e6
 
 
 class CurveScales(NamedTuple):
+    """The limits of a learning curve's axes: the last epoch, and the lowest and highest E."""
+
     epochs: float
     errors: tuple[float, float]
 
@@ -22,7 +24,10 @@ def curve_scales(runs: Sequence[Run]) -> CurveScales:
 
 
 def epoch_limit(runs: Sequence[Run]) -> float:
-    """N, unless every run has ended long before. Some room is left for a drag to use."""
+    """The end of the epochs' axis: N, unless every run has ended long before.
+
+    Some room is left for a drag to use.
+    """
     allowed = max(run.settings.max_epochs for run in runs)
     if any(run.running for run in runs):
         return MARGIN * max(allowed, 10)
@@ -32,7 +37,7 @@ def epoch_limit(runs: Sequence[Run]) -> float:
 
 
 def error_limits(runs: Sequence[Run]) -> tuple[float, float]:
-    """Around every E and ε, over two powers of ten at least."""
+    """Limits for the axis of E, around every E and ε and over two powers of ten at least."""
     heights = [run.settings.epsilon for run in runs if run.settings.epsilon]
     for run in runs:
         errors = run.errors[np.isfinite(run.errors)]

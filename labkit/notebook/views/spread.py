@@ -32,11 +32,15 @@ OTHERS: Any = plots.tint(GREY, 0.45)
 
 
 class Spread(NamedTuple):
+    """The student's own run, and the same run from other seeds."""
+
     run: Run  # the student's own
     others: list[Run]  # those from the following seeds that have finished
 
 
 class SpreadView(SettingsView):
+    """The panel that draws one run's learning curve over those of other seeds."""
+
     key = "spread_view"
     title = "views.training_title"
     glance = GLANCE_SECONDS
@@ -113,15 +117,17 @@ class SpreadView(SettingsView):
 
 
 def _as_one_line(runs: list[Run]) -> Array:
-    """The epochs and the errors of all, with a gap after each run. One line is quick to draw."""
+    """The runs' epochs and errors as one line, which is quick to draw, with a gap after each."""
     gap = np.full((2, 1), np.nan)
     return np.hstack([part for run in runs for part in (np.array(run.curve(120)), gap)])
 
 
 def _verdict(run: Run) -> str:
+    """How a finished run ended, in a word or two."""
     signs = signs_of(run)
     return next(text(f"views.verdict_{sign}") for sign in VERDICTS if sign in signs)
 
 
 def _reaching(runs: list[Run]) -> str:
+    """How many of the runs reached ε, such as "17/20"."""
     return f"{sum(run.stop == Stop.EPSILON for run in runs)}/{len(runs)}"

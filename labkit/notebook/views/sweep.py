@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -21,7 +22,7 @@ from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import KNOBS, Settings
 from labkit.training.stop import Stop
-from labkit.training.sweeps import Sweep, plan, sweep_steps
+from labkit.training.sweeps import Sweep, epochs_counted, plan, sweep_steps
 
 REACHED: dict[str, Any] = {"ls": "", "marker": "o", "ms": 4, "mew": 0, "color": plots.POSITIVE}
 MISSED: dict[str, Any] = {"ls": "", "marker": "x", "ms": 3.5, "mew": 0.8, "color": plots.NEGATIVE}
@@ -32,7 +33,7 @@ TABLE_WIDTH = 760  # the most that a row's characters can be, times their size i
 
 
 class SweepView(SettingsView):
-    """A column for each value: its runs as dots, and under them its figures."""
+    """A sweep of one setting, with a column for each value: runs as dots, and figures below."""
 
     key = "sweep_view"
     title = "views.sweep_title"
@@ -62,20 +63,21 @@ class SweepView(SettingsView):
         return self._has_goal(result)
 
     def scales(self, values: Values, result: Sweep) -> tuple[float, float]:
-        """Of the epochs or, where every run takes N epochs, of the final E."""
+        """The limits of the epochs' axis or, where every run takes N epochs, of the final E's."""
         runs = [run for group in result.groups for run in group.runs]
         if not self._has_goal(result):
             return scales.round_limits([run.error for run in runs if math.isfinite(run.error)])
         if result.finished < result.total:
             each = (result.settings.replace(**group.values) for group in result.groups)
             return 0, scales.MARGIN * max(10, *(settings.max_epochs for settings in each))
-        counted = [_epochs_counted(run) for run in runs]
+        counted = [epochs_counted(run) for run in runs]
         high = scales.MARGIN * max(10, *counted)
         if min(counted) < 2:
             return 0, high
         return min(scales.round_below(min(counted)), scales.round_below(high / 10)), high
 
     def _has_goal(self, result: Sweep) -> bool:
+        """Whether runs can stop at ε, so that their epochs are worth comparing."""
         return bool(result.settings.epsilon) or self.factor == "epsilon"
 
     def _rows(self, result: Sweep) -> list[Sequence[str]]:
@@ -114,6 +116,11 @@ class SweepView(SettingsView):
 
     def draw(self, axes: Any, values: Values, result: Sweep) -> None:
         dots, table = axes
+        self._draw_runs(dots, result)
+        self._write_figures(table, result)
+
+    def _draw_runs(self, dots: Axes, result: Sweep) -> None:
+        """Draw a dot or a cross for each run, and a line at each column's median."""
         has_goal = self._has_goal(result)
         reached: list[tuple[float, float]] = []
         missed: list[tuple[float, float]] = []
@@ -126,12 +133,15 @@ class SweepView(SettingsView):
                 elif run.stop == Stop.EPSILON:
                     reached.append((x, run.epochs))
                 else:
-                    missed.append((x, _epochs_counted(run)))
+                    missed.append((x, epochs_counted(run)))
             middle = group.median_epochs if has_goal else group.median_error
             medians += [(k - 0.45, middle), (k + 0.45, middle), (math.nan, math.nan)]
         for points, looks in (medians, MEDIAN), (reached, REACHED), (missed, MISSED):
             xs, ys = np.reshape(points, (-1, 2)).T
             dots.add_line(Line2D(xs, np.clip(ys, *dots.get_ylim()), clip_on=False, **looks))
+
+    def _write_figures(self, table: Axes, result: Sweep) -> None:
+        """Write each column's figures under its dots, as large as they fit."""
         for y, (_, *cells) in enumerate(self._rows(result)):
             size = min(14, TABLE_WIDTH / (len(cells) * max(map(width, cells))))
             places = [(k, y) for k in range(len(cells))]
@@ -152,16 +162,12 @@ class SweepView(SettingsView):
         return columns
 
     def details(self, values: Values, result: Sweep) -> Table:
-        header, *rows = (
-            row if self._has_goal(result) else row[:1] + row[3:] for row in result.table()
-        )
+        table = result.table()
+        if not self._has_goal(result):
+            table = [[value, error, rate] for value, _reached, _epochs, error, rate in table]
+        header, *rows = table
         return Table(text("views.sweep_details", title=self.heading()), header, rows)
 
     def runs(self, result: Sweep) -> list[Run]:
-        """The first seed of each value. The weights of all would fill the notebook."""
-        return [run for group in result.groups for run in group.runs[:1]]
-
-
-def _epochs_counted(run: Run) -> int:
-    """A run that missed ε counts as N epochs, as it does in the median."""
-    return run.epochs if run.stop == Stop.EPSILON else run.settings.max_epochs
+        """The run from each value's first seed. The weights of all would fill the notebook."""
+        return [group.runs[0] for group in result.groups if group.runs]

@@ -36,6 +36,7 @@ ENDINGS = {
 
 
 def _layer(k: int) -> str:
+    """The name of the knob for the k-th hidden layer, from 0: "hidden", "hidden2" and so on."""
     return f"hidden{k + 1}" if k else "hidden"
 
 
@@ -61,6 +62,7 @@ def settings_knobs(settings: Settings, names: Iterable[str]) -> list[Knob]:
 
 
 def apply(settings: Settings, values: Values) -> Settings:
+    """The settings, changed to the values of the knobs that stand for them."""
     changes = {name: value for name, value in values.items() if name in KNOBS}
     hidden = tuple(values.get(_layer(k), nodes) for k, nodes in enumerate(settings.hidden))
     return settings.replace(**changes | {"hidden": hidden})
@@ -72,6 +74,7 @@ def error_range(data: Dataset, settings: Settings) -> tuple[float, float]:
 
 
 def outcome(run: Run) -> dict[str, str]:
+    """A run's columns in the table of records: epochs, final E, mistakes and why it stopped."""
     columns = {"views.epochs": f"{run.epochs:,}", "views.final_error": f"{run.error:.3g}"}
     if run.wrong is not None:
         columns["views.wrong"] = f"{run.wrong}/{len(run.data)} = {run.error_rate:.1%}"
@@ -88,6 +91,7 @@ def facts(run: Run) -> list[str]:
 
 
 def kept_curve(run: Run) -> Curve:
+    """The run's learning curve, thinned to what a record keeps."""
     epochs, errors = run.curve(CURVE_POINTS)
     return Curve(list(epochs), list(errors), text("plots.epoch"), text("plots.error"), log=True)
 
@@ -136,6 +140,8 @@ class SettingsView(Experiment):
 
 
 class TrainingView(SettingsView, RunView):
+    """The main panel: one run's learning curve, its decisions and its figures."""
+
     key = "training_view"
     title = "views.training_title"
     glance = GLANCE_SECONDS
@@ -150,18 +156,17 @@ class TrainingView(SettingsView, RunView):
         # A preset may move only what the student can see, so its settings get knobs too.
         moved = [name for changes in presets.values() for name in changes]
         super().__init__(data, settings, [*chosen_knobs(knobs), *moved])
-        self.presets = {
-            label: {
-                knob.name: knob.default
-                for knob in settings_knobs(self.settings.replace(**changes), changes)
-            }
-            for label, changes in presets.items()
-        }
+        self.presets = {label: self._knob_values(changes) for label, changes in presets.items()}
         self.plane = Plane(data)
         # The first slider says what the panel is about, and hidden nodes shape the regions.
-        leading = [knob.name for knob in self.knobs[:1]]
-        self.regions_lead = leading == ["hidden"] and not self.plane.by_outputs
+        is_about_nodes = bool(self.knobs) and self.knobs[0].name == "hidden"
+        self.regions_lead = is_about_nodes and not self.plane.by_outputs
         self.size = (9.2, 4.0) if self.regions_lead else (9.2, 3.0)
+
+    def _knob_values(self, changes: Values) -> Values:
+        """A preset's changes to the settings, as values of knobs. Each hidden layer has its own."""
+        changed = self.settings.replace(**changes)
+        return {knob.name: knob.default for knob in settings_knobs(changed, changes)}
 
     def compute(self, values: Values) -> Iterator[Run]:
         return train_steps(self.data, apply(self.settings, values))

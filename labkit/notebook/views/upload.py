@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from itertools import chain, count, starmap
+from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from weakref import WeakSet
@@ -48,21 +48,26 @@ def upload(settings: Settings = DEFAULTS, name: str = "own-data") -> "Upload":
 def place_for(name: str, content: bytes, taken: Collection[Path] = ()) -> Path:
     """The file's own name in the current folder, with a number if another file has that."""
     wanted = PureWindowsPath(name)
-    stem, suffix = safe_name(wanted.stem) or "data", safe_name(f"x{wanted.suffix}", 12)[1:]
+    stem = safe_name(wanted.stem) or "data"
+    suffix = safe_name(f"x{wanted.suffix}", 12)[1:]  # made safe as the end of a name
     here = {path.name.casefold(): path for path in [*Path().iterdir(), *taken]}
 
     def is_free(path: Path) -> bool:
-        if (other := here.get(path.name.casefold())) is None:
+        other = here.get(path.name.casefold())
+        if other is None:
             # A new table1.xlsx would take the place of the lab's table in the report.
             return path.stem.lower() != "table1"
         return other.is_file() and read_bytes(other) == content
 
-    stems = chain([stem], (f"{stem} ({k})" for k in count(2)))
-    path = next(filter(is_free, (Path(each + suffix) for each in stems)))
+    path = Path(stem + suffix)
+    numbers = count(2)
+    while not is_free(path):
+        path = Path(f"{stem} ({next(numbers)}){suffix}")
     return here.get(path.name.casefold(), path)
 
 
 def _saved_choices() -> dict[str, list[Any]]:
+    """Each panel's last upload, as [files, options], or nothing if CHOICES cannot be read."""
     with suppress(OSError, ValueError, TypeError, AttributeError):  # the loss costs one upload
         saved = json.loads(CHOICES.read_bytes()).items()
         return {panel: _upgraded(files, options) for panel, (files, options) in saved}
@@ -80,10 +85,15 @@ def _upgraded(files: Any, options: Any) -> list[Any]:
 
 
 def _describe(option: str, value: Any) -> str:
+    """One option for reading a table, in words for the menu."""
     if isinstance(value, bool):
         return text(f"upload.{option}" if value else f"upload.not_{option}")
     names = value if isinstance(value, list) else [str(value)]
     return text(f"upload.{option}", columns=listed(map(short, names), 6), count=len(names))
+
+
+def _menu_label(options: Options) -> str:
+    return " · ".join(_describe(option, value) for option, value in options.items())
 
 
 def _without(options: Options, *names: str) -> Options:
@@ -131,9 +141,10 @@ class Upload:
         self._followers.add(panel)
 
     def _ipython_display_(self) -> None:
-        """The panel has been displayed already."""
+        """Display nothing as a cell's value, since the panel has been displayed already."""
 
     def _on_files(self) -> None:
+        """Take the files that the student has just chosen, and train on them."""
         if self.button.value:
             self._files = {file["name"]: bytes(file["content"]) for file in self.button.value}
             self._source = None
@@ -152,6 +163,7 @@ class Upload:
         self._train(options)
 
     def _train(self, options: Options) -> None:
+        """Read the files with these options, and if that works, give every panel the new data."""
         if self._read(options):
             self.panel.swap(TrainingView(self.data, self.settings))
             for follower in list(self._followers):
@@ -179,6 +191,7 @@ class Upload:
         return False
 
     def _keep(self, data: Dataset, options: Options) -> str:
+        """Save the files and their options beside the notebook. Return a notice in HTML."""
         paths: dict[str, Path] = {}
         try:
             for name, content in self._files.items():
@@ -199,9 +212,9 @@ class Upload:
         asked = doubt.choices if doubt and not has_gaps else []
         now = _without(options, "features", "skip_gaps")
         others, in_use = self._source.alternatives(options) if self._source else ([], {})
-        offered = [*asked, *(_without(now, "label", "fit") | other for other in others), now]
-        choices = [_without(choice, "skip_gaps") for choice in offered]
-        menu = {" · ".join(starmap(_describe, each.items())): each for each in choices if each}
+        alternatives = [_without(now, "label", "fit") | other for other in others]
+        choices = [_without(choice, "skip_gaps") for choice in [*asked, *alternatives, now]]
+        menu = {_menu_label(choice): choice for choice in choices if choice}
         first = text("upload.which" if asked else "upload.automatic")
         self._is_filling_controls = True
         self.menu.options = [(first, {}), *menu.items()]
