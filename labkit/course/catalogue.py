@@ -18,12 +18,14 @@ if TYPE_CHECKING:  # checking an exercise needs no matplotlib
 
 
 def _each(pattern: str) -> Iterator[ModuleType]:
+    """Import each module in the lessons' folders whose name matches the glob pattern."""
     for file in sorted(Path(__file__).parent.glob(f"*/{pattern}.py")):
         yield import_module(f".{file.parent.name}.{file.stem}", __package__)
 
 
 @cache
 def panels() -> dict[str, type["Experiment"]]:
+    """Every lesson's experiment classes, by their keys."""
     return {
         kind.key: kind
         for module in _each("[!_.]*")
@@ -34,10 +36,12 @@ def panels() -> dict[str, type["Experiment"]]:
 
 @cache
 def diagrams() -> dict[str, ModuleType]:
+    """Every lesson's diagram modules, by their names without "_diagram"."""
     modules = _each("[!.]*_diagram")
     return {found.__name__.rpartition(".")[2].removesuffix("_diagram"): found for found in modules}
 
 
 @cache
 def exercises() -> dict[str, Exercise]:
+    """Every lesson's exercises, by the name of the student's function."""
     return {exercise.name: exercise for found in _each("checks") for exercise in found.EXERCISES}

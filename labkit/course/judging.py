@@ -48,7 +48,9 @@ def check(function: Function, trials: Sequence[tuple[Any, ...]] | None = None) -
     `trials` makes it an exercise of the teacher's own, with a tuple of arguments for each trial.
     """
     session.logbook()  # which reads the notebook's file
-    name, path, metadata = _name_of(function), session.notebook_path(), session.state.metadata
+    name = _name_of(function)
+    path = session.notebook_path()
+    metadata = session.state.metadata
     if trials is not None and name not in teachers_exercises(metadata):
         _preview(function, trials)
         return
@@ -66,7 +68,8 @@ def _preview(solution: Function, arguments: Sequence[tuple[Any, ...]]) -> None:
     """Show the teacher their solution's results. `labkit pack` takes them from this output."""
     name, trials = _name_of(solution), run_trials(solution, arguments)
     exercise = exercise_from(name, trials)
-    if (verdict := assess(solution, exercise)).status != Status.PASSED:
+    verdict = assess(solution, exercise)
+    if verdict.status != Status.PASSED:
         raise LabError("checks.trials_unsteady", difference=verdict.message)
     lines = [
         f"{name}({', '.join(map(brief, given))}) → {brief(exercise.reference(*given))}"
@@ -105,7 +108,8 @@ def _keep(verdict: Verdict, program: Program) -> Json:
     note = as_note(verdict, program)
     earlier = session.logbook().verdicts(verdict.exercise)
     if not earlier or earlier[-1].value != note.value:
-        session.keep(replace(note, time=max([note.time, *(each.time + 0.001 for each in earlier)])))
+        just_after_earlier = [each.time + 0.001 for each in earlier]
+        session.keep(replace(note, time=max([note.time, *just_after_earlier])))
     return verdict_output(verdict, session.logbook().verdicts(verdict.exercise))
 
 
@@ -116,7 +120,10 @@ def _name_of(function: Function) -> str:
 
 
 def judge(function: Function, name: str | None = None, known: Exercises | None = None) -> Verdict:
-    """`name` is that of the exercise, by default the function's own."""
+    """The verdict on a function. If a helper from an earlier exercise fails too, it says so.
+
+    `name` is that of the exercise, by default the function's own.
+    """
     name, known = name or _name_of(function), known or exercises()
     verdict = assess(function, known[name])
     if verdict.status == Status.FAILED and not verdict.endless:
@@ -137,7 +144,7 @@ def judge_own(function: Function, name: str, known: Exercises | None = None) -> 
 
 
 def judge_text(program: Program, known: Exercises | None = None) -> Verdict:
-    """Run the program by itself, so that the notebook's own variables stay as they are."""
+    """The verdict on a program's text. It runs by itself, so the notebook's variables stay."""
     names: dict[str, Any] = {"__name__": "__main__", "print": say_nothing}
     with PausableCall(lambda: _run(program, names)) as call:
         if not call.advance(IMPORT_SECONDS):
@@ -150,6 +157,7 @@ def judge_text(program: Program, known: Exercises | None = None) -> Verdict:
 
 
 def _run(program: Program, names: dict[str, Any]) -> None:
+    """Run the program's statements in `names`, with the student's own modules imported afresh."""
     packages = set(map(package_of, program.modules))
     for module in [name for name in sys.modules if name.partition(".")[0] in packages]:
         del sys.modules[module]
@@ -162,6 +170,7 @@ def _run(program: Program, names: dict[str, Any]) -> None:
 
 
 def _why_not_run(name: str, error: BaseException) -> str:
+    """A message on why the program raised this error. A full-width sign is pointed out."""
     if isinstance(error, SyntaxError) and error.text and error.offset:
         sign = error.text[error.offset - 1 : error.offset]
         if sign in PLAIN_SIGNS:

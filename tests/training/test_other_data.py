@@ -43,8 +43,9 @@ def test_a_test_file_may_have_its_classes_in_another_order_or_lack_one():
     assert run.error_rate_on(load(INPUTS / "pair-test.csv")) == 0
     nuts = parse("4.3,3.5,nut / 1.1,0.7,nut")
     assert run.confusion(nuts).tolist() == [[0, 0], [1, 1]]
-    with pytest.raises(LabError, match="at least two"):
+    with pytest.raises(LabError) as refusal:
         train(nuts)
+    assert refusal.value.key == "training.one_class"
 
 
 def test_a_text_feature_may_lack_a_word_but_not_bring_a_new_one():
@@ -67,8 +68,9 @@ def test_features_with_no_names_go_by_order_and_must_be_as_many(run):
     unnamed = Dataset(IRIS.X, IRIS.y, classes=IRIS.classes)
     assert run.error_rate_on(unnamed) == run.error_rate
     wider = Dataset(np.c_[IRIS.y, IRIS.X], IRIS.y, classes=IRIS.classes)
-    with pytest.raises(LabError, match="trained on x1, x2, x3, x4"):
+    with pytest.raises(LabError, match="trained on x1, x2, x3, x4") as refusal:
         train(unnamed, Settings(max_epochs=1)).error_on(wider)
+    assert refusal.value.key == "data.other_columns"
 
 
 @pytest.mark.parametrize(

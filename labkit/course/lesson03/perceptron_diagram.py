@@ -33,7 +33,8 @@ def _layers(ax: Axes) -> None:
         ax.plot(0, y, "s", markersize=11, mfc="white", mec=INK)
         ax.text(-0.2, y, "$x_0=1$" if i == "0" else f"$x_{i}$", ha="right", va="center", size=12)
     for j, y in OUTPUTS.items():
-        ax.plot(3, y, "o", markersize=32, mfc=tint(POSITIVE, 0.25 * (j == "j")), mec=INK)
+        fill = tint(POSITIVE, 0.25 if j == "j" else 0)
+        ax.plot(3, y, "o", markersize=32, mfc=fill, mec=INK)
         ax.text(3, y, "sgn", **SMALL)
         ax.annotate("", (4.1, y), (3.28, y), arrowprops={"arrowstyle": "-|>", "color": INK})
         ax.text(4.35, y, f"$O_{j}$", **CENTRED)

@@ -82,8 +82,15 @@ class Demo(Experiment):
         for layer, signals in enumerate(outputs):
             for j, signal in enumerate(signals):
                 known = layer == 0 or (layer - 1, j) in done
-                labels.append(number(signal, ".3f" if layer else 3) if known else "?")
-                fills.append(tint(POSITIVE, 0.55 * signal * known) if layer else tint(GREY))
+                if layer == 0:
+                    labels.append(number(signal, 3))
+                    fills.append(tint(GREY))
+                elif known:
+                    labels.append(number(signal, ".3f"))
+                    fills.append(tint(POSITIVE, 0.55 * signal))
+                else:
+                    labels.append("?")
+                    fills.append(tint(POSITIVE, 0))
                 names.append(_name(values, layer, j))
         centres = np.vstack(places(weights))
         nodes(diagram, centres, labels, fills)

@@ -49,8 +49,10 @@ def half_plane(ax: Axes, w: Array, colour: str, alpha: float = 0.16) -> None:
     if np.any(w[1:]):
         ends, normal = _edge(w)
         outline = np.vstack([ends, ends[::-1] + FAR * normal])
+    elif w[0] > 0:
+        outline = EVERYWHERE
     else:
-        outline = EVERYWHERE * (w[0] > 0)
+        outline = np.zeros_like(EVERYWHERE)  # which covers nothing
     Shapes([outline], colour, alpha=alpha).onto(ax, 1)
 
 

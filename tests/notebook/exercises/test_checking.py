@@ -53,7 +53,7 @@ def test_an_undone_exercise_gets_a_friendly_line(shown):
 
     check(net)
     ((data, rest),) = shown
-    assert data["text/plain"].startswith("○ net is not written yet")
+    assert data["text/plain"].startswith("○ " + text("checks.undone", name="net"))
     assert rest["metadata"]["labkit"]["check"] == {"exercise": "net", "status": "undone"}
 
 
@@ -101,8 +101,9 @@ def test_wrong_code_gets_words_and_no_traceback(function, words):
 
 def test_only_the_arguments_that_an_exercise_names_may_be_changed():
     verdict = judge(lambda x, w: x.fill(0) or 1, "forward_pass")
-    assert "changed its argument number 1" in verdict.message
-    assert "changed its" not in judge(lambda w, *_: w.clear() or 1, "momentum_step").message
+    assert verdict.message == text("checks.changed", name="forward_pass", position=1)
+    allowed = judge(lambda w, *_: w.clear() or 1, "momentum_step")
+    assert text("checks.changed", name="momentum_step", position=1) not in allowed.message
 
 
 def test_a_long_error_is_cut_short():
@@ -178,5 +179,5 @@ def test_the_first_difference_is_named(got, expected, words):
 
 
 def test_a_large_array_is_shown_by_its_shape():
-    assert brief(np.zeros((30, 3))) == "<array of shape (30, 3)>"
+    assert brief(np.zeros((30, 3))) == text("checks.array", shape=(30, 3))
     assert brief(np.array([1 / 3, 2])) == "[0.3333, 2]"

@@ -118,7 +118,7 @@ def test_a_notice_about_the_sliders_goes_when_they_move():
     assert panel.notice.value == ""
     panel.controls.each["count"].number.value = "many"
     panel.record()
-    assert "Nothing was recorded" in panel.notice.value
+    assert text("panel.not_recorded", reason="") in panel.notice.value
     panel.controls.each["count"].number.value = "8"
     assert panel.notice.value == ""
 

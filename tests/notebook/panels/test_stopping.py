@@ -5,6 +5,7 @@ from browser import until
 from panels import press
 
 import labkit as lk
+from labkit.messages import text
 from labkit.notebook.page import session
 from labkit.notebook.panels.canvas import for_keeping
 from labkit.notebook.panels.job import Job
@@ -43,11 +44,10 @@ def test_stopped_work_is_no_result_anywhere(kind, stopped_at_once):
     panel = PANELS[kind](lk.load("table1"))
     panel.record()
     (record,) = session.logbook().records()
-    assert (
-        "Stopped before the end" in panel.status.value
-        and "counts for nothing" in panel.notice.value
-    )
-    assert record.description.startswith("Stopped before the end, at this point: ")
+    stopped_at = text("panel.stopped_at", how_far="")
+    assert stopped_at in panel.status.value
+    assert text("panel.recorded_stopped", number=record.name) in panel.notice.value
+    assert record.description.startswith(stopped_at)
     assert not (record.finished or record.results or record.details or record.working)
     assert "stopped" in sheets(session.logbook(), "p")[-1].caption.lower()
     assert measure({"p": Need(finished=True)}, "p", [record]).have == 0

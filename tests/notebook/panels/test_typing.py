@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from panels import press, type_in
 
 import labkit as lk
+from labkit.messages import text
 from labkit.notebook.page import session
 from labkit.notebook.panels.sliders import read, written
 from labkit.training.knob import Knob
@@ -61,7 +62,8 @@ def test_what_the_box_shows_reads_back_exactly(value):
 def test_an_illegal_number_is_named_and_never_recorded(panel, knob, typed, said):
     type_in(panel, knob, typed)
     press(panel, "Record")
-    assert said in panel.error and "Nothing was recorded" in panel.notice.value
+    assert said in panel.error
+    assert text("panel.not_recorded", reason="") in panel.notice.value
     assert not session.logbook().records()
     press(panel, "Reset")
     assert not panel.error

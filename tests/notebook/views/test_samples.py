@@ -1,4 +1,5 @@
 import labkit as lk
+from labkit.messages import text
 from labkit.notebook.views.samples import sample_table
 
 
@@ -7,7 +8,7 @@ def test_classes_of_unequal_size_stand_side_by_side():
     table = sample_table(data)
     assert table.header == ["", "Class a: x", "Class b: x"]
     assert table.rows == [["1", "1", "−2.5"], ["2", "3", ""]]
-    assert table.caption == "The samples of mine."
+    assert table.caption == text("views.samples", name="mine")
 
 
 def test_a_large_set_is_said_to_be_shown_in_part():

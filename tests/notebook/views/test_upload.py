@@ -94,7 +94,7 @@ def test_a_choice_kept_by_the_first_release_is_found_again(folder, typed):
 
 def test_a_column_of_values_is_fitted_with_the_settings_for_fitting(folder):
     upload = choose(lk.upload(), "freight.csv", (INPUTS / "values-to-fit.csv").read_bytes())
-    assert offered(upload)[1] == "Fit the values of: freight"
+    assert offered(upload)[1] == text("upload.fit", columns="freight")
     upload.menu.index = 1
     assert network(upload) == "3-8-1" and not upload.panel.error
     run = upload.panel.result
@@ -198,7 +198,8 @@ def test_a_lost_file_or_a_damaged_note_of_it_leaves_a_working_panel(folder):
 def test_a_table_is_used_even_if_it_cannot_be_kept(folder):
     CHOICES.mkdir(parents=True)
     upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
-    assert "choose it again" in upload.report.value and network(upload) == "2-8-2"
+    assert text("upload.not_saved", reason="") in upload.report.value
+    assert network(upload) == "2-8-2"
 
 
 @pytest.mark.slow
@@ -280,4 +281,4 @@ def test_a_test_panel_follows_the_upload_and_records_nothing_of_an_older_table(f
     assert not upload.data.classes
     tested.record()
     assert session.logbook().records("own-test") == [record]
-    assert "Run this cell again" in tested.veil.value
+    assert text("panel.unusable", reason="").strip() in tested.veil.value
