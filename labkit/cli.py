@@ -97,6 +97,8 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows code page lacks some characters
     warnings.filterwarnings("ignore", "Proactor event loop")  # zmq says on Windows that it copes
+    # jsonschema does without this parser, whose import takes a second. Jupyter checks no IRIs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     chinese = (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
     set_language("zh" if chinese else "en")
     args = _parser().parse_args(argv[:split], Namespace(jupyter_options=argv[split + 1 :]))

@@ -17,10 +17,12 @@ from jupyter_core.paths import jupyter_runtime_dir
 
 from labkit.files import read_whole, write_whole, writing
 from labkit.messages import LabError, text
+from labkit.notebook.page import encryption
 from labkit.notebook.records.student import FOLDER, last_cover
 from labkit.portable import inside
 
 DEFAULT_NAME = "labkit-work"
+WARMING = "labkit.notebook.page.warming"
 # Windows may hand a local page to an editor. There, no other user can see a command's token.
 OPENS_BY_FILE = sys.platform != "win32"
 
@@ -112,7 +114,7 @@ def reopen(folder: Path) -> None:
 def launch(folder: Path, lang: str, options: list[str]) -> None:
     """JupyterLab's settings and open tabs are kept in the folder: each student has their own."""
     # Compile the training loop while JupyterLab starts and the student reads the welcome page.
-    subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL)
+    subprocess.Popen([sys.executable, "-P", "-m", WARMING], stdin=subprocess.DEVNULL)
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
     from jupyterlab.labapp import LabApp
 
@@ -135,6 +137,7 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     }
     if not OPENS_BY_FILE:
         chosen["ServerApp.use_redirect_file"] = False
+    chosen |= encryption.options()
     if inside.is_portable():
         # So that "keep this window open" stays in view.
         chosen |= {"ServerApp.log_level": "WARN", "LabApp.log_level": "WARN"}
@@ -147,9 +150,3 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     quiet = [*MappingKernelManager().untracked_message_types, "comm_msg"]
     defaults += [f"--MappingKernelManager.untracked_message_types={kind}" for kind in quiet]
     LabApp.launch_instance([*defaults, *options])
-
-
-if __name__ == "__main__":
-    from labkit.training.loops import warm_up
-
-    warm_up()

@@ -16,6 +16,7 @@ from labkit.notebook.ipynb import Json
 from labkit.notebook.markup import cell_link, error_html, inert, list_html
 from labkit.notebook.page import link, session
 from labkit.notebook.page.displays import Display
+from labkit.notebook.page.idle_kernels import CHECKLIST_THREAD
 from labkit.notebook.page.widgets import box, button, frame, make
 from labkit.notebook.panels import panel
 from labkit.notebook.panels.offer import Offer
@@ -97,7 +98,8 @@ class Checklist:
         if error:
             self.notice.value = error_html(text("handin.not_saved", reason=error))
         else:
-            threading.Thread(target=self._attempt, args=[action], daemon=True).start()
+            work = partial(self._attempt, action)
+            threading.Thread(target=work, name=CHECKLIST_THREAD, daemon=True).start()
 
     def _attempt(self, action: Action) -> None:
         with self._busy:

@@ -20,6 +20,9 @@ from labkit.portable import inside
 
 PYTHON = "3.12"
 LAUNCHERS = Path(__file__).with_name("launchers")
+CONSTRAINTS = Path(__file__).with_name("constraints.txt")
+# pandoc's wheel lacks the text of its licence, and does not say where its source is.
+PANDOC_LICENCE = Path(__file__).with_name("pandoc")
 SITE = "Lib/site-packages"
 
 # Explorer unzips slowly, file by file, and stops at a long path. None of these is used.
@@ -85,6 +88,7 @@ def _lay_out(scratch: str, channel: str) -> Path:
             target.parent.mkdir(parents=True, exist_ok=True)
             if file.suffix != ".pyc":
                 shutil.copyfile(file.locate(), target)
+    shutil.copytree(PANDOC_LICENCE, program / "licenses" / "pandoc")
     (program / "labkit.bat").write_bytes(_launcher("labkit.bat"))
     return program
 
@@ -114,7 +118,9 @@ def _add_libraries(program: Path, requirements: list[str]) -> None:
     uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--link-mode=copy"]
     uv += [f"--python={sys.executable}", f"--target={program / SITE}", "--only-binary=:all:"]
     uv += ["--python-platform=x86_64-pc-windows-msvc", f"--python-version={PYTHON}"]
-    done = subprocess.run([*uv, *requirements], capture_output=True)
+    uv += ["--constraints=-"]  # by the standard input, since uv would split a path at its spaces
+    tested = CONSTRAINTS.read_bytes()
+    done = subprocess.run([*uv, *requirements], input=tested, capture_output=True)
     if done.returncode:
         raise LabError("cli.download_failed", source="uv", reason=done.stderr.decode().strip())
     for name in ("etc", "share"):  # Jupyter looks for these beside python.exe

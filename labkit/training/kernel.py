@@ -2,53 +2,39 @@
 
 Passes over all the samples take a block of them at a time, so that the processor can work on
 several at once. Rounding never depends on a unit's place in its layer, so units that start alike
-stay exactly alike. It is all one file because numba's cache notices changes to this file only.
+stay exactly alike.
+
+Only the process that compiles imports this module: see machine_code.py. The code then runs without
+numba, so it may neither allocate an array nor raise an exception.
 """
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba import carray, types
 from numba.extending import intrinsic
 
 from labkit.core.neuron import Array
+from labkit.training.compiled import BLOCK, KINDS, State
 
-KINDS = ("logistic", "tanh", "linear")
-LOGISTIC, TANH, LINEAR = range(3)
-BLOCK = 128  # samples; a block of a layer or two then fits in the nearest cache
-LANES = 16  # the samples are padded to a multiple of this, so that none is left to a slow loop
+LOGISTIC, LINEAR = KINDS.index("logistic"), KINDS.index("linear")
 
 TAYLOR = tuple(1 / math.factorial(k) for k in range(14))
 LOG2_E, LN2_HIGH, LN2_LOW = 1 / math.log(2), 0.6931471803691238, 1.9082149292705877e-10
 ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves round(x) + 1023 in a float's lowest bits
 
 
-class State(NamedTuple):
-    """The samples and the network. Units are numbered through the layers, each led by its x₀."""
-
-    X: Array  # a row for each sample
-    XT: Array  # a column for each sample, padded to a multiple of LANES
-    YT: Array  # likewise
-    layers: Array  # a row for each computing layer: see `place`
-    W: Array  # every weight, unit after unit, each unit's bias first
-    dW: Array  # the last change of each
-    G: Array  # Σ_p δ_j · O_i for each, kept from one batch epoch for the next
-    out: Array  # O of each unit for one sample
-    delta: Array
-    outs: Array  # O of each unit (a row) for a block of samples
-    deltas: Array
-
-
 def inlined(any_order: bool = False) -> Callable[[Any], Any]:
     """`any_order` frees the compiler to regroup a sum. Such code must treat one unit at a time."""
     fastmath = {"reassoc", "contract"} if any_order else False
     # Python never calls these, and making no wrappers for it shortens the first compilation.
-    unwrapped: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(fastmath=fastmath, error_model="numpy", forceinline=True, **unwrapped)
+    lean: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    lean["_nrt"] = False  # the arrays are the caller's, so no references to them are counted
+    return numba.njit(fastmath=fastmath, error_model="numpy", forceinline=True, **lean)
 
 
 def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
@@ -187,7 +173,7 @@ def add_four_dots(G: Array, at: int, a: Array, i: int, b: Array, j: int, n: int)
 def whole_pass(s: State, with_gradient: bool) -> float:
     """Σ_p E_p as the weights stand, and if asked, its gradient in G."""
     XT, YT, W, G, outs, deltas = s.XT, s.YT, s.W, s.G, s.outs, s.deltas
-    layers = s.layers.view(np.int64)
+    layers = s.signed_layers
     G[:] = 0
     total = 0.0
     for start in range(0, XT.shape[1], BLOCK):
@@ -226,7 +212,7 @@ def whole_pass(s: State, with_gradient: bool) -> float:
     return total
 
 
-@numba.njit(nogil=True, error_model="numpy")
+@inlined()
 def run_epochs(
     s: State,
     orders: Array,
@@ -261,7 +247,41 @@ def run_epochs(
     return len(errors)
 
 
-# numba keeps its work beside this file, or else in the user's cache folder. Where it can write to
-# neither it raises, and then each session compiles afresh.
-with suppress(RuntimeError):
-    run_epochs.enable_caching()
+@numba.cfunc(
+    types.int64(
+        types.CPointer(types.voidptr),
+        types.CPointer(types.int64),
+        *[types.float64] * 4,
+        *[types.int64] * 2,
+    ),
+    error_model="numpy",
+)
+def entry(
+    at: Any,
+    shapes: Any,
+    goal: float,
+    eta: float,
+    alpha: float,
+    divisor: float,
+    batch: int,
+    fresh: int,
+) -> int:
+    """`run_epochs` as a C function, which is given the address and the shape of each array."""
+    shape = carray(shapes, (14, 2))
+    state = State(
+        X=carray(at[0], (shape[0, 0], shape[0, 1]), np.float64),
+        XT=carray(at[1], (shape[1, 0], shape[1, 1]), np.float64),
+        YT=carray(at[2], (shape[2, 0], shape[2, 1]), np.float64),
+        layers=carray(at[3], (shape[3, 0], shape[3, 1]), np.uint64),
+        signed_layers=carray(at[4], (shape[4, 0], shape[4, 1]), np.int64),
+        W=carray(at[5], shape[5, 0], np.float64),
+        dW=carray(at[6], shape[6, 0], np.float64),
+        G=carray(at[7], shape[7, 0], np.float64),
+        out=carray(at[8], shape[8, 0], np.float64),
+        delta=carray(at[9], shape[9, 0], np.float64),
+        outs=carray(at[10], (shape[10, 0], shape[10, 1]), np.float64),
+        deltas=carray(at[11], (shape[11, 0], shape[11, 1]), np.float64),
+    )
+    orders = carray(at[12], (shape[12, 0], shape[12, 1]), np.int64)
+    errors = carray(at[13], shape[13, 0], np.float64)
+    return run_epochs(state, orders, errors, goal, eta, alpha, divisor, batch != 0, fresh != 0)

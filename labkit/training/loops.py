@@ -65,7 +65,7 @@ _loading = threading.Lock()
 
 
 def ready() -> bool:
-    """Can training start without waiting for numba?"""
+    """Can training start without waiting for the compiled loop?"""
     return _fastest is not None
 
 
@@ -80,9 +80,10 @@ def warm_up() -> LoopMaker:
 
 def _load() -> LoopMaker:
     try:
-        from labkit.training.compiled import CompiledLoop, compile_loop
+        from labkit.training.compiled import CompiledLoop
+        from labkit.training.machine_code import load
 
-        compile_loop()
+        load()
     except Exception as error:  # a numba that does not suit this numpy can raise anything
         print(text("training.no_numba", reason=error))
         return CoreLoop

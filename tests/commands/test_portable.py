@@ -2,11 +2,14 @@
 
 import os
 import tempfile
+import tomllib
 import zipfile
 from functools import partial
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from labkit import start
 from labkit.cli import main
@@ -106,3 +109,21 @@ def test_a_folder_too_deep_for_windows_says_so(program, monkeypatch):
     monkeypatch.setattr(inside, "PROGRAM", Path("/" + "a" * 125, "app"))
     with pytest.raises(LabError, match="may have 125 characters"):
         inside.enter()
+
+
+def test_the_pointer_to_pandocs_source_names_the_version_that_is_carried():
+    pointer = (building.PANDOC_LICENCE / "SOURCE.txt").read_text(encoding="utf-8")
+    assert f"/pandoc/tree/{pypandoc.get_pandoc_version()}\n" in pointer
+    assert "GNU GENERAL PUBLIC LICENSE" in (building.PANDOC_LICENCE / "COPYING.txt").read_text(
+        "utf-8"
+    )
+
+
+def test_every_library_that_the_course_needs_has_a_tested_version_that_it_allows():
+    lines = building.CONSTRAINTS.read_text(encoding="utf-8").splitlines()
+    tested = dict(line.split("==") for line in lines if not line.startswith("#"))
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    windows = {"sys_platform": "win32", "platform_machine": "AMD64"}
+    for needed in map(Requirement, project["project"]["dependencies"]):
+        if not needed.marker or needed.marker.evaluate(windows):
+            assert tested[canonicalize_name(needed.name)] in needed.specifier

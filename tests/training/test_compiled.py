@@ -1,9 +1,11 @@
 """The compiled loop against the core, and how it is loaded."""
 
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
@@ -16,6 +18,7 @@ import labkit
 from labkit.core.neuron import ACTIVATIONS
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
+from labkit.training import machine_code
 from labkit.training.compiled import CompiledLoop
 from labkit.training.loops import warm_up
 from labkit.training.settings import HANDOUT, KNOBS, Settings
@@ -34,9 +37,8 @@ def assert_paths_agree(data, settings):
 
 
 def python(code, **options):
-    quiet = "-Wignore::EncodingWarning:numba.core.config"  # its own reading of the CPU's flags
     done = subprocess.run(
-        [sys.executable, quiet, "-c", code], capture_output=True, encoding="utf-8", **options
+        [sys.executable, "-c", code], capture_output=True, encoding="utf-8", **options
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
@@ -127,10 +129,16 @@ from labkit.training.settings import Settings
 from labkit.training.sweeps import sweep
 from labkit.training.loops import ready, warm_up
 from labkit.training.trainer import train, train_steps
+
+children = []  # the processes that were started to compile
+sys.addaudithook(
+    lambda event, about: event == "subprocess.Popen" and "_compile" in str(about[1])
+    and children.append(about)
+)
 """
 
 
-def test_the_untrained_run_comes_before_numba_and_threads_can_load_it_together():
+def test_the_untrained_run_comes_first_and_threads_load_the_kept_code_without_numba():
     warm_up()  # fills the cache
     code = """
 from concurrent.futures import ThreadPoolExecutor
@@ -138,45 +146,53 @@ first = next(train_steps(xor()))
 print(first.epochs, ready(), "numba" in sys.modules)
 errors = set(ThreadPoolExecutor(4).map(lambda _: list(train_steps(xor()))[-1].error, range(4)))
 print(len(errors), ready(), next(train_steps(xor())).epochs > 0)
-from labkit.training.kernel import run_epochs
-print(len(run_epochs.signatures), len(run_epochs.stats.cache_hits))
+print("numba" in sys.modules, len(children))
 """
     lines = python(START + code).splitlines()
-    assert lines == ["0 False False", "1 True True", "1 1"]
+    assert lines == ["0 False False", "1 True True", "False 0"]
 
 
-@pytest.mark.parametrize("numba", ["None", "type(sys)('a broken install')"])
-def test_without_numba_the_core_runs_and_says_so_once(numba):
+@pytest.mark.parametrize("failure", ["ImportError", "ZeroDivisionError"])
+@pytest.mark.parametrize("library", ["numba", "llvmlite"])
+def test_without_numba_the_core_runs_and_says_so_once(tmp_path, library, failure):
+    (tmp_path / f"{library}.py").write_text(f"raise {failure}('a broken install')", "ascii")
     code = f"""
-sys.modules["numba"] = sys.modules["numba.extending"] = {numba}
-if sys.modules["numba"]:
-    sys.modules["numba"].intrinsic = lambda _: 1 / 0
+sys.path.insert(0, {str(tmp_path)!r})
 settings = Settings(max_epochs=5)
 sweep(xor(), settings, seeds=2)
 print(train(xor(), settings).error == train(xor(), settings, compiled=False).error)
 """
-    said = python(START + code)
+    said = python(START + code, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert said.count("numba could not be loaded") == 1
-    assert said.endswith("True\n")
+    assert "a broken install" in said and said.endswith("True\n")
+
+
+COUNT_COMPILATIONS = START + "print(warm_up().__name__, train(xor()).stop, len(children))"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"], ids=["index", "code"])
-def test_a_damaged_cache_is_rebuilt_and_then_used(tmp_path, suffix):
+def test_damaged_code_is_compiled_again_once_for_two_processes_and_then_used(tmp_path):
+    code = machine_code.object_code()
+    damaged = hashlib.sha256(code).digest() + code[: len(code) // 2]
+    (tmp_path / machine_code._files()[0].name).write_bytes(damaged)
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with ThreadPoolExecutor(2) as pool:
+        together = sorted(pool.map(lambda _: python(COUNT_COMPILATIONS, env=env), range(2)))
+    assert together == ["CompiledLoop epsilon 0\n", "CompiledLoop epsilon 1\n"]
+    assert python(COUNT_COMPILATIONS, env=env) == "CompiledLoop epsilon 0\n"
+
+
+def test_code_for_another_processor_is_not_used(monkeypatch):
     warm_up()
-    package = tmp_path / "labkit"
-    shutil.copytree(Path(labkit.__file__).parent, package)  # with the cache, and the files' times
-    env = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
-    code = """
-from labkit.training.kernel import run_epochs
-print(warm_up().__name__, train(xor()).stop, len(run_epochs.stats.cache_hits))
-"""
-    if not any(package.rglob(f"*.{suffix}")):  # this install keeps its cache elsewhere
-        python(START + code, cwd=tmp_path, env=env)
-    for file in package.rglob(f"*.{suffix}"):
-        file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-    said = [python(START + code, cwd=tmp_path, env=env).strip() for _ in range(2)]
-    assert said == ["CompiledLoop epsilon 0", "CompiledLoop epsilon 1"]
+    assert machine_code.kept_code()
+    monkeypatch.setattr(machine_code.llvm, "get_host_cpu_name", lambda: "another")
+    assert not machine_code.kept_code()
+
+
+def test_code_that_calls_an_unknown_library_is_refused():
+    module = machine_code.llvm.parse_assembly("declare double @cbrt(double)")
+    with pytest.raises(RuntimeError, match="cbrt"):
+        machine_code._stand_ins(module)
 
 
 @pytest.mark.slow
@@ -194,5 +210,5 @@ def test_an_install_that_cannot_be_written_to_still_compiles(tmp_path, home_is_w
     code = "print(warm_up().__name__, train(xor()).stop, sys.modules['labkit'].__file__)"
     said = python(START + code, cwd=tmp_path, env=env)
     assert said.strip() == f"CompiledLoop epsilon {package / '__init__.py'}"
-    if sys.platform != "win32":  # there numba asks the system for the folder
-        assert any(tmp_path.rglob("*.nbi")) == home_is_writable
+    if sys.platform != "win32":  # there the system is asked for the folder
+        assert any(tmp_path.rglob("kernel-*.bin")) == home_is_writable

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 import zipfile
 from contextlib import contextmanager
+from importlib.metadata import version as version_of
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,6 +17,7 @@ import browser
 import openpyxl
 import pytest
 from browser import expect, until
+from packaging.utils import canonicalize_name
 from pypdf import PdfReader
 from windows.wine import Windows
 
@@ -22,6 +25,7 @@ import labkit as lk
 import run
 from labkit.files import write_whole
 from labkit.messages import set_language, text
+from labkit.portable.building import CONSTRAINTS
 from labkit.portable.inside import DEEPEST
 
 REPORT = "08_lab_report.ipynb"
@@ -46,6 +50,7 @@ TESTS_THAT_WRITE = [
     "tests/notebook/records",
     "tests/notebook/views/test_upload.py",
     "tests/released",
+    "tests/training/test_compiled.py",  # the machine code is made for Windows there
 ]
 
 
@@ -94,8 +99,10 @@ def double_click(windows, program):
             assert not lab.outside
         finally:
             windows.switch_off()
-            print(window.stdout.read().decode("gbk", errors="replace"))
+            console = window.stdout.read().decode("gbk", errors="replace")
+            print(console)
             shutil.rmtree(lab.home)
+        assert "eavesdropping" not in console
 
 
 def first_picture(lab):
@@ -149,7 +156,18 @@ def test_the_zip_is_small_and_shallow_and_keeps_the_licences(archive):
     assert len({name.casefold() for name in names}) == len(names)
     for licence in ("licenses/python-", "licenses/vc14_runtime-", "pypandoc/files/COPYRIGHT"):
         assert any(licence in name for name in names)
+    assert {f"app/licenses/pandoc/{name}.txt" for name in ("COPYING", "SOURCE")} <= set(names)
     assert any("/numpy-" in name and "/licenses/" in name for name in names)
+
+
+def test_every_library_in_the_zip_has_the_version_that_was_tested(archive):
+    with zipfile.ZipFile(archive) as opened:
+        folders = re.findall(r"site-packages/([^/]+)\.dist-info/", "\n".join(opened.namelist()))
+    carried = set()
+    for name, version in (folder.split("-") for folder in folders):
+        carried.add(f"{canonicalize_name(name)}=={version}")
+    untested = carried - set(CONSTRAINTS.read_text(encoding="utf-8").splitlines())
+    assert len(carried) > 50 and untested == {f"labkit=={version_of('labkit')}"}
 
 
 @pytest.mark.parametrize("name", ["Start.bat", "Commands.bat"])
@@ -181,10 +199,12 @@ def test_a_student_hands_in_and_the_teacher_marks(windows, program):
             assert status == 0 and len({urlsplit(url).netloc for url in windows.opened()}) == 1
             assert len(windows.opened()) == 2
             eta = do_the_lab(lab)
+            lab.until(lambda: len(lab.api("kernels")) == 1, "the closed notebooks' kernels to end")
     finally:
         for name in OTHER_FILES:
             (windows.home / name).unlink()
     assert not others_jupyter.exists()
+    assert list(program.glob("app/**/labkit/training/__pycache__/kernel-*.bin"))
     assert [record.settings.eta for record in lk.records(work / REPORT)] == [eta] != [0.1]
     with zipfile.ZipFile(work / "0001-张三.zip") as handed:
         (pdf,) = (name for name in handed.namelist() if name.endswith(".pdf"))

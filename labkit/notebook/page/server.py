@@ -11,6 +11,7 @@ from labkit.messages import LANGUAGES, speaking, text
 from labkit.messages.wording import PLAIN_SIGNS
 from labkit.notebook.export import dialect
 from labkit.notebook.ipynb import Json
+from labkit.notebook.page.idle_kernels import IdleKernels
 from labkit.notebook.page.keeper import Keeper
 
 
@@ -44,6 +45,7 @@ def _load_jupyter_server_extension(server: Any) -> None:
     if not hasattr(server.contents_manager, "atomic_writing"):
         return  # its notebooks are not files, so they have no journals
     Keeper(server)
+    IdleKernels(server).start()
     settings = server.web_app.settings
     # An uploaded table is one message, and over 10 MB tornado would drop the connection silently.
     settings.setdefault("websocket_max_message_size", 2 * MAX_BYTES)

@@ -45,6 +45,9 @@ class Worker:
     def is_favoured(self, task: Task) -> bool:
         return self._favoured is None or any(task == each() for each in self._favoured)
 
+    def has_work(self) -> bool:
+        return bool(self._turns)
+
     def wait(self, task: Task, until: Callable[[], bool] = lambda: False) -> None:
         with self._changed:
             # In short waits, since on Windows an interrupt does not end a long one.
