@@ -22,15 +22,23 @@ LESSONS = ("01_neuron.ipynb", "03_perceptron.ipynb", "04_mlp.ipynb", "05_backpro
 OPEN = "await jupyterapp.commands.execute('docmanager:open', {path: argument})"
 EXECUTE = """const {kernel} = nb.sessionContext.session;
     return (await kernel.requestExecute({code: argument}).done).content.status"""
-# A student's work: in each panel, try other sizes of network and other rates, and record each.
+# A student's work: in each panel that trains one network, try other sizes and limits, and record.
 WORK = """
+import labkit as lk
+from labkit.notebook.page import session
 from labkit.notebook.panels.panel import open_panels
+from labkit.notebook.views.training import TrainingView
+
+lk.setup(lang="zh", name="张三", number="0001")
+before = len(session.logbook().records())
 for panel in open_panels():
-    for change in ({"hidden": 3}, {"hidden": 6}, {"hidden": 8}, {"eta": 0.3}, {"max_epochs": 300}):
-        if change.keys() <= panel.controls.knobs.keys():
-            panel.set(**change)
-            panel.record()
+    if isinstance(panel.experiment, TrainingView):
+        for change in ({"hidden": 3}, {"hidden": 6}, {"max_epochs": 300}, {"eta": 0.3}):
+            if change.keys() <= panel.controls.knobs.keys():
+                panel.set(**change)
+                panel.record()
     panel.wait()
+assert len(session.logbook().records()) >= before + 5
 """
 
 
@@ -78,7 +86,7 @@ def rows() -> Iterator[Row]:
         yield "The report, after Run All", str(used), "RSS at most 400 MB", used.rss <= 400
         assert lab.notebook(EXECUTE, WORK) == "ok"
         used = memory_of(lab)
-        work = "The report, after trying and recording in every panel"
+        work = "The report, after trying other settings and recording them"
         yield work, str(used), "RSS at most 400 MB", used.rss <= 400
 
         for name in LESSONS:

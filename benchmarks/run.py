@@ -8,7 +8,10 @@ from multiprocessing import get_context
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PARTS = ("training", "sliders", "dragging", "kernel", "reading", "export", "grading")
+PARTS = (
+    *("training", "sliders", "dragging", "kernel", "first_minute", "memory", "classroom"),
+    *("reading", "export", "grading"),
+)
 
 
 def measure(part: str) -> None:

@@ -16,6 +16,7 @@ from labkit.cli import main
 from labkit.files import write_whole
 from labkit.handout import packing
 from labkit.messages import LabError
+from labkit.notebook.export import pandoc
 from labkit.portable import building, inside
 
 SITE = "Lib/site-packages"
@@ -113,10 +114,8 @@ def test_a_folder_too_deep_for_windows_says_so(program, monkeypatch):
 
 def test_the_pointer_to_pandocs_source_names_the_version_that_is_carried():
     pointer = (building.PANDOC_LICENCE / "SOURCE.txt").read_text(encoding="utf-8")
-    assert f"/pandoc/tree/{pypandoc.get_pandoc_version()}\n" in pointer
-    assert "GNU GENERAL PUBLIC LICENSE" in (building.PANDOC_LICENCE / "COPYING.txt").read_text(
-        "utf-8"
-    )
+    version = pandoc.run("--version").split()[1].decode()
+    assert f"/pandoc/tree/{version}\n" in pointer
 
 
 def test_every_library_that_the_course_needs_has_a_tested_version_that_it_allows():

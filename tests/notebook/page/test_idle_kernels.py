@@ -67,7 +67,8 @@ def test_a_closed_notebook_comes_back_with_its_records_and_its_sliders(lab):
     eta = desk.panel.locator(".labkit-knob-eta input")
     expect(eta).not_to_have_value("0.1")
     lab.page.wait_for_timeout(1000)
-    left_at, (process,) = eta.input_value(), [p for p in lab.kernels() if is_kernel(p)]
+    left_at = eta.input_value()
+    (process,) = filter(is_kernel, lab.kernels())
     close(lab)
     lab.until(lambda: not process.is_running(), "the kernel to end")
     assert not running(lab)
@@ -85,7 +86,7 @@ def test_a_closed_notebook_comes_back_with_its_records_and_its_sliders(lab):
 
 
 def is_kernel(process):
-    return "ipykernel_launcher" in process.cmdline()
+    return process.status() != "zombie" and "ipykernel_launcher" in process.cmdline()
 
 
 def test_an_open_notebook_keeps_its_kernel(lab):
@@ -116,6 +117,7 @@ def test_a_record_that_is_under_way_is_made_before_the_kernel_ends(lab):
     (desk.path.parent / "go").touch()
     lab.until(lambda: desk.name not in running(lab), "the kernel to end")
     desk.open(run=False)
+    lab.save()
     assert [record.panel for record in lk.records(desk.path)] == ["slow"]
 
 
