@@ -3,6 +3,8 @@
 The difference between the two is labkit's own share. The processor's time, of the server and all
 that it starts, is given too, since it changes little when the machine is busy. A first start is
 one with no compiled loop and no list of fonts.
+
+To compare that share with an earlier labkit's, set BASELINE to the Python of its environment.
 """
 
 import os
@@ -12,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -24,6 +27,9 @@ from dragging import PLAIN
 from sliders import Row
 
 ROUNDS = int(os.environ.get("ROUNDS", 3))
+BASELINE = os.environ.get("BASELINE")
+COMPILE = "from labkit.training.loops import warm_up; warm_up()"
+STARTS = ("First", "Later")
 SETUP = 'import labkit as lk\nlk.setup(lang="en")\n'
 PANELS = {
     "lesson 01's first slider": SETUP + 'lk.demo("neuron_line")',
@@ -34,6 +40,9 @@ PANELS = {
 class Time(NamedTuple):
     clock: float  # seconds
     processor: float
+
+    def __str__(self) -> str:
+        return f"{self.clock:.1f} s (processor {self.processor:.1f})"
 
 
 def processor_time(lab: Lab) -> float:
@@ -46,15 +55,17 @@ def processor_time(lab: Lab) -> float:
     return total
 
 
-def until_a_slider_answers(browser: Any, code: str, caches: str) -> Time:
+def until_a_slider_answers(browser: Any, code: str, python: str | None, caches: str) -> Time:
     places = {"NUMBA_CACHE_DIR": caches, "MPLCONFIGDIR": caches}
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, places):
         kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
         cells = [nbformat.v4.new_code_cell(code, id="first")]
         notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
         nbformat.write(notebook, Path(folder, "first.ipynb"))
-        lab = Lab(browser, folder, None if code == PLAIN else "en", plugin=code != PLAIN)
-        if code == PLAIN:
+        if code != PLAIN:
+            lab = Lab(browser, folder, "en", python=python)
+        else:
+            lab = Lab(browser, folder, plugin=False)
             lab.options = ["--ServerApp.jpserver_extensions=labkit.notebook.page.server=False"]
         began = time.monotonic()
         with lab:
@@ -68,34 +79,33 @@ def until_a_slider_answers(browser: Any, code: str, caches: str) -> Time:
             return Time(time.monotonic() - began, processor_time(lab))
 
 
+def first_and_later(browser: Any, code: str, python: str | None) -> tuple[Time, Time]:
+    with tempfile.TemporaryDirectory() as caches:
+        first = until_a_slider_answers(browser, code, python, caches)
+        if code != PLAIN:  # stopping the server may have cut the compiling short
+            own = {"NUMBA_CACHE_DIR": caches} | ({"PYTHONPATH": ""} if python else {})
+            command = [python or sys.executable, "-P", "-c", COMPILE]
+            subprocess.run(command, env=os.environ | own, check=True)
+        return first, until_a_slider_answers(browser, code, python, caches)
+
+
 def rows() -> Iterator[Row]:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    codes = {"plain": PLAIN} | PANELS
-    times: dict[tuple[str, str], list[Time]] = {}
+    pythons = [None, BASELINE] if BASELINE else [None]
+    cases = [(PLAIN, None), *product(PANELS.values(), pythons)]
+    times: dict[tuple[str, str | None, str], list[Time]] = {}
     with chromium() as browser:
-        for _ in range(ROUNDS):
-            for name, code in codes.items():
-                with tempfile.TemporaryDirectory() as caches:
-                    for start in ("First", "Later"):
-                        taken = until_a_slider_answers(browser, code, caches)
-                        times.setdefault((name, start), []).append(taken)
-                        if start == "First" and code != PLAIN:  # it may have been cut short
-                            compile_in(caches)
+        for _, (code, python) in product(range(ROUNDS), cases):
+            for start, taken in zip(STARTS, first_and_later(browser, code, python), strict=True):
+                times.setdefault((code, python, start), []).append(taken)
     medians = {key: Time(*map(median, zip(*each, strict=True))) for key, each in times.items()}
-    for name in PANELS:
-        for start in ("First", "Later"):
-            ours, plain = medians[name, start], medians["plain", start]
-            measured = f"{ours.clock:.1f} s against {plain.clock:.1f}; "
-            measured += f"processor {ours.processor:.1f} s against {plain.processor:.1f}"
-            target = "at most 2× plain JupyterLab with `interact`"
-            yield (
-                f"{start} start, until {name} answers",
-                measured,
-                target,
-                ours.clock <= 2 * plain.clock,
-            )
-
-
-def compile_in(caches: str) -> None:
-    code = "from labkit.training.loops import warm_up; warm_up()"
-    subprocess.run([sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": caches})
+    for (name, code), start in product(PANELS.items(), STARTS):
+        ours, plain = medians[code, None, start], medians[PLAIN, None, start]
+        work, measured = f"{start} start, until {name} answers", f"{ours} against {plain}"
+        yield work, measured, "no later than plain JupyterLab", ours.clock <= plain.clock
+        if BASELINE:
+            before = medians[code, BASELINE, start]
+            share, share_before = ours.clock - plain.clock, before.clock - plain.clock
+            measured = f"{share:.1f} s against {share_before:.1f}; the baseline took {before}"
+            target = "at most half of the baseline's"
+            yield "labkit's own share of that", measured, target, share <= share_before / 2
