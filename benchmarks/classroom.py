@@ -1,7 +1,7 @@
 """The memory of a class in which every student runs the report and works in it, all at once.
 
 Each has a server and a kernel, as on a hub. A WebSocket stands in for the browser. The class needs
-6 GB; set STUDENTS for another size.
+8 GB; set STUDENTS for another size.
 """
 
 import json

@@ -114,6 +114,7 @@ def test_a_kernels_socket_holds_no_message_back(contents):
 
     settings, asked = {"kernel_websocket_connection_class": Connection}, []
     parts = {"contents_manager": contents, "event_logger": contents.event_logger, "log": None}
+    parts["io_loop"] = SimpleNamespace(add_callback=lambda callback: None)
     _load_jupyter_server_extension(
         SimpleNamespace(web_app=SimpleNamespace(settings=settings), **parts)
     )
