@@ -14,6 +14,7 @@ import ipywidgets as widgets
 from labkit.messages import said, text
 from labkit.notebook.page import link, session
 from labkit.notebook.page.displays import Display
+from labkit.notebook.page.idle_kernels import CHECKLIST_THREAD
 from labkit.notebook.page.widgets import box, button, frame, make
 from labkit.notebook.panels import panel
 from labkit.notebook.panels.offer import Offer
@@ -100,7 +101,8 @@ class Checklist:
         if error:
             self.notice.value = error_html(text("handin.not_saved", reason=error))
         else:
-            threading.Thread(target=self._attempt, args=[action], daemon=True).start()
+            work = partial(self._attempt, action)
+            threading.Thread(target=work, name=CHECKLIST_THREAD, daemon=True).start()
 
     def _attempt(self, action: Action) -> None:
         """Run the action on the notebook's file, and show its notice or its failure."""

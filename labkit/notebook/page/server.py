@@ -10,6 +10,7 @@ from labkit.datasets.reader.table_file import MAX_BYTES
 from labkit.export import dialect
 from labkit.messages import LANGUAGES, speaking, text
 from labkit.messages.wording import PLAIN_SIGNS
+from labkit.notebook.page.idle_kernels import IdleKernels
 from labkit.notebook.page.keeper import Keeper
 from labkit.storage.ipynb import Json
 
@@ -44,6 +45,7 @@ def _load_jupyter_server_extension(server: Any) -> None:
     if not hasattr(server.contents_manager, "atomic_writing"):
         return  # its notebooks are not files, so they have no journals
     Keeper(server)
+    IdleKernels(server).start()
     settings = server.web_app.settings
     # An uploaded table is one message, and over 10 MB tornado would drop the connection silently.
     settings.setdefault("websocket_max_message_size", 2 * MAX_BYTES)

@@ -52,6 +52,9 @@ class Worker:
     def is_favoured(self, task: Task) -> bool:
         return self._favoured is None or any(task == each() for each in self._favoured)
 
+    def has_work(self) -> bool:
+        return bool(self._turns)
+
     def wait(self, task: Task, until: Callable[[], bool] = lambda: False) -> None:
         """Block until the task is done, or `until` comes true."""
         with self._changed:
