@@ -47,13 +47,15 @@ class Packed:
 
 
 def pack(folder: Path, run: bool = True) -> Packed:
-    """Changes nothing in the folder. A fault in the course is a LabError that lists them all."""
+    """The teacher's course as the students get it. The folder itself is not changed.
+
+    Faults in the course raise one LabError that lists them all. Without `run`, no notebook is run,
+    and no handout is made.
+    """
     lessons = _lessons(folder)
     teachers = {path.name: read_notebook(path) for path in lessons}
     list_file = folder / REQUIRED if (folder / REQUIRED).is_file() else DEFAULT
-    named = {p.name: teachers[p.name] | {"metadata": {"labkit": a}} for p, a in lessons.items()}
-    with _written_out(_as_files(named)) as drafts:
-        required = read_required(list_file, drafts)
+    required = _read_list(list_file, lessons)
 
     notebooks, notes, faults = {}, [], []
     for path, about in lessons.items():
@@ -121,6 +123,15 @@ def _lessons(folder: Path) -> dict[Path, Json]:
     return dict(sorted(lessons.items()))
 
 
+def _read_list(list_file: Path, lessons: dict[Path, Json]) -> Required:
+    """Read required.toml, in which the teacher's new lessons and panels are known names too."""
+    drafts = {}
+    for path, about in lessons.items():
+        drafts[path.name] = read_notebook(path) | {"metadata": {"labkit": about}}
+    with _written_out(_as_files(drafts)) as course:
+        return read_required(list_file, course)
+
+
 def _began_as(nb: Json, about: Json, folder: Path) -> Json:
     """The students' copy as it was last packed, or else the one that the teacher was given."""
     kept = versions.notebooks_of(folder / HANDED_OUT)
@@ -132,7 +143,7 @@ def _began_as(nb: Json, about: Json, folder: Path) -> Json:
 
 
 def _named_files(folder: Path, notebooks: Notebooks, required: Required) -> Files:
-    """Only what a notebook names: marks, model answers and hand-ins may lie beside it."""
+    """The table, the logo and the files that a notebook names. Any other file may be private."""
     words = unquote("\n".join(c.source for nb in notebooks.values() for c in cells_of(nb)))
     words = re.sub(r"\\+", "/", f"{words}\n{required.cover.logo}")
     files = {}
@@ -152,6 +163,7 @@ def _named_files(folder: Path, notebooks: Notebooks, required: Required) -> File
 
 
 def _left_out(folder: Path, course: Files) -> list[str]:
+    """A line that names the files of the folder that are not packed, if there are any."""
     taken = {name.partition("/")[0] for name in course}
     left = [path.name for path in sorted(folder.glob("[!.]*")) if path.name not in taken]
     return [text("handout.files_left_out", names=listed(left, 30))] if left else []
@@ -172,6 +184,7 @@ def _needs_run(teachers: Json, blank: Json, required: Required) -> bool:
 def _rehearse_all(
     names: list[str], notebooks: Notebooks, teachers: Notebooks, course: Files
 ) -> dict[str, Rehearsal]:
+    """Run the notebooks with those names, several at a time."""
     with ThreadPoolExecutor(min(cpu_count() or 1, MOST_KERNELS)) as pool:
         done = pool.map(lambda name: rehearse(name, notebooks[name], teachers[name], course), names)
         rehearsals = list(progress_bar(text("handout.running"), done, len(names)))

@@ -34,7 +34,10 @@ class Rehearsal:
 
 
 def rehearse(name: str, blank: Json, teachers: Json, course: Files) -> Rehearsal:
-    """`blank` is the students' copy of the notebook `teachers`, and `course` all that they get."""
+    """Run one notebook with the teacher's solutions, and then without, and note what goes wrong.
+
+    `blank` is the students' copy of the notebook `teachers`, and `course` all that they get.
+    """
     found = Rehearsal()
     solved, solutions = _with_solutions(blank, teachers)
     resting = list(resting_on_exercises(cells_of(solved)))
@@ -112,6 +115,7 @@ def _failed(cell: Cell, reason: str) -> str:
 
 
 def _judge_solutions(work: Work, solutions: set[str], found: Rehearsal) -> None:
+    """Note each solution that fails its check, and each exercise that has no solution to try."""
     untried = []
     for exercise in work.exercises:
         home = exercise.program.home
@@ -126,7 +130,7 @@ def _judge_solutions(work: Work, solutions: set[str], found: Rehearsal) -> None:
 
 
 def _judge_blank_exercises(work: Work, found: Rehearsal, ran_to_the_end: bool) -> None:
-    """Each must have a check, and must not pass it yet."""
+    """Note each exercise that has no check, or passes it before a student has written a line."""
     for exercise in work.exercises:
         if exercise.status == Status.PASSED:
             found.faults.append(text("handout.solved", exercise=exercise.name))
