@@ -13,6 +13,7 @@ from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 
 def _inputs(rng: Generator) -> tuple[Any, ...]:
+    """Random arguments for `hebb_update`: w, x, a target or None, and η."""
     x, w = sample_and_weights(rng)
     return w, x, [None, 1, -1][rng.integers(3)], float(rng.choice([0.1, 0.2, 0.5]))
 

@@ -14,6 +14,7 @@ from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 
 def _inputs(rng: Generator) -> tuple[Any, ...]:
+    """Random arguments for `perceptron_update`: w, x, the target and η."""
     x, w = sample_and_weights(rng)
     return w, x, int(rng.choice([1, -1])), float(rng.choice([0.1, 0.2, 0.5]))
 

@@ -15,6 +15,7 @@ from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 
 def _network(rng: Generator, layers: Any = None) -> tuple[Array, Weights]:
+    """Random arguments for `forward`: some samples, and a network's weights."""
     layers = layers or rng.integers(1, 5, rng.integers(2, 6)).tolist()
     weights = [w.round(1) for w in backprop.random_weights(layers, -2, 2, rng)]
     return rng.uniform(-2, 2, (rng.integers(1, 5), layers[0])).round(1), weights

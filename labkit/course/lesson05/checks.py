@@ -13,10 +13,12 @@ from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 
 def _outputs(rng: Generator, n: int) -> Array:
+    """Random numbers that a logistic node could put out."""
     return rng.uniform(0.05, 0.95, n).round(2)
 
 
 def _signed(rng: Generator, *shape: int) -> Array:
+    """Random numbers between −1 and 1, such as weights or δ."""
     return rng.uniform(-1, 1, shape).round(2)
 
 
@@ -26,31 +28,37 @@ def _whole_numbers(rng: Generator, *shape: int) -> Array:
 
 
 def _column_inputs(rng: Generator) -> tuple[Array, Array]:
+    """Random arguments for `column_sums`: x, and w with its bias row."""
     n, m = rng.integers(2, 5, 2)
     return _whole_numbers(rng, n), _whole_numbers(rng, 1 + n, m)
 
 
 def _row_inputs(rng: Generator) -> tuple[Array, Array, Array]:
+    """Random arguments for `scaled_row_sums`: a, M and v."""
     n, m = rng.integers(2, 5, 2)
     return _whole_numbers(rng, n), _whole_numbers(rng, n, m), _whole_numbers(rng, m)
 
 
 def _table_inputs(rng: Generator) -> tuple[Array, Array]:
+    """Random arguments for `product_table`: a and b."""
     n, m = rng.integers(2, 5, 2)
     return _whole_numbers(rng, n), _whole_numbers(rng, m)
 
 
 def _output_layer(rng: Generator) -> tuple[Array, Array]:
+    """Random arguments for `output_delta`: the outputs and their targets."""
     n = int(rng.integers(2, 5))
     return _outputs(rng, n), rng.choice([0, 0.1, 0.9, 1], n)
 
 
 def _hidden_layer(rng: Generator, sizes: Any = None) -> tuple[Array, Array, Array]:
+    """Random arguments for `hidden_delta`: the outputs, and the next layer's weights and δ."""
     here, after = sizes or rng.integers(1, 5, 2)
     return _outputs(rng, here), _signed(rng, 1 + here, after), _signed(rng, after)
 
 
 def _update(rng: Generator, sizes: Any = None) -> tuple[Any, ...]:
+    """Random arguments for `weight_change`: the inputs, δ, the previous change, η and α."""
     before, here = sizes or rng.integers(1, 5, 2)
     o_in = np.append(1, _outputs(rng, before))
     eta, alpha = float(rng.choice([0.1, 0.3, 2])), float(rng.choice([0.5, 0.9]))

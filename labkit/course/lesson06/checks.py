@@ -36,6 +36,7 @@ class RunOnce:
 
 
 def trial(rng: Generator) -> tuple[RunOnce, list[int], list[int]]:
+    """Random arguments for `my_sweep`: a stand-in for training, some η, and some seeds."""
     etas = rng.choice([1, 2, 3, 4], rng.integers(2, 4), replace=False)
     return RunOnce(), etas.tolist(), rng.choice(12, rng.integers(3, 6), replace=False).tolist()
 

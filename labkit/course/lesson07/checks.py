@@ -42,6 +42,7 @@ class CountWrong:
 
 
 def trial(rng: Generator, after: int) -> tuple[Any, ...]:
+    """Random arguments for `pruning_step`, with stand-ins that retrain and count mistakes."""
     nodes = int(rng.integers(4, 7))
     layers = (int(rng.integers(4, 7)), nodes, 5)  # so that a wrong axis gives no IndexError
     weights = [w.round(2) for w in random_weights(layers, -1, 1, rng)]

@@ -22,6 +22,7 @@ SQUARE = (3, 3, 3)  # here a transposed matrix gives a wrong answer, and no exce
 
 
 def _samples(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
+    """Random samples, their desired outputs, and the weights of a network for them."""
     n, _, m = layers = layers or rng.permutation([2, 3, 4, 1])[:3]
     count = rng.integers(3, 6)
     X, Y = rng.uniform(-1, 1, (count, n)).round(2), rng.choice([0.1, 0.9], (count, m))
@@ -29,24 +30,29 @@ def _samples(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]
 
 
 def _sample(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
+    """As `_samples`, for one sample."""
     X, Y, weights = _samples(rng, layers)
     return X[0], Y[0], weights
 
 
 def _like(rng: Generator, weights: Weights) -> Weights:
+    """Small random matrices, shaped like the weights."""
     return [rng.uniform(-0.2, 0.2, w.shape).round(2) for w in weights]
 
 
 def _rates(rng: Generator) -> list[float]:
+    """A random η and α."""
     return [float(rng.choice([0.1, 0.3])), float(rng.choice([0.6, 0.8]))]
 
 
 def _step_inputs(rng: Generator) -> tuple[Any, ...]:
+    """Random arguments for `momentum_step`."""
     weights = _samples(rng)[2]
     return weights, _like(rng, weights), _like(rng, weights), *_rates(rng)
 
 
 def _epoch_inputs(rng: Generator) -> tuple[Any, ...]:
+    """Random arguments for an epoch in either mode."""
     X, Y, weights = _samples(rng)
     return X, Y, weights, _like(rng, weights), *_rates(rng)
 
