@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
+from playwright.sync_api import Locator
 
 DOCS = Path(__file__).parent
 sys.path.insert(0, str(DOCS.parent / "tests"))
@@ -37,12 +38,19 @@ def film(lab: Lab, cell: str, places: list[tuple[float, float]], file: str) -> N
     frames[0].save(DOCS / file, save_all=True, append_images=frames[1:], duration=160, loop=0)
 
 
+def show_panel(lab: Lab, cell_id: str) -> Locator:
+    """Scroll the cell's code out of sight, so that all of its panel is on the screen."""
+    cell = lab.cell(cell_id)
+    cell.locator(".labkit-panel").evaluate("node => node.scrollIntoView()")
+    lab.page.wait_for_timeout(1000)
+    return cell
+
+
 def slider(lab: Lab, lang: str) -> None:
     run(lab, "08_lab_report.ipynb")
-    lab.cell("08-task1")
-    lab.page.wait_for_timeout(1000)
+    show_panel(lab, "08-task1")
     lab.page.screenshot(path=DOCS / f"screenshot-{lang}.png")
-    handle = lab.cell("08-eta").locator(".labkit-knob-eta .noUi-handle")
+    handle = show_panel(lab, "08-eta").locator(".labkit-knob-eta .noUi-handle")
     handle.hover()
     at = handle.bounding_box()
     lab.page.mouse.down()
@@ -52,13 +60,10 @@ def slider(lab: Lab, lang: str) -> None:
 def sample(lab: Lab, lang: str) -> None:
     """A new sample is put down among its own class, and dragged in among the other."""
     run(lab, "03_perceptron.ipynb")
-    cell = lab.cell("03-steps")
-    cell.locator(".labkit-panel").evaluate("node => node.scrollIntoView()")
-    lab.page.wait_for_timeout(1000)
+    cell = show_panel(lab, "03-steps")
     at = cell.locator(".labkit-picture").bounding_box()
-    left, top, right, bottom = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))[
-        0
-    ]
+    areas = json.loads(cell.locator(".labkit-hint").get_attribute("data-areas"))
+    left, top, right, bottom = areas[0]
     places = [
         (
             at["x"] + at["width"] * (left + (right - left) * (share - 0.08)),
