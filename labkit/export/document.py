@@ -10,7 +10,7 @@ from labkit.export.cover import Cover
 from labkit.export.pandoc import Node, attributes, node, walk, words
 from labkit.export.typesetting import Typesetter, label, part
 from labkit.messages import language, text
-from labkit.reading.cells import EARLIER, Cell, Role
+from labkit.reading.cells import EARLIER_WORK_CELL, Cell, Role
 from labkit.reading.questions import Question
 from labkit.reading.work import Work
 from labkit.storage.exhibits import Row, condensed, usual_line, usual_settings
@@ -80,7 +80,9 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
     answers = {cell.index for question in work.questions for cell in question.answer}
     strays = {cell.index for cell in work.loose}
     strays |= {cell.index for question in work.questions for cell in question.beside}
-    lesson = [cell for cell in work.cells if cell.role == Role.LESSON and cell.id != EARLIER]
+    lesson = [
+        cell for cell in work.cells if cell.role == Role.LESSON and cell.id != EARLIER_WORK_CELL
+    ]
 
     if TOTAL in feedback:
         yield _feedback(text("export.total", mark=feedback[TOTAL].mark), feedback[TOTAL], setter)

@@ -13,13 +13,13 @@ from labkit.handout.solutions import (
 )
 from labkit.messages import LANGUAGES, LabError, speaking, text
 from labkit.messages.wording import short
-from labkit.reading.cells import EARLIER, Cell, Role, cells_of, wording
+from labkit.reading.cells import EARLIER_WORK_CELL, Cell, Role, cells_of, wording
 from labkit.reading.required import Required
 from labkit.reading.versions import declared
 from labkit.reading.work import CHECKED
 from labkit.storage.ipynb import Json, dig, mark
 from labkit.storage.program import FUNCTION, GAP
-from labkit.storage.saved_outputs import SPARE_CELL
+from labkit.storage.saved_outputs import STRAY_RECORDS_CELL
 from labkit.storage.status import Status
 from labkit.storage.student import Student, student_of, with_cover
 
@@ -88,14 +88,15 @@ def _cells(nb: Json, before: dict[str, Cell]) -> Iterator[tuple[Cell, Json, bool
     answering = earlier_work = False
     for cell, saved in zip(cells, nb["cells"], strict=True):
         is_empty = not cell.source.strip() and cell.role != Role.ANSWER
-        if cell.id == SPARE_CELL or is_empty or is_teachers(saved):
+        if cell.id == STRAY_RECORDS_CELL or is_empty or is_teachers(saved):
             continue
         added = cell.id not in before and cell.role == Role.LESSON
         opens = re.match(r"#+ +\d+\.\d|## ", cell.source) and cell.kind == "markdown"
         # What was added straight under an answer is the rest of that answer.
         answering = answering and added and not (opens or cell.panels or _sets_exercise(cell))
         solves = added and bool(exercises.intersection(FUNCTION.findall(cell.source)))
-        earlier_work = earlier_work or cell.id == EARLIER  # where an update left former answers
+        # Under this heading, an update left former answers.
+        earlier_work = earlier_work or cell.id == EARLIER_WORK_CELL
         yield cell, saved, answering or solves or earlier_work
         if cell.role == Role.ANSWER:
             answering = not _is_blank(cell, saved, before.get(cell.id))

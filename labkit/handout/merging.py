@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 from labkit.handout.cleaning import first_words
 from labkit.messages import speaking, text
-from labkit.reading.cells import EARLIER, LABEL, Cell, Role, cells_of, wording
+from labkit.reading.cells import EARLIER_WORK_CELL, LABEL, Cell, Role, cells_of, wording
 from labkit.reading.work import Work
 from labkit.storage.ipynb import Json, dig, outputs_of, whole_text
 from labkit.storage.saved_outputs import write_into
@@ -56,7 +56,7 @@ class _Merger:
         cells = [*self.homeless, *moved_before, *chain.from_iterable(self.former.values())]
         if cells and not heading:
             with speaking(self.work.lang):
-                heading = [_markdown(text("handout.earlier_heading"), EARLIER)]
+                heading = [_markdown(text("handout.earlier_heading"), EARLIER_WORK_CELL)]
         return heading + cells
 
     def _metadata(self) -> Json:
@@ -87,7 +87,7 @@ class _Merger:
                     below.append(_own_part(cell, saved))
                 seen.add(cell.id)
                 continue
-            if cell.id == EARLIER:
+            if cell.id == EARLIER_WORK_CELL:
                 below = self.moved
             elif cell.id in self.before:
                 below = self.homeless

@@ -98,7 +98,10 @@ def _beyond_other_students(need: Need, panel: Panel) -> str:
 
 
 def _search(need: Need, panel: Panel, start: Values) -> dict[str, list[Values]]:
-    """For each sign that moving one slider brings about, the sliders of its records."""
+    """Move one slider at a time, in search of the runs that the requirement's `shows` asks for.
+
+    Returns each outcome that was found, such as "slow", with the sliders of the runs that show it.
+    """
     wanted, view = set(need.shows) - {"prediction"}, panel.experiment
     found: dict[str, list[Values]] = {}
     if not (wanted and isinstance(view, SettingsView)):

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from labkit.storage.ipynb import Json, calls, dig, panel_names, whole_text
 from labkit.storage.program import FUNCTION
-from labkit.storage.saved_outputs import SPARE_CELL
+from labkit.storage.saved_outputs import STRAY_RECORDS_CELL
 
-EARLIER = "labkit-earlier-work"  # the heading over work that an update left without a place
+# The heading over work that an update left without a place.
+EARLIER_WORK_CELL = "labkit-earlier-work"
 LABEL = re.compile(r"^\s*\*\*(?:Question|问题)\s*(\d{1,6})[^*\n]{0,20}(?:\*\*)?")
 # Only a heading numbered as the course numbers them opens a section.
 HEADING = re.compile(r"^#{2,4} +([0-9]+(?:\.[0-9]+)*\s.*)", re.MULTILINE)
@@ -106,10 +107,10 @@ def recognise(cells: list[Cell], course: list[Cell]) -> list[Cell]:
     for cell, original in pairs:
         if original:
             cell = _as_course_cell(cell, original)
-        elif cell.id == SPARE_CELL:
+        elif cell.id == STRAY_RECORDS_CELL:
             _our_comment, _, rest = cell.source.partition("\n")
             cell = replace(cell, role=Role.GUIDE, typed=rest.strip())
-        elif cell.id == EARLIER:  # labkit wrote its heading and its first paragraph
+        elif cell.id == EARLIER_WORK_CELL:  # labkit wrote its heading and its first paragraph
             heading, *paragraphs = cell.source.split("\n\n")
             cell = replace(cell, section=heading.strip("# "), typed="\n\n".join(paragraphs[1:]))
         elif course:

@@ -24,13 +24,13 @@ def complete(content: Json, path: Path) -> None:
         saved, logbook = journal.read_with(path)
         keep_saved_name(saved, content)
     logbook.merge(logbook_of(content))
-    _show(content, logbook, path)
+    _write_logbook(content, logbook, path)
 
 
 def read_own(path: Path) -> Work:
     """The work in a student's own notebook, with the records in its journal that are unsaved."""
     nb, logbook = journal.read_with(path)
-    _show(nb, logbook, path)
+    _write_logbook(nb, logbook, path)
     course = handed_out(path.parent)
     try:
         work = read_work(nb, course)
@@ -40,7 +40,7 @@ def read_own(path: Path) -> Work:
     return work
 
 
-def _show(nb: Json, logbook: Logbook, path: Path) -> None:
+def _write_logbook(nb: Json, logbook: Logbook, path: Path) -> None:
     """Write the logbook into the notebook, with the modules that its verdicts may rest on."""
     about = dig(nb, "metadata", "labkit")
     # A notebook that came out of a zip has its modules inside, and perhaps none beside it.
@@ -73,7 +73,10 @@ def older_table_lines(path: Path, work: Work) -> list[str]:
 
 
 def set_aside_lines(path: Path, work: Work) -> list[str]:
-    """A line on the records that wait to be taken into this notebook, if there are any."""
+    """A line on the records that an earlier file of this name left in the journal, if any.
+
+    They are set aside until the student chooses to add them to this notebook.
+    """
     records = work.logbook.could_take(journal.set_aside(path), work.student.number)
     if not records:
         return []

@@ -24,7 +24,7 @@ from labkit.storage.markup import caption_html, inert, table_html
 from labkit.storage.record import Picture, Record
 from labkit.storage.verdicts import add_old_ticks, with_verdicts
 
-SPARE_CELL = "labkit-records"  # holds the records whose own cell is gone
+STRAY_RECORDS_CELL = "labkit-records"  # holds the records whose own cell is gone
 FIGURE_WIDTH = 920
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -109,13 +109,13 @@ def _homes(cells: list[Json], panel: str) -> Iterator[int]:
     code = [(i, cell) for i, cell in enumerate(cells) if cell.get("cell_type") == "code"]
     for i, cell in code:
         shows = any(mark(output).get("panel") == panel for output in outputs_of(cell))
-        if shows and cell.get("id") != SPARE_CELL:
+        if shows and cell.get("id") != STRAY_RECORDS_CELL:
             yield i
     for i, cell in code:
         named = panel_names(code_of(cell), str(cell.get("id")))
         if panel in named or (panel == APPENDIX and APPENDIX in dict(calls(code_of(cell)))):
             yield i
-    yield from (i for i, cell in code if cell.get("id") == SPARE_CELL and panel != APPENDIX)
+    yield from (i for i, cell in code if cell.get("id") == STRAY_RECORDS_CELL and panel != APPENDIX)
 
 
 def write_into(notebook: Json, logbook: Logbook) -> None:
@@ -127,8 +127,8 @@ def write_into(notebook: Json, logbook: Logbook) -> None:
             for index, panels in homes.items()
         }
         if logbook.unread:
-            carrier = html_output(SPARE_CELL, "", logbook.unread)
-            spare = next(_homes(cells, SPARE_CELL), len(cells))
+            carrier = html_output(STRAY_RECORDS_CELL, "", logbook.unread)
+            spare = next(_homes(cells, STRAY_RECORDS_CELL), len(cells))
             new.setdefault(spare, []).append(carrier)
         if len(cells) in new:
             cells.append(_spare_cell())
@@ -146,7 +146,7 @@ def _spare_cell() -> Json:
         "cell_type": "code",
         "metadata": {},
         "execution_count": None,
-        "id": SPARE_CELL,
+        "id": STRAY_RECORDS_CELL,
         "source": "# " + text("records.spare_cell"),
     }
 

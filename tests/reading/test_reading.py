@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from labkit.messages import LabError
-from labkit.reading.cells import EARLIER
+from labkit.reading.cells import EARLIER_WORK_CELL
 from labkit.reading.own import read_own
 from labkit.reading.versions import HANDED_OUT
 from labkit.reading.work import read_work
@@ -220,7 +220,11 @@ def test_a_cover_typed_over_several_lines_is_no_loose_text(nb, course):
 
 
 def test_the_heading_that_an_update_adds_is_no_part_of_the_last_answer(nb, course):
-    heading = {"cell_type": "markdown", "id": EARLIER, "source": "## Before\n\nWhy.\n\nMine."}
+    heading = {
+        "cell_type": "markdown",
+        "id": EARLIER_WORK_CELL,
+        "source": "## Before\n\nWhy.\n\nMine.",
+    }
     nb["cells"][-1] = heading
     assert answers(nb, course) == BOTH
     assert [(c.section, c.source) for c in read_work(nb, course).loose] == [("Before", "Mine.")]

@@ -20,7 +20,7 @@ from labkit.storage import journal
 from labkit.storage.ipynb import mark, read_notebook
 from labkit.storage.logbook import Logbook
 from labkit.storage.record import Note, Record
-from labkit.storage.saved_outputs import SPARE_CELL, logbook_of
+from labkit.storage.saved_outputs import STRAY_RECORDS_CELL, logbook_of
 
 SHORT = lk.Settings(max_epochs=50)
 
@@ -129,7 +129,7 @@ def test_records_outlive_their_cell_and_return_to_it(notebook):
     student.save(content, notebook)
     assert alphas(notebook) == [0.1]
     content = nbformat.read(notebook, 4)
-    assert [c.id for c in content.cells] == [SPARE_CELL]
+    assert [c.id for c in content.cells] == [STRAY_RECORDS_CELL]
     content.cells.insert(0, nbformat.v4.new_code_cell(cell.source))
     student.save(content, notebook)
     assert alphas(notebook) == [0.1]
