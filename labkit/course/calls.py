@@ -12,7 +12,7 @@ from labkit.notebook.views.upload import Upload
 
 
 def demo(which: str, name: str = "", *, predict: Prediction | None = None, **options: Any) -> Panel:
-    """One of the lessons' panels. Its records belong to `name`, by default `which`.
+    """Show a lesson's panel. Its records are kept under `name`, which is `which` by default.
 
     If `data` is the result of `lk.upload`, the panel follows the table that is in use there.
     """
@@ -26,7 +26,7 @@ def demo(which: str, name: str = "", *, predict: Prediction | None = None, **opt
 
 
 def diagram(which: str) -> None:
-    """One of the lessons' still pictures."""
+    """Show a lesson's diagram, which is a still picture."""
     check_names([which], list(diagrams()))
     show_diagram(diagrams()[which])
 

@@ -47,7 +47,7 @@ def check(function: Function, trials: Sequence[tuple[Any, ...]] | None = None) -
 
     `trials` makes it an exercise of the teacher's own, with a tuple of arguments for each trial.
     """
-    session.logbook()  # which reads the notebook's file
+    session.logbook()  # called to make sure that the notebook's file has been read
     name = _name_of(function)
     path = session.notebook_path()
     metadata = session.state.metadata
@@ -92,7 +92,7 @@ def check_stale(work: Work) -> bool:
 
 @link.on("edited")
 def _follow_edits(message: Json) -> None:
-    """Take the tick off the screen as soon as its code is changed, and put it back on undo."""
+    """Remove an exercise's pass mark from the screen when its code changes; undo restores it."""
     cells, logbook = message["notebook"]["cells"], session.logbook()
     sources = [code_of(cell) for cell in cells]
     modules = modules_in(Path(message["path"]).parent, sources)
@@ -104,7 +104,7 @@ def _follow_edits(message: Json) -> None:
 
 
 def _keep(verdict: Verdict, program: Program) -> Json:
-    """Put the verdict into the logbook, and return the output that shows it."""
+    """Put the verdict into the logbook if it has changed, and return the output to show."""
     note = as_note(verdict, program)
     earlier = session.logbook().verdicts(verdict.exercise)
     if not earlier or earlier[-1].value != note.value:
@@ -136,7 +136,7 @@ def judge(function: Function, name: str | None = None, known: Exercises | None =
 
 
 def judge_own(function: Function, name: str, known: Exercises | None = None) -> Verdict:
-    """As `judge`, but labkit's own function does not pass under the student's name for it."""
+    """Judge as `judge` does, but fail a function that is labkit's own under a new name."""
     if is_course_code(str(getattr(function, "__module__", ""))):
         borrowed = getattr(function, "__name__", name)
         return Verdict(name, Status.FAILED, text("checks.borrowed", name=name, borrowed=borrowed))
@@ -144,7 +144,7 @@ def judge_own(function: Function, name: str, known: Exercises | None = None) -> 
 
 
 def judge_text(program: Program, known: Exercises | None = None) -> Verdict:
-    """The verdict on a program's text. It runs by itself, so the notebook's variables stay."""
+    """Run a program in a fresh namespace, apart from the notebook's, and judge its function."""
     names: dict[str, Any] = {"__name__": "__main__", "print": say_nothing}
     with PausableCall(lambda: _run(program, names)) as call:
         if not call.advance(IMPORT_SECONDS):

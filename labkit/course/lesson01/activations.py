@@ -24,7 +24,7 @@ from labkit.course.shared.sidebar import sidebar_frame
 FOUR = {name: ACTIVATIONS[name] for name in ("sgn", "step", "logistic", "tanh")}
 SIGMOIDS = ("logistic", "tanh")
 DECIMALS = 6  # enough for the slope of tanh at the slider's ends
-Result = dict[str, tuple[float, float]]  # name → O and f′
+Result = dict[str, tuple[float, float]]  # an activation function's name → its O and f′
 
 
 def _shown(value: float) -> str:
@@ -51,7 +51,7 @@ class Demo(Experiment):
         rows = [["logistic", name, "sidebar"] for name in ("tanh", "sgn", "step")]
         axes = figure.subplot_mosaic(cast(Any, rows), width_ratios=(3, 1, 1.5))
         halves = np.linspace(1e-6, 6.5, 100)
-        nets = np.concatenate([-halves[::-1], [np.nan], halves])  # no stroke across a jump
+        nets = np.concatenate([-halves[::-1], [np.nan], halves])  # NaN breaks the line at 0
         for name, unit in FOUR.items():
             ax, outputs = axes[name], unit.f(nets)
             ax.plot(nets, outputs, linewidth=2, label=text("lesson01.output"))

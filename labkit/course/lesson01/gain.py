@@ -15,8 +15,8 @@ from labkit.course.shared.kit import GREY, INK, Experiment, Knob, Stroke, Values
 from labkit.course.shared.sidebar import sidebar_frame
 
 INPUTS = np.linspace(-2, 2, 801)
-SHARES = np.arange(0.1, 1, 0.1)  # of the output's range, at the edges of the bands
-SATURATED = 0.05  # of the output's range, from either end
+SHARES = np.arange(0.1, 1, 0.1)  # the plane's shade deepens at these shares of the output's range
+SATURATED = 0.05  # an output is saturated within this share of its range from either end
 SIGMOIDS = {name: f"lesson01.name_{name}" for name in ("logistic", "tanh")}
 STYLES: dict[str, dict[str, Any]] = {
     "lesson01.output": {"color": plots.POSITIVE, "linewidth": 2.2},
@@ -27,9 +27,9 @@ STYLES: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Result:
-    curves: tuple[Array, Array, Array]  # in the order of STYLES
-    gap: float  # the largest, from the tangent
-    saturated: float  # the share of the inputs
+    curves: tuple[Array, Array, Array]  # the output, its tangent and the threshold, over INPUTS
+    gap: float  # the largest distance between the output and its tangent at net = 0
+    saturated: float  # the share of INPUTS at which the output is saturated
 
 
 class Demo(Experiment):

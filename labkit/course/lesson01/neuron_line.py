@@ -13,11 +13,12 @@ from labkit.course.shared.kit import Experiment, Knob, Stroke, Values, number, p
 from labkit.course.shared.sidebar import sidebar_frame
 
 Result = tuple[Array, Array, Array]  # w, x and net
-LIMIT = 3  # of the weights, and of the picture's height
-WIDTH = 6  # of the picture, on each side of the origin
+LIMIT = 3  # the weights' sliders and the picture's x₂ axis run from −LIMIT to LIMIT
+WIDTH = 6  # the picture's x₁ axis runs from −WIDTH to WIDTH
 
 
 def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
+    """The sliders for w₁, w₂ and θ, starting at these values."""
     return [
         Knob(name, f"shared.{name}", value, -LIMIT, LIMIT, 0.1, limits=(-100, 100))
         for name, value in {"w1": w1, "w2": w2, "theta": theta}.items()

@@ -26,7 +26,7 @@ def draw(figure: Figure) -> None:
 
 
 def _branch(ax: Axes, start: complex, reach: complex, forks: int, colour: str) -> list[complex]:
-    """Draw a tree, and return its tips."""
+    """Draw a branch that forks `forks` times, and return its tips. A point is x + yj."""
     end = start + reach
     x, y = (start.real, end.real), (start.imag, end.imag)
     ax.plot(x, y, color=colour, linewidth=1 + 1.3 * forks, solid_capstyle="round")
@@ -37,6 +37,7 @@ def _branch(ax: Axes, start: complex, reach: complex, forks: int, colour: str) -
 
 
 def _label(ax: Axes, key: str, part: complex, place: tuple[float, float], colour: str) -> None:
+    """Write the message `key` at `place`, with a line that points to `part` of the neuron."""
     pointer = {"arrowstyle": "-", "color": GREY, "linewidth": 0.7, "shrinkB": 4}
     xy = (part.real, part.imag)
     ax.annotate(text(key), xy, place, color=colour, size=10, arrowprops=pointer, **CENTRED)

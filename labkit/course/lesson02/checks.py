@@ -19,10 +19,13 @@ def _inputs(rng: Generator) -> tuple[Any, ...]:
 
 
 def _update(w: Array, x: Array, y: Any, eta: float) -> Array:
+    """The right answer: w after one Hebb update. If y is None, the neuron's output is used."""
     return hebb(x[None], None if y is None else np.array([y]), eta, w).weights
 
 
 def _with_output(message: str, activation: Callable[[Array], Array]) -> Mistake:
+    """Imitate a student who computes the neuron's own output with `activation` instead of sgn."""
+
     def update(w: Array, x: Array, y: Any, eta: float) -> Array:
         return _update(w, x, activation(net(x, w)) if y is None else y, eta)
 

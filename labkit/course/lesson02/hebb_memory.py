@@ -26,13 +26,15 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.sidebar import columns_and_corner
 
-PITCH = SIDE + 2  # from one letter to the next
+PITCH = SIDE + 2  # pixels from the start of one letter to the start of the next
 IN_A_ROW = 4
 PAPER = "#f2f2f2"
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 CENTRES = np.array([(x + 0.5, y + 0.5) for y, x in np.ndindex(SIDE, SIDE)])
 BRUSH = 0.9  # pixels: a line is about as thick as those of the letters
-States = list[Array]  # the damaged copies, and what each pass makes of them
+# states[passes made][letter][pixel] is ±1. So states[0] holds the damaged copies, and
+# states[0][0] is the damaged first letter, on which the student draws.
+States = list[Array]
 OUTCOMES = {
     "letter": "lesson02.letter",
     "negative": "lesson02.negative_of",
@@ -51,6 +53,7 @@ def _fill(ax: Axes, marked: Array, colour: str) -> None:
 
 
 def _letters(ax: Axes, shown: Array, stored: Array) -> None:
+    """Draw the letters, with extra pixels in dark orange and missing pixels in pale orange."""
     _fill(ax, (shown < 0) & (stored < 0), PAPER)
     _fill(ax, (shown > 0) & (stored > 0), INK)
     _fill(ax, shown > stored, "#a84300")
@@ -58,7 +61,7 @@ def _letters(ax: Axes, shown: Array, stored: Array) -> None:
 
 
 def _likeness(values: Values, state: Array) -> tuple[str, str]:
-    """What the first copy is: "letter", "negative" or "mixture", and the letter nearest to it."""
+    """Whether state[0] is a stored "letter", a "negative" or a "mixture"; and the closest name."""
     overlaps = LETTERS[: values["letters"]] @ state[0]
     best = abs(overlaps).argmax()
     return {PIXELS: "letter", -PIXELS: "negative"}.get(overlaps[best], "mixture"), NAMES[best]

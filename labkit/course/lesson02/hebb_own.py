@@ -36,14 +36,16 @@ class Result:
     labels: Array  # ±1, by the side of the long axis; the rule never sees them
     steps: list[HebbStep]
     weights: Array  # a row for the start, and one for each step
-    lengths: Array
+    lengths: Array  # ||w|| for each row of `weights`
     angles: Array  # between w and the long axis, from 0° to 90°
 
     def agreeing(self, k: int) -> int:
+        """The number of samples whose output equals their label after k updates."""
         return int(np.sum(sgn(self.X @ self.weights[k]) == self.labels))
 
 
 def _direction(degrees: float) -> Array:
+    """The unit vector at this angle from the x₁ axis."""
     return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 
 

@@ -30,6 +30,7 @@ CODING_NAMES = {coding: f"lesson02.code_{coding}" for coding in CODINGS}
 
 
 def hebb_working(step: HebbStep, eta: float) -> list[str]:
+    """One Hebb update written out with its numbers: a line for Δw, and a line for the new w."""
     change = f"{eta:g} × {factor(step.y)} × {vector(step.x)} = {vector(step.change)}"
     return [f"Δw = η · y · x = {change}", neuron.new_weights(step.weights, step.change)]
 
@@ -47,6 +48,7 @@ class Result:
         return w, activation(neuron.exact_net(self.X, w))
 
     def right(self, k: int) -> int:
+        """The number of the truth table's rows that are right after k updates."""
         return int(np.sum(self.at(k)[1] == self.y))
 
 

@@ -35,6 +35,7 @@ def store(letters: Array) -> Array:
 
 @cache
 def _memory(count: int) -> Array:
+    """The weights that store the first `count` letters."""
     return store(LETTERS[:count])
 
 
@@ -42,8 +43,8 @@ def recall(count: int, flipped: int, cut: int, seed: int, painted: Any = ()) -> 
     """Damaged copies of the first `count` letters, and what each pass makes of them.
 
     `flipped` pixels of each are inverted, and about `cut` per cent of the weights are set to 0.
-    With one seed, more damage always includes the lesser damage. `painted` holds pairs of a pixel
-    of the first copy and the value that it has in any case.
+    With the same seed, raising either number only adds to the damage. `painted` holds the
+    (pixel, value) pairs that the student drew, which overwrite those pixels of the first copy.
     """
     rng = np.random.default_rng(seed)
     w = _memory(count) * (100 * rng.random((PIXELS, PIXELS)) >= cut)

@@ -20,16 +20,18 @@ def _inputs(rng: Generator) -> tuple[Any, ...]:
 
 
 def _update(w: Array, x: Array, y: Any, eta: float) -> Array:
+    """The right answer: w after the perceptron rule has seen one sample."""
     return w + perceptron_change(with_bias(x), y, net(x, w), eta)
 
 
 def _change_or_weights(w: Array, *rest: Any) -> Array:
+    """Imitate a student who returns Δw instead of w + Δw, but w when there is no update."""
     change = _update(w, *rest) - w
     return change if change.any() else w
 
 
 def _scaled_by(message: str, signal: Callable[[Any, Any], Any]) -> Mistake:
-    """The rule Δw = η · signal(y, net) · x."""
+    """Imitate a student whose rule is Δw = η · signal(y, net) · x, with a wrong `signal`."""
     return Mistake(
         message, lambda w, x, y, eta: w + hebb_change(with_bias(x), signal(y, net(x, w)), eta)
     )

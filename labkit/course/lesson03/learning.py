@@ -19,7 +19,7 @@ START_SIZE = Knob("start", "shared.start", 0.0, 0, 5, 0.5, limits=(0, 100))
 def strip(margin: float, count: int, seed: int) -> tuple[Array, Array, Array]:
     """Samples in the unit disc, their targets, and the normal u of a line through the origin.
 
-    None is nearer to the line than `margin`, and every other pair lies at just that distance.
+    No sample is nearer to the line than `margin`, and about half lie at exactly that distance.
     """
     rng = np.random.default_rng(seed)
     angle = rng.uniform(0, 2 * np.pi)
@@ -34,13 +34,14 @@ def strip(margin: float, count: int, seed: int) -> tuple[Array, Array, Array]:
 
 
 def random_start(shape: tuple[int, ...], size: float, seed: int) -> Array:
+    """Initial weights, drawn uniformly between −size and size."""
     return size * np.random.default_rng([seed, 1]).uniform(-1, 1, shape)
 
 
 def one_against_rest(
     X: Array, labels: Array, w: Array, eta: float, mode: str, max_epochs: int
 ) -> Iterator[tuple[int, Array]]:
-    """Each epoch's number and the weights at its end, for a perceptron with an output a class."""
+    """Train a perceptron with one output per class. Yield each epoch's number and last weights."""
     y = np.where(labels[:, None] == np.arange(w.shape[1]), 1.0, -1.0)
     for step in perceptron_steps(with_bias(X), y, w, eta, mode, max_epochs):
         if step.sample in (None, len(X) - 1):
@@ -48,7 +49,7 @@ def one_against_rest(
 
 
 def history_frame(ax: Axes, last: float, most: float, title: str, x_label: str) -> None:
-    """For a count of mistakes, up to `most`, over the updates or the epochs up to `last`."""
+    """Set up axes for up to `most` mistakes, against updates or epochs up to `last`."""
     ax.set(xlim=(-0.03 * last, 1.03 * last), ylim=(-0.04 * most, 1.04 * most))
     ax.set(title=title, xlabel=x_label)
     ax.locator_params(integer=True, nbins=5)
@@ -56,7 +57,7 @@ def history_frame(ax: Axes, last: float, most: float, title: str, x_label: str) 
 
 
 def history(ax: Axes, counts: Any, now: int) -> None:
-    """The line is strong up to `now`, where it has a dot."""
+    """Plot the counts of mistakes: in colour up to a dot at `now`, and in pale grey after it."""
     last = int(ax.get_xlim()[1])
     if now < min(last, len(counts) - 1):
         ax.plot(counts[: last + 2], color=GREY, linewidth=0.8, alpha=0.5)

@@ -17,8 +17,8 @@ from labkit.course.shared.kit import INK, SEED, Experiment, Knob, Values, plots,
 from labkit.course.shared.sidebar import verdict_colour
 
 EACH = 8  # samples in a class
-REACH = 2.5  # of the pictures, on each side of the origin
-DOTS = np.mgrid[-REACH:REACH:45j, -REACH:REACH:45j].reshape(2, -1).T  # to mark a region with
+REACH = 2.5  # both axes of the pictures run from −REACH to REACH
+DOTS = np.mgrid[-REACH:REACH:45j, -REACH:REACH:45j].reshape(2, -1).T  # for stippling a region
 
 
 @dataclass(frozen=True)
@@ -30,18 +30,19 @@ class Result:
 
     @property
     def wrong(self) -> Array:
+        """For each sample, whether the largest net input belongs to another class."""
         return net(self.X, self.weights).argmax(axis=1) != self.labels
 
     @property
     def unfinished(self) -> list[int]:
-        """The outputs, from 1, that still make a mistake."""
+        """The numbers, counted from 1, of the outputs that still make a mistake."""
         nets = net(self.X, self.weights)
         y = 2 * np.eye(nets.shape[1])[self.labels] - 1
         return list(1 + np.flatnonzero(mistaken(y, nets).any(axis=0)))
 
 
 def clusters(m: int, bend: float, spread: float, seed: int) -> tuple[Array, Array]:
-    """Discs of samples whose centres lie in a row at `bend` = 0, and on a ring at 1."""
+    """Samples and labels of m discs, centred in a row at `bend` = 0 and on a ring at 1."""
     places = np.linspace(-1, 1, m)
     centres = 1.2 * ((1 - bend) * places + bend * 1j * np.exp(-1j * np.pi * places * (m - 1) / m))
     rng = np.random.default_rng(seed)
@@ -52,7 +53,7 @@ def clusters(m: int, bend: float, spread: float, seed: int) -> tuple[Array, Arra
 
 
 def _readout(sidebar: Axes, m: int, result: Result) -> None:
-    """How many outputs have converged, and a legend that says which."""
+    """Write in the sidebar how many outputs have converged, with a legend that says which."""
     unfinished, classes = result.unfinished, np.arange(m)
     headline = text("lesson03.outputs_done", done=m - len(unfinished), m=m)
     wrong = text("views.wrong_of", wrong=result.wrong.sum(), n=len(result.X))

@@ -30,9 +30,10 @@ LINES: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class Result:
     weights: Array  # a row for each update
-    counts: list[tuple[float, int]]  # the margin and the updates, over many seeds
+    counts: list[tuple[float, int]]  # for each run so far, its margin and its number of updates
 
     def median(self, margin: float) -> float:
+        """The median number of updates among the runs with this margin."""
         return float(np.median([count for other, count in self.counts if other == margin]))
 
 
@@ -43,13 +44,15 @@ def bound(margin: float) -> int:
 
 @lru_cache(2048)
 def updates(margin: float, n: int, eta: float, seed: int) -> Array:
+    """Train from w = 0 on n samples with this margin, and return w after each update."""
     X, y, _ = learning.strip(margin, n, seed)
-    # Twice the bound, so that a run which broke the theorem would show it.
+    # Allow twice as many epochs as the bound, so that a run which broke the theorem would show it.
     steps = perceptron_steps(with_bias(X), y, np.zeros(3), eta, "sample", 2 * bound(margin))
     return np.array([step.weights for step in steps if step.wrong])
 
 
 def _runs(values: Values) -> int:
+    """The total number of runs: one for each seed at each margin."""
     return SEEDS * len({*MARGINS, values["margin"]})
 
 
@@ -74,7 +77,7 @@ class Demo(Experiment):
                 yield Result(weights, counts[:])
 
     def scales(self, values: Values, result: Result) -> float:
-        """The margin, which says where the floor begins and where it meets the ceiling."""
+        """The margin, which fixes both axes of the plot of the bounds (P-2) and (P-3)."""
         return values["margin"]
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:

@@ -40,8 +40,8 @@ DATA = {"cloud": "lesson03.cloud"} | {gate: f"shared.gate_{gate}" for gate in GA
 CLASSES = ("+1", "−1")
 LOWEST, HIGHEST = (-0.9, -0.6), (1.9, 1.6)  # the corners of the plane
 MOST_SAMPLES = 40
-EPOCHS_A_RESULT = 20
-FIRST_UPDATES = 20
+EPOCHS_A_RESULT = 20  # a long run yields a partial result after every so many epochs
+FIRST_UPDATES = 20  # the history shows at least this many updates, if the run has them
 TWO_ROWS = (*((x, 1.0, 0) for x in (0.0, 0.5, 1.0)), *((x, 0.0, 1) for x in (0.0, 0.2, 0.8, 1.0)))
 PRESETS: dict[str, Values] = {
     "lesson03.small_steps": {"eta": 0.03125, "step": END},
@@ -65,6 +65,7 @@ class Result(Sketch):
 
     @property
     def y(self) -> Array:
+        """The targets: +1 for class 0, and −1 for class 1."""
         return 1.0 - 2 * self.labels
 
     @property
@@ -76,7 +77,7 @@ class Result(Sketch):
     def gap(self) -> float:
         """The width of the widest empty strip between the classes, or 0 if no line parts them.
 
-        Such a strip runs along, or square to, the line through two of the samples.
+        Such a strip is parallel or perpendicular to the line through two of the samples.
         """
         joins = (self.X[:, None] - self.X).reshape(-1, 2)
         joins = joins[joins.any(axis=1)]
@@ -87,6 +88,7 @@ class Result(Sketch):
 
 
 def _sketch(values: Values) -> Sketch:
+    """The samples that the knob "data" selects: the student's own, a random cloud or a gate's."""
     if values["data"] == DRAWN:
         return Sketch(np.reshape(values["samples"], (-1, 3)).astype(float), CLASSES)
     if values["data"] == "cloud":
@@ -98,6 +100,7 @@ def _sketch(values: Values) -> Sketch:
 
 
 def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
+    """Write this step's mistakes and weights in the sidebar, and at the end if it converged."""
     k = values["step"]
     mistakes = text("views.wrong_of", wrong=wrong, n=len(result.y))
     facts = [text("lesson03.updates_made", k=k), f"w = ({_short(result.weights[k])})"]
@@ -112,7 +115,8 @@ def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
 
 
 def _say_if_no_line_shows(plane: Axes, w: Array) -> None:
-    """A line misses the picture when the picture's four corners all lie on one side of it."""
+    """Write a note in the plane if w gives no line, or a line that lies outside the picture."""
+    # A line misses the picture when the picture's four corners all lie on one side of it.
     corners = np.array(list(product(*zip(LOWEST, HIGHEST, strict=True))))
     nets = net(corners, w)
     if not w[1:].any():
@@ -127,6 +131,7 @@ def _say_if_no_line_shows(plane: Axes, w: Array) -> None:
 
 
 def _short(w: Array) -> str:
+    """The weights as text, rounded to two decimals."""
     return ", ".join(number(weight, 2) for weight in w)
 
 
@@ -196,7 +201,7 @@ class Demo(Drawing):
         return len(result.updates)
 
     def scales(self, values: Values, result: Result) -> tuple[float, float]:
-        """Early in a long run, the history shows only the first updates, so that each is seen."""
+        """The history's limits: updates and mistakes. Early steps zoom in on the first updates."""
         updates = min(len(result.updates), max(values["step"], FIRST_UPDATES))
         return round_up(max(updates, 1)), round_up(max(len(result.y), 1))
 

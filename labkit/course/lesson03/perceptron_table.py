@@ -16,8 +16,8 @@ from labkit.course.shared.sidebar import RIGHT, columns_and_corner, verdict_colo
 
 @dataclass(frozen=True)
 class Result:
-    wrong: list[int]  # at the start, and after each epoch
-    decided: Array  # by the last weights
+    wrong: list[int]  # the number of misclassified samples at the start and after each epoch
+    decided: Array  # the class that the latest weights give to each sample
 
 
 class Demo(Experiment):
@@ -60,7 +60,7 @@ class Demo(Experiment):
         return len(self.data[values["data"]].classes)
 
     def scales(self, values: Values, result: Result) -> tuple[float, float]:
-        """The last epoch and the most errors. A run that still has errors will go on to N."""
+        """The history's limits: epochs and errors. While errors remain, allow for all epochs."""
         epochs = values["max_epochs"] if result.wrong[-1] else len(result.wrong) - 1
         return round_up(max(epochs, 1)), round_up(max(*result.wrong, 1))
 

@@ -22,11 +22,13 @@ def _network(rng: Generator, layers: Any = None) -> tuple[Array, Weights]:
 
 
 def _forward(X: Array, weights: Weights, last: str = "logistic") -> Array:
+    """The right answer: the output of logistic layers. Another `last` activation is a mistake."""
     names = ["logistic"] * (len(weights) - 1) + [last]
     return backprop.forward(X, weights, [ACTIVATIONS[name] for name in names])[-1]
 
 
 def _each_layer(layer: Callable[[Array, Array], Array]) -> Callable[[Array, Weights], Array]:
+    """Imitate a student's forward pass that computes every layer by the wrong `layer(o, w)`."""
     return lambda X, weights: reduce(layer, weights, X)
 
 

@@ -1,7 +1,7 @@
 """Exact decision regions of threshold networks on two inputs.
 
 The first layer's lines cut the plane into convex cells. Every unit is constant on a cell, so one
-point of each tells all.
+point of a cell gives the outputs for the whole cell.
 """
 
 from dataclasses import dataclass
@@ -22,16 +22,20 @@ HAIR = 1e-9  # a corner this near a line lies on it
 
 @dataclass(frozen=True)
 class Cells:
+    """The convex cells into which a network's first layer cuts the plane, and their outputs."""
+
     weights: Weights
     polygons: list[Polygon]
-    outputs: list[Array]  # each layer's, a row for each cell; first the cells' centres
+    outputs: list[Array]  # outputs[layer][cell][unit]; layer 0 holds the cells' centres
 
 
 def threshold_pass(X: Any, weights: Weights) -> list[Array]:
+    """The outputs of every layer of a network of step units, starting with X itself."""
     return forward(X, weights, [ACTIVATIONS["step"]] * len(weights))
 
 
 def cut_plane(weights: Weights, window: tuple[float, float] = WINDOW) -> Cells:
+    """Cut the square `window` along each first-layer line, and run the network on each cell."""
     low, high = window
     polygons = [[(low, low), (high, low), (high, high), (low, high)]]
     for line in weights[0].T.tolist():
@@ -41,6 +45,7 @@ def cut_plane(weights: Weights, window: tuple[float, float] = WINDOW) -> Cells:
 
 
 def _split(polygon: Polygon, w0: float, w1: float, w2: float) -> list[Polygon]:
+    """The two parts into which the line net = 0 cuts a convex polygon, or the uncut polygon."""
     nets = [w0 + w1 * x + w2 * y for x, y in polygon]
     if min(nets) > -HAIR or max(nets) < HAIR:
         return [polygon]
@@ -61,7 +66,7 @@ def _split(polygon: Polygon, w0: float, w1: float, w2: float) -> list[Polygon]:
 def polygon_layer(
     sides: int, distance: float, centre: tuple[float, float] = (0, 0), degrees: float = 0
 ) -> Array:
-    """A unit for each side of a regular polygon, firing on the inner side."""
+    """The weights of a unit for each side of a regular polygon, firing on the inner side."""
     angles = np.radians(degrees - 90) + 2 * np.pi * np.arange(sides) / sides
     outwards = np.array([np.cos(angles), np.sin(angles)])
     return np.vstack([distance + np.dot(centre, outwards), -outwards])
@@ -92,6 +97,7 @@ def shape_of(cells: Cells) -> tuple[int, bool]:
 
 
 def shade(ax: Axes, cells: Cells, strengths: Array) -> None:
+    """Fill each cell with blue, from white at a strength of 0 to full colour at 1."""
     fills = [tint(POSITIVE, strength) for strength in strengths]
     outlines = [Path([*polygon, polygon[0]], closed=True) for polygon in cells.polygons]
     Shapes(outlines, fills, GREY, 0.5).onto(ax, 1)

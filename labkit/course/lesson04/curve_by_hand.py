@@ -14,15 +14,16 @@ from labkit.course.shared.dragging import handles, nudged, travel
 from labkit.course.shared.kit import Experiment, Knob, Stroke, Values, factor, number, plots, text
 from labkit.course.shared.sidebar import sidebar_frame
 
-STEPS = (1, 2)
+STEPS = (1, 2)  # the numbers of the two sigmoids, each of which is a smooth step
 LOOKS: list[dict[str, Any]] = [
     {"color": plots.colour(0), "linestyle": "--", "linewidth": 1.2},
     {"color": plots.colour(2), "linestyle": "-.", "linewidth": 1.2},
 ]
-REACH = 1.6  # of the picture, up and down: the middle of the highest step is within it
+REACH = 1.6  # the vertical axis runs to ±REACH, so the middle of the highest step is in view
 
 
 def _middle(values: Values, j: int) -> tuple[float, float]:
+    """The point halfway up sigmoid j, where its handle is drawn."""
     return values[f"centre{j}"], values[f"height{j}"] / 2
 
 

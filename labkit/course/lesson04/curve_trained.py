@@ -31,11 +31,13 @@ DATA = {shape: curve(shape) for shape in CURVES}
 BASE = Settings(alpha=0.8, epsilon=0, output_activation="linear", standardize=False)
 SHARPNESS = 6
 CURVE_POINTS = 200
-REACH = 1.8  # of the picture, on each side; the samples reach 1
+REACH = 1.8  # the picture shows x up to ±REACH, while the samples lie within ±1
+# The shading of the ranges of x that have no samples.
 UNSEEN: dict[str, Any] = {"color": plots.colour(4), "alpha": 0.12, "linewidth": 0}
 
 
 def staircase_error(run: Run) -> float:
+    """The error, on the run's data, of an untrained staircase with as many hidden units."""
     weights = staircase(run.data.name, run.layers[1], SHARPNESS)
     return error(forward(run.data.X, weights, FUNCTIONS)[-1], run.data.targets, "mean")
 

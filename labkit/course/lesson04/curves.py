@@ -12,13 +12,14 @@ from labkit.course.shared.kit import CURVES, GREY, INK, NEGATIVE, Knob, text
 
 FUNCTIONS = [ACTIVATIONS["logistic"], ACTIVATIONS["linear"]]
 X = np.linspace(-1, 1, 401)
-EDGE = 0.02  # beyond the ends of a curve, so that a gap there is not cut in half
+EDGE = 0.02  # room beyond a curve's ends, so that a gap's bar there is not cut in half
 FAR = 100  # well outside the picture, yet near enough to draw
 TARGET: dict[str, Any] = {"color": GREY, "alpha": 0.4, "linewidth": 6}
 GAP: dict[str, Any] = {"color": NEGATIVE, "linewidth": 2.5, "solid_capstyle": "butt"}
 
 
 def shape_knob(default: str) -> Knob:
+    """The knob that chooses the target curve."""
     choices = {shape: f"lesson04.shape_{shape}" for shape in CURVES}
     return Knob("shape", "lesson04.shape", default, choices=choices)
 
@@ -29,7 +30,10 @@ def from_steps(base: float, heights: Array, centres: Array, steepness: Array) ->
 
 
 def staircase(shape: str, steps: int, sharpness: float) -> Weights:
-    """A sigmoid in the middle of each of so many intervals, as high as the target rises there."""
+    """The weights of a network that follows the target curve in `steps` equally wide steps.
+
+    Each step is a sigmoid in the middle of its interval, as high as the target rises there.
+    """
     edges = np.linspace(-1, 1, steps + 1)
     levels = CURVES[shape](edges)
     steepness = np.full(steps, sharpness * steps / 2)
@@ -41,11 +45,12 @@ def output(weights: Weights, x: Array = X) -> Array:
 
 
 def largest_gap(weights: Weights, shape: str) -> float:
+    """The largest distance between the network's output and the target, for x from −1 to 1."""
     return float(np.abs(output(weights) - CURVES[shape](X)).max())
 
 
 def target_frame(ax: Axes, shape: str, heights: tuple[float, float], reach: float = 1) -> None:
-    """Axes with the target as a broad band, which the output's thin line never hides."""
+    """Set up axes with the target as a broad band, which the output's thin line never hides."""
     ax.set(xlabel="x", xlim=(-reach - EDGE, reach + EDGE), ylim=heights)
     ax.plot(reach * X, CURVES[shape](reach * X), label=text("plots.target"), **TARGET)
     ax.add_line(Line2D([], [], color=INK, label=text("plots.output")))
@@ -53,7 +58,7 @@ def target_frame(ax: Axes, shape: str, heights: tuple[float, float], reach: floa
 
 
 def heights_of(shape: str) -> tuple[float, float]:
-    """Limits that leave a little room above and below the target."""
+    """The vertical axis's limits, with a little room above and below the target."""
     return (-1.25 if shape == "sine" else -0.25), 1.25
 
 
@@ -67,11 +72,12 @@ def draw_output(ax: Axes, weights: Weights) -> None:
 
 
 def gap_handle() -> Line2D:
+    """The legend's entry for the bar that `draw_gap` draws."""
     return Line2D([], [], label=text("lesson04.gap"), **GAP)
 
 
 def draw_gap(ax: Axes, weights: Weights, shape: str) -> None:
-    """A bar from the output to the target, where they are furthest apart."""
+    """Draw a bar from the output to the target, where they are furthest apart."""
     answer, target = output(weights), CURVES[shape](X)
     worst = np.abs(answer - target).argmax()
     ax.add_line(Line2D([X[worst]] * 2, [answer[worst], target[worst]], **GAP))

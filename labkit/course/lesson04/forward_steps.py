@@ -33,8 +33,8 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.wiring import named, wires, wiring_frame
 
-Pass = tuple[Weights, list[Array]]
-CORNERS = (np.array([1, 1]), np.array([7, 1]))  # where each matrix starts
+Pass = tuple[Weights, list[Array]]  # the weight matrices, and each layer's outputs from x onwards
+CORNERS = (np.array([1, 1]), np.array([7, 1]))  # where each matrix's top left entry is written
 
 
 class Demo(Experiment):
@@ -135,7 +135,7 @@ class Demo(Experiment):
 
 
 def _readout(sidebar: Axes, values: Values, outputs: list[Array]) -> None:
-    """The node that was just worked out, and the size of the network."""
+    """Write in the sidebar the output that was just worked out, and the size of the network."""
     headline = f"{_name(values, 1, 0)} = ?"
     if values["step"]:
         m, j = _order(values)[values["step"] - 1]
@@ -146,14 +146,15 @@ def _readout(sidebar: Axes, values: Values, outputs: list[Array]) -> None:
 
 
 def _layers(values: Values) -> tuple[int, ...]:
+    """The numbers of input, hidden and output nodes."""
     return 2, values["hidden"], values["outputs"]
 
 
 def _name(values: Values, layer: int, j: int) -> str:
-    """The nodes are numbered straight through, from the first input."""
+    """The name of a layer's node j, such as x₂ or O₃. Numbers run on from layer to layer."""
     return named("O" if layer else "x", sum(_layers(values)[:layer]) + j + 1)
 
 
 def _order(values: Values) -> list[tuple[int, int]]:
-    """The computing nodes as they are worked out: each one's matrix and column."""
+    """The (matrix, column) of each hidden and output node, in the order of the forward pass."""
     return [(m, j) for m, size in enumerate(_layers(values)[1:]) for j in range(size)]

@@ -38,6 +38,7 @@ Result = Run | Sketch  # a sketch while there is too little to train on
 
 
 def _sketch(values: Values) -> Sketch:
+    """The samples that the knob "data" selects: a ready-made set, or the student's own."""
     data = DATA.get(values["data"])
     rows = np.column_stack([data.X, data.y]) if data else np.reshape(values["samples"], (-1, 3))
     return Sketch(rows, CLASSES)
@@ -127,7 +128,10 @@ class Demo(Drawing, RunView):
 
 
 def _scores(run: Run, pens: Array, points: Array) -> Array:
-    """A column for each pen, so that a class keeps its colour when another is absent."""
+    """Each point's score for every class, with −1 for a class that has no samples.
+
+    `pens` lists the classes present. A column for every class keeps the colours from shifting.
+    """
     output, scores = run.output(points), np.full((len(points), len(CLASSES)), -1.0)
     scores[:, pens] = output if output.shape[1] > 1 else np.hstack([1 - output, output])
     return scores

@@ -21,6 +21,7 @@ ROOMY = 0.2  # a cell this wide and high has room for its number
 
 
 def _lines(values: Values) -> Array:
+    """The hidden layer's weights: a column for each side of the regular polygon."""
     return polygon_layer(values["lines"], values["distance"], degrees=values["turn"])
 
 
@@ -45,7 +46,7 @@ class Demo(RegionDemo):
         return ["turn"]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        """The nearest line follows the pointer, and the others keep the same offset."""
+        """Move the nearest line with the pointer. All lines share its distance from the origin."""
         lines = _lines(values)
         inwards = lines[1:, nearest_line(lines, stroke.points[0])]
         return nudged(self.knobs, values, distance=-float(inwards @ travel(stroke)))

@@ -10,7 +10,7 @@ from labkit.course.shared.kit import Experiment, Values, notation, readout_frame
 
 
 def _shape(cells: Cells) -> tuple[str, int]:
-    """The region's kind, as it is named in the catalogue, and the number of its pieces."""
+    """The region's kind, as part of a key in messages.toml, and the number of its pieces."""
     pieces, convex = shape_of(cells)
     if pieces == 0:
         return "empty", pieces
@@ -20,11 +20,14 @@ def _shape(cells: Cells) -> tuple[str, int]:
 
 
 def headline(cells: Cells) -> str:
+    """The sidebar's words for the region's shape: empty, convex, not convex or in pieces."""
     kind, pieces = _shape(cells)
     return text(f"lesson04.region_{kind}", n=pieces)
 
 
 class RegionDemo(Experiment):
+    """An experiment that shows the region of the plane in which a threshold network fires."""
+
     size = (9.2, 3.6)
     touchable = (0,)
 

@@ -26,6 +26,7 @@ COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 
 @cache
 def _gaps(shape: str, sharpness: float) -> list[float]:
+    """The staircase's largest distance from the target, for each number of steps in COUNTS."""
     return [largest_gap(staircase(shape, n, sharpness), shape) for n in COUNTS]
 
 

@@ -36,12 +36,13 @@ NAMES = ["".join(map(str, row)) for row in ROWS]
 
 
 def _table(column: str) -> dict[str, bool]:
+    """The knob values for a truth table whose output column is given as bits, like "00010111"."""
     return {f"row_{name}": bit == "1" for name, bit in zip(NAMES, column, strict=True)}
 
 
 @cache
 def separable_tables() -> set[tuple[float, ...]]:
-    """Those that one neuron computes. With three inputs, whole weights up to 2 give them all."""
+    """The output columns that one neuron can compute. Whole weights up to ±2 give them all."""
     neurons = np.array(list(product(np.arange(-6.5, 7), *[range(-2, 3)] * 3))).T
     return set(map(tuple, step(net(ROWS, neurons)).T))
 
@@ -94,7 +95,8 @@ class Demo(Experiment):
         fills = [tint(COLOURS[4], 0.7 * signal) for signal in signals]
         nodes(diagram, np.vstack(centres), [f"{signal:.0f}" for signal in signals], fills, 19)
         names = np.compress(_column(values), NAMES).tolist()
-        clear = np.where(centres[1][:, 1:] < 0.49, (0.085, -0.04), (0.085, 0.04))  # of the wires
+        # Offsets that keep each hidden unit's name clear of the wires.
+        clear = np.where(centres[1][:, 1:] < 0.49, (0.085, -0.04), (0.085, 0.04))
         write(diagram, centres[1] + clear, names, 9)
         easy = tuple(_column(values)) in separable_tables()
         verdict = text("lesson04.one_will_do" if easy else "lesson04.one_will_not")
@@ -123,4 +125,5 @@ class Demo(Experiment):
 
 
 def _column(values: Values) -> list[bool]:
+    """The truth table's wanted output for each row, as the student has set it."""
     return [values[f"row_{name}"] for name in NAMES]

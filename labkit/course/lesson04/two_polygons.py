@@ -53,7 +53,7 @@ def _sides(values: Values, which: str) -> Array:
 
 
 def _corners(sides: Array) -> Array:
-    """Where each side meets the next."""
+    """A polygon's corners, where the line of each unit in `sides` meets its neighbour's."""
     pairs = np.stack([sides.T, np.roll(sides.T, 1, axis=0)], axis=1)
     return np.linalg.solve(pairs[:, :, 1:], -pairs[:, :, :1])[:, :, 0]
 
@@ -81,7 +81,7 @@ class Demo(RegionDemo):
         return [f"{part}_{which}" for part in ("sides", "centre", "level") for which in "ab"]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        """Move the polygon under the pointer: of two the smaller, and of none the nearer."""
+        """Move the polygon under the pointer: the smaller if both are, the nearer if neither is."""
         depths = {which: net(stroke.points[0], _sides(values, which)).min() for which in "ab"}
         if min(depths.values()) >= 0:
             held = "a" if values["size_a"] < values["size_b"] else "b"

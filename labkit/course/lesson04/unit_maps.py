@@ -25,7 +25,7 @@ def maps_frame(ax: Axes) -> None:
 
 
 def draw_maps(ax: Axes, run: Run) -> None:
-    """The hidden layers one under the other, with the maps as large as there is room for."""
+    """Draw each hidden unit's map, layer under layer, as large as there is room for."""
     side = np.linspace(*WINDOW, SIDE)
     layers = run.activations(np.stack(np.meshgrid(side, -side), -1).reshape(-1, 2))[1:-1]
     if len(layers) > 1:

@@ -34,18 +34,19 @@ from labkit.course.shared.sidebar import columns_and_corner
 
 TABLE = xor()
 WINDOW = (-0.5, 1.5)
-NOTE_OFFSET = np.array([0, 0.19])  # from a corner that several samples share
+NOTE_OFFSET = np.array([0, 0.19])  # from a corner that several samples share to the note above it
 HIDDEN = ("O₃", "O₄")
 NAMES = [f"{unit}_{part}" for unit in ("h1", "h2", "out") for part in ("first", "second", "theta")]
 START = (1, 1, 0.5, -1, -1, -1.5, 1, 0, 0.5)  # OR and NAND, and an output that only copies the OR
 
 
 def _setting(*numbers: float) -> dict[str, float]:
+    """The nine knob values from nine numbers: two weights and θ, for O₃, O₄ and O in turn."""
     return dict(zip(NAMES, map(float, numbers), strict=True))
 
 
 def _gate(column: Array) -> str:
-    """The name of a column of the truth table, or else its bits."""
+    """The name of the gate with this output column, or the column's bits if it has no name."""
     names = {bits: GATE.show(gate) for gate, bits in GATES.items()}
     return names.get(tuple(column), "".join(f"{bit:.0f}" for bit in column))
 
@@ -57,7 +58,7 @@ def _columns(values: Values) -> Array:
 
 
 def _draggable_lines(ax: Axes, layer: Array, names: Sequence[str]) -> None:
-    """Each node's line, with "O = 1" or the like on the side where it fires."""
+    """Draw each node's line and handles, with "O = 1" or the like on the side where it fires."""
     for w, name in zip(layer.T, names, strict=True):
         ends = dragging.line_handles(w)
         if not len(ends):
@@ -69,8 +70,10 @@ def _draggable_lines(ax: Axes, layer: Array, names: Sequence[str]) -> None:
 
 
 def _place_for_name(w: Array, ends: Array) -> Array:
-    """A row for the place beside the line that is clearest of the samples and of its handles at
-    `ends`, or no row if the picture has no room on the side where the node fires."""
+    """The point beside a node's line that is furthest from the samples and the handles `ends`.
+
+    The result has one row, or none if the picture has no room on the side where the node fires.
+    """
     middle, normal = ends.mean(axis=0), w[1:] / np.hypot(*w[1:])
     beside = middle + 0.2 * normal + np.outer(np.linspace(-2, 2, 17), ends[0] - middle)
     beside = beside[np.all((WINDOW[0] + 0.2 < beside) & (beside < WINDOW[1] - 0.2), axis=1)]
@@ -80,7 +83,7 @@ def _place_for_name(w: Array, ends: Array) -> Array:
 
 
 def _hidden_samples(ax: Axes, H: Array, wrong: Array) -> None:
-    """Samples that land on one corner stand side by side, under a note that says so."""
+    """Draw the samples at their hidden outputs H, side by side under a note if they coincide."""
     sharing = (H[:, None] == H).all(axis=2)
     shift = 0.16 * (np.tril(sharing).sum(axis=1) - (sharing.sum(axis=1) + 1) / 2)
     target_samples(ax, H + np.outer(shift, (1, 0)), TABLE.y, wrong, 11)

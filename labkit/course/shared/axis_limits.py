@@ -1,4 +1,4 @@
-"""Round limits for axes that fit their data. Few differ, so a frame is seldom drawn again."""
+"""Axis limits rounded up to a few fixed values, so that the axes seldom need redrawing."""
 
 import math
 

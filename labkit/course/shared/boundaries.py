@@ -11,7 +11,7 @@ from labkit.core.neuron import Array
 from labkit.course.shared.kit import INK, NEGATIVE, POSITIVE, Shapes, plots
 
 FAR = 1e3  # well outside every picture
-EVERYWHERE = FAR * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])
+EVERYWHERE = FAR * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)])  # a square that covers it all
 
 
 def plane_frame(
@@ -22,6 +22,7 @@ def plane_frame(
     classes: Sequence[str] = (),
     labels: Sequence[str] = ("x₁", "x₂"),
 ) -> None:
+    """Set up square axes from `low` to `high`, with a grid and a legend of any `classes`."""
     ax.set(xlim=(low, high), ylim=(low, high), aspect="equal", title=title)
     ax.set(xlabel=labels[0], ylabel=labels[1])
     ticks = range(int(np.ceil(low)), int(high) + 1)
@@ -32,7 +33,7 @@ def plane_frame(
 
 
 def side_legend(ax: Axes, handles: Sequence[Line2D], **looks: Any) -> None:
-    """Outside the axes, where nothing that moves can cover it."""
+    """Put a legend to the right of the axes, where nothing that moves can cover it."""
     ax.legend(handles=handles, loc="upper left", bbox_to_anchor=(1, 1), borderaxespad=0, **looks)
 
 
@@ -57,18 +58,23 @@ def half_plane(ax: Axes, w: Array, colour: str, alpha: float = 0.16) -> None:
 
 
 def line(ax: Axes, w: Array, colour: str = INK, style: str = "-") -> None:
+    """Draw the line net = 0 for w = (w₀, w₁, w₂). If w₁ = w₂ = 0, there is no line."""
     if np.any(w[1:]):
         ax.plot(*_edge(w)[0].T, color=colour, linestyle=style, linewidth=1.4)
 
 
 def boundary(ax: Axes, w: Array) -> None:
+    """Draw the line net = 0, and shade its two sides in the colours of the two classes."""
     half_plane(ax, w, POSITIVE)
     half_plane(ax, -w, NEGATIVE)
     line(ax, w)
 
 
 def arrow(ax: Axes, start: Any, change: Any, colour: str = INK) -> None:
-    """For axes with equal scales. A short arrow is thinner, so that it keeps its shape."""
+    """Draw an arrow from `start` to `start + change`, in axes with equal scales.
+
+    A short arrow is thinner, so that it keeps its shape.
+    """
     if length := np.hypot(*change):
         width = min(0.02 * ax.figure.dpi * np.ptp(ax.get_xlim()) / ax.bbox.width, length / 5)
         side = np.append(width * 0.5j, length + width * np.array([-4.5 + 0.5j, -5 + 1.5j, 0]))
@@ -77,5 +83,5 @@ def arrow(ax: Axes, start: Any, change: Any, colour: str = INK) -> None:
 
 
 def target_samples(ax: Axes, X: Array, y: Array, wrong: Any = None, size: float = 6) -> None:
-    """Targets above 0 are blue discs, and the others orange squares."""
+    """Draw samples as blue discs where y > 0, else as orange squares, and ring those `wrong`."""
     plots.samples(ax, X, (y <= 0).astype(int), wrong, size)

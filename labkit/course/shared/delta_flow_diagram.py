@@ -11,9 +11,9 @@ from labkit.course.shared.kit import COLOURS, INK, text, tint
 SIZE = (9.0, 2.95)
 CAPTION = "shared.flow_caption"
 
-BEFORE = [(0.0, 1.1), (0.0, 0), (0.0, -1.1)]
+BEFORE = [(0.0, 1.1), (0.0, 0), (0.0, -1.1)]  # the centres of the previous layer's units
 UNIT = (2.2, 0)
-AFTER = [(4.4, 1.1), (4.4, 0), (4.4, -1.1)]
+AFTER = [(4.4, 1.1), (4.4, 0), (4.4, -1.1)]  # the centres of the next layer's units
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
 
 
@@ -43,6 +43,7 @@ def draw(figure: Figure) -> None:
 
 
 def _units(ax: Axes, title: str, symbol: str, colour: str) -> None:
+    """Draw what both passes share: the title, the circles and the names of units and weights."""
     ax.set(xlim=(-0.6, 6.7), ylim=(-2.7, 1.65), aspect="equal")
     ax.set_title(text(title), size=11)
     ax.set_axis_off()
@@ -61,5 +62,6 @@ def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], colou
 
 
 def _formulas(ax: Axes, first: str, second: str) -> None:
+    """Write two formulas side by side under the network."""
     ax.text(1.3, -2.2, first, size=11, **CENTRED)
     ax.text(4.9, -2.2, second, size=11, **CENTRED)

@@ -1,4 +1,4 @@
-"""Strokes that move sliders: of one number, or of the three that make a neuron's line."""
+"""Turns a drag in a picture into new slider values, such as a neuron's w₁, w₂ and θ."""
 
 from collections.abc import Sequence
 
@@ -15,16 +15,16 @@ DIAMOND = Path.unit_regular_polygon(4)
 
 
 def travel(stroke: Stroke) -> Array:
-    """From the stroke's start to its end. The tremble of a hand that clicks counts as none."""
+    """The vector from the stroke's start to its end, or 0 if the hand only trembled in a click."""
     if np.all(np.ptp(stroke.points, axis=0) < stroke.reach / 3):
         return np.zeros(2)
     return stroke.points[-1] - stroke.points[0]
 
 
 def nudged(knobs: Sequence[Knob], values: Values, **changes: float) -> dict[str, float]:
-    """The values after these changes, each at a stop of its slider.
+    """The named knobs' values with `changes` added, each rounded to a step of its slider.
 
-    A change of less than half a stop leaves the value exactly as it is, which may be as typed.
+    A change of less than half a step leaves the value as it is, so a typed value is not rounded.
     """
     moved = {}
     for knob in knobs:
@@ -40,12 +40,12 @@ def nudged(knobs: Sequence[Knob], values: Values, **changes: float) -> dict[str,
 
 
 def handles(ax: Axes, places: Array, colour: str = INK) -> None:
-    """Hollow diamonds, which mark what can be dragged."""
+    """Draw hollow diamonds at `places`, to mark what can be dragged."""
     Shapes([DIAMOND], "white", colour, 1.6).at(places, 5.5).onto(ax, 6)
 
 
 def line_handles(w: Array) -> Array:
-    """The two points by which the line net = 0 is turned. Weights of 0 give no line, and none."""
+    """The two points by which the line net = 0 is turned, or no points if w₁ = w₂ = 0."""
     length = np.hypot(*w[1:])
     if not length:
         return np.empty((0, 2))
@@ -56,7 +56,10 @@ def line_handles(w: Array) -> Array:
 
 
 def line_dragged(knobs: Sequence[Knob], values: Values, stroke: Stroke) -> dict[str, float]:
-    """A stroke from a handle turns the line, and any other slides it. `knobs` are w₁, w₂ and θ."""
+    """The new values of `knobs`, which are w₁, w₂ and θ, after a drag of the neuron's line.
+
+    A drag that starts on a handle turns the line, and any other drag slides it.
+    """
     first, second, theta = (knob.name for knob in knobs)
     weights, moved = np.array([values[first], values[second]]), travel(stroke)
     if stroke.grabs(line_handles(np.array([-values[theta], *weights]))) is None:

@@ -1,4 +1,4 @@
-"""What the panels share in which the student draws with a pen, or rubs out."""
+"""The pen, the eraser and the drawn samples, for panels in which the student draws."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ import numpy as np
 from labkit.core.neuron import Array
 from labkit.course.shared.kit import Dataset, Experiment, Knob, LabError, Stroke, Values, text
 
-DRAWN = "drawn"  # the choice of the knob "data" under which SAMPLES counts
+DRAWN = "drawn"  # the value of the knob "data" that selects the student's own samples
 SAMPLES = Knob("samples", "shared.samples", (), drawn=True)  # rows of x₁, x₂ and the class
-BLANK = {"data": DRAWN}
-ERASER = -1
+BLANK = {"data": DRAWN}  # the preset that starts an empty drawing
+ERASER = -1  # the eraser's value of the knob "pen"; the pens count from 0
 
 
 def pen_knob(*labels: str) -> Knob:
+    """The knob that chooses between a pen for each label and the eraser."""
     pens = {**dict(enumerate(labels)), ERASER: "shared.eraser"}
     return Knob("pen", "shared.pen", 0, choices=pens, view_only=True)
 
@@ -27,7 +28,7 @@ def trail(stroke: Stroke, spacing: float) -> Array:
 
 
 def swept(stroke: Stroke, points: Array, radius: float) -> Array:
-    """Which of the points a round brush has passed over."""
+    """For each point, whether a round brush that follows the stroke has passed over it."""
     return np.linalg.norm(points[:, None] - trail(stroke, radius / 3), axis=2).min(axis=1) < radius
 
 
@@ -53,16 +54,18 @@ class Sketch:
 
     @property
     def data(self) -> Dataset:
+        """The samples as a data set of the classes present. Fewer than two raise a LabError."""
         if self.lack:
             raise LabError(self.lack)
         present, y = np.unique(self.labels, return_inverse=True)
         return Dataset(self.X, y, classes=[self.names[c] for c in present], name=DRAWN)
 
     def erased(self, stroke: Stroke) -> Array:
+        """The rows that are left after the eraser has followed the stroke."""
         return self.rows[~swept(stroke, self.X, stroke.reach.max())]
 
     def changed_to(self, rows: Array, values: Values) -> Values:
-        """The knobs that hold those rows, in hundredths so that a worked step stays short."""
+        """The knob values that store `rows`, rounded to hundredths to keep worked steps short."""
         if np.array_equal(rows, self.rows):
             return {"data": values["data"], "samples": values["samples"]}
         samples = tuple((round(a, 2) + 0, round(b, 2) + 0, int(c)) for a, b, c in rows.tolist())
@@ -70,8 +73,10 @@ class Sketch:
 
 
 class Drawing(Experiment):
+    """An experiment in which the student draws with a pen."""
+
     def shown(self, values: Values) -> dict[str, str]:
-        """Without the pen, and without a drawing that plays no part."""
+        """The settings to record, leaving out the pen and a drawing that is empty or unused."""
         used = values.get("data", DRAWN) == DRAWN
         knobs = [k for k in self.knobs if not k.drawn or (used and values[k.name])]
         return {text(k.label): k.show(values[k.name]) for k in knobs if k.name != "pen"}

@@ -1,4 +1,4 @@
-"""All that a lesson's panel needs of labkit, but for the mathematics in `labkit.core`."""
+"""All that a lesson's panel needs from labkit, except the mathematics in `labkit.core`."""
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import CURVES, circles, curve, gaussians, spirals, xor

@@ -12,7 +12,7 @@ from labkit.notebook.exercises.exercise import Mistake
 BAD_SHAPES = "broadcast|mismatch|not aligned"
 # What numpy says when x, without x₀ = 1, meets all of w: in a * b, a @ b, np.dot and x[i].
 UNEQUAL_LENGTHS = {f"{BAD_SHAPES}|out of bounds": "shared.lengths"}
-# What a hidden δ comes to when its product with @ has no brackets, in three usual spellings.
+# A student's mistake, in three usual forms: a hidden δ with no brackets round the @ product.
 WITHOUT_BRACKETS: list[Callable[[Array, Array, Array], Array]] = [
     lambda slope, w, delta: (slope * w[1:]) @ delta,
     lambda slope, w, delta: (slope * delta) @ w[1:].T,
@@ -21,16 +21,17 @@ WITHOUT_BRACKETS: list[Callable[[Array, Array, Array], Array]] = [
 
 
 def sample_and_weights(rng: Generator) -> tuple[Array, Array]:
-    """Halves, so that a student can check a message's example in their head."""
+    """A random x and w, bias first, in multiples of 0.5 that a student can check mentally."""
     n = rng.integers(2, 6)
     halves = [-3, -2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2, 3]
     return rng.choice(halves, n), rng.choice(halves, n + 1)
 
 
 def common_mistakes(update: Callable[..., Array]) -> list[Mistake]:
-    """Those that any rule `update(w, x, y, eta)` invites."""
+    """Wrong versions of the rule `update(w, x, y, eta)`, each imitating a student's mistake."""
 
     def net_without_bias(w: Array, *rest: Any) -> Array:
+        """Imitate a student who leaves the bias out of net, but still updates it."""
         unbiased = np.r_[0, w[1:]]
         return w + update(unbiased, *rest) - unbiased
 

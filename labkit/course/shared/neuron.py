@@ -18,15 +18,17 @@ GATE = Knob("gate", "shared.gate", "and", choices={g: f"shared.gate_{g}" for g i
 
 
 def exact_net(X: Any, w: Any) -> Array:
-    """Rounded, so that 0.1 + 0.2 − 0.3 lies on the boundary, as it does on paper."""
+    """The net input, rounded so that 0.1 + 0.2 − 0.3 lies on the boundary, as on paper."""
     return np.round(net(X, w), 9)
 
 
 def new_weights(after: Array, change: Array) -> str:
+    """The line of a worked step that reads "w ← old weights + change = new weights"."""
     return f"w ← {vector(after - change)} + {vector(change)} = {vector(after)}"
 
 
 def gate_frame(figure: Figure, low: float, classes: Sequence[str]) -> Any:
+    """Set up a gate's plane, truth table and sidebar. `low` is the input that means false."""
     plane, rows, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.5, 1, 1))
     plane_frame(plane, low - 0.6, 1.6, text("shared.plane_sides"))
     table_frame(rows, ("x₁", "x₂", "y", "net", "O"))
@@ -35,7 +37,7 @@ def gate_frame(figure: Figure, low: float, classes: Sequence[str]) -> Any:
 
 
 def gate(axes: Any, X: Array, y: Array, w: Array, outputs: Array, row: int | None = None) -> None:
-    """The line among the four inputs, and the truth table."""
+    """Draw the neuron's line among the four inputs, and its truth table with `row` highlighted."""
     plane, rows, _ = axes
     boundary(plane, w)
     target_samples(plane, X, y, outputs != y, size=12)
@@ -43,12 +45,13 @@ def gate(axes: Any, X: Array, y: Array, w: Array, outputs: Array, row: int | Non
 
 
 def rows_right(sidebar: Axes, right: int, lines: Sequence[str]) -> None:
+    """Write in the sidebar how many of the four rows are right, with `lines` underneath."""
     headline = text("shared.rows_right_of", right=right)
     plots.readout(sidebar, headline, lines, verdict_colour(right == len(CORNERS)))
 
 
 def table_frame(ax: Axes, headings: Sequence[str], rows: int = 4) -> None:
-    """For a truth table, whose row p stands at height p + 1."""
+    """Set up the headings of a truth table. Its row p, from 0, will be written at y = p + 1."""
     ax.set(xlim=(-0.6, len(headings) + 0.5), ylim=(rows + 0.6, -0.6))
     ax.set_title(text("shared.truth_table"))
     ax.set_axis_off()
@@ -57,7 +60,7 @@ def table_frame(ax: Axes, headings: Sequence[str], rows: int = 4) -> None:
 
 
 def table(ax: Axes, rows: Array, right: Array, current: int | None = None) -> None:
-    """The rows, each with a tick or a cross, and a band behind the `current` one."""
+    """Write a truth table's rows, each with a tick or a cross, and highlight the `current` row."""
     if current is not None:
         ax.axhspan(current + 0.55, current + 1.45, color="#fff3c4")
     places = [(column, p + 1) for p, column in np.ndindex(rows.shape)]

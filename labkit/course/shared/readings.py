@@ -14,12 +14,12 @@ GAP = 18  # points between two readings
 class Reading(NamedTuple):
     name: str
     value: str
-    colour: str = INK  # that of its curve in the picture
+    colour: str = INK  # the colour of this reading's curve in the picture
     remark: str = ""
 
 
 def write_readings(ax: Axes, *readings: Reading) -> None:
-    """At most three, from the top down, in axes that `plots.readout_frame` has prepared."""
+    """Write up to three readings from the top down, in axes set up by `plots.readout_frame`."""
     point = ax.figure.dpi / POINTS_PER_INCH / ax.bbox.height  # as a share of the axes' height
     height = 1.0
     for reading in readings:

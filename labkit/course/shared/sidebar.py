@@ -12,7 +12,7 @@ RIGHT, WRONG = plots.colour(2), plots.NEGATIVE
 
 
 def sidebar_frame(ax: Axes, legend: Sequence[Line2D] = ()) -> None:
-    """Room for `plots.readout`, with the legend under it."""
+    """Set up blank axes for `plots.readout` to write in, with the legend at the bottom."""
     plots.readout_frame(ax)
     if legend:
         box = ax.legend(handles=legend, loc="lower left", fontsize=10, borderaxespad=0)
@@ -24,7 +24,7 @@ def verdict_colour(succeeded: bool) -> str:
 
 
 def columns_and_corner(figure: Figure, widths: Sequence[float]) -> list[Axes]:
-    """Axes side by side, the last of them a sidebar; and then small axes in its lower part."""
+    """Make a row of axes that ends in a sidebar, then small axes in the sidebar's lower part."""
     grid = figure.add_gridspec(2, len(widths), width_ratios=widths, height_ratios=(1.4, 1))
     columns = [figure.add_subplot(grid[:, column]) for column in range(len(widths))]
     plots.readout_frame(columns[-1])
