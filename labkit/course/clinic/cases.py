@@ -12,8 +12,8 @@ from labkit.training.stop import Stop
 from labkit.training.trainer import train_steps
 
 RINGS = circles(40, noise=0.12)  # with two features, a hidden node's output can be drawn whole
-OWN_CASES = (1, 2, 3)  # any other number is that of an extra case
-SEEDS_EACH = 100  # a student's seeds follow their first
+OWN_CASES = (1, 2, 3)  # the numbers of a student's three cases; any other number is an extra case
+SEEDS_EACH = 100  # how many consecutive seeds a student has, from their first seed on
 
 
 _found: dict[tuple[int, int], Run] = {}  # by the student's first seed and the case's number
@@ -31,7 +31,10 @@ def _trained(settings: Settings) -> Generator[None, None, Run]:
 
 
 def find_case(first_seed: int, number: int) -> Generator[None, None, Run]:
-    """Try the student's seeds until one fails fairly, and return that run. It pauses often."""
+    """Try the student's seeds until a failed run passes `_is_fair`, and return that run.
+
+    It yields None after each slice of work, so that the panel stays responsive.
+    """
     cause = CAUSES[_cause_of(first_seed, number)]
     rng = np.random.default_rng([first_seed, number])
     while (first_seed, number) not in _found:
@@ -44,7 +47,7 @@ def find_case(first_seed: int, number: int) -> Generator[None, None, Run]:
 
 
 def _cause_of(first_seed: int, number: int) -> str:
-    """The student's own cases have different causes. An extra case may have any."""
+    """A case's key in CAUSES. The student's own cases all differ; an extra one may have any."""
     names = list(CAUSES)
     if number in OWN_CASES:
         return names[np.random.default_rng(first_seed).permutation(len(names))[number - 1]]

@@ -15,7 +15,7 @@ from labkit.training.knob import Knob
 from labkit.training.run import Run
 from labkit.training.settings import Settings
 
-# These reach ε in about 200 epochs. A case spoils one of them.
+# These settings reach ε in about 200 epochs. Each case spoils one setting.
 HEALTHY = Settings(hidden=(4,), eta=0.1, alpha=0.9, max_epochs=500, epsilon=0.005)
 
 
@@ -44,37 +44,44 @@ def _late_fall(run: Run) -> float:
 
 
 def _largest_move(run: Run) -> float:
-    """How far training moved any of the hidden layer's weights."""
+    """The furthest that training moved any one of the hidden layer's weights."""
     return float(np.abs(run.weights[0] - run.initial_weights[0]).max())
 
 
 def _hardly_moves(run: Run) -> bool:
+    """The symptom of too small an η: the weights barely change, and E barely falls."""
     return _largest_move(run) < 0.15 and _late_fall(run) < 1.05
 
 
 def _leaps_about(run: Run) -> bool:
+    """The symptom of too large an η: E often jumps up, and a weight ends far from its start."""
     return _jumps(run) >= 20 and _largest_move(run) > 15
 
 
 def _nodes_stay_alike(run: Run) -> bool:
+    """The symptom of equal initial weights: the hidden nodes learn, but remain identical."""
     hidden = run.weights[0]
     alike = bool(np.all(hidden == hidden[:, :1]))
     return alike and _largest_move(run) > 2 and _jumps(run) <= 1
 
 
 def _starts_saturated(run: Run) -> bool:
+    """The symptom of huge initial weights: over 90% of the hidden outputs begin saturated."""
     return saturated_at_first(run) > 0.9 and _jumps(run) <= 1 and _largest_move(run) < 10
 
 
 def _levels_off(run: Run) -> bool:
+    """The symptom of too few hidden nodes: E falls steadily below 0.1, and then stalls."""
     return run.error < 0.1 and _late_fall(run) < 1.1 and _jumps(run) <= 1
 
 
 def _is_still_falling(run: Run) -> bool:
+    """The symptom of too few epochs: E never jumps, and more than halves in the last third."""
     return _late_fall(run) > 2 and _jumps(run) == 0
 
 
 def _slider(name: str, label: str, *stops: float) -> Knob:
+    """A slider that starts at its first stop, where it changes nothing."""
     return Knob(name, label, stops[0], stops=stops)
 
 

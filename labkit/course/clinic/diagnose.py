@@ -23,16 +23,16 @@ GUESSES = Knob("guesses", "clinic.guesses", (), drawn=True, view_only=True)
 
 
 class Guess(NamedTuple):
-    """A cause that was named. The knob `guesses` lists them, each once, in order."""
+    """A cause that the student named for a case. The knob `guesses` lists each once, in order."""
 
-    first_seed: int  # the student's
-    number: int  # the case's
+    first_seed: int  # the student's first seed, which tells whose guess this is
+    number: int  # the number of the case
     cause: str
 
 
 class Treatment(NamedTuple):
     untreated: Run
-    run: Run  # with the slider as it stands
+    run: Run  # the same case, trained with the named cause's slider at its present value
 
 
 def _number(values: Values) -> int:
@@ -45,7 +45,7 @@ def _guesses(values: Values) -> list[Guess]:
 
 
 def _chosen_case(before: Values, after: Values) -> Values:
-    """The button goes to its extra case, which is forgotten on going back to one of the three."""
+    """The knobs to change: "Another case" selects the extra case; leaving that case forgets it."""
     if after["another"] and after["another"] != before["another"]:
         return {"case": EXTRA}
     if after["case"] != EXTRA:
@@ -60,7 +60,7 @@ def _idle_sliders(named: str) -> dict[str, Any]:
 
 
 class Diagnose(Experiment):
-    """Its result is a `Treatment`, or None while the case is being found."""
+    """The clinic's panel. Its result is a `Treatment`, or None while the case is being found."""
 
     key = "diagnose"
     title = "clinic.title"
@@ -72,6 +72,7 @@ class Diagnose(Experiment):
         self.first_seed = session.student_seed()
 
     def adjust(self, before: Values, after: Values) -> Values:
+        """Settle the case and the named cause, log the guess, and reset the other sliders."""
         case = _chosen_case(before, after)
         after = {**after, **case}
         named = self._named_cause(before, after)
@@ -83,7 +84,7 @@ class Diagnose(Experiment):
         return {**case, **_idle_sliders(named), "cause": named, "guesses": (*dict.fromkeys(own),)}
 
     def _named_cause(self, before: Values, after: Values) -> str:
-        """A cause that was named for one case is not carried over as a guess at another."""
+        """The cause that is now named, or UNNAMED. A guess is not carried to another case."""
         if any(guess.first_seed != self.first_seed for guess in _guesses(after)):
             return UNNAMED  # the values were saved under another student number
         if after["cause"] != before["cause"]:
@@ -159,7 +160,7 @@ class Diagnose(Experiment):
 
 
 def _cure(values: Values, result: Treatment) -> str:
-    """What the slider did. Only a cure reveals the setting, as it was and as it now is."""
+    """What the slider did, in words. Only a cure reveals the setting's old and new values."""
     cause = CAUSES[values["cause"]]
     if not is_cured(result.run):
         amount = cause.slider.show(values[cause.slider.name])

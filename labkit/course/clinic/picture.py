@@ -13,7 +13,7 @@ from labkit.course.clinic.cases import RINGS, is_cured
 from labkit.course.clinic.causes import HEALTHY
 from labkit.course.shared.kit import GREY, INK, Run, number, plots, text
 
-ERRORS = (0.002, 1.0)
+ERRORS = (0.002, 1.0)  # the limits of the learning curve's E axis
 WEIGHT_TICKS = (-100, -30, -10, -3, -1, 0, 1, 3, 10, 30, 100)
 HEAVIEST = 120  # a larger weight is drawn at the edge
 PLANE = 1.4  # a square shows x₁ and x₂ this far on either side of 0
@@ -71,6 +71,7 @@ def draw(views: Views, run: Run, untreated: Run) -> None:
 
 
 def _draw_verdict(ax: Axes, run: Run) -> None:
+    """Write over the learning curve whether the run is cured."""
     key = "clinic.verdict_cured" if is_cured(run) else "clinic.verdict_failed"
     ax.text(0.5, 0.99, text(key), transform=ax.transAxes, ha="center", va="top", size=16)
 

@@ -41,7 +41,7 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 from labkit.course.shared.wiring import all_links, named, wires, wiring_frame
 
-NODE = 48  # points across
+NODE = 48  # a node's diameter, in points
 
 
 class Demo(Experiment):
@@ -100,12 +100,13 @@ class Demo(Experiment):
 
 
 def _active(done: list[Stage]) -> tuple[int, int] | None:
+    """The weight matrix and column of the node that the latest step works on, if there is one."""
     stage, m, j = done[-1]
     return (m, j) if stage in ("forward", "delta", "update") else None
 
 
 def _draw_links(ax: Axes, result: Pass, done: list[Stage]) -> None:
-    """Arrows show which way this step's numbers travel."""
+    """Draw the weighted links, with arrows that show which way this step's numbers travel."""
     (stage, m, j), weights = done[-1], result.weights_after(done)
     centres = places(weights)
     lit = [(m, i, j) for i in (1, 2)] if stage in ("forward", "update") else []
@@ -123,6 +124,7 @@ def _draw_links(ax: Axes, result: Pass, done: list[Stage]) -> None:
 
 
 def _draw_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
+    """Draw the six units, with the biases, the targets, and each output and δ found so far."""
     weights, again = result.weights_after(done), done[-1][0] == "again"
     centres = np.vstack(places(weights))
     signals = np.concatenate(result.new_outputs if again else result.outputs)

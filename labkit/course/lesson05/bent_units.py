@@ -20,12 +20,15 @@ EPOCHS, ETA, ALPHA = 400, 0.5, 0.9
 
 @dataclass(frozen=True)
 class Fit:
+    """The network after `epochs` epochs of training."""
+
     weights: backprop.Weights
-    functions: list[Activation]
+    functions: list[Activation]  # the activation function of each layer
     epochs: int
 
     @property
     def wrong(self) -> int:
+        """How many samples the network puts in the wrong class."""
         return int(two_classes.mistakes(DATA.X, DATA.y, self.weights, self.functions).sum())
 
 
@@ -40,6 +43,7 @@ def bent(bend: float) -> Activation:
 
 
 def _layers(values: Values) -> tuple[int, ...]:
+    """The number of units in each layer, from the inputs to the output."""
     return (2, *[values["hidden"]] * values["depth"], 1)
 
 

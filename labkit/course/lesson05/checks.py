@@ -23,7 +23,7 @@ def _signed(rng: Generator, *shape: int) -> Array:
 
 
 def _whole_numbers(rng: Generator, *shape: int) -> Array:
-    """Small ones, so that a student can check a message's example in their head."""
+    """Small random whole numbers, so that a student can check an example in their head."""
     return rng.choice([-3.0, -2.0, -1.0, 2.0, 3.0, 4.0], shape)
 
 
@@ -66,18 +66,22 @@ def _update(rng: Generator, sizes: Any = None) -> tuple[Any, ...]:
 
 
 def _output_delta(o: Array, y: Array) -> Array:
+    """The right answer to `output_delta`, for logistic units."""
     return backprop.output_delta(o, y, logistic_slope(o))
 
 
 def _hidden_delta(o: Array, w: Array, delta: Array) -> Array:
+    """The right answer to `hidden_delta`, for logistic units."""
     return backprop.hidden_delta(logistic_slope(o), w, delta)
 
 
 def _no_brackets(back: Callable[[Array, Array, Array], Array]) -> Mistake:
+    """A student's mistake in `hidden_delta`: `back` has no brackets round the product with @."""
     return Mistake("lesson05.brackets", lambda o, w, d: back(logistic_slope(o), w, d))
 
 
 def _change(o_in: Array, delta: Array, previous: Array, eta: float, alpha: float) -> Array:
+    """The right answer to `weight_change`."""
     return backprop.weight_change(np.outer(o_in, delta), previous, eta, alpha)
 
 

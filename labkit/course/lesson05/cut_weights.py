@@ -27,23 +27,28 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.readings import Reading, write_readings
 
-CUTS = range(0, 101, 5)  # per cent
+CUTS = range(0, 101, 5)  # per cent of the connections
 BASE = Settings(max_epochs=15, epsilon=0, init=(-0.3, 0.3))
 
 
 @dataclass(frozen=True)
 class Damage:
+    """A digit reader, and the random order in which its connections are cut."""
+
     run: Run
-    luck: list[Array]  # a weight is cut once the share passes its number; the biases never are
+    # A number from 0 to 100 for each weight, which is cut once the per cent cut exceeds it.
+    # The biases have 100, so they are never cut.
+    luck: list[Array]
 
     def right(self, cut: float) -> Array:
-        """The per cent of each digit that is read rightly. A larger cut includes a smaller."""
+        """For each digit, the per cent read rightly with `cut` per cent of the connections cut."""
         left = [w * (luck >= cut) for w, luck in zip(self.run.weights, self.luck, strict=True)]
         read = replace(self.run, weights=left).predict(self.run.data.X)
         return 100 * (read == self.run.data.y).reshape(10, -1).mean(axis=1)
 
     @cached_property
     def overall(self) -> list[float]:
+        """The per cent of all the samples that are read rightly, at each of CUTS."""
         return [self.right(cut).mean() for cut in CUTS]
 
 

@@ -40,14 +40,14 @@ LOOKS: list[dict[str, Any]] = [
     {"color": POSITIVE, "marker": "o"},
     {"color": NEGATIVE, "marker": "^"},
 ]
-HIGHEST = 32  # E never reaches it
-NEAR = 0.6  # to a minimum, in units of θ
-EDGE = 22  # of the starting points
-BETWEEN = np.linspace(X[0], X[-1], 120)
+HIGHEST = 32  # the top contour level, which E never reaches
+NEAR = 0.6  # a path within this distance of a minimum, in units of θ, has arrived there
+EDGE = 22  # the largest |θ| at which a path may start
+BETWEEN = np.linspace(X[0], X[-1], 120)  # the x at which the network's output is drawn
 
 
 def fate(path: Path) -> str:
-    """Where the last ten steps leave a path."""
+    """How a path ends: at the "best" or a "local" minimum, "swinging", "flat" or still "moving"."""
     tail = path.thetas[-10:]
     for k, minimum in enumerate(MINIMA):
         if np.linalg.norm(tail - minimum, axis=1).max() < NEAR:
@@ -66,6 +66,7 @@ def _worked_update(path: Path, step: int) -> int:
 
 
 def _map_frame(ax: Axes) -> None:
+    """Draw the contour map of E over θ₁ and θ₂, with its minima marked."""
     side = np.linspace(-REACH, REACH, 97)
     heights = landscape.surface(np.stack(np.meshgrid(side, side), axis=-1))
     levels = np.append(np.geomspace(1.25, 8, 18), (10, 13, 16, 20, 25, HIGHEST))
@@ -78,11 +79,13 @@ def _map_frame(ax: Axes) -> None:
 
 
 def _fit_frame(ax: Axes) -> None:
+    """Draw the target points, over which the network's output will be plotted."""
     ax.plot(X, Y, "s", ms=3, color=INK, label=text("plots.target"))
     ax.set(xlim=(-15, 15), ylim=(-1.1, 1.2), xlabel="x", title=text("plots.fit"))
 
 
 def _errors_frame(ax: Axes, highest: float) -> None:
+    """Set up the axes of the learning curves, with E from 1 to `highest`."""
     log_axis(ax, "y", 1, highest)
     ax.set(xlim=(-2, STEPS + 2), title=text("plots.curve"))
     ax.set_yticks([tick for tick in (1, 2, 3, 5, 10, 20, 30) if tick <= highest])
@@ -91,7 +94,7 @@ def _errors_frame(ax: Axes, highest: float) -> None:
 
 
 class Demo(Experiment):
-    """With `momentum=False`, the plain path alone."""
+    """Descent without momentum and with it, side by side. `momentum=False` shows only the first."""
 
     key = "error_surface"
     title = "lesson05.surface_title"
@@ -127,6 +130,7 @@ class Demo(Experiment):
             }
 
     def compute(self, values: Values) -> Iterator[list[Path]]:
+        """Yield the plain path, followed in the list by the path with momentum if there is one."""
         alphas = [0, values["alpha"]] if "alpha" in values else [0]
         yield [descend((values["theta1"], values["theta2"]), values["eta"], a) for a in alphas]
 
@@ -150,7 +154,7 @@ class Demo(Experiment):
         return round_up(max(path.errors.max() for path in result))
 
     def frame(self, figure: Figure, values: Values, result: list[Path]) -> Any:
-        """Beside the map stands the network's output, or for two paths their learning curves."""
+        """The map, and beside it the network's output or, with momentum, both learning curves."""
         land, beside, readout = axes = figure.subplots(1, 3, width_ratios=(2.1, 1.2, 1.05))
         _map_frame(land)
         if self.momentum:

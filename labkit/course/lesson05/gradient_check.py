@@ -29,19 +29,19 @@ FUNCTIONS = [LOGISTIC] * 2
 X, Y = np.array([0.8, -0.5, 1.2]), np.array([1.0, 0, 0])
 NUDGES = tuple(float(f"1e{power}") for power in range(-14, 1))
 BUGS = {bug: f"lesson05.bug_{bug}" for bug in ("none", "sign", "slope", "transposed", "bias")}
-AGREED = 1e-6
-PASSED = plots.colour(2)
+AGREED = 1e-6  # the check passes if the gradients' relative difference is below this
+PASSED = plots.colour(2)  # the colour of a pass
 
 
 @dataclass(frozen=True)
 class Check:
-    """Gradients are flat, with the hidden layer's 12 weights first."""
+    """A 3-3-3 network and its gradients. Each is flat, with the hidden layer's 12 weights first."""
 
     weights: Weights
-    by_bp: dict[str, Array]  # for each bug
+    by_bp: dict[str, Array]  # for each key of BUGS, the gradient that BP gives with that bug
 
     def errors(self, nudge: float) -> Array:
-        """E with each weight in turn raised by Δw, and then with each lowered."""
+        """E with each weight in turn raised by `nudge` (row 0), and lowered by it (row 1)."""
         # All 48 networks at once: the leading axes are the sign and the weight that is nudged.
         nudges = np.multiply.outer((nudge, -nudge), np.eye(24).reshape(24, 2, 4, 3))
         signals = X
@@ -50,15 +50,18 @@ class Check:
         return backprop.sample_errors(signals, Y)
 
     def by_nudging(self, nudge: float) -> Array:
+        """The gradient by central differences: (E(w + Δw) − E(w − Δw)) / 2Δw."""
         above, below = self.errors(nudge)
         return (above - below) / (2 * nudge)
 
     def gap(self, bug: str, nudge: float) -> float:
+        """The relative difference ‖a − b‖ / (‖a‖ + ‖b‖) of BP's gradient and the nudged one."""
         ours, theirs = self.by_bp[bug], self.by_nudging(nudge)
         return float(np.linalg.norm(ours - theirs) / sum(map(np.linalg.norm, (ours, theirs))))
 
 
 def _gradient(weights: Weights, bug: str) -> Array:
+    """BP's gradient, flattened, with the student's mistake that `bug` names made on purpose."""
     outputs = backprop.forward(X, weights, FUNCTIONS)
     hidden = replace(LOGISTIC, slope=np.ones_like) if bug == "slope" else LOGISTIC
     back = np.vstack([weights[1][0], weights[1][1:].T]) if bug == "transposed" else weights[1]
@@ -127,11 +130,12 @@ class Demo(Experiment):
 
     @staticmethod
     def _dots(ax: Any, nudged: Array, by_bp: Array) -> None:
+        """Plot each weight's gradient twice: a ring for nudging, and a cross for BP."""
         ax.plot(nudged, "o", ms=9, mfc="none", color=plots.POSITIVE, label=text("lesson05.nudged"))
         ax.plot(by_bp, "x", ms=5, mew=1.5, color=plots.NEGATIVE, label="BP")
 
     def working(self, values: Values, result: Check) -> list[str]:
-        h, ours = values["h"], result.by_bp[values["bug"]][0]
+        h, ours = values["h"], result.by_bp[values["bug"]][0]  # index 0 is the first weight
         above, below = result.errors(h)[:, 0]
         quotient = number(result.by_nudging(h)[0], ".8f")
         nudged = f"({above:.17f} − {below:.17f}) / (2 × {number(h, 'g')}) = {quotient}"

@@ -15,7 +15,7 @@ from labkit.core.neuron import Array, logistic, logistic_slope
 X = np.arange(-14.0, 15)
 Y = np.exp(-(((X - 6) / 4) ** 2)) + 0.9 * np.exp(-(((X + 7) / 2.5) ** 2))
 OUTPUT_WEIGHTS = np.array([[0.0], [1], [-1]])
-REACH = 24
+REACH = 24  # the map shows θ₁ and θ₂ this far on either side of 0
 STEPS = 120
 
 
@@ -29,15 +29,17 @@ class Path:
 
 
 def _hidden(thetas: Any, x: Array) -> Array:
+    """The two hidden outputs f(x − θ₁) and f(x − θ₂), with a row for each x."""
     return logistic(x[:, None] - np.asarray(thetas)[..., None, :])
 
 
 def output(thetas: Any, x: Array = X) -> Array:
-    """For one pair of thresholds, or an array of pairs."""
+    """The network's output at each x, for one pair of thresholds or for an array of pairs."""
     return _hidden(thetas, x) @ OUTPUT_WEIGHTS[1:, 0]
 
 
 def surface(thetas: Any) -> Array:
+    """E summed over the samples, for one pair of thresholds or for an array of pairs."""
     return backprop.sample_errors(output(thetas)[..., None], Y[:, None]).sum(axis=-1)
 
 
@@ -50,6 +52,7 @@ def gradient(thetas: Array) -> Array:
 
 @lru_cache(8)
 def descend(start: tuple[float, float], eta: float, alpha: float) -> Path:
+    """The path of STEPS updates of gradient descent with momentum, from the thresholds `start`."""
     thetas, gradients, change = [np.array(start, dtype=float)], [], np.zeros(2)
     for _ in range(STEPS):
         gradients.append(gradient(thetas[-1]))
@@ -59,5 +62,5 @@ def descend(start: tuple[float, float], eta: float, alpha: float) -> Path:
 
 
 def minima() -> Array:
-    """The best first: over the wide hill, over the narrow one, and over both."""
+    """A row (θ₁, θ₂) for each minimum. They fit the wide hill (the best), the narrow, and both."""
     return np.array([descend(near, 2, 0.3).thetas[-1] for near in [(2, 10), (-9, -5), (-9, 10)]])

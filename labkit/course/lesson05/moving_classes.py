@@ -29,14 +29,15 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 
 FUNCTIONS = [ACTIVATIONS["tanh"], ACTIVATIONS["logistic"]]
+# The last day, the samples in a day, and the first day that counts towards `late_wrong`.
 DAYS, BATCH, SETTLED = 120, 40, 60
-GUESSING = 5  # days
+GUESSING = 5  # for this many days at the start, the network only guesses
 LABELS = np.arange(BATCH) % 2
 
 
 @dataclass(frozen=True)
 class History:
-    """For each day: its samples, the weights that met them, and the per cent they got wrong."""
+    """For each day: its samples, the weights before learning from them, and the per cent wrong."""
 
     samples: list[Array]
     weights: list[backprop.Weights]
@@ -44,6 +45,7 @@ class History:
 
     @property
     def late_wrong(self) -> float:
+        """The mean per cent wrong from day SETTLED on."""
         return float(self.wrong[SETTLED:].mean())
 
 

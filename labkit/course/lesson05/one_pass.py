@@ -10,7 +10,7 @@ from labkit.core.neuron import ACTIVATIONS, Array, net, with_bias
 from labkit.messages import text
 from labkit.messages.numbers import factor, number, products
 
-Stage = tuple[str, int, int]  # what is done, and to which node
+Stage = tuple[str, int, int]  # what is done, then the node's weight matrix m and column j
 FUNCTIONS = [ACTIVATIONS["logistic"]] * 2
 WEIGHTS = [
     np.array([[0.3, -0.2], [0.8, -0.6], [0.4, 0.9]]),
@@ -25,7 +25,7 @@ STAGES = [
     *(("update", *node) for node in OUTPUT + HIDDEN),
     ("again", 0, 0),
 ]
-DELTA = ".3g"  # saturation makes δ tiny, and it must still show
+DELTA = ".3g"  # the format of δ: significant digits, because saturation makes δ tiny
 
 
 def unit(layer: int, place: int) -> int:
@@ -35,19 +35,23 @@ def unit(layer: int, place: int) -> int:
 
 @dataclass(frozen=True)
 class Pass:
+    """One update on one sample. The fields named `new_` hold the values after the update."""
+
     y: Array
     eta: float
     weights: Weights
-    outputs: list[Array]
-    deltas: list[Array]
+    outputs: list[Array]  # [layer][node], where layer 0 is the inputs
+    deltas: list[Array]  # [layer][node], where layer 0 is the hidden layer
     new_weights: Weights
     new_outputs: list[Array]
 
     def errors(self) -> tuple[float, float]:
+        """E before the update, and E after it."""
         before, after = (backprop.error(o[-1], self.y) for o in (self.outputs, self.new_outputs))
         return before, after
 
     def weights_after(self, done: list[Stage]) -> Weights:
+        """The weights once the stages in `done` have been carried out."""
         weights = [w.copy() for w in self.weights]
         for stage, m, j in done:
             if stage == "update":
@@ -55,6 +59,7 @@ class Pass:
         return weights
 
     def working(self, stage: str, m: int, j: int) -> list[str]:
+        """A stage's formulas with their numbers, for the node in column j of weight matrix m."""
         formulas = {"forward": self._forward, "delta": self._delta, "update": self._update}
         if stage in formulas:
             return formulas[stage](m, j)
@@ -65,6 +70,7 @@ class Pass:
         return [f"(BP-2)  E_{{p}} = ½ [{squares}] = {backprop.error(answer, self.y):.4f}"]
 
     def _forward(self, m: int, j: int) -> list[str]:
+        """The formulas for the net input and output of the node in column j of weight matrix m."""
         w, signals, n = self.weights[m][:, j], self.outputs[m], unit(m + 1, j)
         total = number(float(net(signals, w)))
         return [
@@ -73,6 +79,7 @@ class Pass:
         ]
 
     def _delta(self, m: int, j: int) -> list[str]:
+        """The formulas for the slope and δ of the node in column j of weight matrix m."""
         o, n, delta = self.outputs[m + 1][j], unit(m + 1, j), number(self.deltas[m][j], DELTA)
         slope = number(float(FUNCTIONS[m].slope(o)), DELTA)
         if m == 1:
@@ -87,6 +94,7 @@ class Pass:
         ]
 
     def _update(self, m: int, j: int) -> list[str]:
+        """The formula for the change of each weight in column j of weight matrix m."""
         n, delta, lines = unit(m + 1, j), factor(self.deltas[m][j], DELTA), []
         for i, signal in enumerate(with_bias(self.outputs[m])):
             source = unit(m, i - 1) if i else 0
@@ -100,6 +108,7 @@ class Pass:
 
 
 def one_pass(x: Array, y: Array, scale: float, eta: float) -> Pass:
+    """Make one BP update on the sample (x, y), starting from WEIGHTS times `scale`."""
     weights = [scale * w for w in WEIGHTS]
     outputs = backprop.forward(x, weights, FUNCTIONS)
     deltas = backprop.deltas(outputs, y, weights, FUNCTIONS)

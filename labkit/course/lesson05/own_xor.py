@@ -48,16 +48,18 @@ FUNCTIONS = [ACTIVATIONS["logistic"]] * 2
 EPSILON, MOST_EPOCHS = 0.003, 10_000
 BASE = HANDOUT.replace(epsilon=EPSILON, reduce="mean", single_output=True)
 MOST_ROWS = 8  # in the table of weights
-COLUMNS = (0, 0.85, 1.95, 3.05, 4.1)  # where its columns stand
+COLUMNS = (0, 0.85, 1.95, 3.05, 4.1)  # the x of each column of that table
 
 
 def core_epoch(
     X: Array, Y: Array, weights: Weights, changes: Weights, eta: float, alpha: float
 ) -> tuple[Weights, Weights]:
+    """labkit's own epoch of per-sample BP, which stands in until the student's is right."""
     return backprop.sample_epoch(X, Y, weights, changes, FUNCTIONS, eta, alpha, range(len(X)))
 
 
 def agrees_with_core(epoch: Epoch) -> bool:
+    """Whether the student's epoch gives the same result as `core_epoch` on one fixed trial."""
     rng = np.random.default_rng(0)
     weights, changes = (backprop.random_weights((2, 3, 1), -1, 1, rng) for _ in range(2))
     trial = (DATA.X, TARGETS, weights, changes, 0.3, 0.6)
@@ -72,7 +74,7 @@ def _has_ended(values: Values, run: Run) -> bool:
 
 
 def _table_frame(ax: Axes) -> None:
-    """Row 0 is the heading, and hidden node j has row j."""
+    """Set up the table of weights. Row 0 is the heading, and hidden node j has row j."""
     ax.set(xlim=(-0.4, 4.6), ylim=(MOST_ROWS + 1.5, -0.7), title=text("lesson05.own_weights"))
     ax.set_axis_off()
     ax.axhline(0.45, color=GREY, linewidth=0.8)
@@ -140,6 +142,7 @@ class Demo(Experiment):
         yield latest[0]
 
     def _train(self, values: Values) -> Iterator[Run]:
+        """Train on XOR with `self.epoch`. Yield the run at the start and after every epoch."""
         rng, size = np.random.default_rng(values["seed"]), values["start"]
         weights = backprop.random_weights((2, values["hidden"], 1), -size, size, rng)
         changes = [np.zeros_like(w) for w in weights]

@@ -13,7 +13,7 @@ from labkit.course.shared.kit import plots, text
 
 
 def frame(figure: Figure, plane: Axes, window: tuple[float, float], side: str) -> None:
-    """The legend goes under the figure, on the `side` where the plane is: "left" or "right"."""
+    """Set up the input plane, and its legend under the figure on `side`: "left" or "right"."""
     plane_frame(plane, *window, text("plots.regions"))
     handles = [*plots.class_handles(["y = 1", "y = 0"]), plots.ring_handle()]
     spacing = {"handletextpad": 0.2, "columnspacing": 1, "borderpad": 0}
@@ -22,10 +22,13 @@ def frame(figure: Figure, plane: Axes, window: tuple[float, float], side: str) -
 
 
 def mistakes(X: Array, y: Array, weights: Weights, functions: Activations) -> Array:
+    """For each sample, whether the network puts it in the wrong class."""
     return decide(forward(X, weights, functions)[-1], functions[-1]) != y
 
 
 def draw(plane: Axes, X: Array, y: Array, weights: Weights, functions: Activations) -> None:
+    """Shade the region of each class, and plot the samples with a ring round each wrong one."""
+
     def scores(points: Array) -> Array:
         output = forward(points, weights, functions)[-1]
         return np.hstack([output, 1 - output])

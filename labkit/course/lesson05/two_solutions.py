@@ -35,20 +35,24 @@ from labkit.course.shared.readings import Reading, write_readings
 DATA = xor()
 BASE = Settings(eta=0.5, max_epochs=5000, epsilon=0.0005, single_output=True, standardize=False)
 FUNCTIONS, TARGETS = activations_for(BASE), targets_for(DATA, BASE)
-SHARES = np.linspace(0, 1, 51)
+SHARES = np.linspace(0, 1, 51)  # the values of t, from network A at 0 to network B at 1
 PARTNERS = {"swapped": "lesson05.swapped", "another": "lesson05.another"}
 
 
 @dataclass(frozen=True)
 class Pair:
-    run: Run
-    partner: Weights
-    latest: Run  # A, or B while that is trained
+    """Two networks, A and B, and the straight line between their weights."""
+
+    run: Run  # network A
+    partner: Weights  # network B
+    latest: Run  # the run trained last: A's, or B's once B has a training of its own
 
     def blend(self, t: float) -> Weights:
+        """The weights (1 − t) · A + t · B."""
         return [(1 - t) * a + t * b for a, b in zip(self.run.weights, self.partner, strict=True)]
 
     def error(self, t: float) -> float:
+        """The mean E on XOR of the network with the weights `blend(t)`."""
         return error(forward(DATA.X, self.blend(t), FUNCTIONS)[-1], TARGETS, "mean")
 
     @cached_property
@@ -58,7 +62,7 @@ class Pair:
 
 
 def renumbered(weights: Weights) -> Weights:
-    """The same function, with every hidden unit moved one place along."""
+    """Weights that compute the same function, with every hidden unit moved one place along."""
     first, second = weights
     return [np.roll(first, 1, axis=1), np.vstack([second[0], np.roll(second[1:], 1, axis=0)])]
 
@@ -91,7 +95,7 @@ class Demo(Experiment):
         return {"t": round(float(SHARES[np.abs(SHARES - stroke.points[-1, 0]).argmin()]), 2)}
 
     def scales(self, values: Values, result: Pair) -> float:
-        """The highest E on the way."""
+        """The highest E on the line from A to B, rounded up."""
         return round_up(result.along.max())
 
     def frame(self, figure: Figure, values: Values, result: Pair) -> Any:

@@ -32,15 +32,19 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 
 STEPS = 40
-EDGE = 1.6  # of the pictures, in w
-WIDEST = 4.5  # ηλ in the chart
-CHART = 3  # its place among the axes
+EDGE = 1.6  # the pictures show w this far on either side of 0
+WIDEST = 4.5  # the largest ηλ in the chart of regimes
+CHART = 3  # the index of that chart in `figure.axes`
 ETA = Knob("eta", KNOBS["eta"].label, 0.15, low=0.05, high=3, step=0.05, limits=(0.001, 1000))
 ZONE_COLOURS = {"smooth": COLOURS[2], "swings": COLOURS[0], "edge": INK, "diverges": COLOURS[1]}
 
 
 def regime(eta: float, alpha: float, curvature: float) -> str:
-    """From the roots of r² − (1 + α − ηλ)r + α: positive, within the unit circle, or not."""
+    """How descent behaves: "smooth", "swings", "edge" (it swings for ever) or "diverges".
+
+    The roots of r² − (1 + α − ηλ)r + α decide. Descent settles if both lie within the unit
+    circle, and does so smoothly if both are also real and not negative.
+    """
     product = round(eta * curvature, 9)
     bound = round(2 * (1 + alpha), 9)
     if product >= bound:
@@ -61,14 +65,15 @@ def _worked_update(path: Array, step: int) -> int:
 
 
 def _on_chart(values: Values) -> tuple[float, float]:
+    """The point (ηλ, α) of the present settings, kept within the chart."""
     return min(values["eta"] * values["curvature"], WIDEST), values["alpha"]
 
 
 def _chart_frame(ax: Axes) -> None:
-    """The regime of each ηλ and α."""
+    """Draw the chart that shows the regime of each ηλ and α."""
     alpha = np.linspace(0, 1, 200) ** 2
     smooth, bound = (1 - alpha**0.5) ** 2, 2 * (1 + alpha)
-    zones: dict[str, Any] = {
+    zones: dict[str, Any] = {  # each zone's left edge, its right edge, and the place of its label
         "smooth": (0, smooth, (0.75, 0.25)),
         "swings": (smooth, bound, (0.3, 0.7)),
         "diverges": (bound, WIDEST, (3.3, 0.1)),
@@ -105,6 +110,7 @@ class Demo(Experiment):
     }
 
     def compute(self, values: Values) -> Iterator[Array]:
+        """Yield the path: w after each of 0 to STEPS updates, starting from w = 1."""
         path, change = [np.array(1.0)], np.array(0.0)
         for _ in range(STEPS):
             slope = values["curvature"] * path[-1]
@@ -182,5 +188,6 @@ class Demo(Experiment):
         }
 
     def curve(self, values: Values, result: Array) -> Curve:
+        """The path of w, cut off where it first goes far outside the picture."""
         seen = result[: np.append(np.abs(result) > 3 * EDGE, True).argmax()]
         return Curve(list(range(len(seen))), list(seen), text("lesson06.update"), "w")

@@ -15,7 +15,7 @@ from labkit.training.settings import Settings
 from labkit.training.stop import Stop
 from labkit.training.trainer import train
 
-# So short that the plain core is quick enough, and some runs stop at N.
+# These runs are so short that the uncompiled core is quick enough, and some of them stop at N.
 QUICK = Settings(hidden=(3,), mode="batch", activation="tanh", max_epochs=16, epsilon=0.1)
 
 
@@ -26,7 +26,7 @@ def _run(eta: float, seed: int) -> Run:
 
 @dataclass(frozen=True)
 class RunOnce:
-    """A function with a name that reads well in a message."""
+    """The `run_once` that a student's sweep is given. It is a class so that it prints by name."""
 
     def __call__(self, value: float, seed: int) -> Run:
         return _run(value, seed)
@@ -42,6 +42,8 @@ def trial(rng: Generator) -> tuple[RunOnce, list[int], list[int]]:
 
 
 def summarising(summary: Callable[[list[Run]], Any]) -> Callable[..., list[Any]]:
+    """Make a `my_sweep` that reports `summary` of each value's runs, one run for each seed."""
+
     def sweep(run_once: RunOnce, values: Sequence[float], seeds: Sequence[int]) -> list[Any]:
         return [summary([run_once(value, seed) for seed in seeds]) for value in values]
 
@@ -53,10 +55,12 @@ def _epochs(runs: list[Run]) -> list[int]:
 
 
 def _never_emptied(run_once: RunOnce, values: list[int], seeds: list[int]) -> list[Any]:
+    """A student's mistake: the list of epochs is not emptied between one value and the next."""
     epochs = summarising(_epochs)(run_once, values, seeds)
     return [np.median(epochs[: k + 1]) for k in range(len(values))]
 
 
+# The right answer to `my_sweep`.
 medians = summarising(lambda runs: np.median(_epochs(runs)))
 
 EXERCISES = [

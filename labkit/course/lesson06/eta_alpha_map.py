@@ -31,7 +31,7 @@ from labkit.course.shared.kit import (
 # η and 1/(1 − α) both grow about threefold a cell, so η/(1 − α) is constant along a diagonal.
 ETAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 ALPHAS = (0, 0.7, 0.9, 0.97, 0.99)
-CELL = 0.48 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+CELL = 0.48 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])  # a cell's corners, from its centre
 
 
 def effective_rate(group: Group) -> float:
@@ -39,21 +39,24 @@ def effective_rate(group: Group) -> float:
 
 
 def converges(group: Group) -> bool:
+    """Whether more than half of the group's runs reached ε."""
     return group.reached > len(group.runs) / 2
 
 
 def _quickest(sweep: Sweep) -> Group | None:
+    """Among the groups that converge, the one with the lowest median of epochs."""
     return min(filter(converges, sweep.groups), key=lambda g: g.median_epochs, default=None)
 
 
 def _label(group: Group, seeds: int) -> str:
-    """A cell gives no verdict until all its runs have finished."""
+    """A cell's text: its median epochs, or × if it fails. Until all its runs end, their count."""
     if len(group.runs) < seeds:
         return f"({len(group.runs)}/{seeds})"
     return f"{group.median_epochs:,.0f}" if converges(group) else "×"
 
 
 def _marker(row: int) -> dict[str, Any]:
+    """The style of the line for the α in this row of the map."""
     return {"marker": plots.MARKERS[row], "color": plots.colour(row), "ms": 5, "lw": 0.7}
 
 

@@ -1,4 +1,4 @@
-"""What the initial weights do to the hidden nodes: where each starts, and whether they part."""
+"""How the initial weights decide where the hidden nodes start, and whether they come to differ."""
 
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
@@ -34,19 +34,22 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 
 FLAT = 3.87  # beyond this net input, the diagnosis calls a logistic node saturated
-EDGE = 12
+EDGE = 12  # a net input beyond ±EDGE is drawn at the edge
 
 
 def different_nodes(run: Run) -> int:
+    """How many distinct hidden nodes there are. Nodes with equal incoming weights count once."""
     return len(np.unique(run.weights[0].T, axis=0))
 
 
 def _followed(result: Validation) -> Array:
     """Each hidden node's weight from x₁, with a row for each checkpoint."""
+    # Matrix 0 is the hidden layer's. Its row 0 holds the biases, and row 1 the weights from x₁.
     return np.array([checkpoint.weights[0][1] for checkpoint in result.runs])
 
 
 def _start_frame(ax: Axes) -> None:
+    """Set up the axes of the net inputs before training, with the saturated zones shaded."""
     for side in (-1, 1):
         ax.axvspan(side * FLAT, side * (EDGE + 1), color=FAINT)
         ax.text(side * (FLAT + EDGE + 1) / 2, 1.04, text("lesson06.flat"), ha="center", size=8)
@@ -56,7 +59,7 @@ def _start_frame(ax: Axes) -> None:
 
 class Scales(NamedTuple):
     epochs: float
-    weight: float  # the largest, of either sign
+    weight: float  # the limit of the weight axis, on either side of 0
 
 
 class Demo(SettingsView):

@@ -16,7 +16,7 @@ from labkit.training.pruning import remove_node
 
 @dataclass(frozen=True)
 class Retrain:
-    """Stands for training: it changes every weight, the same way each time."""
+    """A stand-in for training. It adds 10 to every weight, which `CountWrong` can recognise."""
 
     def __call__(self, weights: Weights) -> Weights:
         return [np.asarray(w) + 10 for w in weights]
@@ -27,10 +27,13 @@ class Retrain:
 
 @dataclass(frozen=True)
 class CountWrong:
-    """Stands for testing, so that a trial can be made to go better, equally well or worse."""
+    """A stand-in for testing, so that a trial can be made to go better, equally well or worse.
 
-    nodes: int
-    after: int  # 2 are wrong before
+    It counts 2 wrong for the first network, and 9 for a smaller one that was not retrained.
+    """
+
+    nodes: int  # hidden nodes in the first network
+    after: int  # the count that it gives for a retrained network
 
     def __call__(self, weights: Weights) -> int:
         if np.min(weights[0]) > 5:  # retrained
@@ -57,12 +60,13 @@ def step(
     remove: Callable[[Weights, int], Weights] = remove_node,
     accept: Callable[[int, int], bool] = operator.le,
 ) -> Weights:
+    """The right answer to `pruning_step`. Another `remove` or `accept` makes it a mistake."""
     smaller = retrain(remove(weights, j))
     return smaller if accept(count_wrong(smaller), count_wrong(weights)) else weights
 
 
 def _removing(column: int, row: int) -> Callable[..., Weights]:
-    """The step that deletes column j + `column` and row j + `row`."""
+    """A student's mistake: a step that deletes column j + `column` and row j + `row`."""
 
     def remove(weights: Weights, j: int) -> Weights:
         return [np.delete(weights[0], j + column, axis=1), np.delete(weights[1], j + row, axis=0)]
@@ -71,14 +75,17 @@ def _removing(column: int, row: int) -> Callable[..., Weights]:
 
 
 def _swapped(weights: Weights, j: int, row: int) -> Weights:
+    """A student's mistake in removing node j: rows are taken for columns, and columns for rows."""
     return [np.delete(weights[0], j + row, axis=0), np.delete(weights[1], j, axis=1)]
 
 
 def _first_only(weights: Weights, j: int) -> Weights:
+    """A student's mistake: node j is removed from the first weight matrix only."""
     return [remove_node(weights, j)[0], weights[1]]
 
 
 def _zeroed(weights: Weights, j: int, both: bool) -> Weights:
+    """A student's mistake: node j stays, with its weights out (and in, if `both`) set to 0."""
     into, out_of = map(np.copy, weights)
     out_of[j + 1] = 0
     if both:
@@ -87,6 +94,7 @@ def _zeroed(weights: Weights, j: int, both: bool) -> Weights:
 
 
 def _untrained(weights: Weights, j: int, *functions: Any) -> Weights:
+    """A student's mistake: the decision is right, but the retrained weights are thrown away."""
     return weights if step(weights, j, *functions) is weights else remove_node(weights, j)
 
 

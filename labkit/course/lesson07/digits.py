@@ -33,11 +33,11 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.readings import write_readings
 
-LIMITS = (1, 3, 10, 30, 100)
-ROWS, COLUMNS = 4, 6  # of the gallery
-WIDTH, HEIGHT = 10, 13  # of a place in it, in the digits' pixels
-PIXEL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-DARKEST = 16
+LIMITS = (1, 3, 10, 30, 100)  # the stops of the slider for N
+ROWS, COLUMNS = 4, 6  # of the gallery of misread digits
+WIDTH, HEIGHT = 10, 13  # of one digit's place in the gallery, in the digits' pixels
+PIXEL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])  # the corners of one pixel
+DARKEST = 16  # the grey value of a fully inked pixel
 # Left, bottom, width and height. The places are fixed, so that the pad stays under the pen when the
 # first stroke brings other pictures beside it.
 PLACES = {
@@ -51,10 +51,12 @@ PLACES = {
 
 @lru_cache(2)
 def _parts(seed: int) -> tuple[Dataset, Dataset]:
+    """The training pool and the test set into which this seed splits the digits."""
     return split(load("digits"), seed=seed)
 
 
 def _paint(ax: Axes, images: Array, corners: Array) -> None:
+    """Draw 8 × 8 images, each with its top left corner at its row of `corners`."""
     ink = images.reshape(-1, 8, 8) / DARKEST
     image, y, x = np.nonzero(ink)
     squares = (corners[image] + np.column_stack([x, y]))[:, None] + PIXEL
@@ -68,11 +70,13 @@ def _outputs(values: Values, result: Validation) -> Array:
 
 
 def _square_frame(ax: Axes, side: int, title: str) -> None:
+    """Set up a boxed square of `side` units each way, with y running downwards."""
     ax.set(xlim=(0, side), ylim=(side, 0), xticks=[], yticks=[], aspect="equal", title=title)
     ax.spines[:].set_visible(True)
 
 
 def _draw_gallery(ax: Axes, run: Run, test: Dataset) -> None:
+    """Draw the first misread test digits, each labelled "true digit → digit read"."""
     decided, true = run.predict(test.X), np.ravel(test.y)
     misread = np.flatnonzero(decided != true)[: ROWS * COLUMNS]
     row, column = np.divmod(np.arange(len(misread)), COLUMNS)
@@ -98,7 +102,7 @@ def _draw_reading(axes: dict[str, Axes], values: Values, result: Validation) -> 
 
 
 class Demo(held_out.HeldOutView):
-    """It keeps no run: a record has no room for the training samples, which each seed redraws."""
+    """The digits panel. Its records keep no run, having no room for each seed's training set."""
 
     key = "digits"
     title = "lesson07.digits_title"
@@ -128,14 +132,14 @@ class Demo(held_out.HeldOutView):
         return {"pen": (*values["pen"], tuple(map(tuple, line.tolist())))}
 
     def adjust(self, before: Values, after: Values) -> Values:
-        """A press of Clear gives its knob a number other than 0."""
+        """Empty the pad when Clear is pressed, which gives its knob a number other than 0."""
         return {"pen": (), "clear": 0} if after["clear"] else {}
 
     def hidden_knobs(self, values: Values) -> tuple[str, ...]:
         return ("seed",)
 
     def layout(self, values: Values, result: Validation) -> bool:
-        """Beside an empty pad stand the misread test digits, and otherwise the pad's reading."""
+        """Whether the pad has writing. If so its reading stands beside it, else the gallery."""
         return bool(values["pen"])
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
@@ -182,7 +186,7 @@ class Demo(held_out.HeldOutView):
         return text("lesson07.pad_says", words=words, digit=o.argmax(), output=o.max())
 
     def shown(self, values: Values) -> dict[str, str]:
-        """The record's figure shows the strokes."""
+        """The settings' columns, without the pen's strokes, which the record's figure shows."""
         knobs = [knob for knob in self.knobs if not knob.view_only]
         return {text(knob.label): knob.show(values[knob.name]) for knob in knobs}
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from labkit.core.neuron import Array
 
-BOX = np.array([15, 28])  # for the middle of the pen's line, which is 4 to 5 pixels wide
-INK = 312  # pixels: the mean of the data
+# The width and height that the middle of the pen's line spans. The line is 4 to 5 pixels wide.
+BOX = np.array([15, 28])
+INK = 312  # how many pixels are inked: the mean for a digit in the data
 PIXELS = np.mgrid[:32, :32][::-1].reshape(2, -1).T - 15.5  # x and y, row by row from the top
 
 
 def along(stroke: Any, count: int) -> Array:
-    """So many points, evenly spaced along a stroke."""
+    """`count` points, evenly spaced along a stroke."""
     points = np.array(stroke, dtype=float)
     lengths = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
     places = np.linspace(0, lengths[-1], count)
@@ -31,6 +32,7 @@ def grey_values(strokes: Sequence[Any]) -> Array:
     # A narrow figure is widened only so far, or the wobble of a 1 would fill the box.
     extent = np.maximum(high - low, 0.4 * max(*high - low, 1e-9))
     line = (points - (low + high) / 2) * BOX / extent
+    # Each pixel's squared distance to the nearest point of the line. The INK nearest are inked.
     distances = ((line**2).sum(axis=1) - 2 * PIXELS @ line.T).min(axis=1) + (PIXELS**2).sum(axis=1)
     inked = distances <= np.sort(distances)[INK - 1]
     return inked.reshape(8, 4, 8, 4).sum(axis=(1, 3)).ravel()

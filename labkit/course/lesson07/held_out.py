@@ -20,12 +20,14 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.readings import Reading
 
-# Neither has the colour of one of the first classes.
+# The styles of the two curves. Their colours differ from those of the first few classes.
 TRAINING: dict[str, Any] = {"color": GREY, "ls": "--", "lw": 1.8}
 HELD_OUT: dict[str, Any] = {"color": COLOURS[6], "ls": "-", "lw": 2.2}
 
 
 class Scales(NamedTuple):
+    """The upper limits of the axis of epochs and of the axis of error rates."""
+
     epochs: float
     rate: float
 
@@ -45,8 +47,10 @@ def top_rate(highest: float) -> float:
 
 
 def scales(values: Values, result: Validation) -> Scales:
-    """The rates of the first checkpoints may leave the picture. The network is then guessing, and
-    an axis that reached so high would hide the differences later on."""
+    """Axis limits that fit the error rates, leaving out the first third of the checkpoints.
+
+    The network is then guessing, and an axis that reached so high would hide later differences.
+    """
     if not len(result.epochs):
         return Scales(last_epoch(values["max_epochs"]), 1)
     later = np.array(rates(result))[:, len(result.epochs) // 3 :]
@@ -54,6 +58,7 @@ def scales(values: Values, result: Validation) -> Scales:
 
 
 def rate_axis(ax: Axes, top: float) -> None:
+    """Make the y axis show error rates from 0 to `top`, in per cent."""
     ax.set(ylim=(-0.03 * top, 1.03 * top), ylabel=text("views.wrong"))
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
@@ -61,18 +66,20 @@ def rate_axis(ax: Axes, top: float) -> None:
 
 
 def rates_frame(ax: Axes, limits: Scales) -> None:
+    """Set up the axes of error rate against epoch."""
     plots.log_axis(ax, "x", 0, limits.epochs)
     ax.set(title=text("lesson07.rates"), xlabel=text("plots.epoch"))
     rate_axis(ax, limits.rate)
 
 
 def handles(held_out: str = "lesson07.test_set") -> list[Line2D]:
+    """The legend's entries for both curves. `held_out` is the key of the second one's label."""
     looks = {"lesson07.training_set": TRAINING, held_out: HELD_OUT}
     return [Line2D([], [], label=text(key), **style) for key, style in looks.items()]
 
 
 def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
-    """Both curves, each with a dot at one checkpoint."""
+    """Draw the training and held-out error rates, each with a dot at checkpoint `at`."""
     if len(result.epochs):
         for heights, looks in zip(rates(result), (TRAINING, HELD_OUT), strict=True):
             ax.add_line(Line2D(result.epochs, heights, marker="o", markevery=[at], ms=5, **looks))
@@ -81,6 +88,7 @@ def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
 def readings(
     result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
 ) -> list[Reading]:
+    """The held-out and then the training error rate at checkpoint `at`, for the readout."""
     training, test = rates(result)
     return [
         Reading(text(held_out), f"{test[at]:.1%}", HELD_OUT["color"]),
@@ -89,13 +97,17 @@ def readings(
 
 
 def rates(result: Validation) -> tuple[Any, Any]:
-    """In training and held out. These panels all classify, so there always are some."""
+    """The training error rates and the held-out ones, each with an entry for each checkpoint.
+
+    Neither is None, because these panels all classify.
+    """
     return result.train_rates, result.test_rates
 
 
 def columns(
     result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
 ) -> dict[str, str]:
+    """A record's columns: the epochs and both error rates at checkpoint `at`."""
     training, test = rates(result)
     return {
         text("views.epochs"): f"{result.epochs[at]:,}",
@@ -105,7 +117,7 @@ def columns(
 
 
 def curve(result: Validation, label: str = "lesson07.test_rate") -> Curve:
-    """For the overlay of records, whose log axes have no room for a rate of 0."""
+    """The held-out error rate in per cent, at least 0.1: records are overlaid on log axes."""
     percent = (100 * rates(result)[1]).clip(0.1)
     return Curve(
         list(result.epochs), list(percent), text("plots.epoch"), f"{text(label)} (%)", True

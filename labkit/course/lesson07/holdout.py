@@ -29,19 +29,21 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 
 SPLITS = 10
-BESIDE = 0.3  # a split's training error stands beside its test error, which may be the same
+BESIDE = 0.3  # a split's training marker stands this far left of its test marker, not under it
 UPRIGHT = 25  # characters of class names that fit side by side under the confusion matrix
-LIMITS = (1, 3, 10, 30, 100, 300, 1000)
-Splits = list[Validation]  # the first is shown in full
+LIMITS = (1, 3, 10, 30, 100, 300, 1000)  # the stops of the slider for N
+Splits = list[Validation]  # one for each split; result[0], the first split, is shown in full
 TRAINING: dict[str, Any] = {"marker": "s", "mfc": "none", "color": held_out.TRAINING["color"]}
 TEST: dict[str, Any] = {"marker": "o", "ms": 8, "color": held_out.HELD_OUT["color"]}
 
 
 def _test_rates(result: Splits) -> list[float]:
+    """The test error rate of each finished split, at its last checkpoint."""
     return [held_out.rates(one)[1][-1] for one in result if one.done]
 
 
 def _training_rates(result: Splits) -> list[float]:
+    """The training error rate of each finished split, at its last checkpoint."""
     return [held_out.rates(one)[0][-1] for one in result if one.done]
 
 
@@ -117,7 +119,7 @@ class Demo(held_out.HeldOutView, SettingsView):
         )
 
     def working(self, values: Values, result: Splits) -> list[str]:
-        run = result[0].runs[-1]
+        run = result[0].runs[-1]  # the first split's network at its last checkpoint
         median = np.median(np.abs(first_nets(run)))
         return [text("lesson07.first_nets", median=median, share=saturated_at_first(run))]
 

@@ -21,7 +21,7 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.readings import write_readings
 
-LIMITS = (10, 30, 100, 300, 1000, 3000)
+LIMITS = (10, 30, 100, 300, 1000, 3000)  # the stops of the slider for N
 
 
 class Demo(held_out.HeldOutView, SettingsView):
@@ -64,7 +64,7 @@ class Demo(held_out.HeldOutView, SettingsView):
             "lesson07.loo_says",
             n=result.tested,
             epochs=result.epochs[-1],
-            training=held_out.rates(result)[0][-1],
+            training=held_out.rates(result)[0][-1],  # the training rate at the last checkpoint
             wrong=result.wrong,
             rate=result.error_rate,
         )

@@ -34,11 +34,11 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.readings import Reading, write_readings
 
-TESTED = 2000
+TESTED = 2000  # samples in the test set
 CROWD = 100  # among more samples than this, rings round the wrong ones would hide the boundary
-LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)
+LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)  # the stops of the slider for N
 SAMPLES = (10, 20, 40, 60, 100, 200, 400, 1000)
-BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}
+BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}  # the best boundary and its error rate
 OUTLIER: dict[str, Any] = {"marker": "D", "ms": 8, "mec": INK, "mew": 1.2, "ls": ""}
 
 
@@ -48,10 +48,13 @@ def bayes_error(distance: float) -> float:
 
 
 def parts(values: Values) -> tuple[Dataset, Dataset]:
-    """More training samples add to the earlier ones, and leave the test set as it is."""
+    """The training set, with any outlier last, and the test set.
+
+    More training samples add to the earlier ones, and leave the test set as it is.
+    """
     data = gaussians(SAMPLES[-1] + TESTED, values["distance"], values["seed"])
     train = data.take(slice(values["samples"]))
-    for x1, x2 in values["outlier"]:  # of the class that is less likely there
+    for x1, x2 in values["outlier"]:  # the outlier gets the class that is less likely there
         X, y = np.vstack([train.X, (x1, x2)]), np.append(train.y, int(x1 < 0))
         train = Dataset(X, y, name=train.name)
     return train, data.take(slice(-TESTED, None))

@@ -41,28 +41,33 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 
 MOST_NODES = 16
-KEPT = COLOURS[6]
+KEPT = COLOURS[6]  # the colour of the nodes kept, and of the counts before retraining
 NEEDED = plots.tint(KEPT, 0.55)  # the fill of a node that was put back
 ROW = -0.14  # the height of the row of nodes, as a share of the tallest bar that fits
-HEADROOM = 1.42  # the axes end so far above that bar, for the counts before retraining
+HEADROOM = 1.42  # the top of the axes, in heights of that bar: room for counts before retraining
 
 
 class Scales(NamedTuple):
+    """The number of hidden nodes in the row, and the upper limit of the axis of wrong samples."""
+
     nodes: int
     wrong: float
 
 
 def _until(values: Values, result: Pruning) -> Pruning:
+    """The pruning as it stood at the step on show, without the later trials."""
     return replace(result, trials=result.trials[: values["step"]])
 
 
 def _row(trial: Trial) -> list[str]:
+    """A trial's row in the table: the node, the network, its epochs, wrong samples, the verdict."""
     run = trial.run
     verdict = text("lesson07.removed" if trial.removed else "lesson07.put_back")
     return [str(trial.node + 1), run.notation, f"{run.epochs:,}", str(run.wrong), verdict]
 
 
 def _allowed(values: Values, result: Pruning) -> int:
+    """The most samples that a smaller network may get wrong and still be accepted."""
     return (result.start.wrong or 0) + values["tolerance"]
 
 
@@ -77,7 +82,7 @@ def wrong_before_retraining(pruning: Pruning) -> list[int]:
 
 
 def _draw_kept(ax: Axes, now: Pruning) -> None:
-    """The smallest network so far. Its hidden nodes have the numbers and fills of the row."""
+    """Draw the smallest network so far, its hidden nodes numbered and filled as in the trials."""
     weights = now.run.weights
     inputs, hidden, outputs = centres = places(weights)
     for w, left, right in zip(weights, centres, centres[1:], strict=False):

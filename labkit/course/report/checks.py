@@ -1,6 +1,7 @@
 """The report's exercises: a three-layer network of logistic units, from one pass to the loop.
 
-Each `_name` is right as it stands. Each of its options makes one of the usual mistakes.
+`_forward`, `_gradients` and `_train` give the right answers when their optional arguments are left
+alone. Setting one of those arguments makes them imitate a student's usual mistake.
 """
 
 from collections.abc import Callable
@@ -30,7 +31,7 @@ def _samples(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]
 
 
 def _sample(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
-    """As `_samples`, for one sample."""
+    """One random sample, its desired outputs, and the weights of a network for it."""
     X, Y, weights = _samples(rng, layers)
     return X[0], Y[0], weights
 
@@ -58,18 +59,23 @@ def _epoch_inputs(rng: Generator) -> tuple[Any, ...]:
 
 
 def _train_inputs(rng: Generator, goal_first: bool, batch: bool) -> tuple[Any, ...]:
-    """ε is always reached soon, before N or after it, so that a loop which ignores one ends."""
+    """Random arguments for `train`, with which ε is reached before N epochs if `goal_first`.
+
+    Otherwise ε is reached soon after N, so that a loop which ignores either condition still ends.
+    """
     start = (*_samples(rng), batch_epoch if batch else sample_epoch, 0.1, 0.6)
     reached, limit = (4, 6) if goal_first else (7, 4)
     return *start, float(np.mean(_train(*start, 0, reached)[1][-2:])), limit
 
 
 def _forward(x: Array, weights: Weights, sums: Any = net, f: Any = logistic) -> tuple[Array, Array]:
+    """The right answer to `forward_pass`: the hidden outputs, then the network's outputs."""
     hidden = f(sums(x, weights[0]))
     return hidden, f(sums(hidden, weights[1]))
 
 
 def _total_error(X: Array, Y: Array, weights: Weights) -> float:
+    """The right answer to `total_error`: E summed over the samples."""
     return backprop.error(_forward(X, weights)[1], Y)
 
 
@@ -82,6 +88,7 @@ def _gradients(
     back: Any = lambda slope, w, delta: slope * (w[1:] @ delta),
     inputs: Any = with_bias,
 ) -> Weights:
+    """The right answer to `gradients`: ∂E/∂w for one sample, as a matrix for each layer."""
     hidden, output = _forward(x, weights)
     last = backprop.output_delta(output, y, output_slope(output))
     first = back(hidden_slope(hidden), weights[1], last)
@@ -89,20 +96,23 @@ def _gradients(
 
 
 def _slope_of_output(o: Array) -> Array:
+    """A student's mistake: the slope is taken at f(O), so the sigmoid is applied twice."""
     return logistic_slope(logistic(o))
 
 
 def _with_last_two(right: Callable[..., Any], change: Callable[..., Any]) -> Callable[..., Any]:
-    """What `right` computes once its last two arguments are changed."""
+    """Imitate a mistake by calling `right` with its last two arguments put through `change`."""
     return lambda *given: right(*given[:-2], *change(*given[-2:]))
 
 
 def sample_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
+    """The right answer to the exercise of this name: an update after each sample, in order."""
     weights, changes = ([np.asarray(w, float) for w in each] for each in (weights, changes))
     return backprop.sample_epoch(X, Y, weights, changes, UNITS, eta, alpha, range(len(X)))
 
 
 def batch_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
+    """The right answer to the exercise of this name: one update, by the summed gradients."""
     weights, changes = ([np.asarray(w, float) for w in each] for each in (weights, changes))
     return backprop.batch_epoch(X, Y, weights, changes, UNITS, eta, alpha, "sum")
 
@@ -118,6 +128,10 @@ def _train(
     max_epochs: int,
     forgetful: bool = False,
 ) -> tuple[Weights, list[float]]:
+    """The right answer to `train`: the final weights, and E at the start and after each epoch.
+
+    `forgetful` imitates a student's mistake: the changes are reset to zero for every epoch.
+    """
     changes = zeros = [np.zeros_like(w) for w in weights]
     errors = [_total_error(X, Y, weights)]
     while errors[-1] > epsilon and len(errors) <= max_epochs:
@@ -127,15 +141,18 @@ def _train(
 
 
 def _no_first_error(*given: Any) -> tuple[Weights, list[float]]:
+    """A student's mistake in `train`: the list of errors lacks E before the first epoch."""
     weights, errors = _train(*given)
     return weights, errors[1:]
 
 
 def _short_changes(w: Weights, changes: Weights, grads: Weights, eta: float, alpha: float) -> Step:
+    """A student's mistake in `momentum_step`: the changes returned lack their momentum term."""
     return update(w, changes, grads, eta, alpha)[0], [-eta * g for g in grads]
 
 
 def _stale_changes(X: Array, Y: Array, weights: Weights, changes: Weights, *rates: float) -> Step:
+    """A student's mistake in `sample_epoch`: every sample's update gets the same old changes."""
     for x, y in zip(X, Y, strict=True):
         weights, latest = update(weights, changes, _gradients(x, y, weights), *rates)
     return weights, latest
@@ -145,6 +162,8 @@ def _mistakes(pairs: dict[str, Callable[..., Any]]) -> list[Mistake]:
     return [Mistake(message, function) for message, function in pairs.items()]
 
 
+# Each table maps the key of a message to a function that makes the mistake which it explains.
+# `_forward(...)[0]` is the hidden layer's outputs, and `_forward(...)[1]` the network's.
 _FORWARD_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.no_bias": partial(_forward, sums=lambda x, w: x @ w[1:]),
     "report.bias_last": partial(_forward, sums=lambda x, w: x @ w[:-1] + w[-1]),
@@ -182,6 +201,7 @@ _GRADIENT_MISTAKES: dict[str, Callable[..., Any]] = {
 _BRACKET_MISTAKES = [
     Mistake("report.brackets", partial(_gradients, back=back)) for back in WITHOUT_BRACKETS
 ]
+# `update(...)[0]` is the new weights, and `update(...)[1]` the changes just made.
 _STEP_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.uphill": _with_last_two(update, lambda eta, alpha: (-eta, alpha)),
     "report.no_momentum": _with_last_two(update, lambda eta, alpha: (eta, 0)),
@@ -223,7 +243,7 @@ _epoch = partial(_exercise, may_change=(2, 3), uses=("forward_pass", "gradients"
 EXERCISES = [
     _exercise(
         "forward_pass",
-        lambda rng: _sample(rng)[::2],
+        lambda rng: _sample(rng)[::2],  # x and the weights, without the desired outputs
         _forward,
         _mistakes(_FORWARD_MISTAKES),
         edge_cases=[_sample(default_rng(1), SQUARE)[::2]],

@@ -42,9 +42,11 @@ OWN: dict[str, Any] = {"color": plots.colour(1), "lw": 1.2}
 
 @dataclass(frozen=True)
 class Comparison:
+    """labkit's run, and the student's run from the same initial weights."""
+
     reference: Run
     own: Run | None = None  # None until the reference has finished
-    fault: str = ""
+    fault: str = ""  # what is wrong with the student's run, in words, if anything is
 
 
 class OwnNetwork(SettingsView):
@@ -116,5 +118,5 @@ class OwnNetwork(SettingsView):
         return next(map(kept_curve, self.runs(result)), None)
 
     def runs(self, result: Comparison) -> list[Run]:
-        """Only a sound run is kept, and a record without one meets no requirement."""
+        """The student's run, if it ended without a fault. Only then does a record count."""
         return [result.own] if result.own and not result.own.running else []

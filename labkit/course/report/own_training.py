@@ -17,11 +17,16 @@ from labkit.training import problem
 from labkit.training.run import Run
 from labkit.training.stop import Stop
 
-AGREEMENT = 5e-6  # of the first epochs' E; closer than marking asks when it replays them
+# The relative difference allowed between the student's E and labkit's in the first epochs.
+# It is stricter than marking is when it replays those epochs.
+AGREEMENT = 5e-6
 
 
 class OwnTraining:
-    """It repeats `reference`, labkit's finished run. E is measured here, from the weights."""
+    """The student's code repeating `reference`, labkit's finished run.
+
+    E is measured here from the weights, and not taken from the student's code.
+    """
 
     def __init__(self, reference: Run, train: Function, epoch: Function) -> None:
         self.reference, self._train, self._epoch = reference, train, epoch
@@ -30,7 +35,7 @@ class OwnTraining:
         self._errors = np.full(reference.settings.max_epochs + 1, reference.errors[0])
 
     def steps(self) -> Iterator[tuple[Run, str]]:
-        """The run so far, with what is wrong with it. Only a sound one comes to a stop."""
+        """Yield the run so far and its fault, or "". A faulty run stays marked as running."""
         with PausableCall(self._call) as call:
             try:
                 for _ in watch(call, lambda: self.run.epochs):
@@ -44,12 +49,14 @@ class OwnTraining:
             yield replace(self.run, stop=self._stop()), ""
 
     def _call(self) -> Any:
+        """Call the student's `train` on the reference's samples, initial weights and settings."""
         run, s = self.run, self.run.settings
         X, Y = run.scaling(run.data.X), problem.targets_for(run.data, s).copy()
         weights = [w.copy() for w in run.weights]
         return self._train(X, Y, weights, self._watched, s.eta, s.alpha, s.epsilon, s.max_epochs)
 
     def _watched(self, *given: Any, **named: Any) -> Any:
+        """The epoch function that `train` is given: run the student's, and note weights and E."""
         if self.run.epochs and self._stop() != Stop.RUNNING:
             raise LabError("report.overran", epochs=self.run.epochs, error=self.run.error)
         answer = self._epoch(*given, **named)
@@ -59,18 +66,21 @@ class OwnTraining:
         return answer
 
     def _weights_in(self, answer: Any) -> Weights:
+        """The checked weights from the pair (weights, changes) that an epoch should return."""
         try:
             return problem.checked_weights(answer[0], self.run.layers)
         except (LabError, TypeError, LookupError):
             raise LabError("report.no_weights") from None
 
     def _stop(self) -> Stop:
+        """Why training ought to have stopped by now, or RUNNING if it ought to go on."""
         settings = self.run.settings
         if settings.epsilon and self.run.error <= settings.epsilon:
             return Stop.EPSILON
         return Stop.MAX_EPOCHS if self.run.epochs == settings.max_epochs else Stop.RUNNING
 
     def _explain(self, error: BaseException) -> str:
+        """A message for the student about an exception raised while their code ran."""
         if isinstance(error, LabError):
             return str(error)
         place = raised_at(error)
@@ -79,6 +89,7 @@ class OwnTraining:
         return text("report.raised", place=in_words(place), reason=one_line(error))
 
     def _fault(self, returned: Any) -> str:
+        """What is wrong with a training that ended and gave `returned`, or "" if nothing is."""
         run = self.run
         first = zip(run.errors[: FIRST_EPOCHS + 1], self.reference.errors, strict=False)
         for epoch, (own, right) in enumerate(first):

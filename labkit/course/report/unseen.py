@@ -25,7 +25,8 @@ from labkit.course.shared.kit import (
     train_steps,
 )
 
-Result = tuple[Run, Validation | None]  # the network trained on all the samples comes first
+# The network trained on all the samples, then the leave-one-out test (None until that begins).
+Result = tuple[Run, Validation | None]
 
 
 class Unseen(SettingsView):
@@ -70,6 +71,7 @@ class Unseen(SettingsView):
             self._read_out(left_out_figures, "report.left_out_rate", validation.wrong or 0)
 
     def _read_out(self, ax: Axes, heading: str, wrong: int) -> None:
+        """Write the heading, the error rate in large type, and the count of wrong samples."""
         n = len(self.data)
         count = text("views.wrong_of", wrong=wrong, n=n)
         plots.write(ax, [(0, 0.68), (0, 0.3)], [text(heading), count], 11, centred=False)
