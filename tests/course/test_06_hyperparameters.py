@@ -339,3 +339,9 @@ def test_a_students_own_sweep_finds_tanh_quicker(seed, capsys):
 def test_an_undone_exercise_leaves_one_friendly_line(capsys):
     Lesson(NAME, "base", "my_sweep", "own-sweep", solved=False)
     assert capsys.readouterr().out.startswith("This cell needs a working my_sweep")
+
+
+@pytest.mark.parametrize(("alpha", "product"), [(0.64, 0.04), (0.81, 0.01), (0.25, 0.25)])
+def test_a_double_root_is_still_smooth(alpha, product):
+    assert (1 + alpha - product) ** 2 == pytest.approx(4 * alpha)
+    assert regime(product, alpha, 1) == "smooth"

@@ -194,7 +194,8 @@ class Demo(Drawing):
             if step.epoch > epoch > 0 and epoch % EPOCHS_A_RESULT == 0:
                 yield so_far()
             epoch = step.epoch
-            updates += [step] * step.wrong
+            if step.wrong:
+                updates.append(step)
         yield so_far()
 
     def last_step(self, values: Values, result: Result) -> int:

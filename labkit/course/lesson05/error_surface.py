@@ -112,9 +112,10 @@ class Demo(Experiment):
             Knob("theta1", "lesson05.theta1", -2.0 if momentum else 12.0, -EDGE, EDGE, 0.5),
             Knob("theta2", "lesson05.theta2", 18.0 if momentum else -4.0, -EDGE, EDGE, 0.5),
             replace(KNOBS["eta"], default=0.2 if momentum else 1.0, low=0.01, high=20),
-            *[replace(KNOBS["alpha"], default=0.8)] * momentum,
-            replace(STEP, default=END),
         ]
+        if momentum:
+            self.knobs.append(replace(KNOBS["alpha"], default=0.8))
+        self.knobs.append(replace(STEP, default=END))
         self.presets = {
             "lesson05.stall": {"eta": 0.02},
             "lesson05.oscillation": {"theta1": -2.0, "theta2": 17.0, "eta": 15.0},

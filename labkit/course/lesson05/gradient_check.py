@@ -67,7 +67,8 @@ def _gradient(weights: Weights, bug: str) -> Array:
     back = np.vstack([weights[1][0], weights[1][1:].T]) if bug == "transposed" else weights[1]
     deltas = backprop.deltas(outputs, Y, [weights[0], back], [hidden, LOGISTIC])
     parts = np.array([np.outer(with_bias(o), d) for o, d in zip(outputs, deltas, strict=False)])
-    parts[:, 0] *= bug != "bias"
+    if bug == "bias":
+        parts[:, 0] = 0
     return parts.ravel() * (-1 if bug == "sign" else 1)
 
 

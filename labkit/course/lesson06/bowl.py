@@ -49,7 +49,7 @@ def regime(eta: float, alpha: float, curvature: float) -> str:
     bound = round(2 * (1 + alpha), 9)
     if product >= bound:
         return "edge" if product == bound else "diverges"
-    return "smooth" if product <= (1 - alpha**0.5) ** 2 else "swings"
+    return "smooth" if product <= round((1 - alpha**0.5) ** 2, 9) else "swings"
 
 
 def _regime(values: Values) -> str:

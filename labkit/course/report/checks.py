@@ -24,7 +24,9 @@ SQUARE = (3, 3, 3)  # here a transposed matrix gives a wrong answer, and no exce
 
 def _samples(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
     """Random samples, their desired outputs, and the weights of a network for them."""
-    n, _, m = layers = layers or rng.permutation([2, 3, 4, 1])[:3]
+    if layers is None:
+        layers = rng.permutation([2, 3, 4, 1])[:3]
+    n, _, m = layers
     count = rng.integers(3, 6)
     X, Y = rng.uniform(-1, 1, (count, n)).round(2), rng.choice([0.1, 0.9], (count, m))
     return X, Y, [w.round(2) for w in backprop.random_weights(layers, -1, 1, rng)]

@@ -43,7 +43,8 @@ class OwnTraining:
             except LabError as endless:
                 yield self.run, str(endless)
                 return
-        if fault := self._explain(call.error) if call.error else self._fault(call.result):
+        fault = self._explain(call.error) if call.error else self._fault(call.result)
+        if fault:
             yield self.run, fault
         else:
             yield replace(self.run, stop=self._stop()), ""
