@@ -54,6 +54,7 @@ def news(folder: Path) -> str:
 
 
 def forget_news(folder: Path) -> None:
+    """Delete the notice of what updates changed, which the student has now read."""
     delete(folder / NEWS)
 
 

@@ -81,6 +81,7 @@ def text(key: str, /, **values: object) -> str:
     """The entry in the current language, with its {placeholders} filled in. It is plain text."""
     topic, name = key.split(".")
     words = _entries(topic)[name][language()].format(**values)
+    # While a record is made, note each text's key, so that it can be known in either language.
     if (noted := _noted.get()) is not None:
         noted[words] = " ".join([key, *(noted.get(str(v), str(v)) for v in values.values())])
     return words

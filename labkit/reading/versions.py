@@ -86,7 +86,10 @@ def find_original(nb: Json, course: Path | None) -> Original | None:
 
 
 def labkits_edition(edition: int) -> Path | None:
-    """The newest of labkit's own versions that belongs to that edition."""
+    """The folder with the latest notebooks of that edition of labkit's own course.
+
+    An edition is a rewriting of the course. Each correction of it is a version, with a folder.
+    """
     found = (each.version for each in originals() if edition_of(each.notebook) == edition)
     return next(found, None)
 

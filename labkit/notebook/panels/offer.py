@@ -26,6 +26,7 @@ class Offer:
         self.refresh()
 
     def refresh(self) -> None:
+        """Offer any records that an earlier file of this notebook's name left in the journal."""
         records, old = session.offered(), self.widget.children
         if any(self.panel in (None, record.panel) for record in records):
             line = make(widgets.HTML, value=inert(text("records.set_aside", count=len(records))))
