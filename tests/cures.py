@@ -1,6 +1,6 @@
 """Working the panel of failed trainings as a student who tries each cause in turn."""
 
-from labkit.course.clinic.cases import OWN_CASES, find_case, is_cured
+from labkit.course.clinic.cases import OWN_CASES, _cause_of, is_cured
 from labkit.course.clinic.causes import CAUSES
 from labkit.messages import text
 from labkit.storage.student import seed_of
@@ -27,12 +27,7 @@ def cures_of(number):
     """For each of that student's cases, what to choose and to type in the page to cure it."""
     moves = []
     for case in OWN_CASES:
-        search = find_case(seed_of(number), case)
-        try:
-            while True:
-                next(search)
-        except StopIteration as end:
-            name = end.value.cause
+        name = _cause_of(seed_of(number), case)
         slider = CAUSES[name].slider
         labels = {"case": text(f"clinic.case_{case}"), "cause": text(f"clinic.cause_{name}")}
         moves.append(labels | {slider.name: slider.stops[-1]})
