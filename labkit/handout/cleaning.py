@@ -17,7 +17,7 @@ from labkit.reading.cells import EARLIER_WORK_CELL, Cell, Role, cells_of, wordin
 from labkit.reading.required import Required
 from labkit.reading.versions import declared
 from labkit.reading.work import CHECKED
-from labkit.storage.ipynb import Json, dig, mark
+from labkit.storage.ipynb import Json, dig, mark, tags_of
 from labkit.storage.program import FUNCTION, GAP
 from labkit.storage.saved_outputs import STRAY_RECORDS_CELL
 from labkit.storage.status import Status
@@ -109,14 +109,10 @@ def _sets_exercise(cell: Cell) -> bool:
     return cell.role == Role.EXERCISE or bool(is_checked and has_solution)
 
 
-def _tags(saved: Json) -> list[str]:
-    return dig(saved, "metadata", "tags", kind=list)
-
-
 def _is_blank(slot: Cell, saved: Json, earlier: Cell | None) -> bool:
     unchanged = earlier and earlier.source == slot.source
     is_usual = slot.source.strip() in map(_placeholder, LANGUAGES)
-    return bool(unchanged or is_usual or TEMPLATE in _tags(saved))
+    return bool(unchanged or is_usual or TEMPLATE in tags_of(saved))
 
 
 def _placeholder(lang: str) -> str:
@@ -154,7 +150,7 @@ def _bare(cell: Cell, saved: Json, source: str, spare_id: str) -> Json:
     kept = ("tags", "editable", "deletable", "jupyter")
     metadata = {key: value for key, value in dig(saved, "metadata").items() if key in kept}
     if _sets_exercise(cell) and cell.role != Role.EXERCISE:
-        metadata["tags"] = [str(Role.EXERCISE), *_tags(saved)]
+        metadata["tags"] = [str(Role.EXERCISE), *tags_of(saved)]
     bare = {"cell_type": kind, "id": cell.id or spare_id, "metadata": metadata, "source": source}
     if kind == "code":
         return bare | {"outputs": [], "execution_count": None}
@@ -164,8 +160,8 @@ def _bare(cell: Cell, saved: Json, source: str, spare_id: str) -> Json:
 def _let_run_all_go_on(cells: list[Json]) -> None:
     for cell in resting_on_exercises(cells_of({"cells": cells})):
         saved = cells[cell.index]
-        if GO_ON not in _tags(saved):
-            saved["metadata"]["tags"] = [*_tags(saved), GO_ON]
+        if GO_ON not in tags_of(saved):
+            saved["metadata"]["tags"] = [*tags_of(saved), GO_ON]
 
 
 def resting_on_exercises(cells: list[Cell]) -> Iterator[Cell]:

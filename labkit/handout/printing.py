@@ -16,7 +16,7 @@ from labkit.reading.cells import Cell, Role
 from labkit.reading.required import Required
 from labkit.reading.versions import REPORT
 from labkit.reading.work import Work
-from labkit.storage.ipynb import dig
+from labkit.storage.ipynb import tags_of
 from labkit.storage.program import GAP
 from labkit.storage.record import Table
 
@@ -55,7 +55,7 @@ def _opening_sections(report: Work) -> list[Cell]:
 
 def _tagged(work: Work) -> Iterator[Cell]:
     for cell, saved in zip(work.cells, work.notebook["cells"], strict=True):
-        if IN_THE_HANDOUT in dig(saved, "metadata", "tags", kind=list):
+        if IN_THE_HANDOUT in tags_of(saved):
             yield cell
 
 

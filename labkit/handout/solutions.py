@@ -9,7 +9,7 @@ from labkit.files import bundled
 from labkit.messages import language, speaking, text
 from labkit.reading.cells import Cell, Role, cells_of, wording
 from labkit.reading.versions import declared
-from labkit.storage.ipynb import Json, dig, read_notebook
+from labkit.storage.ipynb import Json, read_notebook, tags_of
 from labkit.storage.program import GAP
 
 TEACHERS = "solution"  # the tag of a cell that students do not get
@@ -32,7 +32,7 @@ def solved_course() -> Path | None:
 
 
 def is_teachers(saved: Json) -> bool:
-    return TEACHERS in dig(saved, "metadata", "tags", kind=list)
+    return TEACHERS in tags_of(saved)
 
 
 def without_marked(cell: Cell) -> str:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from enum import StrEnum
 from typing import NamedTuple
 
-from labkit.storage.ipynb import Json, calls, dig, panel_names, whole_text
+from labkit.storage.ipynb import Json, calls, dig, panel_names, tags_of, whole_text
 from labkit.storage.program import FUNCTION
 from labkit.storage.saved_outputs import STRAY_RECORDS_CELL
 
@@ -76,7 +76,7 @@ def cells_of(nb: Json) -> list[Cell]:
     """The cells as they stand, each with the role that its own tags give it."""
     cells, section = [], ""
     for index, saved in enumerate(dig(nb, "cells", kind=list)):
-        tags = dig(saved, "metadata", "tags", kind=list)
+        tags = tags_of(saved)
         role = next((role for role in Role if role in tags), Role.LESSON)
         kind, source = dig(saved, "cell_type", kind=str), whole_text(dig(saved).get("source"))
         if kind == "markdown" and role == Role.LESSON:

@@ -90,6 +90,10 @@ def whole_text(lines: object) -> str:
     return joined(lines).replace("\r\n", "\n").encode(errors="replace").decode()
 
 
+def tags_of(cell: Json) -> list[str]:
+    return dig(cell, "metadata", "tags", kind=list)
+
+
 def outputs_of(cell: Json) -> list[Json]:
     return dig(cell, "outputs", kind=list)
 

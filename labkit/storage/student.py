@@ -15,6 +15,7 @@ from labkit.storage.ipynb import (
     mark,
     outputs_of,
     read_or_empty,
+    tags_of,
     whole_text,
 )
 
@@ -71,7 +72,7 @@ def setup_cells(nb: Json) -> list[Json]:
     return [
         cell
         for cell in nb["cells"]
-        if "setup" in dig(cell, "metadata", "tags", kind=list)
+        if "setup" in tags_of(cell)
         or re.fullmatch(r"\d\d-setup", dig(cell, "id", kind=str))
         or "setup" in dict(calls(code_of(cell)))
     ]

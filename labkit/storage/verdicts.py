@@ -6,7 +6,16 @@ from dataclasses import dataclass
 
 from labkit.messages import text
 from labkit.storage.entries import to_json
-from labkit.storage.ipynb import Json, all_outputs, code_of, dig, mark, outputs_of, whole_text
+from labkit.storage.ipynb import (
+    Json,
+    all_outputs,
+    code_of,
+    dig,
+    mark,
+    outputs_of,
+    tags_of,
+    whole_text,
+)
 from labkit.storage.logbook import Logbook
 from labkit.storage.program import MODULE_FILE, Program, program_in_notebook
 from labkit.storage.record import Note
@@ -53,7 +62,7 @@ def program_in(nb: Json, exercise: str) -> Program:
 
 def _code(cell: Json) -> str:
     """A cell's code. An exercise's cell counts as code even after a slip of the cell-type menu."""
-    is_exercise = "exercise" in dig(cell, "metadata", "tags", kind=list)
+    is_exercise = "exercise" in tags_of(cell)
     return whole_text(cell.get("source")) if is_exercise else code_of(cell)
 
 

@@ -16,7 +16,7 @@ DIAMOND = Path.unit_regular_polygon(4)
 
 def travel(stroke: Stroke) -> Array:
     """The vector from the stroke's start to its end, or 0 if the hand only trembled in a click."""
-    if np.all(np.ptp(stroke.points, axis=0) < stroke.reach / 3):
+    if not stroke.has_moved:
         return np.zeros(2)
     return stroke.points[-1] - stroke.points[0]
 
