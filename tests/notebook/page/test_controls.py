@@ -69,6 +69,7 @@ def test_a_double_click_acts_once_and_undo_goes_back_step_by_step(desk):
     for _ in range(3):
         desk.recorded(lambda: desk.button("Record").dblclick())
     numbers = desk.saved()
+    desk.shows(*numbers)  # a save can take the last record from the journal before it is shown
     for left in (-1, -2):
         desk.button("Remove").dblclick()
         desk.has(*numbers[:left])
