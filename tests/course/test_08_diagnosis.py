@@ -220,6 +220,17 @@ def test_a_refused_number_goes_out_of_sight_with_its_slider(panel):
     assert guesses_recorded(panel) == "Saturated start → Too few hidden nodes"
 
 
+def test_a_typed_factor_between_the_stops_cannot_cure_another_causes_case(panel):
+    panel.set(another=11)
+    assert symptoms(panel.result.run) == ["early_stop"]
+    panel.set(cause="short_steps")
+    type_in(panel, "eta_times", "5")
+    assert panel.controls.refusal.key == "clinic.not_a_stop"
+    assert panel.controls.values["eta_times"] == 1
+    type_in(panel, "eta_times", "50")
+    assert not panel.controls.refusal and panel.controls.values["eta_times"] == 50
+
+
 def test_the_first_picture_does_not_wait_for_a_case(monkeypatch):
     demo = Trial("diagnose").demo
     monkeypatch.setattr(cases, "_found", {})

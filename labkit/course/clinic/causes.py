@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from labkit.messages import LabError, text
+from labkit.messages.wording import listed
 from labkit.training.diagnosis import saturated_at_first
 from labkit.training.knob import Knob
 from labkit.training.run import Run
@@ -81,8 +83,17 @@ def _is_still_falling(run: Run) -> bool:
 
 
 def _slider(name: str, label: str, *stops: float) -> Knob:
-    """A slider that starts at its first stop, where it changes nothing."""
-    return Knob(name, label, stops[0], stops=stops)
+    """A slider that starts at its first stop, where it changes nothing.
+
+    Only its stops may be typed, since a value between them could cure another cause's case.
+    """
+
+    def must_be_a_stop(_name: str, value: float) -> None:
+        if value not in stops:
+            allowed = listed(f"{stop:g}" for stop in stops)
+            raise LabError("clinic.not_a_stop", knob=text(label), value=value, allowed=allowed)
+
+    return Knob(name, label, stops[0], stops=stops, check=must_be_a_stop)
 
 
 CAUSES = {

@@ -80,8 +80,9 @@ class Diagnose(Experiment):
         guesses = [*_guesses(before), *_guesses(after)]
         if named:
             guesses.append(Guess(self.first_seed, _number(after), named))
-        own = (tuple(guess) for guess in guesses if guess.first_seed == self.first_seed)
-        return {**case, **_idle_sliders(named), "cause": named, "guesses": (*dict.fromkeys(own),)}
+        own = [tuple(guess) for guess in guesses if guess.first_seed == self.first_seed]
+        each_once = tuple(dict.fromkeys(own))
+        return {**case, **_idle_sliders(named), "cause": named, "guesses": each_once}
 
     def _named_cause(self, before: Values, after: Values) -> str:
         """The cause that is now named, or UNNAMED. A guess is not carried to another case."""
