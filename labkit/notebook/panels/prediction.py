@@ -45,7 +45,9 @@ class PredictionBar:
     def __init__(self, panel: str, prediction: Prediction, move: Callable[[Values], None]) -> None:
         self.panel, self.prediction, self._move = panel, prediction, move
         self._words = make(widgets.HTML)
-        self.box = make(widgets.Text, placeholder=text("panel.prediction_hint"))
+        # Sent whole when the box is left. Key by key, the click on Try it could overtake the words.
+        hint = text("panel.prediction_hint")
+        self.box = make(widgets.Text, placeholder=hint, continuous_update=False)
         self._button = button(text("panel.try_it"), self.try_it, button_style="info")
         self.widget = box([self._words, self.box, self._button], "labkit-prediction")
         self._show()

@@ -1,5 +1,7 @@
 """The record is the screen: real mouse and key events, in one JupyterLab."""
 
+from contextlib import contextmanager
+
 import pytest
 from browser import Lab, expect
 from desk import Desk
@@ -8,6 +10,7 @@ import labkit as lk
 
 CELLS = {
     "steps": 'lk.demo("perceptron_steps")',
+    "guess": 'lk.demo("bowl", predict=lk.Prediction("Will it settle?", eta=1.5))',
     "upload": "lk.upload(lk.Settings(max_epochs=5))",
 }
 
@@ -21,6 +24,18 @@ def desk(browser, tmp_path_factory):
         expect(lab.cell("08-checklist")).to_contain_text("Hand in")
         yield desk
         assert not lab.outside and "labkit could not" not in lab.log()
+
+
+@contextmanager
+def lagging(desk):
+    """The kernel answers nothing until the block ends."""
+    for kernel in desk.lab.kernels():
+        kernel.suspend()
+    try:
+        yield
+    finally:
+        for kernel in desk.lab.kernels():
+            kernel.resume()
 
 
 def test_typed_numbers_are_recorded_exactly_with_or_without_enter(desk):
@@ -53,16 +68,21 @@ def test_a_click_does_not_overtake_a_drag_though_the_kernel_lags(desk):
             desk.press("Record")
 
     shown, before = [], len(desk.saved())
-    for kernel in desk.lab.kernels():
-        kernel.suspend()
-    try:
+    with lagging(desk):
         drag_and_record_twice()
-    finally:
-        for kernel in desk.lab.kernels():
-            kernel.resume()
     desk.lab.until(lambda: len(desk.saved()) == before + 2)
     assert [record.settings.alpha for record in lk.records(desk.path)[-2:]] == shown
     assert 0.9 > shown[0] > shown[1]
+
+
+def test_a_prediction_is_kept_whole_though_the_kernel_lags(desk):
+    bar = desk.lab.cell("guess").locator(".labkit-prediction")
+    bar.locator("input").click()
+    with lagging(desk):
+        desk.lab.page.keyboard.type("after a few swings")
+        desk.press("Try it", "guess")
+    expect(bar.locator("input")).to_be_hidden()
+    expect(bar).to_contain_text("after a few swings")
 
 
 def test_a_double_click_acts_once_and_undo_goes_back_step_by_step(desk):
