@@ -12,6 +12,7 @@ from labkit.storage.logbook import Logbook
 from labkit.storage.record import SINGLE, SPREAD, SWEEP, Column, Picture, Record, Table
 
 APPENDIX = "final_weights"  # the panel name of the report's appendix
+CURVES_SHOWN = 12  # an overlay has only the latest so many
 # The experiments whose table tells all, with a figure as a sample.
 ONE_FIGURE = ("diagnose", "unseen")
 SYMBOLS = {  # which stand for these headings in the captions of the report
@@ -98,7 +99,7 @@ def _overlay(logbook: Logbook, panel: str, records: list[Record]) -> Picture | N
     note = logbook.note(panel, "overlay")
     with_curves = [record for record in records if record.curve]
     if note and note.figure and note.value == [record.id for record in with_curves]:
-        return Picture(_overlay_caption(with_curves), note.figure, note.id)
+        return Picture(_overlay_caption(with_curves[-CURVES_SHOWN:]), note.figure, note.id)
     return None
 
 

@@ -1,5 +1,6 @@
 """What a reader sees of a panel's records."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -56,6 +57,13 @@ def test_the_report_shows_a_factor_as_one_table_and_one_overlay(books):
     table, overlay = condensed(books[1], "eta")
     assert [row[:2] for row in table.rows] == [["1", "0.03"], ["2", "0.3"], ["3", "3"]]
     assert "α = 0.9" in table.caption and overlay.entry == "overlay-eta"
+
+
+def test_an_overlays_caption_names_only_the_twelve_records_that_it_draws(books):
+    first = books[0].records("eta")[0]
+    book = logbook(*(again(first, number) for number in range(1, 15)), overlaid=True)
+    (overlay,) = (sheet for sheet in sheets(book, "eta")[1:] if sheet.entry == "overlay")
+    assert re.findall(r"\d+", overlay.caption) == [str(number) for number in range(3, 15)]
 
 
 def test_the_notebook_still_stores_every_figure(books):

@@ -25,12 +25,11 @@ from labkit.notebook.panels.data_names import reworded
 from labkit.notebook.panels.experiment import Experiment, Values
 from labkit.notebook.panels.job import Job
 from labkit.storage.entries import Entry, from_json, to_json
-from labkit.storage.exhibits import SYMBOLS, labels
+from labkit.storage.exhibits import CURVES_SHOWN, SYMBOLS, labels
 from labkit.storage.logbook import Logbook
 from labkit.storage.record import Note, Record, save_run
 
 DATA_KEPT = 25_000  # numbers: about 200 kB
-CURVES_SHOWN = 12
 
 
 def record(
