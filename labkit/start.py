@@ -16,7 +16,6 @@ from jupyter_core.paths import jupyter_runtime_dir
 from labkit.files import read_whole, write_whole, writing
 from labkit.handout.folder import DEFAULT_NAME
 from labkit.messages import LabError, text
-from labkit.notebook.page import encryption
 from labkit.portable import inside
 from labkit.storage.student import last_cover
 
@@ -115,7 +114,6 @@ def launch(folder: Path, lang: str, options: list[str]) -> None:
     chosen: dict[str, object] = {"ServerApp.root_dir": folder.resolve(), "Labkit.lang": lang}
     if not OPENS_BY_FILE:
         chosen["ServerApp.use_redirect_file"] = False
-    chosen |= encryption.options()
     if inside.is_portable():
         # So that "keep this window open" stays in view.
         chosen |= {"ServerApp.log_level": "WARN", "LabApp.log_level": "WARN"}

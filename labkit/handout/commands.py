@@ -66,14 +66,14 @@ def fill(args: Namespace) -> None:
 
 
 def _fill(args: Namespace, restore: bool) -> None:
-    for_teacher = getattr(args, "teacher", False)
-    if for_teacher:
+    """Copy the course into the folder, with the solutions if `--teacher` was given."""
+    if args.teacher:
         teachers_course()  # which refuses before anything is written
     count = init(args.folder, language(), args.course, restore)
     if count or restore:
         _speak(args, args.folder)
         print(text("cli.copied", count=count, path=args.folder))
-    if for_teacher and (names := add_solutions(args.folder)):
+    if args.teacher and (names := add_solutions(args.folder)):
         print(text("handout.not_solved", names=listed(names)))
 
 

@@ -18,7 +18,7 @@ from labkit.handout.servers import note_server
 from labkit.messages import LANGUAGES, LabError
 from labkit.reading.versions import handed_out
 from labkit.serving import corrections
-from labkit.serving.settings import keep_quiet_in_drags, set_up_lab
+from labkit.serving.settings import encrypt_kernels, keep_quiet_in_drags, set_up_lab
 
 
 class Labkit(Configurable):
@@ -43,6 +43,7 @@ def _link_jupyter_server_extension(server: Any) -> None:
         return
     note_server(folder)
     keep_quiet_in_drags(server)
+    encrypt_kernels(server)
     try:
         set_up_lab(server, folder, options.lang or language_of(folder) or "en")
     except LabError as error:  # a folder that is read-only must still open
@@ -55,7 +56,10 @@ def _link_jupyter_server_extension(server: Any) -> None:
 
 
 def _enter_work_folder(server: Any, course: Path) -> None:
-    """This process is the student's own, so the files that it writes are theirs."""
+    """On a hub: fill or correct the student's work folder, and make it the server's root.
+
+    This process is the student's own, so the files that it writes are theirs.
+    """
     folder = Path(server.root_dir, DEFAULT_NAME)
     try:
         hub.prepare(folder, course)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import zmq
 from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
 
 from labkit.files import write_whole
@@ -15,13 +16,25 @@ LAB_URL = "/lab"  # where JupyterLab opens unless it is told otherwise
 
 
 def keep_quiet_in_drags(server: Any) -> None:
-    """Or each move of a slider would flash "Busy" in the toolbar, the status bar and the tab."""
+    """Keep a slider's moves from flashing "Busy" in the toolbar, the status bar and the tab."""
     usual = MappingKernelManager().untracked_message_types
     server.config.MappingKernelManager.setdefault("untracked_message_types", [*usual, "comm_msg"])
 
 
+def encrypt_kernels(server: Any) -> None:
+    """Encrypt what the server and its kernels exchange, or each kernel warns of eavesdropping.
+
+    An older Jupyter Server, or a pyzmq without CurveZMQ, cannot.
+    """
+    if zmq.has("curve") and hasattr(MappingKernelManager, "transport_encryption"):
+        server.config.MappingKernelManager.setdefault("transport_encryption", "auto")
+
+
 def set_up_lab(server: Any, folder: Path, lang: str) -> None:
-    """JupyterLab's settings and open tabs are kept in the folder: each student has their own."""
+    """Open JupyterLab on the first lesson, in that language.
+
+    Its settings and open tabs are kept in the folder, so that each student has their own.
+    """
     points = server.extension_manager.extension_points
     if "lab" not in points:
         return

@@ -34,7 +34,7 @@ def everything(files):
 
 
 def start(folder, course=None):
-    commands.open_folder(Namespace(folder=folder, lang=None, course=course))
+    commands.open_folder(Namespace(folder=folder, lang=None, course=course, teacher=False))
     return sorted(path.name[:2] for path in folder.glob("*.ipynb"))
 
 

@@ -39,6 +39,15 @@ def test_a_course_folder_opens_on_its_welcome_page_in_its_language(tmp_path):
         assert is_served(tmp_path)
 
 
+def test_a_course_folders_kernels_are_encrypted(tmp_path):
+    init(tmp_path, "en")
+    with Lab(None, tmp_path) as lab:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        direct.open(f"{lab.url}/api/kernels?token={lab.token}", b"{}").close()
+        (connection,) = (lab.home / "runtime").glob("kernel-*.json")
+        assert "curve_publickey" in json.loads(connection.read_bytes())
+
+
 def test_options_that_were_given_are_kept(tmp_path):
     init(folder := tmp_path / "work", "zh")
     lab = Lab(None, folder)
