@@ -1,6 +1,6 @@
 """One run's learning curve over those of many other seeds, to tell a setting's effect from luck."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,8 +47,15 @@ class SpreadView(SettingsView):
     size = (9.2, 3.3)
     signs_offered = RUN_SIGNS
 
-    def __init__(self, data: Dataset, settings: Settings, knobs: Sequence[str], seeds: int) -> None:
-        super().__init__(data, settings, knobs)
+    def __init__(
+        self,
+        data: Dataset,
+        settings: Settings,
+        knobs: Sequence[str],
+        presets: Mapping[str, Values],
+        seeds: int,
+    ) -> None:
+        super().__init__(data, settings, knobs, presets)
         self.seeds = checks.whole("seeds", seeds, 1, MOST_SEEDS)
 
     def compute(self, values: Values) -> Iterator[Spread]:

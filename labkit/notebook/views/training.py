@@ -126,10 +126,24 @@ class RunView(Experiment):
 class SettingsView(Experiment):
     """An experiment on one data set, whose knobs are fields of `Settings`."""
 
-    def __init__(self, data: Dataset, settings: Settings, knobs: Iterable[str]) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        settings: Settings,
+        knobs: Iterable[str],
+        presets: Mapping[str, Values] = {},
+    ) -> None:
         self.data = checks.dataset(data)
         self.settings = check_settings(settings).suited_to(data)
-        self.knobs = settings_knobs(self.settings, knobs)
+        # A preset may move only what the student can see, so its settings get knobs too.
+        moved = [name for changes in presets.values() for name in changes]
+        self.knobs = settings_knobs(self.settings, [*knobs, *moved])
+        self.presets = {label: self._knob_values(changes) for label, changes in presets.items()}
+
+    def _knob_values(self, changes: Values) -> Values:
+        """A preset's changes to the settings, as values of knobs. Each hidden layer has its own."""
+        changed = self.settings.replace(**changes)
+        return {knob.name: knob.default for knob in settings_knobs(changed, changes)}
 
     def shown(self, values: Values) -> dict[str, str]:
         columns = {text("views.data"): data_column(self.data)}
@@ -153,20 +167,12 @@ class TrainingView(SettingsView, RunView):
         knobs: Sequence[str] | None = None,
         presets: Mapping[str, Values] = {},
     ) -> None:
-        # A preset may move only what the student can see, so its settings get knobs too.
-        moved = [name for changes in presets.values() for name in changes]
-        super().__init__(data, settings, [*chosen_knobs(knobs), *moved])
-        self.presets = {label: self._knob_values(changes) for label, changes in presets.items()}
+        super().__init__(data, settings, chosen_knobs(knobs), presets)
         self.plane = Plane(data)
         # The first slider says what the panel is about, and hidden nodes shape the regions.
         is_about_nodes = bool(self.knobs) and self.knobs[0].name == "hidden"
         self.regions_lead = is_about_nodes and not self.plane.by_outputs
         self.size = (9.2, 4.0) if self.regions_lead else (9.2, 3.0)
-
-    def _knob_values(self, changes: Values) -> Values:
-        """A preset's changes to the settings, as values of knobs. Each hidden layer has its own."""
-        changed = self.settings.replace(**changes)
-        return {knob.name: knob.default for knob in settings_knobs(changed, changes)}
 
     def compute(self, values: Values) -> Iterator[Run]:
         return train_steps(self.data, apply(self.settings, values))

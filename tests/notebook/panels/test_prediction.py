@@ -60,6 +60,13 @@ def test_the_other_seeds_are_those_after_the_students_own(notebook):
     ]
 
 
+def test_a_panel_with_other_seeds_has_the_presets_that_were_asked_for(notebook):
+    panel = lk.explore(TABLE, BRIEF, ["alpha"], "first", presets=["symmetry"], seeds=2)
+    press(panel, text("presets.symmetry"))
+    low, high = panel.result.run.settings.init
+    assert low == high
+
+
 def test_the_fewest_nodes_take_two_records_that_differ_by_one_node_alone(notebook):
     panel = lk.explore(TABLE, BRIEF, ["hidden", "seed"], "first", seeds=1)
     made = {}
