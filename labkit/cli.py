@@ -18,6 +18,7 @@ from labkit.portable import inside
 
 
 def _parser() -> ArgumentParser:
+    """The parser of the command line, with every command and its options."""
     parser = ArgumentParser("labkit", description=text("cli.about"))
     commands = parser.add_subparsers(dest="command", required=True)
 
@@ -50,7 +51,10 @@ def _parser() -> ArgumentParser:
 
 
 def _start(args: Namespace) -> None:
-    """With no options for JupyterLab, a folder that is open is shown, not served twice."""
+    """`labkit start`: fill a work folder, and open it in JupyterLab.
+
+    If a server has the folder open already, show that one, unless JupyterLab options were given.
+    """
     if args.teacher and not args.folder:
         raise LabError("handout.teacher_needs_folder")
     running = () if args.jupyter_options else filter(start.is_open, start.work_folders())
@@ -65,6 +69,7 @@ def _start(args: Namespace) -> None:
 
 
 def _portable(args: Namespace) -> None:
+    """`labkit portable`: build the zip for Windows, first packing a course given as a folder."""
     from labkit.handout.course import packed
     from labkit.handout.packing import Packed, pack
     from labkit.portable.building import build
@@ -91,6 +96,7 @@ def _submit(args: Namespace) -> None:
 
 
 def _parse(words: list[str], jupyter_options: list[str]) -> Namespace:
+    """Parse labkit's own arguments. If `start` meets an unknown option, say where it belongs."""
     parser = _parser()
     args, unknown = parser.parse_known_args(words, Namespace(jupyter_options=jupyter_options))
     set_language(args.lang or language())
@@ -102,6 +108,7 @@ def _parse(words: list[str], jupyter_options: list[str]) -> Namespace:
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the command in `argv`, and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
     split = argv.index("--") if "--" in argv and argv[0] == "start" else len(argv)
     for stream in (sys.stdout, sys.stderr):

@@ -38,7 +38,10 @@ def work_folders() -> list[Path]:
 
 
 def choose_folder() -> Path:
-    """On a shared computer, nobody should open another's work without being told."""
+    """Ask at the terminal which work folder to open, or whether to begin a new one.
+
+    On a shared computer, nobody should open another's work without being told.
+    """
     default, folders = _places()[0] / DEFAULT_NAME, work_folders()
     if not folders or not sys.stdin.isatty():
         return default

@@ -8,6 +8,7 @@ from labkit.export.pandoc import TEMPLATES, write_each
 
 
 def write_html(report: Document) -> bytes:
+    """The report as one HTML page."""
     page = Template((TEMPLATES / "report.html").read_text(encoding="utf-8")).substitute(
         lang="zh-Hans" if report.lang == "zh" else "en",
         school=report.cover.school_html(),

@@ -35,6 +35,7 @@ class _Row(NamedTuple):
 
 
 def write_docx(report: Document) -> bytes:
+    """The report as a Word file."""
     blocks = [*_logo(report.cover), node("RawBlock", "openxml", _cover(report.cover))]
     blocks += walk(report.blocks, _restyle)
     with scratch() as folder:

@@ -145,7 +145,10 @@ def _as_given(
 
 
 def _bare(cell: Cell, saved: Json, source: str, spare_id: str) -> Json:
-    """Without outputs, which hold records and the cover, or anything else that a run leaves."""
+    """The cell as students get it: with this source, and nothing that running it left behind.
+
+    The outputs go too, since they hold the teacher's records and cover.
+    """
     kind = "markdown" if cell.role == Role.ANSWER and source != cell.source else cell.kind
     kept = ("tags", "editable", "deletable", "jupyter")
     metadata = {key: value for key, value in dig(saved, "metadata").items() if key in kept}

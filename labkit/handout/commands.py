@@ -28,6 +28,7 @@ def declare(
     command: Callable[[str, str, Callable[[Namespace], None]], ArgumentParser],
     closed: Closed = lambda folder: nullcontext(folder or Path()),
 ) -> None:
+    """Add the commands init, update and pack to the command line."""
     filling = command("init", text("cli.init"), fill)
     filling.add_argument("folder", metavar="DIR", type=Path)
     filling.add_argument("--teacher", action="store_true", help=text("handout.teacher"))
@@ -41,6 +42,7 @@ def declare(
 
 
 def _speak(args: Namespace, folder: Path) -> None:
+    """Use the language that was asked for, or else that of the folder's notebooks."""
     set_language(args.lang or language_of(folder) or language())
 
 
@@ -58,6 +60,7 @@ def _refuse_as_root(folder: Path) -> None:
 
 
 def fill(args: Namespace) -> None:
+    """`labkit init`: copy into the folder each file of the course that it lacks."""
     _speak(args, args.folder)
     _refuse_as_root(args.folder)
     if args.course and has_course(args.folder):
@@ -96,6 +99,7 @@ def open_folder(args: Namespace) -> None:
 
 
 def _update(closed: Closed, args: Namespace) -> None:
+    """`labkit update`: bring a corrected course into a folder that no server is using."""
     from labkit.handout.updating import update
 
     with closed(args.folder) as folder:
@@ -105,6 +109,7 @@ def _update(closed: Closed, args: Namespace) -> None:
 
 
 def _pack(args: Namespace) -> None:
+    """`labkit pack`: check a teacher's folder, and write the students' zip."""
     from labkit.handout.packing import write_zip
 
     folder = args.folder.resolve()

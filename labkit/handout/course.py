@@ -50,6 +50,7 @@ def packed(path: Path) -> Files:
 
 
 def _zipped(path: Path) -> Files:
+    """The course's files in a zip, by name. Empty if `labkit pack` did not make the zip."""
     with zipfile.ZipFile(path) as archive:
         members = {m.filename.partition(KEPT)[2]: m for m in archive.infolist() if not m.is_dir()}
         members = {name: m for name, m in members.items() if Path(name).name[:1] not in ("", ".")}

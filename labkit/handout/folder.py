@@ -17,7 +17,7 @@ WELCOME = "00_welcome.ipynb"
 
 
 def language_of(folder: Path) -> str | None:
-    """That of its first notebook which says."""
+    """The language of the first notebook in the folder that names one, or None."""
     for path in sorted(folder.glob(LESSONS)):
         if lang := declared(read_or_empty(path))[1]:
             return lang

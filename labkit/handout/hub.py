@@ -49,6 +49,7 @@ def take(folder: Path, course: Path) -> None:
 
 
 def news(folder: Path) -> str:
+    """The notice of what updates changed, or "" if the student has read it."""
     path = folder / NEWS
     return read_whole(path).decode(errors="replace") if path.is_file() else ""
 
@@ -59,7 +60,7 @@ def forget_news(folder: Path) -> None:
 
 
 def _is_from_hub(folder: Path) -> bool:
-    """False if the folder has since been updated from another zip, or never had the hub's."""
+    """Whether the folder's course is the one that the hub last gave it, and not another zip's."""
     note = folder / FROM_HUB
     return note.is_file() and read_whole(note) == _digest(kept(folder))
 
@@ -76,10 +77,12 @@ def _is_correction(folder: Path, files: Files) -> bool:
 
 
 def _kind(nb: Json) -> tuple[int, str]:
+    """The notebook's edition and language."""
     return edition_of(nb), declared(nb)[1]
 
 
 def _digest(files: Files) -> bytes:
+    """One hash of all the files' names and contents."""
     digest = hashlib.sha256()
     for name, content in sorted(files.items()):
         digest.update(name.encode() + hashlib.sha256(content).digest())

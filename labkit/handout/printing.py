@@ -69,6 +69,7 @@ def _exercises(asked: list[Work], required: Required, setter: Typesetter) -> lis
 
 
 def _questions(asked: list[Work], required: Required, setter: Typesetter) -> list[Node]:
+    """The handout's section that lists each required question with its points."""
     blocks = []
     for work in asked:
         if len(asked) > 1 and required.questions(work):
@@ -81,7 +82,7 @@ def _questions(asked: list[Work], required: Required, setter: Typesetter) -> lis
 
 
 def _weights(asked: list[Work], required: Required) -> Table:
-    """Only the parts that there is work for, as in the marking."""
+    """The handout's table of the parts of the mark. A part that asks for no work is left out."""
     amounts = {
         "experiments": sum(sum(counts.values()) for counts in required.notebooks.values()),
         "exercises": sum(len(required.exercises(work)) for work in asked),

@@ -31,6 +31,7 @@ def notebook_notes(nb: Json, names: Collection[str]) -> Iterator[str]:
 
 
 def notebook_faults(nb: Json) -> Iterator[str]:
+    """A line for each fault in a notebook: a name used twice, or a question and answer unpaired."""
     cells = cells_of(nb)
     for panel in _repeated(_panels(nb)):
         yield text("handout.panel_twice", panel=panel)

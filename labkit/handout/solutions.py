@@ -67,6 +67,7 @@ def model_answers(nb: Json) -> dict[str, Cell]:
 
 
 def _joined(first: Cell | None, more: Cell) -> Cell:
+    """The model answer so far, `first`, with the text of one more solution cell added to it."""
     source = MODEL_LABEL.sub("", more.source)
     if more.kind == "code":
         source = f"````python\n{source}\n````"

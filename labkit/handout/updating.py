@@ -87,7 +87,10 @@ def _ours(folder: Path) -> Files:
 
 
 def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, Change]]:
-    """Every copy of a lesson is updated, under whatever name the student gave it."""
+    """The change that the new course makes to each notebook in the folder, with its name.
+
+    Every copy of a lesson is updated, under whatever name the student gave it.
+    """
     parsed = {name: parse_notebook(new[name], name) for name in new if name.endswith(".ipynb")}
     lessons = {declared(nb)[0]: name for name, nb in parsed.items()}
     lacking = set(parsed)
@@ -142,6 +145,7 @@ def _other_files(folder: Path, new: Files, before: Files) -> Iterator[tuple[str,
 
 
 def _back_up(folder: Path, names: list[str]) -> Path | None:
+    """Copy these files into a new backup folder, and return it, or None if there are none."""
     places = (folder / (BACKUP if n == 1 else f"{BACKUP}-{n}") for n in count(1))
     backup = next(place for place in places if not place.exists())
     for name in names:

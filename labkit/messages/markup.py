@@ -11,7 +11,7 @@ def inert(words: str) -> str:
 
 
 def html_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
-    """With no `header`, it is a list of facts, and its cells are set to the left."""
+    """An HTML table of these texts. With no `header` it is a list of facts, set to the left."""
     look = "" if header else ' style="text-align:left"'
 
     def line(cells: Sequence[str], tag: str) -> str:

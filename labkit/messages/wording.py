@@ -23,10 +23,10 @@ def listed(names: Iterable[str], most: int = 13) -> str:
 
 
 def printable(typed: str) -> str:
-    """On one line, and without the control characters that XML cannot hold."""
+    """The text on one line, with spaces for the control characters that XML cannot hold."""
     return re.sub("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", " ", typed)
 
 
 def width(words: str) -> int:
-    """In letters, of which a Chinese character takes two."""
+    """The text's width in Latin letters. A Chinese character is as wide as two."""
     return sum(1 + (east_asian_width(character) in "WF") for character in words)

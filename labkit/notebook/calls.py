@@ -1,7 +1,6 @@
 """What a notebook's cells call to put something on the page."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import count
 from types import ModuleType
 from typing import Any
@@ -46,15 +45,15 @@ def explore(
     Records belong to the panel's `name`. Seed 0 stands for the student's own first seed. With
     `seeds`, the picture is the run's learning curve over those of so many other seeds.
     """
-    if seeds:
-        sliders = chosen_knobs(knobs)
-        spread = partial(SpreadView, data, knobs=sliders, seeds=seeds)
-        return show_panel(lambda: spread(settings=_own(settings)), name, appendix, predict)
     check_names(presets, list(PRESETS))
     chosen = {f"presets.{preset}": PRESETS[preset] for preset in presets}
-    return show_panel(
-        lambda: TrainingView(data, _own(settings), knobs, chosen), name, appendix, predict
-    )
+
+    def make() -> Experiment:
+        if seeds:
+            return SpreadView(data, _own(settings), chosen_knobs(knobs), chosen, seeds)
+        return TrainingView(data, _own(settings), knobs, chosen)
+
+    return show_panel(make, name, appendix, predict)
 
 
 def explore_sweep(
@@ -97,7 +96,10 @@ def show_diagram(module: ModuleType) -> None:
 
 
 def final_weights() -> None:
-    """The weights of the latest record of each panel made with `appendix=True`."""
+    """Show the weights of each panel made with `appendix=True`.
+
+    They are from its latest record that meets the requirement, or else its latest finished one.
+    """
     weights = RecordList(APPENDIX)
     weights.display(frame(weights.widget))
 

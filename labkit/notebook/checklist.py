@@ -75,6 +75,7 @@ class Checklist:
             self.notice.value = f"<b>{inert(text('handin.outdated'))}</b>"
 
     def _click_check(self) -> None:
+        """Save and check. Without the plugin, check the notebook as it was last saved."""
         self._tab = link.sender()
         if link.sender() in link.tabs:
             self.notice.value = inert(text("handin.saving"))

@@ -54,6 +54,7 @@ def build(output: Path, course: dict[str, bytes], lang: str | None, channel: str
 
 
 def _pack(pack: zipfile.ZipFile, program: Path, course: dict[str, bytes], lang: str | None) -> None:
+    """Write the program without its unused files, the course and the launchers into the zip."""
     for file in sorted(program.rglob("*")):
         name = file.relative_to(program).as_posix()
         if file.is_file() and not any(fnmatchcase(name, pattern) for pattern in UNUSED):
@@ -71,6 +72,7 @@ def _launcher(name: str, lang: str | None = None) -> bytes:
 
 
 def _lay_out(scratch: str, channel: str) -> Path:
+    """Assemble Windows' Python, the libraries and labkit in a new folder, and return it."""
     installed = next(iter(metadata.distributions(name="labkit")), None)
     files = (installed.files or []) if installed else []
     copied = any(file.match("labkit/cli.py") for file in files)  # an editable install is not
@@ -94,6 +96,7 @@ def _lay_out(scratch: str, channel: str) -> Path:
 
 
 async def _add_python(program: Path, packages: Path, channel: str) -> None:
+    """Download Python for Windows from the conda channel, and install it in `program`."""
     import rattler
 
     windows = rattler.Subdir("win-64")
@@ -115,6 +118,7 @@ async def _add_python(program: Path, packages: Path, channel: str) -> None:
 
 
 def _add_libraries(program: Path, requirements: list[str]) -> None:
+    """Install the libraries' Windows wheels in `program`, at the versions that were tested."""
     uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--link-mode=copy"]
     uv += [f"--python={sys.executable}", f"--target={program / SITE}", "--only-binary=:all:"]
     uv += ["--python-platform=x86_64-pc-windows-msvc", f"--python-version={PYTHON}"]

@@ -52,6 +52,7 @@ class Corrections(APIHandler):
         self.finish({})
 
     def _notice(self) -> dict[str, object]:
+        """The words of the page's dialog: unread news, or else an offer to update, or nothing."""
         if news := hub.news(self.folder):
             return {"title": text("hub.updated"), "body": news, "close": text("hub.ok")}
         if hub.has_offer(self.folder, self.course):
@@ -66,6 +67,7 @@ def _failure(error: LabError) -> dict[str, object]:
 
 
 def offer(server: Any, course: Path) -> None:
+    """Serve `Corrections` for the hub's zip, and tell the page's plugin its address."""
     address = url_path_join(server.base_url, ADDRESS)
     server.web_app.add_handlers(".*$", [(address, Corrections, {"course": course})])
     server.web_app.settings.setdefault("page_config_data", {})["labkitCorrections"] = ADDRESS

@@ -35,6 +35,7 @@ class Labkit(Configurable):
 
 
 def _link_jupyter_server_extension(server: Any) -> None:
+    """Give a server that opens on a course folder its settings. Any other is left alone."""
     options = Labkit(parent=server)
     if options.course:
         _enter_work_folder(server, Path(options.course))
@@ -71,6 +72,7 @@ def _enter_work_folder(server: Any, course: Path) -> None:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
+    """Note each course folder that the server uses and, on a hub, offer its corrections."""
     contents = server.contents_manager
     if not hasattr(contents, "atomic_writing"):
         return  # its notebooks are not files

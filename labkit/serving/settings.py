@@ -57,6 +57,7 @@ def set_up_lab(server: Any, folder: Path, lang: str) -> None:
 
 
 def _write_settings(place: Path, lang: str) -> None:
+    """Write JupyterLab's own settings files: the menus' language, and no news or update checks."""
     settings = {
         "translation-extension/plugin": {"locale": "zh_CN" if lang == "zh" else "en"},
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

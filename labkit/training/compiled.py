@@ -69,6 +69,7 @@ class CompiledLoop:
         self._shapes[index] = array.shape
 
     def run(self, orders: Array, errors: Array, goal: float) -> int:
+        """Train in machine code, and return the number of epochs done, as `Loop.run` describes."""
         s = self.settings
         divisor = float(len(self.state.X) if s.reduce == "mean" else 1)
         fresh, self.fresh = self.fresh, False

@@ -103,6 +103,7 @@ def dot(a: Array, a_first: int, b: Array, b_first: int, count: int) -> float:
 
 @inlined()
 def sample_epoch(s: State, order: Array, eta: float, alpha: float) -> None:
+    """One epoch of per-sample BP: a forward pass and an update for each sample in `order`."""
     X, YT, layers, W, dW, out, delta = s.X, s.YT, s.layers, s.W, s.dW, s.out, s.delta
     for p in order:
         for i in range(X.shape[1]):
@@ -156,7 +157,11 @@ def row_dot(a: Array, i: int, b: Array, j: int, n: int) -> float:
 
 @inlined(any_order=True)
 def add_four_dots(G: Array, at: int, a: Array, i: int, b: Array, j: int, n: int) -> None:
-    """Quicker than four row_dots, but the four may round differently: not for hidden units."""
+    """Add to G[at : at + 4] the dot products of four rows of `a`, from i on, with row j of `b`.
+
+    This is quicker than four `row_dot`s. But the four may round differently, which would part
+    hidden units that start alike, so the rows must be the network's inputs.
+    """
     s0 = s1 = s2 = s3 = 0.0
     for p in range(n):
         s0 += a[i, p] * b[j, p]
@@ -224,7 +229,11 @@ def run_epochs(
     batch: bool,
     fresh: bool,
 ) -> int:
-    """As Loop.run. A `fresh` batch run begins with an epoch −1, which only fills G."""
+    """Train for an epoch for each entry of `errors`, fill them in, and return how many were done.
+
+    It ends early once E is at most `goal`, or is not finite. A `fresh` batch run begins with an
+    epoch −1, which only fills G.
+    """
     W, dW, G = s.W, s.dW, s.G
     for k in range(-1 if batch and fresh else 0, len(errors)):
         if not batch:

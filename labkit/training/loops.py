@@ -45,6 +45,7 @@ class CoreLoop:
 
     @np.errstate(all="ignore")
     def run(self, orders: Array, errors: Array, goal: float) -> int:
+        """Train in plain numpy, and return the number of epochs done, as `Loop.run` describes."""
         s = self.settings
         for k in range(len(errors)):
             state = (self.X, self.Y, self.weights, self.changes, self.activations, s.eta, s.alpha)
@@ -79,6 +80,7 @@ def warm_up() -> LoopMaker:
 
 
 def _load() -> LoopMaker:
+    """The compiled loop or, if that cannot be loaded, the core's, with a printed reason."""
     try:
         from labkit.training.compiled import CompiledLoop
         from labkit.training.machine_code import load

@@ -80,14 +80,20 @@ def _files() -> list[Path]:
 
 
 def _fingerprint() -> str:
-    """Of all that the code depends on. A USB stick or a shared disk meets many processors."""
+    """A hash of all that the code depends on: its sources, LLVM and this processor.
+
+    A USB stick or a shared disk meets many processors, and each needs its own code.
+    """
     facts = [llvmlite.__version__, llvm.get_process_triple(), llvm.get_host_cpu_name(), _features()]
     sources = b"".join((HERE / name).read_bytes() for name in SOURCES)
     return hashlib.sha256(repr(facts).encode() + sources).hexdigest()[:16]
 
 
 def kept_code() -> bytes:
-    """Empty if none is kept. Damaged code would crash, so a file must match its own digest."""
+    """The object code from an earlier compilation, or b"" if there is none.
+
+    Damaged code would crash, so a file must match its own digest.
+    """
     for file in _files():
         with suppress(OSError, LabError):
             content = read_whole(file)

@@ -65,7 +65,7 @@ class Run:
 
     @cached_property
     def target_scaling(self) -> Scaling:
-        """From raw targets to the network's outputs. For classes it changes nothing."""
+        """The scaling from raw targets to the network's outputs. For classes it changes nothing."""
         return problem.target_scaling_for(self.data, self.settings)
 
     @cached_property

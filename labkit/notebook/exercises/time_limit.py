@@ -81,6 +81,7 @@ class PausableCall:
         return _innermost(traceback.walk_stack(frame) if frame else [])
 
     def _run(self, call: Callable[[], Any]) -> None:
+        """Make the call with each of its lines traced, and keep its result or its error."""
         sys.settrace(self._on_call)
         try:
             with np.errstate(all="ignore"):

@@ -33,7 +33,10 @@ QUESTION = f"__import__('importlib').import_module('{__name__}').kernel_state()"
 
 
 def kernel_state() -> str:
-    """Runs in the kernel. It imports no part of labkit that the notebook has not used."""
+    """Whether the kernel that runs this is WORKING, HOLDING something unsaved, or FREE to end.
+
+    It imports no part of labkit that the notebook has not used.
+    """
     worker = sys.modules.get("labkit.notebook.panels.worker")
     handing_in = any(thread.name == CHECKLIST_THREAD for thread in threading.enumerate())
     if handing_in or (worker and worker.WORKER.has_work()):
@@ -45,7 +48,7 @@ def kernel_state() -> str:
 
 
 class IdleKernels:
-    """The server's side."""
+    """Watches the server's kernels, and ends each whose course notebook has been closed."""
 
     def __init__(self, server: Any) -> None:
         self.server = server
@@ -60,6 +63,7 @@ class IdleKernels:
         self.server.io_loop.add_callback(timer.start)
 
     async def look(self) -> None:
+        """Note which kernels have no tab, and try to end those that have had none for long."""
         sessions = await self.server.session_manager.list_sessions()
         closed = [each["kernel"]["id"] for each in sessions if self.is_closed(each["kernel"]["id"])]
         now = time.monotonic()
@@ -81,6 +85,7 @@ class IdleKernels:
         return model["connections"] == 0 and model["execution_state"] != "busy"
 
     async def end_if_free(self, session: dict[str, Any]) -> None:
+        """End the session's kernel, unless it is at work or holds something unsaved."""
         kernel = session["kernel"]["id"]
         state = await self.ask(kernel) if self.is_course_notebook(session["path"]) else HOLDING
         if state == HOLDING:
@@ -91,7 +96,7 @@ class IdleKernels:
             await ensure_async(self.server.session_manager.delete_session(session["id"]))
 
     def is_course_notebook(self, path: str) -> bool:
-        """A student's own notebook is none, even if it uses labkit: its variables would be lost."""
+        """Whether the file is a lesson. Any other notebook keeps its kernel and its variables."""
         try:
             notebook = read_notebook(Path(self.server.contents_manager.root_dir, path))
         except LabError:

@@ -28,6 +28,7 @@ def _undelayed(connection: Any) -> type:
 
 
 def _words(lang: str) -> dict[str, str]:
+    """The texts that the plugin shows in the page, in that language."""
     with speaking(lang):
         return {
             "asleep": text("page.asleep"),
@@ -42,6 +43,7 @@ def _words(lang: str) -> dict[str, str]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
+    """Start labkit's part in a Jupyter server, and give the page's plugin its settings."""
     if not hasattr(server.contents_manager, "atomic_writing"):
         return  # its notebooks are not files, so they have no journals
     Keeper(server)

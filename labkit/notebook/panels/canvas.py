@@ -68,14 +68,17 @@ def new_figure(size: tuple[float, float]) -> Figure:
 
 
 def pixels(figure: Any) -> Image.Image:
-    """Not a copy: it changes when the figure is next drawn."""
+    """The figure's pixels as an image. It is not a copy, so it changes at the next drawing."""
     size, buffer = figure.canvas.get_width_height(), figure.canvas.buffer_rgba()
     return Image.frombuffer("RGBX", size, buffer, "raw", "RGBX", 0, 1)
 
 
 def for_screen(image: Image.Image) -> bytes:
-    """JPEG takes a fifth of the time of the quickest PNG. As a URL it spares the browser the
-    making of a blob, which goes through another of its processes."""
+    """The image as a JPEG in a data URL, for a panel's live picture.
+
+    JPEG takes a fifth of the time of the quickest PNG. A URL spares the browser the making of a
+    blob, which goes through another of its processes.
+    """
     file = io.BytesIO()
     image.save(file, "jpeg", quality=85)
     return b"data:image/jpeg;base64," + base64.b64encode(file.getvalue())
@@ -100,6 +103,7 @@ def keep_text_plain(artist: Any) -> None:
 
 
 def _stamp(figure: Figure) -> Text:
+    """The label across the picture of work that was stopped."""
     border = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": COLOURS[1], "alpha": 0.9}
     looks: Any = {"size": 13, "color": COLOURS[1], "ha": "center", "va": "center", "bbox": border}
     return Text(0.5, 0.5, text("panel.stamp"), figure=figure, transform=figure.transFigure, **looks)
@@ -108,8 +112,11 @@ def _stamp(figure: Figure) -> Text:
 def _add_for_one_picture(
     moving: list[Artist], ax: Axes, artist: Artist, autolim: bool = False
 ) -> Artist:
-    """In place of the axes' own way, which spends a quarter of a picture's time on their limits
-    and on working out again where to clip."""
+    """Attach an artist to the axes, and list it in `moving` to be drawn in this picture only.
+
+    This replaces `Axes.add_artist` and its like, which spend a quarter of a picture's time on the
+    axes' limits and on working out again where to clip.
+    """
     artist.set_figure(ax.figure)
     artist.axes = ax
     artist.clipbox = ax.bbox
@@ -138,10 +145,11 @@ class Frame:
         self._still = self._artists()
 
     def _artists(self) -> dict[Artist, None]:
+        """All that the axes now hold, as an ordered set."""
         return dict.fromkeys(artist for ax in self.figure.axes for artist in ax.get_children())
 
     def paint(self, draw: Callable[[Any], None]) -> None:
-        """What `draw` adds to the axes lasts for one picture."""
+        """Restore the still parts, and draw over them what `draw` adds, for this picture only."""
         self.figure.canvas.restore_region(self._background)
         self._moving.clear()
         for ax in self.figure.axes:  # or a line with no colour of its own gets a new one each time
@@ -162,6 +170,8 @@ _frames: WeakValueDictionary[Hashable, Frame] = WeakValueDictionary()
 
 
 class Canvas:
+    """Paints an experiment's pictures, and reuses a frame for as long as it fits."""
+
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self._subject = experiment, experiment.subject()
         self.areas: list[Area] = []  # of the last picture
@@ -176,6 +186,10 @@ class Canvas:
         stopped: bool = False,
         hold_scales: bool = False,
     ) -> T:
+        """Draw the result, and return the picture as `encode` gives it.
+
+        With `hold_scales`, the axes keep the last picture's limits if its layout still holds.
+        """
         experiment = self.experiment
         layout = self._subject, experiment.layout(values, result), language()
         with DRAWING:

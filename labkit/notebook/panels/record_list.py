@@ -68,6 +68,7 @@ class RecordList:
             self.needs.value = "".join(f"<div>{inert(line)}</div>" for line in lines)
 
     def refresh(self) -> None:
+        """Show the panel's records as they now are, with the latest chosen in the menu."""
         logbook = session.logbook()
         records = logbook.records(self.panel)
         self.menu.options = [(text("records.one", number=r.name), r.id) for r in records]

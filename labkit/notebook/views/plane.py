@@ -68,7 +68,7 @@ class Plane:
         return [*plots.class_handles(plots.class_labels(self.data.classes)), plots.ring_handle()]
 
     def note(self) -> str:
-        """Says so if only some of the samples are drawn, or if they are moved apart."""
+        """A note for the legend if only some samples are drawn, or if they are moved apart."""
         if self.data is not self.whole:
             return text("plots.subset", shown=len(self.data), total=len(self.whole))
         if self.by_outputs and len(self.data) <= MOST_SPREAD:

@@ -47,7 +47,7 @@ def error_limits(runs: Sequence[Run]) -> tuple[float, float]:
 
 
 def round_limits(heights: Sequence[float]) -> tuple[float, float]:
-    """From 1 or 3 times a power of ten below the heights, to a power of ten above them."""
+    """Round limits for a log axis that holds these heights, at least two powers of ten apart."""
     usable = np.clip(heights or [1], LOWEST_ERROR, HIGHEST_ERROR / 2)
     high = 10.0 ** math.ceil(math.log10(1.1 * usable.max()))
     return min(round_below(usable.min()), high / 100), high
