@@ -105,13 +105,7 @@ def rows() -> Iterator[Row]:
         yield work, measured, "no later than plain JupyterLab", ours.clock <= plain.clock
         if BASELINE:
             before = medians[code, BASELINE, start]
-            share = ours.processor - plain.processor
-            share_before = before.processor - plain.processor
+            share, share_before = ours.clock - plain.clock, before.clock - plain.clock
             measured = f"{share:.1f} s against {share_before:.1f}; the baseline took {before}"
-            target = "at most half of the baseline's"
-            yield (
-                "labkit's share of the processor's time",
-                measured,
-                target,
-                share <= share_before / 2,
-            )
+            is_halved = share <= share_before / 2
+            yield "labkit's own share of that", measured, "half of the baseline's", is_halved

@@ -72,7 +72,7 @@ def stamp(nb: Json, required: Required) -> None:
     """Give the students' copy the hash of all that they do in it and are asked for."""
     about = nb["metadata"]["labkit"]
     cells = [(cell.id, cell.source, str(cell.role), cell.optional) for cell in cells_of(nb)]
-    needs = required.needs.get(declared(nb)[0])
+    needs = required.needs.get(declared(nb).lesson)
     about["version"] = _digest(repr((cells, needs, about.get("trials"))))
 
 
@@ -110,6 +110,7 @@ def _sets_exercise(cell: Cell) -> bool:
 
 
 def _is_blank(slot: Cell, saved: Json, earlier: Cell | None) -> bool:
+    """Whether an answer cell holds only text meant for students, and no teacher's answer."""
     unchanged = earlier and earlier.source == slot.source
     is_usual = slot.source.strip() in map(_placeholder, LANGUAGES)
     return bool(unchanged or is_usual or TEMPLATE in tags_of(saved))
@@ -161,6 +162,7 @@ def _bare(cell: Cell, saved: Json, source: str, spare_id: str) -> Json:
 
 
 def _let_run_all_go_on(cells: list[Json]) -> None:
+    """Tag the cells that an unwritten exercise breaks, so that they do not stop Run All."""
     for cell in resting_on_exercises(cells_of({"cells": cells})):
         saved = cells[cell.index]
         if GO_ON not in tags_of(saved):

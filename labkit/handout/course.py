@@ -17,6 +17,7 @@ MAX_MEGABYTES = 200
 
 
 def installed(lang: str) -> Files:
+    """labkit's own course in one language, as it came with the package."""
     notebooks = bundled("notebooks")
     paths = sorted((notebooks / lang).glob(LESSONS))
     paths += [bundled("data") / "table1.csv", notebooks / REQUIRED]
@@ -24,6 +25,7 @@ def installed(lang: str) -> Files:
 
 
 def is_adapted(folder: Path) -> bool:
+    """Whether the folder's course is one that a teacher packed, and not labkit's own."""
     return (folder / HANDED_OUT / ADAPTED).is_file()
 
 
@@ -40,8 +42,10 @@ def packed(path: Path) -> Files:
     """The course in a zip from `labkit pack`, or in a folder that was unpacked from one."""
     if not path.exists():
         raise LabError("handout.no_such_course", path=path)
+    if path.is_dir() and not is_adapted(path):
+        raise LabError("handout.not_packed", path=path)
     try:
-        files = _zipped(path) if path.is_file() else kept(path) if is_adapted(path) else {}
+        files = kept(path) if path.is_dir() else _zipped(path)
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise LabError("handout.unreadable_course", path=path, reason=error) from error
     if not files:
@@ -63,7 +67,7 @@ def _zipped(path: Path) -> Files:
 
 
 def check_names(names: list[str]) -> None:
-    """Each must stay within its folder, and be a name that Windows accepts."""
+    """Refuse a file name that leads out of the course's folder, or that Windows rejects."""
     for name in names:
         if not all(part and safe_name(part, 200) == part for part in name.split("/")):
             raise LabError("handout.bad_name", name=name)

@@ -19,7 +19,7 @@ WELCOME = "00_welcome.ipynb"
 def language_of(folder: Path) -> str | None:
     """The language of the first notebook in the folder that names one, or None."""
     for path in sorted(folder.glob(LESSONS)):
-        if lang := declared(read_or_empty(path))[1]:
+        if lang := declared(read_or_empty(path)).lang:
             return lang
     return None
 
@@ -29,6 +29,7 @@ def has_course(folder: Path) -> bool:
 
 
 def course_of(folder: Path, lang: str) -> Files:
+    """The files that belong in the folder: its teacher's course, or else labkit's."""
     return kept(folder) if is_adapted(folder) else installed(lang)
 
 
@@ -87,7 +88,7 @@ def add_solutions(folder: Path) -> list[str]:
     """
     changed = []
     for path in sorted(folder.glob(LESSONS)):
-        lang = declared(read_or_empty(path))[1]
+        lang = declared(read_or_empty(path)).lang
         solved = teachers_course() / lang / path.name
         if not solved.is_file():
             continue
@@ -99,16 +100,19 @@ def add_solutions(folder: Path) -> list[str]:
 
 
 def teachers_course() -> Path:
+    """The folder of labkit's lessons with their solutions, which only a clone has."""
     if not (folder := solved_course()):
         raise LabError("handout.needs_clone")
     return folder
 
 
 def _is_needed(path: Path) -> bool:
-    lesson = path.suffix == ".ipynb" and path.name != WELCOME
-    return not lesson or path.stem in required_in(path.parent).needs
+    """Whether the file comes back when deleted, as all do but the optional lessons."""
+    is_lesson = path.suffix == ".ipynb" and path.name != WELCOME
+    return not is_lesson or path.stem in required_in(path.parent).needs
 
 
 def _untouched(copy: Path, original: bytes | None, replacement: bytes) -> bool:
+    """Whether `copy` is still `original` and has no records, so that it can be replaced."""
     same = original not in (None, replacement) and copy.read_bytes() == original
     return same and not journal.folder_of(copy).exists()

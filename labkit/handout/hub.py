@@ -70,15 +70,15 @@ def _is_correction(folder: Path, files: Files) -> bool:
     if not _is_from_hub(folder):
         return False
     notebooks = (parse_notebook(files[name], name) for name in files if name.endswith(".ipynb"))
-    new = {declared(nb)[0]: _kind(nb) for nb in notebooks}
+    new = {declared(nb).lesson: _kind(nb) for nb in notebooks}
     present = [read_or_empty(path) for path in folder.glob("[!.]*.ipynb")]
-    shared = [nb for nb in present if declared(nb)[0] in new]
-    return bool(shared) and all(_kind(nb) == new[declared(nb)[0]] for nb in shared)
+    shared = [nb for nb in present if declared(nb).lesson in new]
+    return bool(shared) and all(_kind(nb) == new[declared(nb).lesson] for nb in shared)
 
 
 def _kind(nb: Json) -> tuple[int, str]:
     """The notebook's edition and language."""
-    return edition_of(nb), declared(nb)[1]
+    return edition_of(nb), declared(nb).lang
 
 
 def _digest(files: Files) -> bytes:

@@ -81,7 +81,7 @@ def pack(folder: Path, run: bool = True) -> Packed:
 
     course = _as_files(notebooks) | others
     with _written_out(course) as copy:
-        works = {declared(nb)[0]: read_work(nb, copy) for nb in notebooks.values()}
+        works = {declared(nb).lesson: read_work(nb, copy) for nb in notebooks.values()}
         if faults := [*proofreading.list_faults(required, works), *faults]:
             raise LabError("handout.faults", faults="\n".join(f"- {fault}" for fault in faults))
         notes += [*proofreading.list_notes(required, works), *_left_out(folder, course)]
@@ -89,7 +89,7 @@ def pack(folder: Path, run: bool = True) -> Packed:
             return Packed(course, notes)
         for name, rehearsal in rehearsals.items():
             after_run_all = notebooks[name] | {"cells": rehearsal.cells}
-            works[declared(after_run_all)[0]] = read_work(after_run_all, copy)
+            works[declared(after_run_all).lesson] = read_work(after_run_all, copy)
         return Packed(course, notes, printed_handout(works, required, copy))
 
 
@@ -171,7 +171,7 @@ def _left_out(folder: Path, course: Files) -> list[str]:
 
 def _needs_run(teachers: Json, blank: Json, required: Required) -> bool:
     """A lesson that is not required need not be run while its code is all labkit's own."""
-    if declared(blank)[0] in required.needs:
+    if declared(blank).lesson in required.needs:
         return True
     own = list(filter(None, map(code_of, teachers["cells"])))
     for course in filter(None, [versions.LABKITS_COURSE, solved_course()]):
@@ -192,6 +192,7 @@ def _rehearse_all(
 
 
 def _in_file(name: str, lines: Iterable[str]) -> list[str]:
+    """The lines, each with the name of the file that it is about."""
     return [text("handout.in_file", name=name, what=line) for line in lines]
 
 

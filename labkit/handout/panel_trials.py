@@ -23,9 +23,10 @@ SEEDS_TRIED = 3  # of each student's, in a panel that has a slider for the seed
 
 
 def try_panels(unwritten: Collection[str]) -> None:
-    """Display the faults and the notes in an output's metadata.
+    """Try to meet each requirement with this notebook's panels, and say where that fails.
 
-    `unwritten` are the panels that need a solution which the teacher has not written.
+    The faults and notes go into an output's metadata, where the rehearsal reads them. `unwritten`
+    names the panels that need a solution which the teacher has not written.
     """
     needs = session.folder_list().needs.get(session.state.lesson, {})
     asked = {name: need for name, need in needs.items() if need.records}

@@ -78,7 +78,8 @@ def list_notes(required: Required, works: Mapping[str, Work]) -> Iterator[str]:
     for lesson in required.needs.keys() & works.keys():
         for question in required.questions(works[lesson]):
             if required.aims and not {question.id, "answers"}.intersection(served):
-                yield text("handout.no_aim", number=question.number, id=question.id)
+                line = text("handout.no_aim", number=question.number, id=question.id)
+                yield text("handout.in_file", name=f"{lesson}.ipynb", what=line)
 
 
 def _question_ids(required: Required, works: Mapping[str, Work]) -> list[str]:

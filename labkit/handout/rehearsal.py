@@ -106,6 +106,7 @@ def _run(name: str, nb: Json, course: Files) -> tuple[Work, list[str]]:
 
 
 def _errors(cell: Cell) -> list[str]:
+    """A line for each exception that the cell's outputs show."""
     errors = (output for output in cell.outputs if "ename" in output)
     return [_failed(cell, "{ename}: {evalue}".format(**error)) for error in errors]
 

@@ -46,7 +46,7 @@ def without_marked(cell: Cell) -> str:
 def without_solutions(nb: Json) -> Json:
     """The notebook without its `solution` cells and its marked solutions."""
     pairs = zip(cells_of(nb), nb["cells"], strict=True)
-    with speaking(declared(nb)[1] or language()):
+    with speaking(declared(nb).lang or language()):
         cells = [s | {"source": without_marked(cell)} for cell, s in pairs if not is_teachers(s)]
     return nb | {"cells": cells}
 

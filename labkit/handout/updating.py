@@ -29,14 +29,17 @@ Change = tuple[bytes | None, list[str]]  # a file's new content, or None to remo
 
 
 def update(folder: Path, course: Path | None = None) -> list[str]:
-    """Returns the lines to print. Nothing is written until every notebook has been merged."""
+    """Bring the folder up to date with `course`, or with labkit's, and return lines to print.
+
+    Nothing is written until every notebook has been merged.
+    """
     if not has_course(folder):
         raise LabError("handout.no_notebooks", path=folder)
     if is_served(folder):  # an open page would save over the correction
         raise LabError("cli.close_first", path=folder.resolve())
     if is_adapted(folder) and not course:
         raise LabError("handout.needs_course", path=folder)
-    new, before = (packed(course) if course else _ours(folder)), kept(folder)
+    new, before = (packed(course) if course else _labkits_course(folder)), kept(folder)
     changes = {**dict(_notebooks(folder, new, before)), **dict(_other_files(folder, new, before))}
     lines = []
     for name, (_, (first, *more)) in changes.items():
@@ -65,23 +68,23 @@ def is_behind(folder: Path, course: Path | None) -> bool:
     if course:
         new = packed(course)
         return new != before or _has_older_copy(folder, new)
-    new = {} if is_adapted(folder) else _ours(folder)
+    new = {} if is_adapted(folder) else _labkits_course(folder)
     return any(before.get(name, content) != content for name, content in new.items())
 
 
 def _has_older_copy(folder: Path, new: Files) -> bool:
     """Whether a notebook is of another version, as when an old page was saved over it."""
     packed_notebooks = (parse_notebook(new[name], name) for name in new if name.endswith(".ipynb"))
-    stamps = {declared(nb)[0]: stamp_of(nb) for nb in packed_notebooks}
+    stamps = {declared(nb).lesson: stamp_of(nb) for nb in packed_notebooks}
     present = map(read_or_empty, folder.glob("[!.]*.ipynb"))
-    return any(stamps.get(declared(nb)[0], stamp_of(nb)) != stamp_of(nb) for nb in present)
+    return any(stamps.get(declared(nb).lesson, stamp_of(nb)) != stamp_of(nb) for nb in present)
 
 
-def _ours(folder: Path) -> Files:
-    """Each notebook in the language that the folder has it in."""
+def _labkits_course(folder: Path) -> Files:
+    """labkit's own course, with each notebook in the language that the folder has it in."""
     files = installed(language_of(folder) or language())
     for name in files:
-        if name.endswith(".ipynb") and (lang := declared(read_or_empty(folder / name))[1]):
+        if name.endswith(".ipynb") and (lang := declared(read_or_empty(folder / name)).lang):
             files[name] = installed(lang)[name]
     return files
 
@@ -92,11 +95,11 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
     Every copy of a lesson is updated, under whatever name the student gave it.
     """
     parsed = {name: parse_notebook(new[name], name) for name in new if name.endswith(".ipynb")}
-    lessons = {declared(nb)[0]: name for name, nb in parsed.items()}
+    lessons = {declared(nb).lesson: name for name, nb in parsed.items()}
     lacking = set(parsed)
     for path in sorted(folder.glob("[!.]*.ipynb")):
         nb = read_notebook(path) if path.name in new else read_or_empty(path)
-        if not (path.name in new or declared(nb)[0]):
+        if not (path.name in new or declared(nb).lesson):
             continue
         complete(nb, path)
         work = read_work(nb, versions.handed_out(folder))
@@ -123,6 +126,7 @@ def _notebooks(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, C
 
 
 def _has_work(work: Work) -> bool:
+    """Whether the student has changed a cell, made a record or filled in the cover."""
     sources = [cell.source for cell in cells_of(work.notebook)]
     changed = sources != [cell.source for cell in work.original]
     return changed or bool(work.logbook.panels() or work.logbook.unread or work.student.label)

@@ -29,4 +29,4 @@ def printable(typed: str) -> str:
 
 def width(words: str) -> int:
     """The text's width in Latin letters. A Chinese character is as wide as two."""
-    return sum(1 + (east_asian_width(character) in "WF") for character in words)
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in words)

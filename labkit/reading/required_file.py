@@ -112,6 +112,7 @@ def read_required(path: Path = DEFAULT, course: Path | None = None) -> Required:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
+    """The file's tables. Notepad's byte order mark is allowed."""
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
