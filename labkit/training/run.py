@@ -47,9 +47,7 @@ class Run:
         return self.stop == Stop.RUNNING
 
     def halted(self) -> "Run":
-        """A copy that is marked as interrupted, if the run is still going. Otherwise the run
-        itself.
-        """
+        """The run as it would be if training stopped now: one still going counts as interrupted."""
         return replace(self, stop=Stop.INTERRUPTED) if self.running else self
 
     @property

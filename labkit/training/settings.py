@@ -1,5 +1,7 @@
-"""Everything that decides a run, apart from the data. Each field is declared once, with its check
-and its control."""
+"""Everything that decides a run, apart from the data.
+
+Each field is declared once, with its check and its control.
+"""
 
 import dataclasses
 from collections.abc import Callable, Mapping

@@ -178,7 +178,7 @@ def _fill(empty: Sweep, workers: int, empty_first: bool) -> Generator[Sweep, Non
         yield from advancing(training, training.settings.max_epochs, deadline)
         return training.snapshot().as_one_of(empty.total)
 
-    if empty_first:
+    if empty_first:  # something to show while the training loop is compiled
         yield empty
     # Seed by seed, so that partial results cover every group.
     jobs = [partial(job, group.values, seed) for seed in empty.seeds for group in empty.groups]

@@ -55,8 +55,11 @@ def _cause_of(first_seed: int, number: int) -> str:
 
 
 def _is_fair(cause: Cause, run: Run) -> Generator[None, None, bool]:
-    """Whether the run fails plainly, the last two stops of the cause's own slider cure it, and
-    no stop of another slider does."""
+    """Whether the run makes a case with exactly one right answer.
+
+    It must fail plainly, the last two stops of the cause's own slider must cure it, and no stop of
+    another slider may.
+    """
     if is_cured(run) or not cause.is_plain(run):
         return False
     for amount in cause.slider.stops[-2:]:

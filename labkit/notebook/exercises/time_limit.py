@@ -93,9 +93,7 @@ class PausableCall:
             self._ended.set()
 
     def _on_call(self, frame: FrameType, *_: object) -> Any:
-        """Trace a call: follow the student's functions line by line, and note calls of the
-        course's.
-        """
+        """Follow the student's functions line by line, and note which of the course's they call."""
         if not _is_students(frame):
             module = str(frame.f_globals.get("__name__"))
             if is_course_code(module) and frame.f_back and _is_students(frame.f_back):

@@ -120,9 +120,7 @@ class Keeper:
         return model
 
     def before_save(self, model: Json, path: str, **_: Any) -> None:
-        """Take the live widgets out of a notebook that is being saved, and add the journal's
-        records.
-        """
+        """Take the live widgets out of a notebook as it is saved, and add the journal's records."""
         file = self.file(path)
         self.saves.pop(file, None)
         with self.guarded(path):

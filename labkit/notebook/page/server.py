@@ -16,8 +16,11 @@ from labkit.storage.ipynb import Json
 
 
 def _undelayed(connection: Any) -> type:
-    """A move of a slider is answered by several small messages. By default TCP holds back all but
-    the first until the browser acknowledges it, which takes about 40 ms."""
+    """A subclass of Jupyter's connection to a kernel that sends each message at once.
+
+    A move of a slider is answered by several small messages. By default TCP holds back all but the
+    first until the browser acknowledges it, which takes about 40 ms.
+    """
 
     class Undelayed(connection):
         def connect(self) -> Any:

@@ -115,8 +115,10 @@ class Experiment(ABC):
         """
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        """The knobs that a stroke changes. It is called again each time that the stroke grows,
-        always with the values as they stood when it began."""
+        """The knobs that a stroke of the mouse on the picture changes, with their new values.
+
+        It is called each time that the stroke grows, always with the values from when it began.
+        """
         return {}
 
     def adjust(self, before: Values, after: Values) -> Values:

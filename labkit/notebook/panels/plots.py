@@ -165,9 +165,7 @@ def _marker(k: int, size: float) -> dict[str, Any]:
 
 
 def class_labels(classes: Sequence[str]) -> list[str]:
-    """Legend labels for the first ten classes. Where there is room, a bare number is called a
-    class.
-    """
+    """Legend labels for the first ten classes. Where there is room, "1" becomes "class 1"."""
     if len(classes) <= 3 and all(name.isdecimal() for name in classes):
         return [text("plots.class_number", name=name) for name in classes]
     return list(classes[:10])

@@ -33,8 +33,11 @@ def places(weights: Sequence[Array], gap: float = 0) -> list[Array]:
 def links(
     ax: Axes, left: Array, right: Array, w: Array, widest: float = 2.8, lit: Any = None
 ) -> None:
-    """A line from `left[i]` to `right[j]`, blue or orange for the sign of `w[i, j]`, and as wide
-    as that is large. Given `lit`, the width and shade show that, and a negative link is dashed."""
+    """Draw the weights between two layers: `w[i, j]` is a line from `left[i]` to `right[j]`.
+
+    It is blue or orange for the weight's sign, and wider for a larger weight. If a matrix `lit` is
+    given, width and shade show that instead, and a negative weight's line is dashed.
+    """
     w = np.nan_to_num(w[: len(left), : len(right)])
     strongest = np.argsort(-np.abs(w), axis=None)[:MOST_LINKS]
     i, j = np.unravel_index(strongest, w.shape)
