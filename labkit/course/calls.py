@@ -17,11 +17,13 @@ def demo(which: str, name: str = "", *, predict: Prediction | None = None, **opt
     If `data` is the result of `lk.upload`, the panel follows the table that is in use there.
     """
     check_names([which], list(panels()))
-    kind, name, source = panels()[which], name or which, options.get("data")
-    if not isinstance(source, Upload):
-        return show_panel(lambda: kind(**options), name, predict=predict)
-    panel = show_panel(lambda: kind(**options | {"data": source.data}), name, predict=predict)
-    source.keep_up_to_date(panel)
+    experiment = panels()[which]
+    name = name or which
+    upload = options.get("data")
+    if not isinstance(upload, Upload):
+        return show_panel(lambda: experiment(**options), name, predict=predict)
+    panel = show_panel(lambda: experiment(**options | {"data": upload.data}), name, predict=predict)
+    upload.keep_up_to_date(panel)
     return panel
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # checking an exercise needs no matplotlib
     from labkit.notebook.panels.experiment import Experiment
 
 
-def _each(pattern: str) -> Iterator[ModuleType]:
+def _import_matching(pattern: str) -> Iterator[ModuleType]:
     """Import each module in the lessons' folders whose name matches the glob pattern."""
     for file in sorted(Path(__file__).parent.glob(f"*/{pattern}.py")):
         yield import_module(f".{file.parent.name}.{file.stem}", __package__)
@@ -26,22 +26,27 @@ def _each(pattern: str) -> Iterator[ModuleType]:
 @cache
 def panels() -> dict[str, type["Experiment"]]:
     """Every lesson's experiment classes, by their keys."""
-    return {
-        kind.key: kind
-        for module in _each("[!_.]*")
-        for kind in vars(module).values()
-        if getattr(kind, "__module__", "") == module.__name__ and hasattr(kind, "key")
-    }
+    found = {}
+    for module in _import_matching("[!_.]*"):
+        for member in vars(module).values():
+            is_defined_here = getattr(member, "__module__", "") == module.__name__
+            if is_defined_here and hasattr(member, "key"):
+                found[member.key] = member
+    return found
 
 
 @cache
 def diagrams() -> dict[str, ModuleType]:
     """Every lesson's diagram modules, by their names without "_diagram"."""
-    modules = _each("[!.]*_diagram")
-    return {found.__name__.rpartition(".")[2].removesuffix("_diagram"): found for found in modules}
+    found = {}
+    for module in _import_matching("[!.]*_diagram"):
+        file_name = module.__name__.split(".")[-1]
+        found[file_name.removesuffix("_diagram")] = module
+    return found
 
 
 @cache
 def exercises() -> dict[str, Exercise]:
     """Every lesson's exercises, by the name of the student's function."""
-    return {exercise.name: exercise for found in _each("checks") for exercise in found.EXERCISES}
+    modules = _import_matching("checks")
+    return {exercise.name: exercise for module in modules for exercise in module.EXERCISES}

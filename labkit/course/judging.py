@@ -80,9 +80,13 @@ def _preview(solution: Function, arguments: Sequence[tuple[Any, ...]]) -> None:
 
 
 def check_stale(work: Work) -> bool:
-    """Check the present text of each exercise that has no verdict. Returns whether any had none."""
+    """Judge each exercise whose present code has no verdict yet. Return whether there were any."""
     known = known_exercises(dig(work.notebook, "metadata"))
-    stale = [e for e in work.exercises if e.status == Status.UNCHECKED and e.name in known]
+    stale = [
+        exercise
+        for exercise in work.exercises
+        if exercise.status == Status.UNCHECKED and exercise.name in known
+    ]
     for exercise in stale:
         output = _keep(judge_text(exercise.program, known), exercise.program)
         cell = work.notebook["cells"][exercise.program.home].get("id")
@@ -108,12 +112,14 @@ def _keep(verdict: Verdict, program: Program) -> Json:
     note = as_note(verdict, program)
     earlier = session.logbook().verdicts(verdict.exercise)
     if not earlier or earlier[-1].value != note.value:
-        just_after_earlier = [each.time + 0.001 for each in earlier]
+        # The new verdict must sort last, even if the computer's clock has been put back.
+        just_after_earlier = [verdict_note.time + 0.001 for verdict_note in earlier]
         session.keep(replace(note, time=max([note.time, *just_after_earlier])))
     return verdict_output(verdict, session.logbook().verdicts(verdict.exercise))
 
 
 def _name_of(function: Function) -> str:
+    """The name of the function given to `lk.check`. Anything but a function raises a LabError."""
     if not callable(function):
         raise LabError("checks.not_a_function", value=brief(function))
     return str(getattr(function, "__name__", ""))

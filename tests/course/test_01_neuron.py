@@ -18,7 +18,7 @@ def nets_and_outputs(preset=None, **weights):
 
 
 def rows_right(gate, w1, w2, theta):
-    return Trial("gates", gate=gate, w1=w1, w2=w2, theta=theta).result[2]
+    return Trial("gates", gate=gate, w1=w1, w2=w2, theta=theta).result.rows_right
 
 
 def test_the_panel_starts_at_the_exercises_example():
@@ -123,7 +123,7 @@ def test_tanh_needs_half_the_gain_to_saturate(g):
 
 @pytest.mark.parametrize("g", [0.1, 2, 100])
 def test_the_half_way_point_stays_at_the_threshold(g):
-    outputs = Trial("gain", gain=g, theta=0.7).result.curves[0]
+    outputs = Trial("gain", gain=g, theta=0.7).result.outputs
     assert np.interp(0.7, gain.INPUTS, outputs) == pytest.approx(0.5)
 
 
@@ -145,10 +145,10 @@ def test_any_and_becomes_or_by_a_lower_threshold_and_nand_by_a_change_of_signs()
 
 
 def test_the_student_has_to_build_each_gate():
-    assert all(Trial("gates", gate=gate).result[2] < 4 for gate in ("and", "or", "nand"))
+    assert all(Trial("gates", gate=gate).result.rows_right < 4 for gate in ("and", "or", "nand"))
 
 
 def test_at_most_three_rows_of_xor_are_right():
     settings = product(np.linspace(-3, 3, 13), repeat=3)
     assert max(rows_right("xor", *weights) for weights in settings) == 3
-    assert Trial("gates", "lesson01.near_xor").result[2] == 3
+    assert Trial("gates", "lesson01.near_xor").result.rows_right == 3

@@ -88,7 +88,7 @@ def test_a_drag_along_one_axis_keeps_what_was_typed_for_the_other():
 
 def test_and_can_be_built_with_the_pointer_alone():
     start = Trial("gates")
-    lower, _ = sorted(line_handles(start.result[0]).tolist(), key=lambda place: place[1])
+    lower, _ = sorted(line_handles(start.result.w).tolist(), key=lambda place: place[1])
     turned = touched(start, lower, (1, 0))
     w1, w2, theta = (turned[name] for name in ("w1", "w2", "theta"))
     assert w1 == pytest.approx(w2, abs=0.25) and np.hypot(w1, w2) == pytest.approx(1.1, abs=0.1)
@@ -100,10 +100,10 @@ def test_and_can_be_built_with_the_pointer_alone():
 @pytest.mark.parametrize("degrees", range(15, 360, 30))
 def test_a_lines_handle_follows_the_pointer_round_the_centre(degrees):
     start = Trial("gates", w1=2.0, w2=2.0, theta=3.0)
-    handle = complex(*line_handles(start.result[0])[0] - 0.5)
+    handle = complex(*line_handles(start.result.w)[0] - 0.5)
     end = handle * np.exp(1j * np.radians(degrees))
     path = [(0.5 + place.real, 0.5 + place.imag) for place in (handle, end)]
-    w = Trial("gates", **touched(start, *path)).result[0]
+    w = Trial("gates", **touched(start, *path)).result.w
     assert line_handles(w)[0] == pytest.approx(path[-1], abs=0.05)
 
 
@@ -186,6 +186,17 @@ def test_the_perceptrons_picture_says_why_it_shows_no_line(step, said, monkeypat
     frame.paint(lambda axes: trial.demo.draw(axes, trial.values, trial.result))
     notes = [label for label in written if "line" in label]
     assert [said in note for note in notes] == ([True] if said else [])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_truth_table_of_zeros_is_drawn_with_no_hidden_unit():
+    trial = Trial("truth_table", row_011=False, row_101=False, row_110=False)
+    assert trial.columns[text("settings.hidden")] == "0"
+    canvas = Canvas(trial.demo)
+    first, last = (
+        canvas.paint(for_screen, trial.values | {"step": k}, trial.result) for k in (0, 7)
+    )
+    assert first != last
 
 
 def test_the_target_is_drawn_beyond_the_samples_where_the_trained_curve_leaves_it():

@@ -93,9 +93,9 @@ def test_eta_and_epochs_only_scale_the_tallies(gate, coding):
     tallies = plain.y @ np.column_stack([np.ones(4), plain.X])
     for eta, epochs in product((0.05, 0.35, 1), (1, 3, 5)):
         run = Trial("hebb_targets", gate=gate, coding=coding, eta=eta, epochs=epochs).result
-        w, outputs = run.at(4 * epochs)
+        w, outputs = run.weights_after(4 * epochs), run.outputs_after(4 * epochs)
         assert w == pytest.approx(eta * epochs * tallies)
-        assert np.array_equal(outputs, plain.at(4)[1])
+        assert np.array_equal(outputs, plain.outputs_after(4))
 
 
 def test_the_rule_fails_on_the_and_of_four_inputs_though_a_neuron_can_do_it():

@@ -11,7 +11,7 @@ import labkit as lk
 from labkit.course.catalogue import exercises
 from labkit.course.lesson03.learning import strip
 from labkit.course.lesson03.perceptron_classes import REACH
-from labkit.course.lesson03.perceptron_margin import MARGINS, bound, updates
+from labkit.course.lesson03.perceptron_margin import MARGINS, bound, weights_after_updates
 from labkit.course.lesson03.perceptron_steps import TWO_ROWS
 from labkit.notebook.panels.experiment import END
 
@@ -140,7 +140,7 @@ def test_the_data_meet_the_theorems_assumptions_and_every_run_its_inequalities(m
         X, y, u = strip(margin, 40, seed)
         assert np.min(y * (X @ u)) == pytest.approx(margin)
         assert np.hypot(*X.T).max() <= 1
-        w = updates(margin, 40, 0.5, seed)
+        w = weights_after_updates(margin, 40, 0.5, seed)
         k = np.arange(1, len(w) + 1)
         assert np.all(w[:, 1:] @ u >= k * margin - 1e-9)
         assert np.all(np.linalg.norm(w, axis=1) <= np.sqrt(2 * k))
@@ -154,7 +154,7 @@ def test_real_runs_grow_far_less_than_the_bound_and_hardly_with_the_samples():
     verdicts = []
     for seed in STUDENTS:
         wide, narrow, crowded = (
-            np.median([len(updates(margin, n, 0.5, seed + k)) for k in range(10)])
+            np.median([len(weights_after_updates(margin, n, 0.5, seed + k)) for k in range(10)])
             for margin, n in ((0.1, 40), (0.01, 40), (0.1, 160))
         )
         verdicts.append(wide < narrow < 20 * wide and wide < 200 / 5 and crowded <= 2 * wide)

@@ -154,7 +154,7 @@ def test_the_update_of_one_pass_is_a_step_against_the_numerical_gradient(moved):
 
     before, after = np.ravel(one.weights), np.ravel(one.new_weights)
     assert after - before == pytest.approx(-one.eta * approx_fprime(before, error), abs=1e-6)
-    assert one.errors() == pytest.approx((error(before), error(after)))
+    assert (one.error_before, one.error_after) == pytest.approx((error(before), error(after)))
     assert error(after) < error(before)
 
 
@@ -166,7 +166,7 @@ def test_the_steps_and_numbers_that_the_lesson_quotes_are_those_of_the_panel():
     assert last[9][1].startswith("(BP-4)  δ_{4}")
     assert "Δw_{13}" in last[12][1]
     assert "= −0.0384" in last[12][1]
-    assert round(Trial("backprop_steps").result.errors()[0], 2) == 0.53
+    assert round(Trial("backprop_steps").result.error_before, 2) == 0.53
 
 
 def test_the_weights_into_the_output_that_is_too_low_rise_and_so_does_that_output():
@@ -190,7 +190,7 @@ def test_each_factor_can_stop_an_update():
         Trial("backprop_steps", f"lesson05.{preset}").result
         for preset in ("saturation", "zeros", "silent_input")
     )
-    assert round(saturated.errors()[0], 2) == 1
+    assert round(saturated.error_before, 2) == 1
     assert [saturated.outputs[2][0], saturated.deltas[1][0]] == pytest.approx(
         [0.001, -0.001], rel=0.05
     )

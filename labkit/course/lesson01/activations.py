@@ -1,7 +1,7 @@
 """The four activation functions and their slopes, at one net input."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -21,13 +21,24 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.sidebar import sidebar_frame
 
-FOUR = {name: ACTIVATIONS[name] for name in ("sgn", "step", "logistic", "tanh")}
+FUNCTIONS = {name: ACTIVATIONS[name] for name in ("sgn", "step", "logistic", "tanh")}
 SIGMOIDS = ("logistic", "tanh")
 DECIMALS = 6  # enough for the slope of tanh at the slider's ends
-Result = dict[str, tuple[float, float]]  # an activation function's name → its O and f′
+STEEPEST = 0.25  # the logistic's slope at net = 0
+
+
+class Response(NamedTuple):
+    """An activation function's O and f′ at one net input."""
+
+    output: float
+    slope: float
+
+
+Result = dict[str, Response]  # by the activation function's name
 
 
 def _shown(value: float) -> str:
+    """An output or a slope as text, with up to DECIMALS decimals."""
     return number(value, DECIMALS)
 
 
@@ -41,21 +52,30 @@ class Demo(Experiment):
     hint = "lesson01.activations_hint"
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """A sideways drag changes the net input."""
         return nudged(self.knobs, values, net=travel(stroke)[0])
 
     def compute(self, values: Values) -> Iterator[Result]:
-        outputs = {name: unit.f(round(values["net"], 9)) for name, unit in FOUR.items()}
-        yield {name: (float(o), float(FOUR[name].slope(o))) for name, o in outputs.items()}
+        """Yield each activation function's output and slope at the chosen net input."""
+        net = round(values["net"], 9)
+        responses = {}
+        for name, function in FUNCTIONS.items():
+            output = function.f(net)
+            responses[name] = Response(float(output), float(function.slope(output)))
+        yield responses
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Plot each activation function and its slope: the logistic large, and the others small."""
         rows = [["logistic", name, "sidebar"] for name in ("tanh", "sgn", "step")]
         axes = figure.subplot_mosaic(cast(Any, rows), width_ratios=(3, 1, 1.5))
-        halves = np.linspace(1e-6, 6.5, 100)
-        nets = np.concatenate([-halves[::-1], [np.nan], halves])  # NaN breaks the line at 0
-        for name, unit in FOUR.items():
-            ax, outputs = axes[name], unit.f(nets)
+        positive = np.linspace(1e-6, 6.5, 100)
+        nets = np.concatenate([-positive[::-1], [np.nan], positive])  # NaN breaks the line at 0
+        for name, function in FUNCTIONS.items():
+            ax, outputs = axes[name], function.f(nets)
             ax.plot(nets, outputs, linewidth=2, label=text("lesson01.output"))
-            ax.plot(nets, unit.slope(outputs), "--", linewidth=1.5, label=text("lesson01.slope"))
+            ax.plot(
+                nets, function.slope(outputs), "--", linewidth=1.5, label=text("lesson01.slope")
+            )
             ax.set(xlim=(-6.5, 6.5), ylim=(-1.3, 1.3), xticks=range(-6, 7, 3), yticks=(-1, 0, 1))
             ax.set_title(text(f"lesson01.name_{name}"))
             ax.grid()
@@ -65,6 +85,7 @@ class Demo(Experiment):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Mark the chosen net input on every curve, and write the logistic's O and f′ there."""
         net, logistic = values["net"], axes["logistic"]
         logistic.plot((net, net), logistic.get_ylim(), color=GREY, linewidth=0.8)
         for name, (output, slope) in result.items():
@@ -80,22 +101,22 @@ class Demo(Experiment):
 
     def working(self, values: Values, result: Result) -> list[str]:
         o, slope = map(_shown, result["logistic"])
-        t, t_slope = map(_shown, result["tanh"])
-        t_factor = factor(result["tanh"][0], DECIMALS)
+        tanh_o, tanh_slope = map(_shown, result["tanh"])
+        bracketed_o = factor(result["tanh"].output, DECIMALS)
         return [
             f"logistic: O = {o},  f′ = O(1 − O) = {o} × (1 − {o}) = {slope}",
-            f"tanh: O = {t},  f′ = 1 − O² = 1 − {t_factor}² = {t_slope}",
+            f"tanh: O = {tanh_o},  f′ = 1 − O² = 1 − {bracketed_o}² = {tanh_slope}",
         ]
 
     def describe(self, values: Values, result: Result) -> str:
         return text(
             "lesson01.activations",
             net=number(values["net"]),
-            sgn=_shown(result["sgn"][0]),
-            step=_shown(result["step"][0]),
-            share=100 * result["logistic"][1] / 0.25,
+            sgn=_shown(result["sgn"].output),
+            step=_shown(result["step"].output),
+            share=100 * result["logistic"].slope / STEEPEST,
         )
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         outputs = {name: _shown(output) for name, (output, _) in result.items()}
-        return outputs | {f"{name} f′": _shown(result[name][1]) for name in SIGMOIDS}
+        return outputs | {f"{name} f′": _shown(result[name].slope) for name in SIGMOIDS}

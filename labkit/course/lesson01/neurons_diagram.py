@@ -16,6 +16,7 @@ CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
 
 
 def draw(figure: Figure) -> None:
+    """Draw a nerve cell on the left, and an artificial neuron on the right."""
     axes = figure.subplots(1, 2)
     for ax, title in zip(axes, ("lesson01.biological", "lesson01.artificial"), strict=True):
         ax.set(xlim=(-3.2, 6.8), ylim=(-3.3, 3.1), aspect="equal")
@@ -44,10 +45,14 @@ def _label(ax: Axes, key: str, part: complex, place: tuple[float, float], colour
 
 
 def _biological(ax: Axes) -> None:
+    """Draw a nerve cell with its dendrites, soma, axon and synapses. A point is x + yj."""
     roots = np.exp(1j * np.radians([75, 128, 180, 232, 285]))
     tips = [tip for root in roots for tip in _branch(ax, 0.6 * root, 0.85 * root, 2, DENDRITE)]
-    turn = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
-    body = turn * (0.68 + 0.2 * np.exp(-(np.abs(turn[:, None] - [*roots, 1]) ** 2) / 0.05).sum(1))
+    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
+    # The soma is a circle that bulges towards each dendrite, and towards the axon at 1 + 0j.
+    distances = np.abs(circle[:, None] - [*roots, 1])
+    bulges = np.exp(-(distances**2) / 0.05).sum(axis=1)
+    body = circle * (0.68 + 0.2 * bulges)
     ax.fill(body.real, body.imag, facecolor=tint(SOMA, 0.3), edgecolor=SOMA, zorder=3)
     ax.add_patch(Circle((0, 0), 0.25, color=SOMA, zorder=4))
     ax.plot((0.8, 4.6), (0, 0), color=AXON, linewidth=3.6)
@@ -66,8 +71,13 @@ def _biological(ax: Axes) -> None:
 
 
 def _artificial(ax: Axes) -> None:
-    rows = {2.4: ("x_0=1", r"w_0=-\theta"), 1.0: ("x_1", "w_1"), -0.3: ("x_2", "w_2")}
-    for y, (signal, weight) in (rows | {-2.0: ("x_n", "w_n")}).items():
+    """Draw an artificial neuron: inputs, weights, the sum, the function f and the output."""
+    for y, signal, weight in (
+        (2.4, "x_0=1", r"w_0=-\theta"),
+        (1.0, "x_1", "w_1"),
+        (-0.3, "x_2", "w_2"),
+        (-2.0, "x_n", "w_n"),
+    ):
         ax.text(-1.8, y, f"${signal}$", color=DENDRITE, size=12, ha="right", va="center")
         ax.plot((-1.65, -0.3, 1.9), (y, y, 0), color=DENDRITE, linewidth=1.6)
         ax.plot(-0.3, y, "o", color=SYNAPSE, markersize=8)

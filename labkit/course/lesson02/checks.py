@@ -15,19 +15,25 @@ from labkit.notebook.exercises.exercise import Exercise, Mistake
 def _inputs(rng: Generator) -> tuple[Any, ...]:
     """Random arguments for `hebb_update`: w, x, a target or None, and η."""
     x, w = sample_and_weights(rng)
-    return w, x, [None, 1, -1][rng.integers(3)], float(rng.choice([0.1, 0.2, 0.5]))
+    y = [None, 1, -1][rng.integers(3)]
+    eta = float(rng.choice([0.1, 0.2, 0.5]))
+    return w, x, y, eta
 
 
 def _update(w: Array, x: Array, y: Any, eta: float) -> Array:
     """The right answer: w after one Hebb update. If y is None, the neuron's output is used."""
-    return hebb(x[None], None if y is None else np.array([y]), eta, w).weights
+    targets = None if y is None else np.array([y])
+    return hebb(np.array([x]), targets, eta, w).weights
 
 
 def _with_output(message: str, activation: Callable[[Array], Array]) -> Mistake:
     """Imitate a student who computes the neuron's own output with `activation` instead of sgn."""
 
     def update(w: Array, x: Array, y: Any, eta: float) -> Array:
-        return _update(w, x, activation(net(x, w)) if y is None else y, eta)
+        """The Hebb update, in which a missing target is replaced by activation(net)."""
+        if y is None:
+            y = activation(net(x, w))
+        return _update(w, x, y, eta)
 
     return Mistake(message, update)
 

@@ -12,6 +12,7 @@ from labkit.core.neuron import Array, sgn
 from labkit.course.lesson02.hebb_targets import hebb_working
 from labkit.course.shared import boundaries
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.geometry import direction
 from labkit.course.shared.kit import (
     END,
     GREY,
@@ -28,10 +29,14 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.sidebar import sidebar_frame
 
 SAMPLES, MOST_EPOCHS = 20, 5
+QUADRANTS = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+LEAST_OFFSETS, GREATEST_OFFSETS = (0.3, 0.12), (2, 0.4)  # along the long axis, and across it
 
 
 @dataclass(frozen=True)
 class Result:
+    """The samples, and a run of Hebb's rule on them."""
+
     X: Array
     labels: Array  # ±1, by the side of the long axis; the rule never sees them
     steps: list[HebbStep]
@@ -44,9 +49,9 @@ class Result:
         return int(np.sum(sgn(self.X @ self.weights[k]) == self.labels))
 
 
-def _direction(degrees: float) -> Array:
-    """The unit vector at this angle from the x₁ axis."""
-    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+def _axes_of_cloud(values: Values) -> tuple[Array, Array]:
+    """The unit vectors along the long axis of the cloud of samples, and across it."""
+    return direction(np.radians(values["tilt"])), direction(np.radians(values["tilt"] + 90))
 
 
 class Demo(Experiment):
@@ -72,20 +77,26 @@ class Demo(Experiment):
         return ["epochs", "seed"]
 
     def compute(self, values: Values) -> Iterator[Result]:
+        """Make a long, thin cloud of samples, and run Hebb's rule on it with no targets."""
         rng = np.random.default_rng(values["seed"])
-        signs = rng.permutation(np.resize([[1, 1], [1, -1], [-1, 1], [-1, -1]], (SAMPLES, 2)))
-        axis, across = _direction(values["tilt"]), _direction(values["tilt"] + 90)
-        X = signs * rng.uniform((0.3, 0.12), (2, 0.4), (SAMPLES, 2)) @ np.array([axis, across])
-        X, start = X.round(2), _direction(values["start"])  # short enough to check on paper
+        along, across = _axes_of_cloud(values)
+        # A sample is placed by its two offsets, along the axis and across it.
+        signs = rng.permutation(np.resize(QUADRANTS, (SAMPLES, 2)))
+        offsets = signs * rng.uniform(LEAST_OFFSETS, GREATEST_OFFSETS, (SAMPLES, 2))
+        X = (offsets @ np.array([along, across])).round(2)  # short enough to check on paper
+        labels = signs[:, 1]
+
+        start = direction(np.radians(values["start"]))
         steps = hebb(X, None, values["eta"], start, bias=False, epochs=values["epochs"]).steps
         weights = np.array([start, *(step.weights for step in steps)])
-        angles = np.degrees(np.arctan2(np.abs(weights @ across), np.abs(weights @ axis)))
-        yield Result(X, signs[:, 1], steps, weights, np.hypot(*weights.T), angles)
+        angles = np.degrees(np.arctan2(np.abs(weights @ across), np.abs(weights @ along)))
+        yield Result(X, labels, steps, weights, lengths=np.hypot(*weights.T), angles=angles)
 
     def last_step(self, values: Values, result: Result) -> int:
         return len(result.steps)
 
     def scales(self, values: Values, result: Result) -> float:
+        """The top of the axis of ‖w‖."""
         return round_up(max(result.lengths.max(), 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
@@ -104,12 +115,16 @@ class Demo(Experiment):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Draw w and its line after k updates, and the histories of its length and its angle."""
         k, plane = values["step"], axes["plane"]
         boundaries.boundary(plane, np.array([0, *result.weights[k]]))
-        boundaries.line(plane, np.array([0, *_direction(values["tilt"] + 90)]), GREY, ":")
-        current = np.arange(SAMPLES) == (result.steps[k - 1].sample if k else -1)
-        boundaries.target_samples(plane, result.X, result.labels, current, size=7)
-        boundaries.arrow(plane, (0, 0), 1.5 * result.weights[k] / result.lengths[k])
+        _, across = _axes_of_cloud(values)
+        boundaries.line(plane, np.array([0, *across]), GREY, ":")  # the long axis
+        just_seen = None
+        if k > 0:
+            just_seen = np.arange(SAMPLES) == result.steps[k - 1].sample
+        boundaries.target_samples(plane, result.X, result.labels, just_seen, size=7)
+        boundaries.arrow(plane, 1.5 * result.weights[k] / result.lengths[k])
         for ax, heights in (axes["length"], result.lengths), (axes["angle"], result.angles):
             ax.plot(heights, color=GREY, linewidth=0.8, alpha=0.5)
             ax.plot(heights[: k + 1], color=plots.POSITIVE, marker="o", markevery=[-1], ms=4)

@@ -22,34 +22,41 @@ from labkit.course.shared.kit import (
     vector,
 )
 from labkit.course.shared.neuron import CORNERS, GATE, GATES
-from labkit.course.shared.wiring import named
+from labkit.course.shared.wiring import subscripted
 
 # What stands for "false" in the inputs, and in the targets.
 CODINGS = {"bipolar": (-1, -1), "mixed": (0, -1), "binary": (0, 0)}
 CODING_NAMES = {coding: f"lesson02.code_{coding}" for coding in CODINGS}
 
 
-def hebb_working(step: HebbStep, eta: float) -> list[str]:
+def hebb_working(update: HebbStep, eta: float) -> list[str]:
     """One Hebb update written out with its numbers: a line for Δw, and a line for the new w."""
-    change = f"{eta:g} × {factor(step.y)} × {vector(step.x)} = {vector(step.change)}"
-    return [f"Δw = η · y · x = {change}", neuron.new_weights(step.weights, step.change)]
+    change = f"{eta:g} × {factor(update.y)} × {vector(update.x)} = {vector(update.change)}"
+    return [f"Δw = η · y · x = {change}", neuron.update_in_numbers(update.weights, update.change)]
 
 
 @dataclass(frozen=True)
 class Result:
+    """A truth table in the chosen coding, and Hebb's updates on its rows."""
+
     X: Array
     y: Array
-    steps: list[HebbStep]
+    updates: list[HebbStep]
 
-    def at(self, k: int) -> tuple[Array, Array]:
-        """The weights after k updates, and the four outputs."""
-        w = self.steps[k - 1].weights.round(9) if k else np.zeros(3)
+    def weights_after(self, k: int) -> Array:
+        """The weights after k updates. They start from zero."""
+        if k == 0:
+            return np.zeros(3)
+        return self.updates[k - 1].weights.round(9)
+
+    def outputs_after(self, k: int) -> Array:
+        """Each row's output after k updates: by sgn if the targets are ±1, and else by step."""
         activation = sgn if self.y.min() < 0 else step
-        return w, activation(neuron.exact_net(self.X, w))
+        return activation(neuron.exact_net(self.X, self.weights_after(k)))
 
-    def right(self, k: int) -> int:
+    def rows_right_after(self, k: int) -> int:
         """The number of the truth table's rows that are right after k updates."""
-        return int(np.sum(self.at(k)[1] == self.y))
+        return int(np.sum(self.outputs_after(k) == self.y))
 
 
 class Demo(Experiment):
@@ -72,12 +79,14 @@ class Demo(Experiment):
     pace = 1500
 
     def compute(self, values: Values) -> Iterator[Result]:
-        no_input, no_target = CODINGS[values["coding"]]
-        X, y = np.where(CORNERS, 1.0, no_input), np.where(GATES[values["gate"]], 1.0, no_target)
+        """Write the gate's truth table in the chosen coding, and run Hebb's rule on it."""
+        false_input, false_target = CODINGS[values["coding"]]
+        X = np.where(CORNERS, 1.0, false_input)
+        y = np.where(GATES[values["gate"]], 1.0, false_target)
         yield Result(X, y, hebb(X, y, values["eta"], epochs=values["epochs"]).steps)
 
     def last_step(self, values: Values, result: Result) -> int:
-        return len(result.steps)
+        return len(result.updates)
 
     def layout(self, values: Values, result: Result) -> str:
         return values["coding"]
@@ -87,24 +96,28 @@ class Demo(Experiment):
         return neuron.gate_frame(figure, result.X.min(), classes)
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        _, _, sidebar = axes
         k = values["step"]
-        w, outputs = result.at(k)
-        row = result.steps[k - 1].sample if k else None
-        neuron.gate(axes, result.X, result.y, w, outputs, row)
-        weights = [f"{named('w', i)} = {number(weight)}" for i, weight in enumerate(w)]
-        neuron.rows_right(axes[-1], result.right(k), weights)
+        w = result.weights_after(k)
+        row_just_learnt = result.updates[k - 1].sample if k > 0 else None
+        neuron.draw_gate(axes, result.X, result.y, w, result.outputs_after(k), row_just_learnt)
+        weights = [f"{subscripted('w', i)} = {number(weight)}" for i, weight in enumerate(w)]
+        neuron.write_rows_right(sidebar, result.rows_right_after(k), weights)
 
     def working(self, values: Values, result: Result) -> list[str]:
         k = values["step"]
-        return hebb_working(result.steps[k - 1], values["eta"]) if k else []
+        return hebb_working(result.updates[k - 1], values["eta"]) if k else []
 
     def describe(self, values: Values, result: Result) -> str:
         k = values["step"]
         if not k:
             return text("lesson02.targets_start")
-        now = result.steps[k - 1]
-        return text("lesson02.targets", epoch=now.epoch, row=now.sample + 1, right=result.right(k))
+        update, right = result.updates[k - 1], result.rows_right_after(k)
+        return text("lesson02.targets", epoch=update.epoch, row=update.sample + 1, right=right)
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         k = values["step"]
-        return {"w": vector(result.at(k)[0]), text("shared.rows_right"): f"{result.right(k)}/4"}
+        return {
+            "w": vector(result.weights_after(k)),
+            text("shared.rows_right"): f"{result.rows_right_after(k)}/4",
+        }

@@ -25,12 +25,15 @@ _DRAWN = """
 ##......##  ##########  ##........  ##########  ##.....###  ##......##  ##########  ..#######.
 """
 _ROWS = np.array([[list(part) for part in row.split()] for row in _DRAWN.strip().splitlines()])
+# A row for each letter, with +1 for ink and −1 for paper.
 LETTERS = np.where(_ROWS.swapaxes(0, 1) == "#", 1.0, -1.0).reshape(-1, PIXELS)
 
 
 def store(letters: Array) -> Array:
-    """(H-3) w_ij = Σ_p x_i · x_j, with w_ii = 0"""
-    return hebb(letters, letters, bias=False).weights * (1 - np.eye(PIXELS))
+    """(H-3) w_ij = Σ_p x_i · x_j, with w_ii = 0: the weights that store these rows of pixels."""
+    w = hebb(letters, letters, bias=False).weights
+    np.fill_diagonal(w, 0)
+    return w
 
 
 @cache
@@ -47,11 +50,13 @@ def recall(count: int, flipped: int, cut: int, seed: int, painted: Any = ()) -> 
     (pixel, value) pairs that the student drew, which overwrite those pixels of the first copy.
     """
     rng = np.random.default_rng(seed)
-    w = _memory(count) * (100 * rng.random((PIXELS, PIXELS)) >= cut)
-    inverted = rng.random((count, PIXELS)).argsort(axis=1) < flipped
-    states = [np.where(inverted, -1, 1) * LETTERS[:count]]
+    is_cut = 100 * rng.random((PIXELS, PIXELS)) < cut
+    w = np.where(is_cut, 0, _memory(count))
+    shuffled_numbers = rng.random((count, PIXELS)).argsort(axis=1)  # 0 to 99, for each letter
+    copies = np.where(shuffled_numbers < flipped, -LETTERS[:count], LETTERS[:count])
     for pixel, value in painted:
-        states[0][0, pixel] = value
+        copies[0, pixel] = value
+    states = [copies]
     for _ in range(PASSES):
         states.append(sgn(states[-1] @ w))
     return states

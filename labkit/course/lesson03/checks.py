@@ -32,9 +32,12 @@ def _change_or_weights(w: Array, *rest: Any) -> Array:
 
 def _scaled_by(message: str, signal: Callable[[Any, Any], Any]) -> Mistake:
     """Imitate a student whose rule is Δw = η · signal(y, net) · x, with a wrong `signal`."""
-    return Mistake(
-        message, lambda w, x, y, eta: w + hebb_change(with_bias(x), signal(y, net(x, w)), eta)
-    )
+
+    def update(w: Array, x: Array, y: Any, eta: float) -> Array:
+        """w + η · signal(y, net) · x"""
+        return w + hebb_change(with_bias(x), signal(y, net(x, w)), eta)
+
+    return Mistake(message, update)
 
 
 _W = np.array([1.0, 2, -1])
@@ -47,15 +50,16 @@ EXERCISES = [
             *common_mistakes(_update),
             Mistake("shared.no_eta", lambda w, x, y, eta: _update(w, x, y, 0.5)),  # w + y·x
             Mistake("shared.change_only", _change_or_weights),
-            _scaled_by("lesson03.no_two", lambda y, net: y * (y * net <= 0)),
-            _scaled_by("lesson03.boundary", lambda y, net: 2 * y * (y * net < 0)),
+            _scaled_by("lesson03.no_two", lambda y, net: y if y * net <= 0 else 0),
+            _scaled_by("lesson03.boundary", lambda y, net: 2 * y if y * net < 0 else 0),
             _scaled_by("lesson03.boundary", lambda y, net: y - sgn(net)),
             _scaled_by("lesson03.boundary", lambda y, net: y - np.sign(net)),
             _scaled_by("lesson03.always", lambda y, net: 2 * y),
-            _scaled_by("lesson03.when_right", lambda y, net: 2 * y * (y * net > 0)),
-            _scaled_by("lesson03.when_right", lambda y, net: 2 * y * (y * net >= 0)),
-            _scaled_by("lesson03.no_y", lambda y, net: 2 * (y * net <= 0)),
+            _scaled_by("lesson03.when_right", lambda y, net: 2 * y if y * net > 0 else 0),
+            _scaled_by("lesson03.when_right", lambda y, net: 2 * y if y * net >= 0 else 0),
+            _scaled_by("lesson03.no_y", lambda y, net: 2 if y * net <= 0 else 0),
         ],
+        # With these x₂, net is positive, negative and zero.
         edge_cases=[(_W, np.array([1.0, x2]), y, 0.25) for x2 in (1, 5, 3) for y in (-1, 1)],
         may_change=(0,),
         errors=UNEQUAL_LENGTHS | {"truth value": "shared.not_summed"},

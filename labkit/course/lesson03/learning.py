@@ -1,36 +1,47 @@
 """What the perceptron's panels share: knobs, data, a run with several outputs, and its history."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
+from labkit.course.shared.geometry import direction, perpendicular
 from labkit.course.shared.kit import GREY, Knob, plots
 
 # Powers of two add up exactly, so a sample that is on the boundary on paper is on it here.
 ETAS = (0.03125, 0.0625, 0.125, 0.25, 0.5, 1)
 PERCEPTRON_ETA = Knob("eta", "settings.eta", 0.5, stops=ETAS, limits=(0.001, 100))
 START_SIZE = Knob("start", "shared.start", 0.0, 0, 5, 0.5, limits=(0, 100))
+FURTHEST = 0.8  # the greatest distance of a sample of `strip` from the separating line
 
 
-def strip(margin: float, count: int, seed: int) -> tuple[Array, Array, Array]:
-    """Samples in the unit disc, their targets, and the normal u of a line through the origin.
+class Strip(NamedTuple):
+    """Two classes on either side of an empty strip, whose middle line runs through the origin."""
+
+    X: Array
+    y: Array  # ±1
+    normal: Array  # the unit vector at right angles to that line, pointing to the class +1
+
+
+def strip(margin: float, count: int, seed: int) -> Strip:
+    """Random samples in the unit disc, which a random line through the origin separates.
 
     No sample is nearer to the line than `margin`, and about half lie at exactly that distance.
     """
     rng = np.random.default_rng(seed)
-    angle = rng.uniform(0, 2 * np.pi)
-    along, depth = rng.random((count, 2)).T
+    normal = direction(rng.uniform(0, 2 * np.pi))
+    share_along, share_across = rng.random((count, 2)).T
     y = np.resize([1.0, -1.0], count)
-    across = margin + (0.8 - margin) * depth * np.resize([1, 1, 0, 0], count)
-    along = (2 * along - 1) * np.sqrt(1 - across**2)
-    u = np.array([np.cos(angle), np.sin(angle)])
-    X = np.outer(y * across, u) + np.outer(along, (-u[1], u[0]))
+    is_on_margin = np.resize([False, False, True, True], count)
+    distance = np.where(is_on_margin, margin, margin + (FURTHEST - margin) * share_across)
+    half_chord = np.sqrt(1 - distance**2)  # the disc's room, at that distance from the line
+    along = (2 * share_along - 1) * half_chord
+    X = np.outer(y * distance, normal) + np.outer(along, perpendicular(normal))
     order = rng.permutation(count)
-    return X[order], y[order], u
+    return Strip(X[order], y[order], normal)
 
 
 def random_start(shape: tuple[int, ...], size: float, seed: int) -> Array:
@@ -38,13 +49,19 @@ def random_start(shape: tuple[int, ...], size: float, seed: int) -> Array:
     return size * np.random.default_rng([seed, 1]).uniform(-1, 1, shape)
 
 
+def targets_against_rest(labels: Array, classes: int) -> Array:
+    """A row of targets for each sample: +1 in the column of its class, and −1 in the others."""
+    return np.where(labels[:, None] == np.arange(classes), 1.0, -1.0)
+
+
 def one_against_rest(
     X: Array, labels: Array, w: Array, eta: float, mode: str, max_epochs: int
 ) -> Iterator[tuple[int, Array]]:
     """Train a perceptron with one output per class. Yield each epoch's number and last weights."""
-    y = np.where(labels[:, None] == np.arange(w.shape[1]), 1.0, -1.0)
+    y = targets_against_rest(labels, classes=w.shape[1])
     for step in perceptron_steps(with_bias(X), y, w, eta, mode, max_epochs):
-        if step.sample in (None, len(X) - 1):
+        ends_an_epoch = mode == "batch" or step.sample == len(X) - 1
+        if ends_an_epoch:
             yield step.epoch, step.weights
 
 
@@ -56,11 +73,12 @@ def history_frame(ax: Axes, last: float, most: float, title: str, x_label: str) 
     ax.grid(axis="y")
 
 
-def history(ax: Axes, counts: Any, now: int) -> None:
+def draw_history(ax: Axes, counts: Any, now: int) -> None:
     """Plot the counts of mistakes: in colour up to a dot at `now`, and in pale grey after it."""
-    last = int(ax.get_xlim()[1])
-    if now < min(last, len(counts) - 1):
-        ax.plot(counts[: last + 2], color=GREY, linewidth=0.8, alpha=0.5)
-    width = 1.5 if last < 150 else 0.7
-    ax.plot(counts[: min(now, last + 1) + 1], color=plots.POSITIVE, linewidth=width)
+    right_edge = int(ax.get_xlim()[1])
+    in_view = counts[: right_edge + 2]  # with one beyond the edge, so that the line reaches it
+    if now < min(right_edge, len(counts) - 1):
+        ax.plot(in_view, color=GREY, linewidth=0.8, alpha=0.5)
+    width = 1.5 if right_edge < 150 else 0.7
+    ax.plot(in_view[: now + 1], color=plots.POSITIVE, linewidth=width)
     ax.plot(now, counts[now], "o", color=plots.POSITIVE)

@@ -14,15 +14,18 @@ from labkit.core.perceptron import mistaken
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
 from labkit.course.shared.kit import INK, SEED, Experiment, Knob, Values, plots, text
+from labkit.course.shared.legends import legend_below
 from labkit.course.shared.sidebar import verdict_colour
 
-EACH = 8  # samples in a class
+CLASS_SIZE = 8  # samples in a class
 REACH = 2.5  # both axes of the pictures run from −REACH to REACH
 DOTS = np.mgrid[-REACH:REACH:45j, -REACH:REACH:45j].reshape(2, -1).T  # for stippling a region
 
 
 @dataclass(frozen=True)
 class Result:
+    """The samples, and the perceptron's weights after so many epochs, a column for each output."""
+
     X: Array
     labels: Array
     epochs: int
@@ -37,18 +40,21 @@ class Result:
     def unfinished(self) -> list[int]:
         """The numbers, counted from 1, of the outputs that still make a mistake."""
         nets = net(self.X, self.weights)
-        y = 2 * np.eye(nets.shape[1])[self.labels] - 1
+        y = learning.targets_against_rest(self.labels, classes=nets.shape[1])
         return list(1 + np.flatnonzero(mistaken(y, nets).any(axis=0)))
 
 
 def clusters(m: int, bend: float, spread: float, seed: int) -> tuple[Array, Array]:
     """Samples and labels of m discs, centred in a row at `bend` = 0 and on a ring at 1."""
-    places = np.linspace(-1, 1, m)
-    centres = 1.2 * ((1 - bend) * places + bend * 1j * np.exp(-1j * np.pi * places * (m - 1) / m))
+    # A point is written as the complex number x₁ + x₂·j.
+    in_a_row = np.linspace(-1, 1, m)
+    on_a_ring = 1j * np.exp(-1j * np.pi * in_a_row * (m - 1) / m)  # evenly spaced, clockwise
+    centres = 1.2 * ((1 - bend) * in_a_row + bend * on_a_ring)
     rng = np.random.default_rng(seed)
-    labels = np.tile(np.arange(m), EACH)
-    radius, turn = rng.random((2, len(labels)))
-    points = centres[labels] + spread * np.sqrt(radius) * np.exp(2j * np.pi * turn)
+    labels = np.tile(np.arange(m), CLASS_SIZE)
+    share_of_area, share_of_turn = rng.random((2, len(labels)))
+    radii = spread * np.sqrt(share_of_area)
+    points = centres[labels] + radii * np.exp(2j * np.pi * share_of_turn)
     return np.column_stack([points.real, points.imag]), labels
 
 
@@ -85,12 +91,14 @@ class Demo(Experiment):
         return ["seed"]
 
     def compute(self, values: Values) -> Iterator[Result]:
+        """Train a perceptron with an output for each of m clusters. Yield it after each epoch."""
         m = values["classes"]
         X, labels = clusters(m, values["bend"], values["spread"], values["seed"])
-        epochs = learning.one_against_rest(
-            X, labels, np.zeros((3, m)), values["eta"], "sample", values["max_epochs"]
-        )
-        return (Result(X, labels, *epoch) for epoch in epochs)
+        start = np.zeros((3, m))
+        for epoch, weights in learning.one_against_rest(
+            X, labels, start, values["eta"], "sample", values["max_epochs"]
+        ):
+            yield Result(X, labels, epoch, weights)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         each, largest, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.8))
@@ -103,19 +111,22 @@ class Demo(Experiment):
             Patch(label=text("lesson03.none_says"), **patch),
             plots.ring_handle(),
         ]
-        figure.legend(handles=handles, loc="outside lower left", ncols=3, fontsize=10, borderpad=0)
+        legend_below(figure, handles)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Draw each output's half-plane and, beside that, the region where its net is largest."""
+        each, largest, sidebar = axes
         for k, w in enumerate(result.weights.T):
-            boundaries.half_plane(axes[0], w, plots.colour(k))
-            boundaries.line(axes[0], w, plots.colour(k), plots.DASHES[k % len(plots.DASHES)])
-        contested = (net(DOTS, result.weights) >= 0).sum(axis=1) > 1
-        axes[0].plot(*DOTS[contested].T, "o", color=INK, markersize=1.3, markeredgewidth=0)
-        plots.samples(axes[0], result.X, result.labels)
-        plots.regions(axes[1], lambda points: net(points, result.weights))
-        plots.samples(axes[1], result.X, result.labels, result.wrong)
-        _readout(axes[2], values["classes"], result)
+            boundaries.half_plane(each, w, plots.colour(k))
+            boundaries.line(each, w, plots.colour(k), plots.DASHES[k % len(plots.DASHES)])
+        outputs_firing = np.sum(net(DOTS, result.weights) >= 0, axis=1)
+        contested = outputs_firing > 1
+        each.plot(*DOTS[contested].T, "o", color=INK, markersize=1.3, markeredgewidth=0)
+        plots.samples(each, result.X, result.labels)
+        plots.regions(largest, lambda points: net(points, result.weights))
+        plots.samples(largest, result.X, result.labels, result.wrong)
+        _readout(sidebar, values["classes"], result)
 
     def progress(self, values: Values, result: Result) -> str:
         return text("lesson03.epoch_of", epoch=result.epochs, limit=values["max_epochs"])

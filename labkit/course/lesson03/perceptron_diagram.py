@@ -17,6 +17,7 @@ OUTPUTS = {"1": 0.5, "j": 2.0, "m": 3.5}
 
 
 def draw(figure: Figure) -> None:
+    """Draw the perceptron on the left, and its weight matrix on the right."""
     axes = figure.subplots(1, 2, width_ratios=(1.4, 1))
     for ax in axes:
         ax.set_axis_off()
@@ -25,6 +26,7 @@ def draw(figure: Figure) -> None:
 
 
 def _layers(ax: Axes) -> None:
+    """Draw the inputs, the sgn outputs and the links, with the links into output j in blue."""
     ax.set(xlim=(-1, 5.2), ylim=(4.5, -1.1))
     for i, y in INPUTS.items():
         for j, end in OUTPUTS.items():
@@ -46,6 +48,7 @@ def _layers(ax: Axes) -> None:
 
 
 def _matrix(ax: Axes) -> None:
+    """Write out the matrix W in brackets, with the column of output j shaded."""
     ax.set(xlim=(-1.3, 5.4), ylim=(5.1, -1.1))
     ax.add_patch(Rectangle((1.5, -0.4), 1, 4.8, color=tint(POSITIVE, 0.25)))
     for j, x in OUTPUTS.items():

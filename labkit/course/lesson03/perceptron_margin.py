@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
 from labkit.course.lesson03 import learning
 from labkit.course.shared import boundaries
 from labkit.course.shared.kit import GREY, INK, SEED, Experiment, Knob, Values, plots, text
+from labkit.course.shared.legends import legend_entry
 from labkit.course.shared.sidebar import columns_and_corner
 
 MARGINS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5)
@@ -27,23 +28,32 @@ LINES: dict[str, dict[str, Any]] = {
 }
 
 
+class RunLength(NamedTuple):
+    """How many updates one run needed, on samples with this margin."""
+
+    margin: float
+    updates: int
+
+
 @dataclass(frozen=True)
 class Result:
-    weights: Array  # a row for each update
-    counts: list[tuple[float, int]]  # for each run so far, its margin and its number of updates
+    """The run with the chosen margin and seed, and the lengths of all the runs made so far."""
+
+    weights: Array  # a row for each update of the chosen run
+    run_lengths: list[RunLength]
 
     def median(self, margin: float) -> float:
         """The median number of updates among the runs with this margin."""
-        return float(np.median([count for other, count in self.counts if other == margin]))
+        return float(np.median([run.updates for run in self.run_lengths if run.margin == margin]))
 
 
 def bound(margin: float) -> int:
-    """(P-4) k ≤ (R / γ)²"""
+    """(P-4) k ≤ (R / γ)²: the most updates that the theorem allows at the margin γ."""
     return int((R / margin) ** 2 + 1e-9)
 
 
 @lru_cache(2048)
-def updates(margin: float, n: int, eta: float, seed: int) -> Array:
+def weights_after_updates(margin: float, n: int, eta: float, seed: int) -> Array:
     """Train from w = 0 on n samples with this margin, and return w after each update."""
     X, y, _ = learning.strip(margin, n, seed)
     # Allow twice as many epochs as the bound, so that a run which broke the theorem would show it.
@@ -51,9 +61,48 @@ def updates(margin: float, n: int, eta: float, seed: int) -> Array:
     return np.array([step.weights for step in steps if step.wrong])
 
 
-def _runs(values: Values) -> int:
+def _total_runs(values: Values) -> int:
     """The total number of runs: one for each seed at each margin."""
     return SEEDS * len({*MARGINS, values["margin"]})
+
+
+def _bounds_frame(ax: Axes, margin: float) -> None:
+    """Set up log axes for ‖w‖ and w · u against the number of updates, at this margin."""
+    plots.log_axis(ax, "x", 1, 1.5 * bound(margin))
+    plots.log_axis(ax, "y", 0.4 * margin, 1.5 * R**2 / margin)
+    ax.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"))
+    entries = [legend_entry(key, **style) for key, style in LINES.items()]
+    ax.legend(handles=entries, loc="lower right")
+    ax.grid()
+
+
+def _draw_bounds(ax: Axes, w: Array, u: Array, margin: float) -> None:
+    """Plot ‖w‖ under its ceiling R√k, and w · u over its floor γk, for the weights of each update.
+
+    `u` is the unit normal of the line that separates the samples with the margin γ.
+    """
+    k = np.arange(1, len(w) + 1)
+    k_range = np.array([1, bound(margin)])
+    end_dot: dict[str, Any] = {"marker": ".", "markevery": [-1]}
+    ax.plot(k_range, R * np.sqrt(k_range), **end_dot, **LINES["lesson03.ceiling"])
+    ax.plot(k, np.linalg.norm(w, axis=1), **end_dot, **LINES["lesson03.length"])
+    ax.plot(k, w[:, 1:] @ u, **end_dot, **LINES["lesson03.progress"])
+    ax.plot(k_range, margin * k_range, **end_dot, **LINES["lesson03.floor"])
+
+
+def _sweep_frame(ax: Axes) -> None:
+    """Set up log axes for the number of updates against the margin, with the theorem's bound."""
+    plots.log_axis(ax, "x", 0.008, 0.62)
+    plots.log_axis(ax, "y", 0.8, 4e4)
+    ticks = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.set(title=text("lesson03.sweep", seeds=SEEDS), xlabel=text("lesson03.margin"))
+    bounds = [bound(margin) for margin in MARGINS]
+    ax.plot(MARGINS, bounds, "--", color=INK, label=text("lesson03.bound"))
+    ax.plot([], [], "o", color=GREY, markersize=3, label=text("lesson03.a_run"))
+    ax.plot([], [], "*", color=plots.NEGATIVE, markersize=9, label=text("lesson03.this_run"))
+    ax.legend(loc="upper right", fontsize=10)
+    ax.grid()
 
 
 class Demo(Experiment):
@@ -69,69 +118,58 @@ class Demo(Experiment):
     size = (9.2, 3.8)
 
     def compute(self, values: Values) -> Iterator[Result]:
-        chosen, n, eta, first = (values[name] for name in ("margin", "n", "eta", "seed"))
-        weights, counts = updates(chosen, n, eta, first), []
-        for seed in range(first, first + SEEDS):
-            for margin in {*MARGINS, chosen}:
-                counts.append((margin, len(updates(margin, n, eta, seed))))
-                yield Result(weights, counts[:])
+        """Make the chosen run, and then one for every margin and seed. Yield after each."""
+        n, eta, first_seed = values["n"], values["eta"], values["seed"]
+        chosen_run = weights_after_updates(values["margin"], n, eta, first_seed)
+        run_lengths = []
+        for seed in range(first_seed, first_seed + SEEDS):
+            for margin in {*MARGINS, values["margin"]}:
+                updates = len(weights_after_updates(margin, n, eta, seed))
+                run_lengths.append(RunLength(margin, updates))
+                yield Result(chosen_run, run_lengths.copy())
 
     def scales(self, values: Values, result: Result) -> float:
         """The margin, which fixes both axes of the plot of the bounds (P-2) and (P-3)."""
         return values["margin"]
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
-        squeeze, sweep, _, plane = axes = columns_and_corner(figure, (1.15, 1.7, 1))
+        bounds, sweep, _, plane = axes = columns_and_corner(figure, (1.15, 1.7, 1))
         boundaries.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"), labels=("", ""))
         plane.set(xticks=[], yticks=[])
-        margin = self.scales(values, result)
-        plots.log_axis(squeeze, "x", 1, 1.5 * bound(margin))
-        plots.log_axis(squeeze, "y", 0.4 * margin, 1.5 * R**2 / margin)
-        squeeze.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"))
-        handles = [Line2D([], [], label=text(key), **style) for key, style in LINES.items()]
-        squeeze.legend(handles=handles, loc="lower right")
-        plots.log_axis(sweep, "x", 0.008, 0.62)
-        plots.log_axis(sweep, "y", 0.8, 4e4)
-        sweep.set_xticks(ticks := (0.01, 0.02, 0.05, 0.1, 0.2, 0.5), [f"{t:g}" for t in ticks])
-        sweep.set(title=text("lesson03.sweep", seeds=SEEDS), xlabel=text("lesson03.margin"))
-        sweep.plot(
-            MARGINS, [bound(m) for m in MARGINS], "--", color=INK, label=text("lesson03.bound")
-        )
-        sweep.plot([], [], "o", color=GREY, markersize=3, label=text("lesson03.a_run"))
-        sweep.plot([], [], "*", color=plots.NEGATIVE, markersize=9, label=text("lesson03.this_run"))
-        sweep.legend(loc="upper right", fontsize=10)
-        squeeze.grid()
-        sweep.grid()
+        _bounds_frame(bounds, self.scales(values, result))
+        _sweep_frame(sweep)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        squeeze, sweep, sidebar, plane = axes
+        """Draw the chosen run's samples and its two bounds, and a dot for each run's length."""
+        bounds, sweep, sidebar, plane = axes
         margin = values["margin"]
         X, y, u = learning.strip(margin, values["n"], values["seed"])
         boundaries.boundary(plane, result.weights[-1])
         for side in (margin, -margin):
             boundaries.line(plane, np.array([side, *u]), GREY, ":")
         boundaries.target_samples(plane, X, y, size=4)
-        w = result.weights / (2 * values["eta"])
-        k, ends = np.arange(1, len(w) + 1), np.array([1, bound(margin)])
-        curves = [(ends, R * np.sqrt(ends)), (k, np.linalg.norm(w, axis=1))]
-        curves += [(k, w[:, 1:] @ u), (ends, margin * ends)]
-        for curve, style in zip(curves, LINES.values(), strict=True):
-            squeeze.plot(*curve, marker=".", markevery=[-1], **style)
-        sweep.plot(*np.transpose(result.counts), "o", color=GREY, markersize=3, alpha=0.6)
+        w = result.weights / (2 * values["eta"])  # the bounds are stated for updates of y · x
+        _draw_bounds(bounds, w, u, margin)
+        sweep.plot(*np.transpose(result.run_lengths), "o", color=GREY, markersize=3, alpha=0.6)
         sweep.plot(margin, len(w), "*", color=plots.NEGATIVE, markersize=16, mec="white", mew=0.5)
         facts = [text("lesson03.bound_of", bound=bound(margin))]
-        if len(result.counts) == _runs(values):
+        if len(result.run_lengths) == _total_runs(values):
             facts.append(text("lesson03.median_of", median=result.median(margin)))
         plots.readout(sidebar, text("lesson03.updates_made", k=len(w)), facts, plots.NEGATIVE)
 
     def progress(self, values: Values, result: Result) -> str:
-        return text("lesson03.runs_of", done=len(result.counts), total=_runs(values))
+        return text("lesson03.runs_of", done=len(result.run_lengths), total=_total_runs(values))
 
     def describe(self, values: Values, result: Result) -> str:
-        own, median, most = self.results(values, result).values()
-        counts = {"updates": own, "median": median, "bound": most, "seeds": SEEDS}
-        return text("lesson03.margin_says", length=np.linalg.norm(result.weights[-1]), **counts)
+        return text(
+            "lesson03.margin_says",
+            updates=len(result.weights),
+            length=np.linalg.norm(result.weights[-1]),
+            seeds=SEEDS,
+            median=f"{result.median(values['margin']):g}",
+            bound=bound(values["margin"]),
+        )
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         return {

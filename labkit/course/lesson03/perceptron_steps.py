@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.core.neuron import Array, net, with_bias
 from labkit.core.perceptron import PerceptronStep, mistaken, perceptron_steps
@@ -33,16 +31,21 @@ from labkit.course.shared.kit import (
     text,
     vector,
 )
-from labkit.course.shared.neuron import CORNERS, GATES
+from labkit.course.shared.legends import legend_entry
+from labkit.course.shared.neuron import CORNERS, GATE_NAMES, GATES
 from labkit.course.shared.sidebar import RIGHT, WRONG, sidebar_frame
 
-DATA = {"cloud": "lesson03.cloud"} | {gate: f"shared.gate_{gate}" for gate in GATES}
+DATA = {"cloud": "lesson03.cloud"} | GATE_NAMES
 CLASSES = ("+1", "−1")
 LOWEST, HIGHEST = (-0.9, -0.6), (1.9, 1.6)  # the corners of the plane
 MOST_SAMPLES = 40
 EPOCHS_A_RESULT = 20  # a long run yields a partial result after every so many epochs
 FIRST_UPDATES = 20  # the history shows at least this many updates, if the run has them
-TWO_ROWS = (*((x, 1.0, 0) for x in (0.0, 0.5, 1.0)), *((x, 0.0, 1) for x in (0.0, 0.2, 0.8, 1.0)))
+# A drawing, as (x₁, x₂, class): three samples along x₂ = 1, and four of the other class along 0.
+TWO_ROWS = (
+    *((x1, 1.0, 0) for x1 in (0.0, 0.5, 1.0)),
+    *((x1, 0.0, 1) for x1 in (0.0, 0.2, 0.8, 1.0)),
+)
 PRESETS: dict[str, Values] = {
     "lesson03.small_steps": {"eta": 0.03125, "step": END},
     "lesson03.far_start": {"eta": 0.03125, "start": 5.0, "step": END},
@@ -59,6 +62,8 @@ XOR_PRESETS: dict[str, Values] = {
 
 @dataclass(frozen=True)
 class Result(Sketch):
+    """The samples, and the perceptron's updates on them in so many epochs."""
+
     epochs: int
     updates: list[PerceptronStep]
     weights: Array  # a row for the start, and one for each update
@@ -66,11 +71,11 @@ class Result(Sketch):
     @property
     def y(self) -> Array:
         """The targets: +1 for class 0, and −1 for class 1."""
-        return 1.0 - 2 * self.labels
+        return np.where(self.labels == 0, 1.0, -1.0)
 
     @property
     def wrong(self) -> Array:
-        """For each row of `weights`, the samples with y·net ≤ 0."""
+        """Whether y · net ≤ 0: a row for each row of `weights`, and a column for each sample."""
         return mistaken(self.y, net(self.X, self.weights.T).T)
 
     @property
@@ -79,12 +84,20 @@ class Result(Sketch):
 
         Such a strip is parallel or perpendicular to the line through two of the samples.
         """
-        joins = (self.X[:, None] - self.X).reshape(-1, 2)
-        joins = joins[joins.any(axis=1)]
-        across = np.vstack([joins, joins[:, ::-1] * (1, -1)])
-        heights = self.X @ across.T / np.hypot(*across.T)
+        joins = (self.X[:, None] - self.X).reshape(-1, 2)  # from every sample to every sample
+        joins = joins[joins.any(axis=1)]  # those of length 0 have no direction
+        perpendiculars = joins[:, ::-1] * (1, -1)
+        directions = np.vstack([joins, perpendiculars])
+        heights = self.X @ directions.T / np.hypot(*directions.T)  # [sample][direction]
         widths = heights[self.y > 0].min(axis=0) - heights[self.y < 0].max(axis=0)
         return round(widths.max(initial=0), 9)
+
+    def learnt_from(self, k: int) -> Array:
+        """For each sample, whether update k, counted from 1, learnt from it."""
+        sample = self.updates[k - 1].sample
+        if sample is None:  # a batch update learns from every sample that was wrong before it
+            return self.wrong[k - 1]
+        return np.arange(len(self.y)) == sample
 
 
 def _sketch(values: Values) -> Sketch:
@@ -92,15 +105,15 @@ def _sketch(values: Values) -> Sketch:
     if values["data"] == DRAWN:
         return Sketch(np.reshape(values["samples"], (-1, 3)).astype(float), CLASSES)
     if values["data"] == "cloud":
-        X, y, _ = learning.strip(0.12, 20, values["seed"])
+        X, y, _ = learning.strip(margin=0.12, count=20, seed=values["seed"])
         X = (X + 0.5).round(2)  # off the origin, so that the bias has work to do
     else:
         X, y = CORNERS, np.array(GATES[values["data"]])
-    return Sketch(np.column_stack([X, y <= 0]), CLASSES)
+    return Sketch(np.column_stack([X, np.where(y > 0, 0, 1)]), CLASSES)
 
 
 def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
-    """Write this step's mistakes and weights in the sidebar, and at the end if it converged."""
+    """Write this step's mistakes and weights in the sidebar. At the last step, add the verdict."""
     k = values["step"]
     mistakes = text("views.wrong_of", wrong=wrong, n=len(result.y))
     facts = [text("lesson03.updates_made", k=k), f"w = ({_short(result.weights[k])})"]
@@ -117,9 +130,9 @@ def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
 def _say_if_no_line_shows(plane: Axes, w: Array) -> None:
     """Write a note in the plane if w gives no line, or a line that lies outside the picture."""
     # A line misses the picture when the picture's four corners all lie on one side of it.
-    corners = np.array(list(product(*zip(LOWEST, HIGHEST, strict=True))))
-    nets = net(corners, w)
-    if not w[1:].any():
+    (left, bottom), (right, top) = LOWEST, HIGHEST
+    nets = net([(left, bottom), (left, top), (right, bottom), (right, top)], w)
+    if not boundaries.has_line(w):
         words = text("lesson03.no_line")
     elif nets.min() >= 0:
         words = text("lesson03.line_outside", side=CLASSES[0])
@@ -127,12 +140,25 @@ def _say_if_no_line_shows(plane: Axes, w: Array) -> None:
         words = text("lesson03.line_outside", side=CLASSES[1])
     else:
         return
-    plots.write(plane, [((LOWEST[0] + HIGHEST[0]) / 2, LOWEST[1] + 0.07)], [words], 10)
+    plots.write(plane, [((left + right) / 2, bottom + 0.07)], [words], 10)
 
 
 def _short(w: Array) -> str:
     """The weights as text, rounded to two decimals."""
     return ", ".join(number(weight, 2) for weight in w)
+
+
+def _describe_step(result: Result, k: int) -> str:
+    """A sentence on how training stands after k updates: not begun, under way, or over."""
+    wrong = result.wrong[k].sum()
+    facts = {"k": k, "updates": len(result.updates), "wrong": wrong, "count": len(result.y)}
+    if k == len(result.updates):
+        key = "lesson03.gave_up" if wrong else "lesson03.converged"
+        return text(key, epochs=result.epochs, **facts)
+    if k > 0:
+        return text("lesson03.during", epoch=result.updates[k - 1].epoch, **facts)
+    starts_from_zero = not result.weights[0].any()
+    return text("lesson03.from_zero" if starts_from_zero else "lesson03.before", **facts)
 
 
 class Demo(Drawing):
@@ -167,7 +193,7 @@ class Demo(Drawing):
         return ["seed", "eta", "start", "mode", "max_epochs"] if self.brief else ["seed"]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
-        """Move the sample under the pen, or else put down a new one and move that."""
+        """Erase samples, or move the sample under the pen, or else add one where the pen is."""
         sketch, pen = _sketch(values), values["pen"]
         rows, held = sketch.rows, stroke.grabs(sketch.X)
         if pen == ERASER:
@@ -181,22 +207,31 @@ class Demo(Drawing):
         return {**sketch.changed_to(rows, values), "step": step}
 
     def compute(self, values: Values) -> Iterator[Result]:
-        sketch, epoch = _sketch(values), 0
-        updates: list[PerceptronStep] = []
+        """Train the perceptron and keep every update. A long run also yields partial results."""
+        sketch = _sketch(values)
         start = learning.random_start((3,), values["start"], values["seed"])
-        rule = values["eta"], values["mode"], 0 if sketch.lack else values["max_epochs"]
+        updates: list[PerceptronStep] = []
 
-        def so_far() -> Result:
-            weights = np.array([start, *(step.weights for step in updates)])
-            return Result(sketch.rows, CLASSES, epoch, updates[:], weights)
+        def result_after(epochs: int) -> Result:
+            """The samples, with a copy of the updates collected so far."""
+            weights = np.array([start, *(update.weights for update in updates)])
+            return Result(sketch.rows, CLASSES, epochs, updates.copy(), weights)
 
-        for step in perceptron_steps(with_bias(sketch.X), so_far().y, start, *rule):
-            if step.epoch > epoch > 0 and epoch % EPOCHS_A_RESULT == 0:
-                yield so_far()
+        untrained = result_after(0)
+        if not sketch.can_be_trained_on:
+            yield untrained
+            return
+        inputs = with_bias(sketch.X)
+        epoch = 1
+        for step in perceptron_steps(
+            inputs, untrained.y, start, values["eta"], values["mode"], values["max_epochs"]
+        ):
+            if step.epoch > epoch and epoch % EPOCHS_A_RESULT == 0:
+                yield result_after(epoch)
             epoch = step.epoch
             if step.wrong:
                 updates.append(step)
-        yield so_far()
+        yield result_after(epoch)
 
     def last_step(self, values: Values, result: Result) -> int:
         return len(result.updates)
@@ -217,29 +252,32 @@ class Demo(Drawing):
         learning.history_frame(history, *self.scales(values, result), *labels)
         ring = plots.ring_handle()
         ring.set_label(text("lesson03.just_learnt"))
-        old_line = Line2D([], [], color=GREY, ls="--", label=text("lesson03.old_line"))
+        old_line = legend_entry("lesson03.old_line", color=GREY, ls="--")
         sidebar_frame(legend, [*plots.class_handles(["y = +1", "y = −1"]), ring, old_line])
         sidebar_frame(sidebar)
         return plane, history, sidebar
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Draw the line before and after update k, the samples, and the history of mistakes."""
         plane, history, sidebar = axes
         k = values["step"]
-        if result.lack:
-            return boundaries.target_samples(plane, result.X, result.y, size=10)
+        if not result.can_be_trained_on:
+            boundaries.target_samples(plane, result.X, result.y, size=10)
+            return
         boundaries.boundary(plane, result.weights[k])
         _say_if_no_line_shows(plane, result.weights[k])
-        wrong, teachers = result.wrong, None
-        if k:
-            sample = result.updates[k - 1].sample
-            teachers = wrong[k - 1] if sample is None else np.arange(len(result.y)) == sample
+        just_learnt = None
+        if k > 0:
+            just_learnt = result.learnt_from(k)
             boundaries.line(plane, result.weights[k - 1], GREY, "--")
         size = 7 if len(result.y) > 10 else 10
-        boundaries.target_samples(plane, result.X, result.y, teachers, size)
-        learning.history(history, wrong.sum(axis=1), k)
-        _readout(sidebar, values, result, wrong[k].sum())
+        boundaries.target_samples(plane, result.X, result.y, just_learnt, size)
+        mistake_counts = result.wrong.sum(axis=1)
+        learning.draw_history(history, mistake_counts, k)
+        _readout(sidebar, values, result, mistake_counts[k])
 
     def working(self, values: Values, result: Result) -> list[str]:
+        """This step's update in numbers: the test y · net ≤ 0, then Δw, then the new w."""
         if not values["step"]:
             return []
         step, eta = result.updates[values["step"] - 1], values["eta"]
@@ -250,33 +288,26 @@ class Demo(Drawing):
             terms = products(step.weights - step.change, step.x)
             test = f"y · net = {factor(step.y)} × [{terms}] = {number(step.y * step.net)} ≤ 0"
             change = f"y · x = 2 × {eta:g} × {factor(step.y)} × {vector(step.x)}"
-        added = neuron.new_weights(step.weights, step.change)
+        added = neuron.update_in_numbers(step.weights, step.change)
         return [test, f"Δw = 2η · {change} = {vector(step.change)}", added]
 
     def progress(self, values: Values, result: Result) -> str:
         return text("lesson03.epoch_of", epoch=result.epochs, limit=values["max_epochs"])
 
     def describe(self, values: Values, result: Result) -> str:
-        if result.lack:
-            return text(result.lack)
-        k, updates, count = values["step"], len(result.updates), len(result.y)
-        facts = {"k": k, "updates": updates, "wrong": result.wrong[k].sum(), "count": count}
-        if k == updates:
-            key = "lesson03.gave_up" if facts["wrong"] else "lesson03.converged"
-            facts["epochs"] = result.epochs
-        elif k:
-            key, facts["epoch"] = "lesson03.during", result.updates[k - 1].epoch
-        else:
-            key = "lesson03.before" if result.weights[0].any() else "lesson03.from_zero"
-        words = text(key, **facts)
+        if not result.can_be_trained_on:
+            return text(result.why_untrainable)
+        words = _describe_step(result, values["step"])
         if values["data"] != DRAWN:
             return words
         gap = result.gap
         words = text("lesson03.gap_is" if gap else "lesson03.no_gap", words=words, gap=gap)
-        return words if count < MOST_SAMPLES else text("shared.full", words=words, most=count)
+        if len(result.y) >= MOST_SAMPLES:
+            return text("shared.full", words=words, most=len(result.y))
+        return words
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
-        if result.lack:
+        if not result.can_be_trained_on:
             return {}
         converged = "common.no" if result.wrong[-1].any() else "common.yes"
         columns = {

@@ -16,8 +16,20 @@ from labkit.course.shared.sidebar import RIGHT, columns_and_corner, verdict_colo
 
 @dataclass(frozen=True)
 class Result:
+    """A perceptron's training so far."""
+
     wrong: list[int]  # the number of misclassified samples at the start and after each epoch
     decided: Array  # the class that the latest weights give to each sample
+
+    @property
+    def epochs(self) -> int:
+        """The number of epochs trained. The first count in `wrong` is from before training."""
+        return len(self.wrong) - 1
+
+    @property
+    def wrong_of_all(self) -> str:
+        """The latest count of misclassified samples, as text such as "4/30"."""
+        return f"{self.wrong[-1]}/{len(self.decided)}"
 
 
 class Demo(Experiment):
@@ -44,6 +56,7 @@ class Demo(Experiment):
         )
 
     def compute(self, values: Values) -> Iterator[Result]:
+        """Train a perceptron with one output per class, and count its mistakes after each epoch."""
         data, seed = self.data[values["data"]], values["seed"]
         order = np.random.default_rng(seed).permutation(len(data))
         X, labels = data.X, np.asarray(data.y)
@@ -57,11 +70,12 @@ class Demo(Experiment):
             yield Result(wrong, decided)
 
     def layout(self, values: Values, result: Result) -> int:
+        """The number of classes, which is the size of the confusion matrix."""
         return len(self.data[values["data"]].classes)
 
     def scales(self, values: Values, result: Result) -> tuple[float, float]:
         """The history's limits: epochs and errors. While errors remain, allow for all epochs."""
-        epochs = values["max_epochs"] if result.wrong[-1] else len(result.wrong) - 1
+        epochs = values["max_epochs"] if result.wrong[-1] else result.epochs
         return round_up(max(epochs, 1)), round_up(max(*result.wrong, 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
@@ -73,28 +87,29 @@ class Demo(Experiment):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Plot the mistakes at each epoch with a star at the fewest, and the confusion matrix."""
         history, sidebar, confusion = axes
         data, wrong = self.data[values["data"]], result.wrong
-        learning.history(history, wrong, len(wrong) - 1)
+        learning.draw_history(history, wrong, result.epochs)
         history.plot(np.argmin(wrong), min(wrong), "*", color=RIGHT, markersize=13)
-        counts = np.zeros((len(data.classes),) * 2, dtype=int)
-        np.add.at(counts, (np.asarray(data.y), result.decided), 1)
+        counts = np.zeros((len(data.classes), len(data.classes)), dtype=int)
+        for true, decided in zip(np.asarray(data.y), result.decided, strict=True):
+            counts[true, decided] += 1
         plots.confusion(confusion, counts)
         headline = text("views.wrong_of", wrong=wrong[-1], n=len(data))
         facts = [text("lesson03.at_best", fewest=min(wrong))]
         plots.readout(sidebar, headline, facts, verdict_colour(not wrong[-1]))
 
     def progress(self, values: Values, result: Result) -> str:
-        return text("lesson03.epoch_of", epoch=len(result.wrong) - 1, limit=values["max_epochs"])
+        return text("lesson03.epoch_of", epoch=result.epochs, limit=values["max_epochs"])
 
     def describe(self, values: Values, result: Result) -> str:
-        epochs, wrong, fewest = self.results(values, result).values()
         key = "lesson03.table_wrong" if result.wrong[-1] else "lesson03.table_right"
-        return text(key, epochs=epochs, wrong=wrong, fewest=fewest)
+        return text(key, epochs=result.epochs, wrong=result.wrong_of_all, fewest=min(result.wrong))
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
         return {
-            text("shared.epochs"): str(len(result.wrong) - 1),
-            text("lesson03.wrong"): f"{result.wrong[-1]}/{len(result.decided)}",
+            text("shared.epochs"): str(result.epochs),
+            text("lesson03.wrong"): result.wrong_of_all,
             text("lesson03.fewest"): str(min(result.wrong)),
         }

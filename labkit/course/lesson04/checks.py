@@ -16,9 +16,12 @@ from labkit.notebook.exercises.exercise import Exercise, Mistake
 
 def _network(rng: Generator, layers: Any = None) -> tuple[Array, Weights]:
     """Random arguments for `forward`: some samples, and a network's weights."""
-    layers = layers or rng.integers(1, 5, rng.integers(2, 6)).tolist()
+    if layers is None:
+        depth = rng.integers(2, 6)
+        layers = rng.integers(1, 5, depth).tolist()
     weights = [w.round(1) for w in backprop.random_weights(layers, -2, 2, rng)]
-    return rng.uniform(-2, 2, (rng.integers(1, 5), layers[0])).round(1), weights
+    sample_count = rng.integers(1, 5)
+    return rng.uniform(-2, 2, (sample_count, layers[0])).round(1), weights
 
 
 def _forward(X: Array, weights: Weights, last: str = "logistic") -> Array:

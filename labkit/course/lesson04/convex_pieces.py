@@ -5,7 +5,7 @@ point of a cell gives the outputs for the whole cell.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,6 +27,18 @@ class Cells:
     weights: Weights
     polygons: list[Polygon]
     outputs: list[Array]  # outputs[layer][cell][unit]; layer 0 holds the cells' centres
+
+    @property
+    def fires(self) -> Array:
+        """For each cell, whether the network's output is 1 there."""
+        return self.outputs[-1][:, 0] > 0
+
+
+class RegionShape(NamedTuple):
+    """The shape of the region of the plane in which a network fires."""
+
+    pieces: int  # 0 if the region is empty
+    is_convex: bool
 
 
 def threshold_pass(X: Any, weights: Weights) -> list[Array]:
@@ -50,15 +62,18 @@ def _split(polygon: Polygon, w0: float, w1: float, w2: float) -> list[Polygon]:
     if min(nets) > -HAIR or max(nets) < HAIR:
         return [polygon]
     above, below = [], []
-    for k, ((x, y), here) in enumerate(zip(polygon, nets, strict=True)):
-        (x0, y0), before = polygon[k - 1], nets[k - 1]
-        if min(here, before) < -HAIR and max(here, before) > HAIR:
-            t = before / (before - here)
-            above.append((x0 + t * (x - x0), y0 + t * (y - y0)))
-            below.append(above[-1])
-        if here >= -HAIR:
+    for k, (x, y) in enumerate(polygon):
+        last_x, last_y = polygon[k - 1]
+        net_here, last_net = nets[k], nets[k - 1]
+        if min(net_here, last_net) < -HAIR and max(net_here, last_net) > HAIR:
+            # The line crosses the edge between these two corners, this far along it.
+            share = last_net / (last_net - net_here)
+            crossing = (last_x + share * (x - last_x), last_y + share * (y - last_y))
+            above.append(crossing)
+            below.append(crossing)
+        if net_here >= -HAIR:
             above.append((x, y))
-        if here <= HAIR:
+        if net_here <= HAIR:
             below.append((x, y))
     return [above, below]
 
@@ -80,24 +95,43 @@ def nearest_line(layer: Array, point: Array) -> int:
     return int(distances.argmin())
 
 
-def shape_of(cells: Cells) -> tuple[int, bool]:
-    """How many separate pieces the output's region has, and whether it is convex."""
-    sides, fires = cells.outputs[1], cells.outputs[-1][:, 0] > 0
-    inside = sides[fires]
-    if not len(inside):
-        return 0, True
-    # A convex region is all that lies within the lines which do not cross it.
-    uncrossed = np.ptp(inside, axis=0) == 0
-    convex = np.all(sides[:, uncrossed] == inside[0, uncrossed], axis=1).sum() == len(inside)
-    # Neighbours differ in one line, though several units may share that line.
-    lines = np.unique(sides != sides[0], axis=1)[fires]
-    neighbours = (lines[:, None] != lines).sum(axis=2) <= 1
-    joined = np.linalg.matrix_power(neighbours.astype(float), len(inside)) > 0
-    return len(np.unique(joined, axis=0)), bool(convex)
+def shape_of(cells: Cells) -> RegionShape:
+    """How many separate pieces the region where the network fires has, and whether it is convex."""
+    if not cells.fires.any():
+        return RegionShape(pieces=0, is_convex=True)
+    # A row for each cell and a column for each line: is the cell across that line from cell 0?
+    # Units that share a line give equal columns, of which one is kept.
+    first_layer = cells.outputs[1]
+    sides = np.unique(first_layer != first_layer[0], axis=1)
+    region = sides[cells.fires]
+    return RegionShape(_count_pieces(region), _is_convex(region, sides))
 
 
-def shade(ax: Axes, cells: Cells, strengths: Array) -> None:
-    """Fill each cell with blue, from white at a strength of 0 to full colour at 1."""
-    fills = [tint(POSITIVE, strength) for strength in strengths]
+def _count_pieces(region: Array) -> int:
+    """The number of separate pieces that some cells form.
+
+    Each row of `region` says on which side of every line one cell lies. Two cells share an edge
+    if just one line runs between them.
+    """
+    lines_between = np.sum(region[:, None] != region, axis=2)  # [cell][cell]
+    piece_of = np.arange(len(region))  # at first, each cell is a piece of its own
+    for cell, neighbour in np.argwhere(lines_between <= 1):
+        piece_of[piece_of == piece_of[neighbour]] = piece_of[cell]
+    return len(set(piece_of))
+
+
+def _is_convex(region: Array, all_cells: Array) -> bool:
+    """Whether the cells of `region` make a convex shape. A row gives a cell's side of every line.
+
+    They do if they are all the cells that are enclosed by the lines which do not cross the region.
+    """
+    does_not_cross = np.all(region == region[0], axis=0)  # for each line
+    is_enclosed = np.all(all_cells[:, does_not_cross] == region[0, does_not_cross], axis=1)
+    return bool(is_enclosed.sum() == len(region))
+
+
+def shade(ax: Axes, cells: Cells, strength: float) -> None:
+    """Outline every cell, and fill those where the network fires with blue of this strength."""
+    fills = [tint(POSITIVE, strength if fires else 0) for fires in cells.fires]
     outlines = [Path([*polygon, polygon[0]], closed=True) for polygon in cells.polygons]
     Shapes(outlines, fills, GREY, 0.5).onto(ax, 1)

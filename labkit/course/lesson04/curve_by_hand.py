@@ -10,11 +10,11 @@ from matplotlib.lines import Line2D
 from labkit.core.backprop import Weights, forward
 from labkit.course.lesson04 import curves
 from labkit.course.lesson04.curves import from_steps, largest_gap, shape_knob
-from labkit.course.shared.dragging import handles, nudged, travel
+from labkit.course.shared.dragging import draw_handles, nudged, travel
 from labkit.course.shared.kit import Experiment, Knob, Stroke, Values, factor, number, plots, text
 from labkit.course.shared.sidebar import sidebar_frame
 
-STEPS = (1, 2)  # the numbers of the two sigmoids, each of which is a smooth step
+SIGMOIDS = (1, 2)  # the numbers of the two sigmoids, each of which is a smooth step
 LOOKS: list[dict[str, Any]] = [
     {"color": plots.colour(0), "linestyle": "--", "linewidth": 1.2},
     {"color": plots.colour(2), "linestyle": "-.", "linewidth": 1.2},
@@ -28,6 +28,7 @@ def _middle(values: Values, j: int) -> tuple[float, float]:
 
 
 def _unit_knobs(j: int, height: float, centre: float) -> tuple[Knob, ...]:
+    """The sliders for the height, the centre and the steepness of sigmoid j."""
     return (
         Knob(f"height{j}", f"lesson04.height{j}", height, -3, 3, 0.05),
         Knob(f"centre{j}", f"lesson04.centre{j}", centre, -1, 1, 0.01),
@@ -39,15 +40,21 @@ class Demo(Experiment):
     key = "curve_by_hand"
     title = "lesson04.hand_title"
     knobs = (
-        *_unit_knobs(1, 0.8, -0.5),
-        *_unit_knobs(2, 0.4, 0.5),
+        *_unit_knobs(1, height=0.8, centre=-0.5),
+        *_unit_knobs(2, height=0.4, centre=0.5),
         Knob("base", "lesson04.base", 0.0, -2, 2, 0.05),
         shape_knob("bump"),
     )
     presets = {
         "lesson04.tower": {"height1": 1.0, "height2": -1.0, "steep1": 40.0, "steep2": 40.0},
-        "lesson04.good_bump": {"height1": 1.45, "centre1": -0.19, "steep1": 9.0}
-        | {"height2": -1.45, "centre2": 0.19, "steep2": 9.0},
+        "lesson04.good_bump": {
+            "height1": 1.45,
+            "centre1": -0.19,
+            "steep1": 9.0,
+            "height2": -1.45,
+            "centre2": 0.19,
+            "steep2": 9.0,
+        },
     }
     size = (9.2, 3.6)
     touchable = (0,)
@@ -58,16 +65,17 @@ class Demo(Experiment):
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
         """Move the step whose middle is nearer. That middle is at half of the step's height."""
-        middles = np.array([_middle(values, j) for j in STEPS])
-        j = STEPS[np.hypot(*((middles - stroke.points[0]) / stroke.reach).T).argmin()]
+        middles = np.array([_middle(values, j) for j in SIGMOIDS])
+        offsets_on_screen = (middles - stroke.points[0]) / stroke.reach
+        j = SIGMOIDS[np.hypot(*offsets_on_screen.T).argmin()]
         right, up = travel(stroke)
         return nudged(self.knobs, values, **{f"centre{j}": right, f"height{j}": 2 * up})
 
     def compute(self, values: Values) -> Iterator[Weights]:
-        heights, centres, steepness = (
-            np.array([values[f"{part}1"], values[f"{part}2"]])
-            for part in ("height", "centre", "steep")
-        )
+        """Yield the weights of the 1-2-1 network that adds up the two sigmoids."""
+        heights = np.array([values["height1"], values["height2"]])
+        centres = np.array([values["centre1"], values["centre2"]])
+        steepness = np.array([values["steep1"], values["steep2"]])
         yield from_steps(values["base"], heights, centres, steepness)
 
     def layout(self, values: Values, result: Weights) -> str:
@@ -76,26 +84,31 @@ class Demo(Experiment):
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
         plane, sidebar = axes = figure.subplots(1, 2, width_ratios=(2.8, 1))
         curves.target_frame(plane, values["shape"], (-REACH, REACH))
-        for j, looks in zip(STEPS, LOOKS, strict=True):
+        for j, looks in zip(SIGMOIDS, LOOKS, strict=True):
             plane.plot([], [], label=text("lesson04.step_number", j=j), **looks)
         sidebar_frame(sidebar, [*plane.get_lines(), curves.gap_handle()])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
+        """Draw each sigmoid with its handle, their sum, and its largest gap from the target."""
         plane, sidebar = axes
         _, hidden, _ = forward(curves.X[:, None], result, curves.FUNCTIONS)
-        for j, signal, looks in zip(STEPS, hidden.T, LOOKS, strict=True):
+        for j, signal, looks in zip(SIGMOIDS, hidden.T, LOOKS, strict=True):
             plane.add_line(Line2D(curves.X, values[f"height{j}"] * signal, **looks))
-            handles(plane, np.array([_middle(values, j)]), looks["color"])
+            draw_handles(plane, np.array([_middle(values, j)]), looks["color"])
         curves.draw_output(plane, result)
         curves.draw_gap(plane, result, values["shape"])
         gap = largest_gap(result, values["shape"])
         plots.readout(sidebar, text("lesson04.gap_of", gap=gap), color=plots.NEGATIVE)
 
     def working(self, values: Values, result: Weights) -> list[str]:
-        steps = ([values[f"{part}{j}"] for part in ("height", "steep", "centre")] for j in STEPS)
-        terms = [f"{factor(v)} × f({factor(s)} × (x − {factor(c)}))" for v, s, c in steps]
-        return [" + ".join([f"O = {number(values['base'])}", *terms])]
+        terms = [number(values["base"])]
+        for j in SIGMOIDS:
+            height = factor(values[f"height{j}"])
+            steepness = factor(values[f"steep{j}"])
+            centre = factor(values[f"centre{j}"])
+            terms.append(f"{height} × f({steepness} × (x − {centre}))")
+        return ["O = " + " + ".join(terms)]
 
     def describe(self, values: Values, result: Weights) -> str:
         return text("lesson04.gap_is", gap=largest_gap(result, values["shape"]))

@@ -1,4 +1,4 @@
-"""Training chooses the sigmoids, and is compared with a staircase built of just as many."""
+"""Training chooses the sigmoids, and is compared with a staircase of_staircase of just as many."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -38,7 +38,7 @@ UNSEEN: dict[str, Any] = {"color": plots.colour(4), "alpha": 0.12, "linewidth": 
 
 def staircase_error(run: Run) -> float:
     """The error, on the run's data, of an untrained staircase with as many hidden units."""
-    weights = staircase(run.data.name, run.layers[1], SHARPNESS)
+    weights = staircase(run.data.name, steps=run.layers[1], sharpness=SHARPNESS)
     return error(forward(run.data.X, weights, FUNCTIONS)[-1], run.data.targets, "mean")
 
 
@@ -75,7 +75,8 @@ class Demo(RunView):
         """The range of E. While the run goes on, it leaves room for E to fall."""
         if result.running or result.stop == Stop.DIVERGED:
             return 1e-6, 10
-        errors = np.append(result.curve(CURVE_POINTS)[1], staircase_error(result))
+        _, training_errors = result.curve(CURVE_POINTS)
+        errors = np.append(training_errors, staircase_error(result))
         return plots.decades(max(errors.min(), 1e-10), errors.max())
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
@@ -93,14 +94,15 @@ class Demo(RunView):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
+        """Draw the network's output, and its learning curve against the staircase's error."""
         plane, sidebar, errors = axes
-        built = staircase_error(result)
-        errors.plot(errors.get_xlim(), [built] * 2, "--", color=plots.NEGATIVE)
+        of_staircase = staircase_error(result)
+        errors.plot(errors.get_xlim(), [of_staircase] * 2, "--", color=plots.NEGATIVE)
         plots.learning_curve(errors, *result.curve(CURVE_POINTS), color=plots.POSITIVE, linewidth=1)
         if result.stop != Stop.DIVERGED:
             curves.draw_output(plane, result.weights)
             headline = text("lesson04.trained_error", error=result.error)
-            plots.readout(sidebar, headline, [text("lesson04.built_error", error=built)])
+            plots.readout(sidebar, headline, [text("lesson04.built_error", error=of_staircase)])
 
     def describe(self, values: Values, result: Run) -> str:
         if result.stop == Stop.DIVERGED:
@@ -109,5 +111,5 @@ class Demo(RunView):
         return text("lesson04.trained_state", built=staircase_error(result), **facts)
 
     def results(self, values: Values, result: Run) -> dict[str, str]:
-        built = {text("lesson04.stairs_error"): f"{staircase_error(result):.3g}"}
-        return super().results(values, result) | built
+        of_staircase = {text("lesson04.stairs_error"): f"{staircase_error(result):.3g}"}
+        return super().results(values, result) | of_staircase

@@ -26,7 +26,9 @@ def shape_knob(default: str) -> Knob:
 
 def from_steps(base: float, heights: Array, centres: Array, steepness: Array) -> Weights:
     """The network for O = base + Σ_j height_j · f(steepness_j · (x − centre_j))."""
-    return [np.array([-steepness * centres, steepness]), np.append(base, heights)[:, None]]
+    into_hidden = np.array([-steepness * centres, steepness])
+    into_output = np.append(base, heights).reshape(-1, 1)
+    return [into_hidden, into_output]
 
 
 def staircase(shape: str, steps: int, sharpness: float) -> Weights:
@@ -36,11 +38,13 @@ def staircase(shape: str, steps: int, sharpness: float) -> Weights:
     """
     edges = np.linspace(-1, 1, steps + 1)
     levels = CURVES[shape](edges)
-    steepness = np.full(steps, sharpness * steps / 2)
-    return from_steps(levels[0], np.diff(levels), (edges[:-1] + edges[1:]) / 2, steepness)
+    centres = (edges[:-1] + edges[1:]) / 2
+    steepness = np.full(steps, sharpness * steps / 2)  # sharpness, divided by a step's width
+    return from_steps(levels[0], np.diff(levels), centres, steepness)
 
 
 def output(weights: Weights, x: Array = X) -> Array:
+    """The output of a 1-H-1 network with these weights, at each x."""
     return forward(x[:, None], weights, FUNCTIONS)[-1][:, 0]
 
 
@@ -59,14 +63,17 @@ def target_frame(ax: Axes, shape: str, heights: tuple[float, float], reach: floa
 
 def heights_of(shape: str) -> tuple[float, float]:
     """The vertical axis's limits, with a little room above and below the target."""
-    return (-1.25 if shape == "sine" else -0.25), 1.25
+    bottom = -1.25 if shape == "sine" else -0.25
+    return bottom, 1.25
 
 
 def legend_above(ax: Axes) -> None:
+    """Put the axes' legend in one row above them."""
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=5, fontsize=10, borderaxespad=0)
 
 
 def draw_output(ax: Axes, weights: Weights) -> None:
+    """Draw the network's output across the whole width of the axes."""
     x = X * (ax.get_xlim()[1] - EDGE)
     ax.add_line(Line2D(x, np.clip(output(weights, x), -FAR, FAR), color=INK))
 

@@ -39,9 +39,10 @@ Result = Run | Sketch  # a sketch while there is too little to train on
 
 def _sketch(values: Values) -> Sketch:
     """The samples that the knob "data" selects: a ready-made set, or the student's own."""
-    data = DATA.get(values["data"])
-    rows = np.column_stack([data.X, data.y]) if data else np.reshape(values["samples"], (-1, 3))
-    return Sketch(rows, CLASSES)
+    if values["data"] == DRAWN:
+        return Sketch(np.reshape(values["samples"], (-1, 3)), CLASSES)
+    data = DATA[values["data"]]
+    return Sketch(np.column_stack([data.X, data.y]), CLASSES)
 
 
 class Demo(Drawing, RunView):
@@ -72,19 +73,22 @@ class Demo(Drawing, RunView):
         return ["eta", "alpha"]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Erase the samples under the stroke, or lay new ones of the pen's class along it."""
         sketch, pen = _sketch(values), values["pen"]
         if pen == ERASER:
             return sketch.changed_to(sketch.erased(stroke), values)
-        laid = np.insert(drawing.trail(stroke, SPACING), 2, pen, axis=1)
-        return sketch.changed_to(np.vstack([sketch.rows, laid])[:MOST_SAMPLES], values)
+        places = drawing.trail(stroke, SPACING)
+        new_rows = np.column_stack([places, np.full(len(places), pen)])
+        return sketch.changed_to(np.vstack([sketch.rows, new_rows])[:MOST_SAMPLES], values)
 
     def compute(self, values: Values) -> Iterator[Any]:
+        """Train a network on the samples. If there are too few classes, yield just the samples."""
         sketch = _sketch(values)
-        if sketch.lack:
+        if not sketch.can_be_trained_on:
             return iter([sketch])
-        data = DATA.get(values["data"]) or sketch.data
+        data = sketch.data if values["data"] == DRAWN else DATA[values["data"]]
         changes = {name: values[name] for name in ("eta", "alpha", "max_epochs", "seed")}
-        changes["hidden"] = [size for size in (values["first"], values["second"]) if size]
+        changes["hidden"] = [size for size in (values["first"], values["second"]) if size > 0]
         return train_steps(data, BASE.replace(single_output=len(data.classes) == 2, **changes))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
@@ -96,22 +100,25 @@ class Demo(Drawing, RunView):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        (maps, plane, sidebar), sketch, wrong = axes, _sketch(values), None
+        """Draw the samples and, once there is a network, its regions and its hidden units' maps."""
+        maps, plane, sidebar = axes
+        sketch = _sketch(values)
+        wrong = None
         if isinstance(result, Run):
             draw_maps(maps, result)
-            plots.regions(plane, partial(_scores, result, np.unique(sketch.labels)), 48)
+            plots.regions(plane, partial(_scores, result, np.unique(sketch.labels)), grid=48)
             wrong = result.predict(sketch.X) != result.data.y
             headline = text("views.wrong_of", wrong=wrong.sum(), n=len(wrong))
             network = text("lesson04.network_is", network=result.notation)
             plots.readout(sidebar, headline, [network], verdict_colour(not wrong.any()))
-        plots.samples(plane, sketch.X, sketch.labels, wrong, 5)
+        plots.samples(plane, sketch.X, sketch.labels, wrong, size=5)
 
     def progress(self, values: Values, result: Result) -> str:
         return super().progress(values, result) if isinstance(result, Run) else ""
 
     def describe(self, values: Values, result: Result) -> str:
         if isinstance(result, Sketch):
-            return text(result.lack)
+            return text(result.why_untrainable)
         count = len(result.data)
         facts = {"network": result.notation, "epochs": result.epochs, "wrong": result.wrong}
         words = text("lesson04.views_state", count=count, error=result.error, **facts)
@@ -127,11 +134,14 @@ class Demo(Drawing, RunView):
         return [result] if isinstance(result, Run) else []
 
 
-def _scores(run: Run, pens: Array, points: Array) -> Array:
+def _scores(run: Run, present: Array, points: Array) -> Array:
     """Each point's score for every class, with −1 for a class that has no samples.
 
-    `pens` lists the classes present. A column for every class keeps the colours from shifting.
+    `present` lists those that have some. A column for every class keeps the colours from shifting.
     """
-    output, scores = run.output(points), np.full((len(points), len(CLASSES)), -1.0)
-    scores[:, pens] = output if output.shape[1] > 1 else np.hstack([1 - output, output])
+    output = run.output(points)
+    if output.shape[1] == 1:  # a single output stands for the second of two classes
+        output = np.hstack([1 - output, output])
+    scores = np.full((len(points), len(CLASSES)), -1.0)
+    scores[:, present] = output
     return scores

@@ -52,13 +52,16 @@ class Demo(RegionDemo):
         return nudged(self.knobs, values, distance=-float(inwards @ travel(stroke)))
 
     def compute(self, values: Values) -> Iterator[Cells]:
-        output = np.vstack([0.5 - values["needed"], np.ones((values["lines"], 1))])
+        """Cut the plane by a network whose output fires where enough hidden units do."""
+        bias = 0.5 - values["needed"]
+        output = np.vstack([bias, np.ones((values["lines"], 1))])
         yield cut_plane([_lines(values), output])
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
+        """Shade the region where the output fires, and write the votes in each cell with room."""
         plane, sidebar = axes
-        centres, hidden, output = result.outputs
-        shade(plane, result, 0.5 * output[:, 0])
+        centres, hidden, _ = result.outputs
+        shade(plane, result, 0.5)
         roomy = [np.ptp(polygon, axis=0).min() > ROOMY for polygon in result.polygons]
         write(plane, centres[roomy], [f"{votes:.0f}" for votes in hidden[roomy].sum(axis=1)], 11)
         needs = text("lesson04.needs_votes", needed=values["needed"], lines=values["lines"])

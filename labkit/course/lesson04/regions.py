@@ -4,25 +4,35 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from labkit.course.lesson04.convex_pieces import WINDOW, Cells, shape_of
+from labkit.course.lesson04.convex_pieces import WINDOW, Cells, RegionShape, shape_of
 from labkit.course.shared.boundaries import plane_frame
 from labkit.course.shared.kit import Experiment, Values, notation, readout_frame, text
 
 
-def _shape(cells: Cells) -> tuple[str, int]:
-    """The region's kind, as part of a key in messages.toml, and the number of its pieces."""
-    pieces, convex = shape_of(cells)
-    if pieces == 0:
-        return "empty", pieces
-    if pieces > 1:
-        return "pieces", pieces
-    return ("convex" if convex else "not_convex"), pieces
+def _kind(shape: RegionShape) -> str:
+    """The word for a region's shape that ends its keys in messages.toml."""
+    if shape.pieces == 0:
+        return "empty"
+    if shape.pieces > 1:
+        return "pieces"
+    return "convex" if shape.is_convex else "not_convex"
+
+
+def _shape_in_words(cells: Cells) -> str:
+    """The region's shape, as a sentence or a record gives it, such as "in 3 separate pieces"."""
+    shape = shape_of(cells)
+    return text(f"lesson04.{_kind(shape)}", n=shape.pieces)
+
+
+def _network(cells: Cells) -> str:
+    """The sizes of the network's layers, such as "2-3-1"."""
+    return notation(tuple(layer.shape[1] for layer in cells.outputs))
 
 
 def headline(cells: Cells) -> str:
     """The sidebar's words for the region's shape: empty, convex, not convex or in pieces."""
-    kind, pieces = _shape(cells)
-    return text(f"lesson04.region_{kind}", n=pieces)
+    shape = shape_of(cells)
+    return text(f"lesson04.region_{_kind(shape)}", n=shape.pieces)
 
 
 class RegionDemo(Experiment):
@@ -38,13 +48,10 @@ class RegionDemo(Experiment):
         return axes
 
     def describe(self, values: Values, result: Cells) -> str:
-        network, shape = self.results(values, result).values()
-        return text("lesson04.region", network=network, shape=shape)
+        return text("lesson04.region", network=_network(result), shape=_shape_in_words(result))
 
     def results(self, values: Values, result: Cells) -> dict[str, str]:
-        kind, pieces = _shape(result)
-        layers = tuple(layer.shape[1] for layer in result.outputs)
         return {
-            text("shared.network"): notation(layers),
-            text("plots.regions"): text(f"lesson04.{kind}", n=pieces),
+            text("shared.network"): _network(result),
+            text("plots.regions"): _shape_in_words(result),
         }

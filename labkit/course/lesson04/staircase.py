@@ -63,6 +63,7 @@ class Demo(Experiment):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
+        """Draw the staircase on its target, and its largest gap against the number of steps."""
         plane, sidebar, gaps = axes
         gap = largest_gap(result, values["shape"])
         curves.draw_output(plane, result)

@@ -7,10 +7,11 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit.core.backprop import Weights
-from labkit.core.neuron import net, step
+from labkit.core.neuron import Array, net, step
 from labkit.course.lesson04.convex_pieces import threshold_pass
 from labkit.course.shared import neuron
 from labkit.course.shared.kit import (
@@ -29,10 +30,11 @@ from labkit.course.shared.kit import (
     tint,
     write,
 )
-from labkit.course.shared.wiring import all_links, wires, wiring_frame
+from labkit.course.shared.wiring import Node, all_links, draw_links, label_links, wiring_frame
 
 ROWS = np.array(list(product((0, 1), repeat=3)))
 NAMES = ["".join(map(str, row)) for row in ROWS]
+INPUTS_AND_OUTPUT = np.array([(0, 5 / 6), (0, 3 / 6), (0, 1 / 6), (1, 0.5)])  # those nodes' centres
 
 
 def _table(column: str) -> dict[str, bool]:
@@ -43,8 +45,44 @@ def _table(column: str) -> dict[str, bool]:
 @cache
 def separable_tables() -> set[tuple[float, ...]]:
     """The output columns that one neuron can compute. Whole weights up to ±2 give them all."""
-    neurons = np.array(list(product(np.arange(-6.5, 7), *[range(-2, 3)] * 3))).T
-    return set(map(tuple, step(net(ROWS, neurons)).T))
+    biases = np.arange(-6.5, 7)
+    weights = range(-2, 3)
+    neurons = np.array(list(product(biases, weights, weights, weights)))
+    columns = step(net(ROWS, neurons.T)).T
+    return set(map(tuple, columns))
+
+
+def _is_separable(values: Values) -> bool:
+    """Whether a single neuron could compute the truth table that the student has set."""
+    return tuple(_column(values)) in separable_tables()
+
+
+def _true_rows(values: Values) -> list[str]:
+    """The names, such as "011", of the rows for which the student wants the output 1."""
+    return [name for name in NAMES if values[f"row_{name}"]]
+
+
+def _draw_nodes(ax: Axes, centres: Array, signals: Array) -> None:
+    """Draw a node at each centre with its signal on it, in yellow for 1 and in white for 0."""
+    labels = [f"{signal:.0f}" for signal in signals]
+    fills = [tint(COLOURS[4], 0.7 * signal) for signal in signals]
+    nodes(ax, centres, labels, fills, size=19)
+
+
+def _draw_network(ax: Axes, weights: Weights, signals: list[Array], names: list[str]) -> None:
+    """Draw the network with each node's signal, and light the links of the hidden unit that fires.
+
+    `signals` has an array for each layer, and `names` a name for each hidden unit.
+    """
+    firing = {Node(1, int(place)) for place in np.flatnonzero(signals[1])}
+    lit = [link for link in all_links(weights) if link.source in firing or link.target in firing]
+    draw_links(ax, weights, lit)
+    label_links(ax, weights, lit)
+    centres = places(weights)
+    _draw_nodes(ax, np.vstack(centres), np.concatenate(signals))
+    # A name stands on the side of its unit that is further from the middle, clear of the links.
+    name_places = [(x + 0.085, y - 0.04 if y < 0.49 else y + 0.04) for x, y in centres[1]]
+    write(ax, name_places, names, 9)
 
 
 class Demo(Experiment):
@@ -63,13 +101,15 @@ class Demo(Experiment):
     pace = 1200
 
     def compute(self, values: Values) -> Iterator[Weights]:
+        """Yield a network with a detector for each row that gives 1, and an OR of the detectors."""
         wanted = ROWS[_column(values)]
-        detectors = np.vstack([0.5 - wanted.sum(axis=1), 2 * wanted.T - 1])
-        yield [detectors, np.vstack([-0.5, np.ones((len(wanted), 1))])]
+        # A detector has weight +1 where its row has a 1, and −1 elsewhere. Only that row fires it.
+        detectors = np.vstack([0.5 - wanted.sum(axis=1), np.where(wanted.T, 1, -1)])
+        or_unit = np.vstack([-0.5, np.ones((len(wanted), 1))])
+        yield [detectors, or_unit]
 
     def shown(self, values: Values) -> dict[str, str]:
-        ones = np.compress(_column(values), NAMES)
-        return {text("lesson04.true_rows"): " ".join(ones) or "—"}
+        return {text("lesson04.true_rows"): " ".join(_true_rows(values)) or "—"}
 
     def last_step(self, values: Values, result: Weights) -> int:
         return len(ROWS) - 1
@@ -79,48 +119,45 @@ class Demo(Experiment):
         readout_frame(sidebar)
         neuron.table_frame(table, ["x₁", "x₂", "x₃", "y", "O"], len(ROWS))
         wiring_frame(diagram)
-        write(diagram, [(-0.07, y / 6) for y in (5, 3, 1)], ["x₁", "x₂", "x₃"], 10)
-        write(diagram, [(1.07, 0.5)], ["O"], 10)
+        beside = np.array([(-0.07, 0), (-0.07, 0), (-0.07, 0), (0.07, 0)])
+        write(diagram, INPUTS_AND_OUTPUT + beside, ["x₁", "x₂", "x₃", "O"], 10)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:
+        """Draw the truth table, and the network as it answers this step's row."""
         table, diagram, sidebar = axes
-        outputs, row = threshold_pass(ROWS, result), values["step"]
-        rows = np.column_stack([ROWS, _column(values), outputs[-1]])
-        neuron.table(table, rows, rows[:, -2] == rows[:, -1], row)
-        firing = outputs[1][row]
-        lit = [(m, i, j) for m, i, j in all_links(result) if firing[i - 1 if m else j]]
-        wires(diagram, result, lit, lit)
-        signals, centres = np.concatenate([layer[row] for layer in outputs]), places(result)
-        fills = [tint(COLOURS[4], 0.7 * signal) for signal in signals]
-        nodes(diagram, np.vstack(centres), [f"{signal:.0f}" for signal in signals], fills, 19)
-        names = np.compress(_column(values), NAMES).tolist()
-        # Offsets that keep each hidden unit's name clear of the wires.
-        clear = np.where(centres[1][:, 1:] < 0.49, (0.085, -0.04), (0.085, 0.04))
-        write(diagram, centres[1] + clear, names, 9)
-        easy = tuple(_column(values)) in separable_tables()
-        verdict = text("lesson04.one_will_do" if easy else "lesson04.one_will_not")
-        readout(sidebar, text("lesson04.hidden_count", n=len(names)), [verdict])
+        row, y = values["step"], _column(values)
+        X, hidden, output = threshold_pass(ROWS, result)
+        neuron.draw_table(table, np.column_stack([X, y, output]), output[:, 0] == y, row)
+        detectors = _true_rows(values)
+        if detectors:
+            _draw_network(diagram, result, [X[row], hidden[row], output[row]], detectors)
+        else:  # a table of zeros needs no hidden unit, and so has no links
+            _draw_nodes(diagram, INPUTS_AND_OUTPUT, np.append(X[row], output[row]))
+        verdict = text("lesson04.one_will_do" if _is_separable(values) else "lesson04.one_will_not")
+        readout(sidebar, text("lesson04.hidden_count", n=len(detectors)), [verdict])
 
     def working(self, values: Values, result: Weights) -> list[str]:
-        row = values["step"]
-        if not _column(values)[row]:
-            return [text("lesson04.no_detector", row=NAMES[row])]
-        unit = result[0][:, sum(_column(values)[:row])]
-        total = f"{products(unit[1:], ROWS[row], '.0f')} − {number(-unit[0], '.1f')}"
-        total = total.replace("− −", "+ ") + f" = {number(float(net(ROWS[row], unit)), '.1f')}"
-        return [text("lesson04.detector", row=NAMES[row], total=total)]
+        """The net input, in numbers, of the hidden unit that detects this step's row."""
+        x, name = ROWS[values["step"]], NAMES[values["step"]]
+        if name not in _true_rows(values):
+            return [text("lesson04.no_detector", row=name)]
+        detectors, _ = result
+        w = detectors[:, _true_rows(values).index(name)]
+        bias = f"{'+' if w[0] > 0 else '−'} {abs(w[0]):.1f}"
+        total = f"{products(w[1:], x, '.0f')} {bias} = {number(float(net(x, w)), '.1f')}"
+        return [text("lesson04.detector", row=name, total=total)]
 
     def describe(self, values: Values, result: Weights) -> str:
-        easy = tuple(_column(values)) in separable_tables()
-        key = "lesson04.table_separable" if easy else "lesson04.table_inseparable"
-        return text(key, hidden=sum(_column(values)))
+        key = "lesson04.table_separable" if _is_separable(values) else "lesson04.table_inseparable"
+        return text(key, hidden=len(_true_rows(values)))
 
     def results(self, values: Values, result: Weights) -> dict[str, str]:
-        easy = tuple(_column(values)) in separable_tables()
         return {
-            text("settings.hidden"): str(sum(_column(values))),
-            text("lesson04.separable"): text("common.yes" if easy else "common.no"),
+            text("settings.hidden"): str(len(_true_rows(values))),
+            text("lesson04.separable"): text(
+                "common.yes" if _is_separable(values) else "common.no"
+            ),
         }
 
 

@@ -1,5 +1,6 @@
 """A map of the input plane for each hidden unit, coloured by that unit's output."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ SHADES = LinearSegmentedColormap.from_list("signal", [COLOURS[6], "#f4f4f4", COL
 
 
 def maps_frame(ax: Axes) -> None:
+    """Set up blank axes for the maps, 1 wide, with y running downwards."""
     ax.set(xlim=(0, 1), ylim=(1.1, 0), aspect="equal", title=text("lesson04.unit_maps"))
     ax.set_axis_off()
 
@@ -27,7 +29,8 @@ def maps_frame(ax: Axes) -> None:
 def draw_maps(ax: Axes, run: Run) -> None:
     """Draw each hidden unit's map, layer under layer, as large as there is room for."""
     side = np.linspace(*WINDOW, SIDE)
-    layers = run.activations(np.stack(np.meshgrid(side, -side), -1).reshape(-1, 2))[1:-1]
+    x1, x2 = np.meshgrid(side, -side)  # a map's pixels, row by row from the top
+    layers = run.activations(np.column_stack([x1.ravel(), x2.ravel()]))[1:-1]  # the hidden ones
     if len(layers) > 1:
         columns = 4
     elif layers[0].shape[1] > 4:
@@ -45,13 +48,18 @@ def draw_maps(ax: Axes, run: Run) -> None:
 
 
 def _sheet(outputs: Array, columns: int) -> Image.Image:
-    """A layer's maps in rows, as one image with white between them."""
-    count = outputs.shape[1]
-    tiles = SHADES((outputs.T.reshape(count, SIDE, SIDE) + 1) / 2, bytes=True)
-    padding = (0, -count % columns), (0, GAP), (0, GAP), (0, 0)
-    tiles = np.pad(tiles, padding, constant_values=255)
-    rows = tiles.reshape(-1, columns, SIDE + GAP, SIDE + GAP, 4)
-    return Image.fromarray(np.vstack([np.hstack(row) for row in rows]))
+    """A layer's maps in rows, as one image with white between them.
+
+    `outputs` has a row for each pixel of a map and a column for each unit, and runs from −1 to 1.
+    """
+    rows = math.ceil(outputs.shape[1] / columns)
+    pitch = SIDE + GAP
+    sheet = Image.new("RGBA", (columns * pitch, rows * pitch), "white")
+    for unit, output in enumerate(outputs.T):
+        colours = SHADES((output.reshape(SIDE, SIDE) + 1) / 2, bytes=True)
+        row, column = divmod(unit, columns)
+        sheet.paste(Image.fromarray(colours), (column * pitch, row * pitch))
+    return sheet
 
 
 class _Bitmap(Artist):
@@ -62,6 +70,7 @@ class _Bitmap(Artist):
         self.image, self.corners = image, (bottom_left, top_right)
 
     def draw(self, renderer: Any) -> None:
+        """Enlarge the image to fill its place on the screen, and hand it to the renderer."""
         (left, bottom), (right, top) = self.get_transform().transform(self.corners)
         size = round(right - left), round(top - bottom)
         enlarged = self.image.resize(size, Image.Resampling.NEAREST)

@@ -9,15 +9,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
+from labkit.core.neuron import Array
 from labkit.course.lesson05.one_pass import (
-    DELTA,
+    DELTA_FORMAT,
     HIDDEN,
-    OUTPUT,
+    INPUTS,
+    OUTPUTS,
     STAGES,
     Pass,
     Stage,
+    number_of,
     one_pass,
-    unit,
+    source_numbers,
 )
 from labkit.course.shared.kit import (
     COLOURS,
@@ -39,9 +42,17 @@ from labkit.course.shared.kit import (
     write,
 )
 from labkit.course.shared.readings import Reading, write_readings
-from labkit.course.shared.wiring import all_links, named, wires, wiring_frame
+from labkit.course.shared.wiring import (
+    Link,
+    Node,
+    all_links,
+    draw_links,
+    label_links,
+    subscripted,
+    wiring_frame,
+)
 
-NODE = 48  # a node's diameter, in points
+DIAMETER = 48  # of a node, in points
 
 
 class Demo(Experiment):
@@ -65,107 +76,152 @@ class Demo(Experiment):
     pace = 2000
 
     def compute(self, values: Values) -> Iterator[Pass]:
-        x, y = np.array([[values["x1"], values["x2"]], [values["y5"], values["y6"]]])
+        x = np.array([values["x1"], values["x2"]])
+        y = np.array([values["y5"], values["y6"]])
         yield one_pass(x, y, values["scale"], values["eta"])
 
     def last_step(self, values: Values, result: Pass) -> int:
         return len(STAGES) - 1
 
     def frame(self, figure: Figure, values: Values, result: Pass) -> Any:
-        diagram, readout = axes = figure.subplots(1, 2, width_ratios=(3.7, 1))
+        diagram, sidebar = axes = figure.subplots(1, 2, width_ratios=(3.7, 1))
         wiring_frame(diagram)
         diagram.set(xlim=(-0.08, 1.24), ylim=(-0.08, 1.08))
-        readout_frame(readout)
+        readout_frame(sidebar)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Pass) -> None:
+        """Draw the network as the stages up to this step have left it, and this step's numbers."""
+        diagram, sidebar = axes
+        stage = STAGES[values["step"]]
         done = STAGES[: values["step"] + 1]
-        _draw_links(axes[0], result, done)
-        _draw_nodes(axes[0], result, done)
-        write_readings(axes[1], *_readings(result, done[-1]))
+        weights = result.weights_after(done)
+        draw_links(diagram, weights, lit=_links_in_use(stage))
+        label_links(diagram, weights, all_links(weights))
+        _draw_arrows(diagram, places(weights), stage)
+        _draw_nodes(diagram, result, done)
+        _write_around_nodes(diagram, result, done)
+        write_readings(sidebar, *_readings(result, stage))
 
     def working(self, values: Values, result: Pass) -> list[str]:
-        return result.working(*STAGES[values["step"]])
+        return result.working(STAGES[values["step"]])
 
     def describe(self, values: Values, result: Pass) -> str:
-        stage, m, j = STAGES[values["step"]]
-        before, after = result.errors()
-        return text(f"lesson05.stage_{stage}", unit=unit(m + 1, j), before=before, after=after)
+        stage = STAGES[values["step"]]
+        key = f"lesson05.stage_{stage.action}"
+        if stage.node is not None:
+            return text(key, unit=number_of(stage.node))
+        return text(key, before=result.error_before, after=result.error_after)
 
     def results(self, values: Values, result: Pass) -> dict[str, str]:
-        before, after = result.errors()
-        found = {named("δ", unit(m + 1, j)): result.deltas[m][j] for m, j in HIDDEN + OUTPUT}
-        errors = {text("lesson05.error_change"): f"{before:.4f} → {after:.4f}"}
-        return {name: number(delta, DELTA) for name, delta in found.items()} | errors
+        deltas = {
+            _symbol("δ", node): number(result.delta_of(node), DELTA_FORMAT)
+            for node in HIDDEN + OUTPUTS
+        }
+        error_change = f"{result.error_before:.4f} → {result.error_after:.4f}"
+        return deltas | {text("lesson05.error_change"): error_change}
 
 
-def _active(done: list[Stage]) -> tuple[int, int] | None:
-    """The weight matrix and column of the node that the latest step works on, if there is one."""
-    stage, m, j = done[-1]
-    return (m, j) if stage in ("forward", "delta", "update") else None
+def _symbol(letter: str, node: Node) -> str:
+    """The letter with the node's number as a subscript, such as δ₃."""
+    return subscripted(letter, number_of(node))
 
 
-def _draw_links(ax: Axes, result: Pass, done: list[Stage]) -> None:
-    """Draw the weighted links, with arrows that show which way this step's numbers travel."""
-    (stage, m, j), weights = done[-1], result.weights_after(done)
-    centres = places(weights)
-    lit = [(m, i, j) for i in (1, 2)] if stage in ("forward", "update") else []
-    sources = list(centres[m]) if stage == "forward" else []
-    if (stage, m) == ("delta", 0):
-        lit, sources = [(1, 1 + j, k) for k in (0, 1)], list(centres[2])
-    elif stage == "delta":
-        sources = [centres[2][j] + (0.13, 0)]
-    wires(ax, weights, lit, all_links(weights))
-    for source in sources:
-        end = centres[m + 1][j]
-        head: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 20, "color": INK}
-        head["linewidth"] = 0 if lit else 1.8  # a lit link is the shaft
-        ax.add_artist(FancyArrowPatch(source, end, shrinkB=NODE / 2, zorder=3.5, **head))
+def _links_in_use(stage: Stage) -> list[Link]:
+    """The links whose weights this stage reads or changes."""
+    node = stage.node
+    if node is None:
+        return []
+    if stage.action == "delta":  # an output's δ needs no weights
+        return [Link(node, output) for output in OUTPUTS] if node in HIDDEN else []
+    sources = INPUTS if node in HIDDEN else HIDDEN
+    return [Link(source, node) for source in sources]
+
+
+def _draw_arrows(ax: Axes, centres: list[Array], stage: Stage) -> None:
+    """Draw arrows into this stage's node, from wherever its numbers come.
+
+    `centres` holds the nodes' places, with an array for each layer.
+    """
+    node = stage.node
+    if node is None or stage.action == "update":
+        return
+    end = centres[node.layer][node.place]
+    shaft_width = 0.0  # along a link, the link itself is the arrow's shaft
+    if stage.action == "forward":
+        starts = list(centres[node.layer - 1])
+    elif node in HIDDEN:  # a hidden δ comes back from the outputs
+        starts = list(centres[node.layer + 1])
+    else:  # an output's δ comes from its target, which is written to its right
+        starts = [end + np.array([0.13, 0])]
+        shaft_width = 1.8
+    looks: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 20, "color": INK, "zorder": 3.5}
+    for start in starts:
+        ax.add_artist(FancyArrowPatch(start, end, shrinkB=DIAMETER / 2, lw=shaft_width, **looks))
 
 
 def _draw_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
-    """Draw the six units, with the biases, the targets, and each output and δ found so far."""
-    weights, again = result.weights_after(done), done[-1][0] == "again"
-    centres = np.vstack(places(weights))
-    signals = np.concatenate(result.new_outputs if again else result.outputs)
-    shown, fills = [number(x) for x in signals[:2]], [tint(GREY)] * 2
-    for m, j in HIDDEN + OUTPUT:
-        n, known = unit(m + 1, j), ("forward", m, j) in done
-        shown.append(f"{signals[n - 1]:.3f}" if known else "?")
-        fills.append(
-            tint(COLOURS[4], 0.55) if (m, j) == _active(done) else tint(POSITIVE, 0.2 * known)
-        )
-        outwards = np.array([0, -1 if j else 1])
-        bias = f"{text('shared.bias')} {named('w₀', n)} = {number(weights[m][0, j], '.3g')}"
-        write(ax, centres[n - 1] + 0.18 * outwards, [bias], 10)
-        if ("delta", m, j) in done and not again:
-            delta = f"{named('δ', n)} = {number(result.deltas[m][j], DELTA)}"
-            write(ax, centres[n - 1] + 0.275 * outwards, [delta], 13, NEGATIVE)
-    nodes(ax, centres, [""] * 6, fills, NODE)
-    write(ax, centres + np.array([0, 0.05]), [named("O", n) for n in range(1, 7)], 10)
-    write(ax, centres - np.array([0, 0.03]), shown, 12)
-    targets = [f"{named('y', 5 + k)} = {y:g}" for k, y in enumerate(result.y)]
-    write(ax, centres[4:] + np.array([0.18, 0]), targets, 12)
+    """Draw the six nodes, each with its output or "?". The latest stage's node is yellow."""
+    stage = done[-1]
+    outputs = result.new_outputs if stage.action == "again" else result.outputs
+    labels = [number(x) for x in outputs[0]]
+    fills = [tint(GREY)] * len(INPUTS)
+    for node in HIDDEN + OUTPUTS:
+        is_known = Stage("forward", node) in done
+        labels.append(f"{outputs[node.layer][node.place]:.3f}" if is_known else "?")
+        if node == stage.node:
+            fills.append(tint(COLOURS[4], 0.55))
+        else:
+            fills.append(tint(POSITIVE, 0.2 if is_known else 0))
+    centres = np.vstack(places(result.weights))
+    names = [_symbol("O", node) for node in INPUTS + HIDDEN + OUTPUTS]
+    nodes(ax, centres, (), fills, DIAMETER)
+    write(ax, centres + np.array([0, 0.05]), names, 10)
+    write(ax, centres - np.array([0, 0.03]), labels, 12)
 
 
-def _readings(result: Pass, now: Stage) -> list[Reading]:
-    """The numbers that this step has found."""
-    stage, m, j = now
-    n, (before, after) = unit(m + 1, j), result.errors()
-    if stage == "forward":
-        name = text("lesson05.read_output", symbol=named("O", n))
-        return [Reading(name, f"{result.outputs[m + 1][j]:.3f}", POSITIVE)]
-    if stage == "delta":
-        name = text("lesson05.read_delta", symbol=named("δ", n))
-        return [Reading(name, number(result.deltas[m][j], DELTA), NEGATIVE)]
-    if stage == "update":
-        changes = result.new_weights[m][:, j] - result.weights[m][:, j]
-        sources = (0, unit(m, 0), unit(m, 1))
-        return [
-            Reading(named(named("Δw", source), n), number(change, DELTA))
-            for source, change in zip(sources, changes, strict=True)
-        ]
-    first = Reading(text("lesson05.error_before"), "?" if stage == "start" else f"{before:.4f}")
-    if stage == "again":
-        return [first, Reading(text("lesson05.error_after"), f"{after:.4f}", POSITIVE)]
-    return [first]
+def _write_around_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
+    """Write beside each hidden and output node its bias, its δ once found, and any target."""
+    weights = result.weights_after(done)
+    centres = places(weights)
+    for node in HIDDEN + OUTPUTS:
+        centre = centres[node.layer][node.place]
+        outwards = np.array([0, 1 if node.place == 0 else -1])
+        bias = number(weights[node.matrix][0, node.place], ".3g")
+        label = f"{text('shared.bias')} {_symbol('w₀', node)} = {bias}"
+        write(ax, centre + 0.18 * outwards, [label], 10)
+        if Stage("delta", node) in done and Stage("again") not in done:
+            label = f"{_symbol('δ', node)} = {number(result.delta_of(node), DELTA_FORMAT)}"
+            write(ax, centre + 0.275 * outwards, [label], 13, NEGATIVE)
+        if node in OUTPUTS:
+            label = f"{_symbol('y', node)} = {result.y[node.place]:g}"
+            write(ax, centre + np.array([0.18, 0]), [label], 12)
+
+
+def _readings(result: Pass, stage: Stage) -> list[Reading]:
+    """The numbers that this stage has found, for the sidebar."""
+    node = stage.node
+    if node is None:
+        return _error_readings(result, stage.action)
+    if stage.action == "forward":
+        name = text("lesson05.read_output", symbol=_symbol("O", node))
+        return [Reading(name, f"{result.output_of(node):.3f}", POSITIVE)]
+    if stage.action == "delta":
+        name = text("lesson05.read_delta", symbol=_symbol("δ", node))
+        return [Reading(name, number(result.delta_of(node), DELTA_FORMAT), NEGATIVE)]
+    changes = result.new_weights_into(node) - result.weights_into(node)
+    return [
+        Reading(_symbol(subscripted("Δw", source), node), number(change, DELTA_FORMAT))
+        for source, change in zip(source_numbers(node), changes, strict=True)
+    ]
+
+
+def _error_readings(result: Pass, action: str) -> list[Reading]:
+    """E for the sidebar: unknown at the "start", then before the update, and "again" after it."""
+    if action == "start":
+        return [Reading(text("lesson05.error_before"), "?")]
+    readings = [Reading(text("lesson05.error_before"), f"{result.error_before:.4f}")]
+    if action == "again":
+        after = f"{result.error_after:.4f}"
+        readings.append(Reading(text("lesson05.error_after"), after, POSITIVE))
+    return readings

@@ -33,7 +33,7 @@ class Fit:
 
 
 def bent(bend: float) -> Activation:
-    """f(net) = net above 0, and (1 − bend) · net below."""
+    """The activation f(net) = net above 0, and (1 − bend) · net below. A bend of 1 gives ReLU."""
     return Activation(
         lambda net: np.maximum(net, np.multiply(net, 1 - bend)),
         lambda o: np.where(o > 0, 1, 1 - bend),
@@ -44,7 +44,8 @@ def bent(bend: float) -> Activation:
 
 def _layers(values: Values) -> tuple[int, ...]:
     """The number of units in each layer, from the inputs to the output."""
-    return (2, *[values["hidden"]] * values["depth"], 1)
+    hidden_layers = [values["hidden"]] * values["depth"]
+    return (2, *hidden_layers, 1)
 
 
 class Demo(Experiment):
@@ -63,7 +64,8 @@ class Demo(Experiment):
     }
 
     def compute(self, values: Values) -> Iterator[Fit]:
-        functions = [*[bent(values["bend"])] * values["depth"], ACTIVATIONS["logistic"]]
+        """Train a network of bent hidden units by batch BP. Yield it after each epoch."""
+        functions = [bent(values["bend"])] * values["depth"] + [ACTIVATIONS["logistic"]]
         rng = np.random.default_rng(values["seed"])
         weights = backprop.random_weights(_layers(values), -1, 1, rng)
         # These units never saturate, so large sums would grow from layer to layer.
@@ -76,21 +78,22 @@ class Demo(Experiment):
             yield Fit(weights, functions, epoch)
 
     def frame(self, figure: Figure, values: Values, result: Fit) -> Any:
-        plane, function, readout = axes = figure.subplots(1, 3, width_ratios=(1.7, 1, 1))
+        plane, function, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.7, 1, 1))
         two_classes.frame(figure, plane, (-1.3, 1.3), "left")
         plane_frame(function, -2.2, 2.2, text("settings.activation"), labels=("net", "f(net)"))
-        plots.readout_frame(readout)
+        plots.readout_frame(sidebar)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Fit) -> None:
-        plane, function, readout = axes
+        """Draw the network's regions and its activation function, and at the end its mistakes."""
+        plane, function, sidebar = axes
         two_classes.draw(plane, DATA.X, DATA.y, result.weights, result.functions)
         nets = np.array([-3, 0, 3])
         function.plot(nets, result.functions[0].f(nets), color=INK, linewidth=2.5)
         if result.epochs == EPOCHS:
             layers = "-".join(map(str, _layers(values)))
             wrong = Reading(text("lesson05.samples_wrong"), f"{result.wrong} / {len(DATA)}")
-            write_readings(readout, wrong, Reading(text("shared.network"), layers))
+            write_readings(sidebar, wrong, Reading(text("shared.network"), layers))
 
     def progress(self, values: Values, result: Fit) -> str:
         return text("lesson05.epochs_done", epochs=result.epochs, limit=EPOCHS)

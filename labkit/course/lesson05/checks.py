@@ -45,19 +45,19 @@ def _table_inputs(rng: Generator) -> tuple[Array, Array]:
     return _whole_numbers(rng, n), _whole_numbers(rng, m)
 
 
-def _output_layer(rng: Generator) -> tuple[Array, Array]:
+def _output_delta_inputs(rng: Generator) -> tuple[Array, Array]:
     """Random arguments for `output_delta`: the outputs and their targets."""
     n = int(rng.integers(2, 5))
     return _outputs(rng, n), rng.choice([0, 0.1, 0.9, 1], n)
 
 
-def _hidden_layer(rng: Generator, sizes: Any = None) -> tuple[Array, Array, Array]:
+def _hidden_delta_inputs(rng: Generator, sizes: Any = None) -> tuple[Array, Array, Array]:
     """Random arguments for `hidden_delta`: the outputs, and the next layer's weights and δ."""
     here, after = sizes or rng.integers(1, 5, 2)
     return _outputs(rng, here), _signed(rng, 1 + here, after), _signed(rng, after)
 
 
-def _update(rng: Generator, sizes: Any = None) -> tuple[Any, ...]:
+def _change_inputs(rng: Generator, sizes: Any = None) -> tuple[Any, ...]:
     """Random arguments for `weight_change`: the inputs, δ, the previous change, η and α."""
     before, here = sizes or rng.integers(1, 5, 2)
     o_in = np.append(1, _outputs(rng, before))
@@ -133,7 +133,7 @@ EXERCISES = [
     ),
     Exercise(
         "output_delta",
-        _output_layer,
+        _output_delta_inputs,
         _output_delta,
         mistakes=[
             Mistake("lesson05.delta_sign", lambda o, y: -_output_delta(o, y)),
@@ -147,7 +147,7 @@ EXERCISES = [
     ),
     Exercise(
         "hidden_delta",
-        _hidden_layer,
+        _hidden_delta_inputs,
         _hidden_delta,
         mistakes=[
             Mistake("lesson05.hidden_sign", lambda o, w, d: -_hidden_delta(o, w, d)),
@@ -160,12 +160,13 @@ EXERCISES = [
             *map(_no_brackets, WITHOUT_BRACKETS),
         ],
         # With a square matrix, a transposed one gives a wrong answer and no exception.
-        edge_cases=[_hidden_layer(np.random.default_rng(5), (2, 2))],
+        edge_cases=[_hidden_delta_inputs(np.random.default_rng(5), (2, 2))],
         errors={BAD_SHAPES: "lesson05.hidden_shapes"},
     ),
+    # Below, o is the inputs, d is δ, p is the previous change, and a is α.
     Exercise(
         "weight_change",
-        _update,
+        _change_inputs,
         _change,
         mistakes=[
             Mistake("lesson05.uphill", lambda o, d, p, eta, a: _change(o, d, p, -eta, a)),
@@ -183,7 +184,7 @@ EXERCISES = [
                 lambda o, d, p, eta, a: _change(np.append(0, o[1:]), d, p, eta, a),
             ),
         ],
-        edge_cases=[_update(np.random.default_rng(5), (1, 2))],
+        edge_cases=[_change_inputs(np.random.default_rng(5), (1, 2))],
         may_change=[2],
     ),
 ]

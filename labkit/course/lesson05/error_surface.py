@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.course.lesson05 import landscape
 from labkit.course.lesson05.landscape import REACH, STEPS, Path, X, Y, descend, output
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.descent import update_to_write_out
 from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.kit import (
     END,
@@ -33,6 +33,7 @@ from labkit.course.shared.kit import (
     text,
     tint,
 )
+from labkit.course.shared.legends import legend_below, legend_entry
 from labkit.course.shared.readings import Reading, write_readings
 
 MINIMA = landscape.minima()
@@ -42,27 +43,49 @@ LOOKS: list[dict[str, Any]] = [
 ]
 HIGHEST = 32  # the top contour level, which E never reaches
 NEAR = 0.6  # a path within this distance of a minimum, in units of θ, has arrived there
+RISE = 1e-3  # a path whose E still rises by more than this in an update is swinging
+LEVEL = 0.01  # a gradient shorter than this counts as flat ground
 EDGE = 22  # the largest |θ| at which a path may start
 BETWEEN = np.linspace(X[0], X[-1], 120)  # the x at which the network's output is drawn
+PLAIN_PRESETS = {
+    "lesson05.stall": {"eta": 0.02},
+    "lesson05.oscillation": {"theta1": -2.0, "theta2": 17.0, "eta": 15.0},
+    "lesson05.local_minimum": {"theta1": -15.0, "theta2": 17.0},
+    "lesson05.saturation": {"theta1": -22.0, "theta2": 22.0},
+}
+MOMENTUM_PRESETS = {
+    "lesson05.damped": {"theta1": -2.0, "theta2": 17.0, "eta": 15.0, "alpha": 0.4},
+    "lesson05.escape": {"theta1": -15.0, "theta2": 17.0, "eta": 1.0, "alpha": 0.85},
+    "lesson05.overshoot": {"theta1": -2.0, "theta2": 17.0, "eta": 1.0, "alpha": 0.99},
+    "lesson05.stolen": {"theta1": 6.0, "theta2": -1.0, "eta": 1.0, "alpha": 0.9},
+}
 
 
 def fate(path: Path) -> str:
     """How a path ends: at the "best" or a "local" minimum, "swinging", "flat" or still "moving"."""
-    tail = path.thetas[-10:]
-    for k, minimum in enumerate(MINIMA):
-        if np.linalg.norm(tail - minimum, axis=1).max() < NEAR:
-            return "local" if k else "best"
-    if np.diff(path.errors[-30:]).max() > 1e-3:
+    last_places = path.thetas[-10:]
+    for rank, minimum in enumerate(MINIMA):
+        if np.linalg.norm(last_places - minimum, axis=1).max() < NEAR:
+            return "best" if rank == 0 else "local"
+    if np.diff(path.errors[-30:]).max() > RISE:
         return "swinging"
-    return "flat" if np.linalg.norm(path.gradients[-1]) < 0.01 else "moving"
+    return "flat" if np.linalg.norm(path.gradients[-1]) < LEVEL else "moving"
+
+
+def _fate_in_words(path: Path) -> str:
+    """How a path ends and at what E, as a record gives it."""
+    return text(f"lesson05.fate_{fate(path)}", error=path.errors[-1])
 
 
 def _worked_update(path: Path, step: int) -> int:
-    """The update whose numbers are written out. For a finished path it is the longest one,
-    because the last is usually too small to show anything."""
-    if step < STEPS:
-        return step
-    return 1 + int(np.linalg.norm(np.diff(path.thetas, axis=0), axis=1).argmax())
+    """The number of the update whose arithmetic is shown at this step of the path."""
+    return update_to_write_out(step, np.linalg.norm(np.diff(path.thetas, axis=0), axis=1))
+
+
+def _start_near(theta: float) -> float:
+    """The value nearest to θ at which a path may start: a multiple of 0.5, within ±EDGE."""
+    nearest_half = round(2 * theta) / 2
+    return float(np.clip(nearest_half, -EDGE, EDGE))
 
 
 def _map_frame(ax: Axes) -> None:
@@ -116,30 +139,20 @@ class Demo(Experiment):
         if momentum:
             self.knobs.append(replace(KNOBS["alpha"], default=0.8))
         self.knobs.append(replace(STEP, default=END))
-        self.presets = {
-            "lesson05.stall": {"eta": 0.02},
-            "lesson05.oscillation": {"theta1": -2.0, "theta2": 17.0, "eta": 15.0},
-            "lesson05.local_minimum": {"theta1": -15.0, "theta2": 17.0},
-            "lesson05.saturation": {"theta1": -22.0, "theta2": 22.0},
-        }
-        if momentum:
-            self.presets = {
-                "lesson05.damped": {"theta1": -2.0, "theta2": 17.0, "eta": 15.0, "alpha": 0.4},
-                "lesson05.escape": {"theta1": -15.0, "theta2": 17.0, "eta": 1.0, "alpha": 0.85},
-                "lesson05.overshoot": {"theta1": -2.0, "theta2": 17.0, "eta": 1.0, "alpha": 0.99},
-                "lesson05.stolen": {"theta1": 6.0, "theta2": -1.0, "eta": 1.0, "alpha": 0.9},
-            }
+        self.presets = MOMENTUM_PRESETS if momentum else PLAIN_PRESETS
 
     def compute(self, values: Values) -> Iterator[list[Path]]:
         """Yield the plain path, followed in the list by the path with momentum if there is one."""
-        alphas = [0, values["alpha"]] if "alpha" in values else [0]
-        yield [descend((values["theta1"], values["theta2"]), values["eta"], a) for a in alphas]
+        alphas = [0, values["alpha"]] if self.momentum else [0]
+        start = (values["theta1"], values["theta2"])
+        yield [descend(start, values["eta"], alpha) for alpha in alphas]
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Start the descent from the pointer's place, and show the whole path."""
         if not stroke.has_moved and stroke.grabs((values["theta1"], values["theta2"])) is not None:
             return {}  # a click on the start itself must not round a typed value
-        theta1, theta2 = (np.round(2 * stroke.points[-1]).clip(-2 * EDGE, 2 * EDGE) / 2).tolist()
-        return {"theta1": theta1 + 0, "theta2": theta2 + 0, "step": END}  # + 0 turns −0 into 0
+        theta1, theta2 = stroke.points[-1]
+        return {"theta1": _start_near(theta1), "theta2": _start_near(theta2), "step": END}
 
     def hidden_knobs(self, values: Values) -> tuple[str, ...]:
         """With momentum, no question asks for an exact start, so the map alone chooses it."""
@@ -156,23 +169,25 @@ class Demo(Experiment):
 
     def frame(self, figure: Figure, values: Values, result: list[Path]) -> Any:
         """The map, and beside it the network's output or, with momentum, both learning curves."""
-        land, beside, readout = axes = figure.subplots(1, 3, width_ratios=(2.1, 1.2, 1.05))
+        land, beside, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.1, 1.2, 1.05))
         _map_frame(land)
         if self.momentum:
             _errors_frame(beside, self.scales(values, result))
         else:
             _fit_frame(beside)
-        readout_frame(readout)
+        readout_frame(sidebar)
         handles, _ = land.get_legend_handles_labels()
-        handles.append(Line2D([], [], label=text("lesson05.start"), **HANDLE))
+        handles.append(legend_entry("lesson05.start", **HANDLE))
         for name, looks in zip(self.names, LOOKS, strict=False):
-            handles.append(Line2D([], [], ms=4, label=text(name), **looks))
-        handles += beside.get_legend_handles_labels()[0]
-        figure.legend(handles=handles, loc="outside lower left", ncols=5, borderpad=0, fontsize=9)
+            handles.append(legend_entry(name, ms=4, **looks))
+        handles_beside, _ = beside.get_legend_handles_labels()
+        legend_below(figure, handles + handles_beside, fontsize=9)
         return axes
 
     def draw(self, axes: Any, values: Values, result: list[Path]) -> None:
-        (land, beside, readout), k = axes, values["step"]
+        """Draw each path up to update k on the map, its learning curve or its output, and its E."""
+        land, beside, sidebar = axes
+        k = values["step"]
         land.plot(*result[0].thetas[0], **HANDLE | {"zorder": 2})
         if self.momentum:  # a broad band, which still shows where the plain path runs along it
             band = result[1].thetas[: k + 1]
@@ -188,19 +203,21 @@ class Demo(Experiment):
         for name, path, looks in zip(self.names, result, LOOKS, strict=False):
             end = text(f"lesson05.end_{fate(path)}") if k == STEPS else ""
             readings.append(Reading(text(name), f"E = {path.errors[k]:.2f}", looks["color"], end))
-        write_readings(readout, *readings)
+        write_readings(sidebar, *readings)
 
     def working(self, values: Values, result: list[Path]) -> list[str]:
+        """One update of θ₁ and θ₂ in numbers, on the path with momentum if there is one."""
         path = result[-1]
         k = _worked_update(path, values["step"])
         if k == 0:
             return [f"E = {path.errors[0]:.3f}"]
-        changes, lines = np.diff(path.thetas, axis=0, prepend=path.thetas[:1]), []
+        changes = np.diff(path.thetas, axis=0, prepend=path.thetas[:1])  # row k is Δθ(k)
+        lines = []
         for j in (0, 1):
             name = f"θ_{{{j + 1}}}"
             rule = f"Δ{name}({k}) = −η · ∂E/∂{name}"
             numbers = f"−{values['eta']:g} × {factor(path.gradients[k - 1, j], '.3g')}"
-            if "alpha" in values:
+            if self.momentum:
                 rule += f" + α · Δ{name}({k - 1})"
                 numbers += f" + {values['alpha']:g} × {factor(changes[k - 1, j], '.3g')}"
             moved = f"{name}: {number(path.thetas[k - 1, j])} → {number(path.thetas[k, j])}"
@@ -208,16 +225,17 @@ class Demo(Experiment):
         return lines
 
     def describe(self, values: Values, result: list[Path]) -> str:
-        ends = self.results(values, result).items()
-        words = [text("lesson05.path_ends", path=name, n=STEPS, end=end) for name, end in ends]
+        words = [
+            text("lesson05.path_ends", path=text(name), n=STEPS, end=_fate_in_words(path))
+            for name, path in zip(self.names, result, strict=True)
+        ]
         if values["step"] == STEPS:
             words.insert(0, text("lesson05.longest_update", k=_worked_update(result[-1], STEPS)))
         return " ".join(words)
 
     def results(self, values: Values, result: list[Path]) -> dict[str, str]:
         return {
-            text(name): text(f"lesson05.fate_{fate(path)}", error=path.errors[-1])
-            for name, path in zip(self.names, result, strict=True)
+            text(name): _fate_in_words(path) for name, path in zip(self.names, result, strict=True)
         }
 
     def curve(self, values: Values, result: list[Path]) -> Curve:

@@ -44,16 +44,20 @@ def surface(thetas: Any) -> Array:
 
 
 def gradient(thetas: Array) -> Array:
-    """A threshold is minus a bias, so ∂E/∂θ_j = −Σ_p δ_j."""
+    """(∂E/∂θ₁, ∂E/∂θ₂) at these thresholds. A threshold is minus a bias, so ∂E/∂θ_j = −Σ_p δ_j."""
     hidden = _hidden(thetas, X)
-    last = backprop.output_delta(hidden @ OUTPUT_WEIGHTS[1:], Y[:, None], np.ones(1))
-    return -backprop.hidden_delta(logistic_slope(hidden), OUTPUT_WEIGHTS, last).sum(axis=0)
+    outputs = hidden @ OUTPUT_WEIGHTS[1:]
+    output_deltas = backprop.output_delta(outputs, Y[:, None], slope=np.ones(1))
+    hidden_deltas = backprop.hidden_delta(logistic_slope(hidden), OUTPUT_WEIGHTS, output_deltas)
+    return -hidden_deltas.sum(axis=0)
 
 
 @lru_cache(8)
 def descend(start: tuple[float, float], eta: float, alpha: float) -> Path:
     """The path of STEPS updates of gradient descent with momentum, from the thresholds `start`."""
-    thetas, gradients, change = [np.array(start, dtype=float)], [], np.zeros(2)
+    thetas = [np.array(start, dtype=float)]
+    gradients = []
+    change = np.zeros(2)
     for _ in range(STEPS):
         gradients.append(gradient(thetas[-1]))
         change = backprop.weight_change(gradients[-1], change, eta, alpha)
@@ -63,4 +67,5 @@ def descend(start: tuple[float, float], eta: float, alpha: float) -> Path:
 
 def minima() -> Array:
     """A row (θ₁, θ₂) for each minimum. They fit the wide hill (the best), the narrow, and both."""
-    return np.array([descend(near, 2, 0.3).thetas[-1] for near in [(2, 10), (-9, -5), (-9, 10)]])
+    nearby_starts = [(2, 10), (-9, -5), (-9, 10)]
+    return np.array([descend(start, eta=2, alpha=0.3).thetas[-1] for start in nearby_starts])

@@ -11,6 +11,7 @@ from labkit.core import backprop
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.geometry import rotated
 from labkit.course.shared.kit import (
     END,
     GREY,
@@ -29,8 +30,9 @@ from labkit.course.shared.kit import (
 from labkit.course.shared.readings import Reading, write_readings
 
 FUNCTIONS = [ACTIVATIONS["tanh"], ACTIVATIONS["logistic"]]
-# The last day, the samples in a day, and the first day that counts towards `late_wrong`.
-DAYS, BATCH, SETTLED = 120, 40, 60
+DAYS = 120  # the last day; the first is day 0
+BATCH = 40  # samples in a day
+SETTLED = 60  # the first day that counts towards `late_wrong`
 GUESSING = 5  # for this many days at the start, the network only guesses
 LABELS = np.arange(BATCH) % 2
 
@@ -64,21 +66,22 @@ class Demo(Experiment):
     pace = 120
 
     def compute(self, values: Values) -> Iterator[History]:
-        days = gaussians((DAYS + 1) * BATCH, 2, values["seed"], 0.35).X.reshape(-1, BATCH, 2)
+        """Each day, turn the classes further, test the network on new samples, then train it."""
+        all_samples = gaussians((DAYS + 1) * BATCH, distance=2, seed=values["seed"], noise=0.35)
+        days = all_samples.X.reshape(DAYS + 1, BATCH, 2)
         weights = backprop.random_weights((2, 4, 1), -1, 1, np.random.default_rng(values["seed"]))
         at_rest = [np.zeros_like(w) for w in weights]
-        samples, met, wrong = [], [], []
+        samples, daily_weights, wrong = [], [], []
         for day, upright in enumerate(days):
-            angle = np.radians(values["turn"] * day)
-            X = upright @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
+            X = rotated(upright, np.radians(values["turn"] * day))
             samples.append(X)
-            met.append(weights)
+            daily_weights.append(weights)
             wrong.append(100 * two_classes.mistakes(X, LABELS, weights, FUNCTIONS).mean())
             if day < values["until"]:
                 weights, _ = backprop.batch_epoch(
                     X, LABELS[:, None], weights, at_rest, FUNCTIONS, values["eta"], 0, "mean"
                 )
-        yield History(samples, met, np.array(wrong))
+        yield History(samples, daily_weights, np.array(wrong))
 
     def last_step(self, values: Values, result: History) -> int:
         return DAYS
@@ -88,22 +91,24 @@ class Demo(Experiment):
         return round_up(max(result.wrong[GUESSING:].max(), 20))
 
     def frame(self, figure: Figure, values: Values, result: History) -> Any:
-        plane, rates, readout = axes = figure.subplots(1, 3, width_ratios=(1.4, 1.9, 1))
+        plane, rates, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.4, 1.9, 1))
         two_classes.frame(figure, plane, (-2.2, 2.2), "left")
         top = self.scales(values, result)
         rates.set(xlim=(0, DAYS + 2), ylim=(-0.04 * top, 1.04 * top))
         rates.set(title=text("lesson05.daily_wrong"), xlabel=text("lesson05.day_axis"))
         rates.grid()
-        plots.readout_frame(readout)
+        plots.readout_frame(sidebar)
         return axes
 
     def draw(self, axes: Any, values: Values, result: History) -> None:
-        (plane, rates, readout), day = axes, values["step"]
+        """Draw this day's samples and regions, and the error rate of each day up to it."""
+        plane, rates, sidebar = axes
+        day = values["step"]
         two_classes.draw(plane, result.samples[day], LABELS, result.weights[day], FUNCTIONS)
         rates.axvspan(values["until"], DAYS, color=GREY, alpha=0.12, linewidth=0)
         rates.plot(result.wrong[: day + 1], "-o", markevery=[-1], ms=4, color=INK)
         write_readings(
-            readout,
+            sidebar,
             Reading(text("lesson05.late_wrong", first=SETTLED), f"{result.late_wrong:.1f}%"),
             Reading(text("lesson05.wrong_today"), f"{result.wrong[day]:.1f}%", GREY),
         )

@@ -14,7 +14,7 @@ from labkit.core import backprop
 from labkit.core.backprop import Weights
 from labkit.core.neuron import ACTIVATIONS, Array
 from labkit.course.lesson05 import two_classes
-from labkit.course.shared.axis_limits import last_epoch
+from labkit.course.shared.axis_limits import epoch_axis_end
 from labkit.course.shared.kit import (
     EPOCH_STOPS,
     GREY,
@@ -70,6 +70,7 @@ def agrees_with_core(epoch: Epoch) -> bool:
 
 
 def _has_ended(values: Values, run: Run) -> bool:
+    """Whether the run has reached ε, or used all its epochs."""
     return run.error <= EPSILON or run.epochs == values["max_epochs"]
 
 
@@ -119,19 +120,22 @@ class Demo(Experiment):
     }
 
     def __init__(self, epoch: Epoch = core_epoch) -> None:
+        """Train with the student's `epoch` if it is right, and otherwise with labkit's."""
         self.code = Snapshot(epoch)
-        (present,) = self.code.functions
-        self.own = epoch is not core_epoch and agrees_with_core(present)
-        self.epoch = present if self.own else core_epoch
+        (student_epoch,) = self.code.functions
+        self.uses_own_code = epoch is not core_epoch and agrees_with_core(student_epoch)
+        self.epoch = student_epoch if self.uses_own_code else core_epoch
 
     def is_outdated(self) -> bool:
         return self.code.is_outdated()
 
     def compute(self, values: Values) -> Iterator[Run]:
+        """Yield the run as it trains. The student's code runs in a call that can be paused."""
         runs = self._train(values)
-        if not self.own:
+        if not self.uses_own_code:
             yield from runs
             return
+        # The call consumes the runs, and this queue of length 1 holds the newest.
         latest = deque([next(runs)], maxlen=1)
         with PausableCall(lambda: latest.extend(runs)) as call:
             for _ in watch(call, lambda: latest[0].epochs):
@@ -159,19 +163,21 @@ class Demo(Experiment):
             )
 
     def scales(self, values: Values, result: Run) -> float:
-        return last_epoch(result.epochs if _has_ended(values, result) else values["max_epochs"])
+        """The end of the axis of epochs: N while the run goes on, and then the epochs it used."""
+        return epoch_axis_end(result.epochs if _has_ended(values, result) else values["max_epochs"])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
-        places: Any = [["errors", "weights", "plane", "readout"]]
+        places: Any = [["errors", "weights", "plane", "sidebar"]]
         axes = figure.subplot_mosaic(places, width_ratios=(2, 1.75, 1, 0.95))
         plots.curve_frame(axes["errors"], self.scales(values, result), (1e-3, 1))
         plots.goal_line(axes["errors"], EPSILON)
         _table_frame(axes["weights"])
         two_classes.frame(figure, axes["plane"], (-0.5, 1.5), "right")
-        plots.readout_frame(axes["readout"])
+        plots.readout_frame(axes["sidebar"])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Run) -> None:
+        """Draw the learning curve, the weights and the regions. At the end, add the verdict."""
         plots.learning_curve(axes["errors"], *result.curve(), color=plots.POSITIVE, linewidth=2)
         _draw_table(axes["weights"], result.weights)
         two_classes.draw(axes["plane"], DATA.X, DATA.y, result.weights, FUNCTIONS)
@@ -182,13 +188,13 @@ class Demo(Experiment):
         else:
             colour, verdict = plots.NEGATIVE, text("lesson05.goal_missed")
         write_readings(
-            axes["readout"],
+            axes["sidebar"],
             Reading(text("views.epochs"), f"{result.epochs:,}", colour, verdict),
             Reading(text("lesson05.samples_wrong"), f"{result.wrong} / {len(DATA)}"),
         )
 
     def working(self, values: Values, result: Run) -> list[str]:
-        return [text("lesson05.own_code" if self.own else "lesson05.core_code")]
+        return [text("lesson05.own_code" if self.uses_own_code else "lesson05.core_code")]
 
     def progress(self, values: Values, result: Run) -> str:
         return text("lesson05.epochs_done", epochs=result.epochs, limit=values["max_epochs"])
@@ -199,7 +205,7 @@ class Demo(Experiment):
 
     def results(self, values: Values, result: Run) -> dict[str, str]:
         return {
-            text("lesson05.is_own"): text("common.yes" if self.own else "common.no"),
+            text("lesson05.is_own"): text("common.yes" if self.uses_own_code else "common.no"),
             text("views.epochs"): f"{result.epochs:,}",
             text("views.final_error"): f"{result.error:.3g}",
             text("views.wrong"): f"{result.wrong}/{len(DATA)}",

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.core.backprop import Weights, error, forward
 from labkit.core.neuron import Array
@@ -30,6 +29,7 @@ from labkit.course.shared.kit import (
     train_steps,
     xor,
 )
+from labkit.course.shared.legends import legend_below, legend_entry
 from labkit.course.shared.readings import Reading, write_readings
 
 DATA = xor()
@@ -56,15 +56,18 @@ class Pair:
         return error(forward(DATA.X, self.blend(t), FUNCTIONS)[-1], TARGETS, "mean")
 
     @cached_property
-    def along(self) -> Array:
-        """E at each of SHARES."""
+    def errors_on_line(self) -> Array:
+        """E at each of SHARES, along the straight line from network A to network B."""
         return np.array([self.error(share) for share in SHARES])
 
 
 def renumbered(weights: Weights) -> Weights:
     """Weights that compute the same function, with every hidden unit moved one place along."""
-    first, second = weights
-    return [np.roll(first, 1, axis=1), np.vstack([second[0], np.roll(second[1:], 1, axis=0)])]
+    into_hidden, into_output = weights
+    output_bias, from_hidden = into_output[0], into_output[1:]
+    moved_in = np.roll(into_hidden, 1, axis=1)
+    moved_out = np.roll(from_hidden, 1, axis=0)
+    return [moved_in, np.vstack([output_bias, moved_out])]
 
 
 class Demo(Experiment):
@@ -82,47 +85,52 @@ class Demo(Experiment):
     presets = {"lesson05.halfway": {"t": 0.5}}
 
     def compute(self, values: Values) -> Iterator[Pair]:
+        """Train network A. B is A with its hidden units renumbered, or comes from a new seed."""
         settings = BASE.replace(hidden=values["hidden"], seed=values["seed"])
         for run in train_steps(DATA, settings):
-            yield Pair(run, renumbered(run.weights), run)
+            yield Pair(run, partner=renumbered(run.weights), latest=run)
         if values["partner"] == "another":
             for other in train_steps(DATA, settings.replace(seed=values["seed"] + 1)):
-                yield Pair(run, other.weights, other)
+                yield Pair(run, partner=other.weights, latest=other)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """A drag sets t to the stop nearest to the pointer."""
         if not stroke.has_moved:
             return {}
-        return {"t": round(float(SHARES[np.abs(SHARES - stroke.points[-1, 0]).argmin()]), 2)}
+        pointer_t, _ = stroke.points[-1]
+        nearest = min(SHARES, key=lambda share: abs(share - pointer_t))
+        return {"t": round(float(nearest), 2)}
 
     def scales(self, values: Values, result: Pair) -> float:
         """The highest E on the line from A to B, rounded up."""
-        return round_up(result.along.max())
+        return round_up(result.errors_on_line.max())
 
     def frame(self, figure: Figure, values: Values, result: Pair) -> Any:
-        errors, plane, readout = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.2, 1))
+        errors, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.2, 1))
         top = self.scales(values, result)
         errors.set(xlim=(-0.03, 1.03), ylim=(-0.03 * top, 1.1 * top))
         errors.set(title=text("lesson05.along_line"), xlabel="t", ylabel=text("plots.error"))
         errors.set_xticks([0, 0.5, 1], ["0 (A)", "0.5", "1 (B)"])
-        chord = Line2D([], [], ls="--", color=GREY, label=text("lesson05.chord"))
-        figure.legend(handles=[chord], loc="outside lower left", fontsize=10, borderpad=0)
+        legend_below(figure, [legend_entry("lesson05.chord", ls="--", color=GREY)])
         errors.grid()
         two_classes.frame(figure, plane, (-0.5, 1.5), "right")
-        plots.readout_frame(readout)
+        plots.readout_frame(sidebar)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Pair) -> None:
-        (errors, plane, readout), t = axes, values["t"]
-        errors.plot((0, 1), result.along[[0, -1]], "--", color=GREY)
-        errors.plot(SHARES, result.along, color=plots.POSITIVE, linewidth=2)
+        """Plot E along the line from A to B, and the regions of the network at t on that line."""
+        errors, plane, sidebar = axes
+        t = values["t"]
+        errors.plot((0, 1), result.errors_on_line[[0, -1]], "--", color=GREY)
+        errors.plot(SHARES, result.errors_on_line, color=plots.POSITIVE, linewidth=2)
         errors.plot(t, result.error(t), **HANDLE)
         two_classes.draw(plane, DATA.X, DATA.y, result.blend(t), FUNCTIONS)
         if not result.latest.running:
             write_readings(
-                readout,
+                sidebar,
                 Reading(text("lesson05.error_at_dot"), f"{result.error(t):.4f}", plots.POSITIVE),
-                Reading("E(A)", f"{result.along[0]:.4f}", GREY),
-                Reading("E(B)", f"{result.along[-1]:.4f}", GREY),
+                Reading("E(A)", f"{result.errors_on_line[0]:.4f}", GREY),
+                Reading("E(B)", f"{result.errors_on_line[-1]:.4f}", GREY),
             )
 
     def progress(self, values: Values, result: Pair) -> str:

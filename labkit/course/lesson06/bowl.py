@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from matplotlib.figure import Figure
 from labkit.core.backprop import weight_change
 from labkit.core.neuron import Array
 from labkit.course.shared.axis_limits import round_up
+from labkit.course.shared.descent import update_to_write_out
+from labkit.course.shared.dragging import rounded
 from labkit.course.shared.handle import HANDLE
 from labkit.course.shared.kit import (
     COLOURS,
@@ -33,10 +36,21 @@ from labkit.course.shared.readings import Reading, write_readings
 
 STEPS = 40
 EDGE = 1.6  # the pictures show w this far on either side of 0
+USUAL_RIM = 1.3  # just above E at ±EDGE when λ = 1
 WIDEST = 4.5  # the largest ηλ in the chart of regimes
 CHART = 3  # the index of that chart in `figure.axes`
 ETA = Knob("eta", KNOBS["eta"].label, 0.15, low=0.05, high=3, step=0.05, limits=(0.001, 1000))
 ZONE_COLOURS = {"smooth": COLOURS[2], "swings": COLOURS[0], "edge": INK, "diverges": COLOURS[1]}
+
+
+def stability_bound(alpha: Any) -> Any:
+    """2(1 + α): descent on the bowl settles only if ηλ is below this."""
+    return 2 * (1 + alpha)
+
+
+def smoothness_bound(alpha: Any) -> Any:
+    """(1 − √α)²: descent on the bowl never passes the bottom if ηλ is at most this."""
+    return (1 - alpha**0.5) ** 2
 
 
 def regime(eta: float, alpha: float, curvature: float) -> str:
@@ -46,22 +60,22 @@ def regime(eta: float, alpha: float, curvature: float) -> str:
     circle, and does so smoothly if both are also real and not negative.
     """
     product = round(eta * curvature, 9)
-    bound = round(2 * (1 + alpha), 9)
-    if product >= bound:
-        return "edge" if product == bound else "diverges"
-    return "smooth" if product <= round((1 - alpha**0.5) ** 2, 9) else "swings"
+    bound = round(stability_bound(alpha), 9)
+    if product > bound:
+        return "diverges"
+    if product == bound:
+        return "edge"
+    return "smooth" if product <= round(smoothness_bound(alpha), 9) else "swings"
 
 
 def _regime(values: Values) -> str:
+    """How descent behaves at the sliders' η, α and curvature."""
     return regime(values["eta"], values["alpha"], values["curvature"])
 
 
 def _worked_update(path: Array, step: int) -> int:
-    """The update whose numbers are written out. For a finished path it is the longest one,
-    because the last may be all zeros."""
-    if step < STEPS:
-        return step
-    return 1 + int(np.abs(np.diff(path)).argmax())
+    """The number of the update whose arithmetic is shown at this step of the path."""
+    return update_to_write_out(step, np.abs(np.diff(path)))
 
 
 def _on_chart(values: Values) -> tuple[float, float]:
@@ -72,7 +86,7 @@ def _on_chart(values: Values) -> tuple[float, float]:
 def _chart_frame(ax: Axes) -> None:
     """Draw the chart that shows the regime of each ηλ and α."""
     alpha = np.linspace(0, 1, 200) ** 2
-    smooth, bound = (1 - alpha**0.5) ** 2, 2 * (1 + alpha)
+    smooth, bound = smoothness_bound(alpha), stability_bound(alpha)
     zones: dict[str, Any] = {  # each zone's left edge, its right edge, and the place of its label
         "smooth": (0, smooth, (0.75, 0.25)),
         "swings": (smooth, bound, (0.3, 0.7)),
@@ -122,18 +136,20 @@ class Demo(Experiment):
         return STEPS
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """A drag on the chart of regimes sets η and α so that (ηλ, α) follows the pointer."""
         if not stroke.has_moved:
             return {}
         product, alpha = stroke.points[-1].tolist()
         eta = ETA.step * round(product / values["curvature"] / ETA.step)
-        return {"eta": round(max(eta, ETA.low), 2), "alpha": min(round(alpha, 2), 0.99) + 0}
+        return {"eta": round(max(eta, ETA.low), 2), "alpha": min(rounded(alpha, 2), 0.99)}
 
     def scales(self, values: Values, result: Array) -> float:
-        """The height of the bowl's rim."""
-        return round_up(values["curvature"] / 2 * EDGE**2 / 1.3) * 1.3
+        """The top of the bowl's axes: the height of its rim, rounded up."""
+        rim = values["curvature"] / 2 * EDGE**2
+        return USUAL_RIM * round_up(rim / USUAL_RIM)
 
     def frame(self, figure: Figure, values: Values, result: Array) -> Any:
-        places: Any = [["bowl", "history", "readout"], ["bowl", "chart", "readout"]]
+        places: Any = [["bowl", "history", "sidebar"], ["bowl", "chart", "sidebar"]]
         axes = figure.subplot_mosaic(places, width_ratios=(1.7, 1.5, 1))
         bowl, history, rim = axes["bowl"], axes["history"], self.scales(values, result)
         bowl.set(xlim=(-EDGE, EDGE), ylim=(-0.04 * rim, rim))
@@ -142,23 +158,25 @@ class Demo(Experiment):
         history.set(title=text("lesson06.history"), xlabel=text("lesson06.update"))
         history.axhline(0, color=GREY, linewidth=0.8)
         _chart_frame(axes["chart"])
-        plots.readout_frame(axes["readout"])
+        plots.readout_frame(axes["sidebar"])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Array) -> None:
+        """Draw the path up to update k, on the bowl and against time, and mark its regime."""
         bowl, history, k = axes["bowl"], axes["history"], values["step"]
-        half, w = values["curvature"] / 2, np.linspace(-EDGE, EDGE, 60)
-        path = result[: k + 1].clip(-100, 100)
-        bowl.plot(w, half * w**2, color=GREY)
-        for ax, x, y in ((bowl, path, half * path**2), (history, np.arange(len(path)), path)):
+        w = np.linspace(-EDGE, EDGE, 60)
+        bowl.plot(w, values["curvature"] / 2 * w**2, color=GREY)
+        path = result[: k + 1].clip(-100, 100)  # far outside the picture, yet near enough to draw
+        errors = values["curvature"] / 2 * path**2
+        for ax, x, y in ((bowl, path, errors), (history, np.arange(len(path)), path)):
             ax.plot(x, y, "o-", color=plots.POSITIVE, markersize=3, linewidth=0.9)
             ax.plot(x[-1], y[-1], "o", color=INK, markersize=5)
         axes["chart"].plot(*_on_chart(values), **HANDLE)
         zone, product = _regime(values), values["eta"] * values["curvature"]
         write_readings(
-            axes["readout"],
+            axes["sidebar"],
             Reading("ηλ", f"{product:.3g}", ZONE_COLOURS[zone], text(f"lesson06.zone_{zone}")),
-            Reading(text("lesson06.bound"), f"{2 * (1 + values['alpha']):.3g}"),
+            Reading(text("lesson06.bound"), f"{stability_bound(values['alpha']):.3g}"),
         )
 
     def working(self, values: Values, result: Array) -> list[str]:
@@ -175,7 +193,7 @@ class Demo(Experiment):
         ]
 
     def describe(self, values: Values, result: Array) -> str:
-        product, bound = values["eta"] * values["curvature"], 2 * (1 + values["alpha"])
+        product, bound = values["eta"] * values["curvature"], stability_bound(values["alpha"])
         words = text(f"lesson06.bowl_{_regime(values)}", product=product, bound=bound)
         if values["step"] < STEPS:
             return words
@@ -189,5 +207,5 @@ class Demo(Experiment):
 
     def curve(self, values: Values, result: Array) -> Curve:
         """The path of w, cut off where it first goes far outside the picture."""
-        seen = result[: np.append(np.abs(result) > 3 * EDGE, True).argmax()]
-        return Curve(list(range(len(seen))), list(seen), text("lesson06.update"), "w")
+        seen = list(takewhile(lambda w: abs(w) <= 3 * EDGE, result))
+        return Curve(list(range(len(seen))), seen, text("lesson06.update"), "w")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -35,6 +36,7 @@ CELL = 0.48 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])  # a cell's corners
 
 
 def effective_rate(group: Group) -> float:
+    """η/(1 − α): the learning rate that momentum builds up to on a steady slope."""
     return group.values["eta"] / (1 - group.values["alpha"])
 
 
@@ -45,7 +47,7 @@ def converges(group: Group) -> bool:
 
 def _quickest(sweep: Sweep) -> Group | None:
     """Among the groups that converge, the one with the lowest median of epochs."""
-    return min(filter(converges, sweep.groups), key=lambda g: g.median_epochs, default=None)
+    return min(filter(converges, sweep.groups), key=lambda group: group.median_epochs, default=None)
 
 
 def _label(group: Group, seeds: int) -> str:
@@ -60,6 +62,42 @@ def _marker(row: int) -> dict[str, Any]:
     return {"marker": plots.MARKERS[row], "color": plots.colour(row), "ms": 5, "lw": 0.7}
 
 
+def _fill(group: Group, max_epochs: int) -> Any:
+    """A cell's colour: grey if its runs fail, else a green that is darker for fewer epochs."""
+    if not converges(group):
+        return FAINT
+    speed = 1 - np.log1p(group.median_epochs) / np.log1p(max_epochs)  # from 0 to 1
+    return colormaps["Greens"](0.1 + 0.5 * speed)
+
+
+def _rows(sweep: Sweep) -> list[list[Group]]:
+    """The sweep's groups as the map arranges them: a row for each α, a column for each η."""
+    return [[group for group in sweep.groups if group.values["alpha"] == alpha] for alpha in ALPHAS]
+
+
+def _draw_cells(ax: Axes, sweep: Sweep) -> None:
+    """Colour and label the cell of each pair of η and α that has at least one run."""
+    centres, fills, labels = [], [], []
+    for row, groups in enumerate(_rows(sweep)):
+        for column, group in enumerate(groups):
+            if group.runs:
+                centres.append((column, row))
+                fills.append(_fill(group, sweep.settings.max_epochs))
+                labels.append(_label(group, len(sweep.seeds)))
+    if centres:
+        ax.add_collection(PolyCollection([centre + CELL for centre in centres], facecolors=fills))
+        plots.write(ax, centres, labels, 14, INK)
+
+
+def _draw_lines(ax: Axes, sweep: Sweep) -> None:
+    """For each α, plot the median epochs against η/(1 − α), for the pairs with all runs ended."""
+    for row, groups in enumerate(_rows(sweep)):
+        finished = [group for group in groups if len(group.runs) == len(sweep.seeds)]
+        rates = [effective_rate(group) for group in finished]
+        medians = [group.median_epochs for group in finished]
+        ax.add_line(Line2D(rates, medians, **_marker(row)))
+
+
 class Demo(SettingsView):
     key = "eta_alpha_map"
     title = "lesson06.map_title"
@@ -70,15 +108,18 @@ class Demo(SettingsView):
         self.knobs = [*self.knobs, Knob("seeds", "views.seeds", 5, low=1, high=20, limits=(1, 100))]
 
     def shown(self, values: Values) -> dict[str, str]:
+        """The settings' columns: without η and α, which are swept, and with the number of seeds."""
         swept = [text(KNOBS[name].label) for name in ("eta", "alpha")]
-        still = {label: v for label, v in super().shown(values).items() if label not in swept}
-        return still | {text("views.seeds"): str(values["seeds"])}
+        columns = super().shown(values)
+        fixed = {label: value for label, value in columns.items() if label not in swept}
+        return fixed | {text("views.seeds"): str(values["seeds"])}
 
     def compute(self, values: Values) -> Iterator[Sweep]:
         settings = apply(self.settings, values)
         return sweep_steps(self.data, settings, values["seeds"], alpha=ALPHAS, eta=ETAS)
 
     def layout(self, values: Values, result: Sweep) -> Hashable:
+        """None, because the frame is the same at every setting."""
         return None
 
     def frame(self, figure: Figure, values: Values, result: Sweep) -> Any:
@@ -94,27 +135,17 @@ class Demo(SettingsView):
         line.set(title=text("lesson06.map_line"), xlabel=text("lesson06.effective"))
         line.set_ylabel(text("views.epochs"))
         line.grid()
-        handles = [Line2D([], [], label=f"α = {a:g}", **_marker(k)) for k, a in enumerate(ALPHAS)]
+        handles = [
+            Line2D([], [], label=f"α = {alpha:g}", **_marker(row))
+            for row, alpha in enumerate(ALPHAS)
+        ]
         figure.legend(handles=handles, loc="outside lower right", ncols=len(ALPHAS), fontsize=9)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Sweep) -> None:
         grid, line = axes
-        begun = {divmod(k, len(ETAS)): g for k, g in enumerate(result.groups) if g.runs}
-        if not begun:
-            return
-        places = np.array(list(begun))[:, ::-1]
-        epochs = np.array([group.median_epochs for group in begun.values()])
-        speed = 1 - np.log1p(epochs) / np.log1p(result.settings.max_epochs)
-        shades = colormaps["Greens"](0.1 + 0.5 * speed)
-        fills = [s if converges(g) else FAINT for s, g in zip(shades, begun.values(), strict=True)]
-        seeds = len(result.seeds)
-        grid.add_collection(PolyCollection(places[:, None] + CELL, facecolors=fills))
-        plots.write(grid, places, [_label(group, seeds) for group in begun.values()], 14, INK)
-        for row in range(len(ALPHAS)):
-            groups = [g for (at, _), g in begun.items() if at == row and len(g.runs) == seeds]
-            rates, medians = map(effective_rate, groups), (g.median_epochs for g in groups)
-            line.add_line(Line2D(list(rates), list(medians), **_marker(row)))
+        _draw_cells(grid, result)
+        _draw_lines(line, result)
 
     def describe(self, values: Values, result: Sweep) -> str:
         best = _quickest(result)
@@ -131,10 +162,15 @@ class Demo(SettingsView):
         return {text("lesson06.map_pairs"): f"{count}/{len(result.groups)}"}
 
     def details(self, values: Values, result: Sweep) -> Table:
-        labels = np.reshape([_label(g, values["seeds"]) for g in result.groups], (-1, len(ETAS)))
-        rows = [[f"α = {a:g}", *row] for a, row in zip(ALPHAS, labels.tolist(), strict=True)]
+        """The map as a table, for a record."""
+        rows = [
+            [f"α = {alpha:g}", *(_label(group, values["seeds"]) for group in groups)]
+            for alpha, groups in zip(ALPHAS, _rows(result), strict=True)
+        ]
         rows.reverse()  # as in the picture, where α grows upwards
         return Table(text("lesson06.map_table"), ["η", *(f"{eta:g}" for eta in ETAS)], rows)
 
     def runs(self, result: Sweep) -> list[Run]:
-        return (_quickest(result) or result.groups[0]).runs[:1]
+        """The one run that a record keeps: the first of the quickest pair, or else of the map."""
+        group = _quickest(result) or result.groups[0]
+        return group.runs[:1]

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array
-from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.course.shared.axis_limits import epoch_axis_end, round_up
 from labkit.course.shared.kit import (
     FAINT,
     INK,
@@ -35,6 +35,7 @@ from labkit.course.shared.readings import Reading, write_readings
 
 FLAT = 3.87  # beyond this net input, the diagnosis calls a logistic node saturated
 EDGE = 12  # a net input beyond ±EDGE is drawn at the edge
+MOST_DOTS = 50  # the net inputs of at most this many samples are drawn for a node
 
 
 def different_nodes(run: Run) -> int:
@@ -42,7 +43,7 @@ def different_nodes(run: Run) -> int:
     return len(np.unique(run.weights[0].T, axis=0))
 
 
-def _followed(result: Validation) -> Array:
+def _weights_from_x1(result: Validation) -> Array:
     """Each hidden node's weight from x₁, with a row for each checkpoint."""
     # Matrix 0 is the hidden layer's. Its row 0 holds the biases, and row 1 the weights from x₁.
     return np.array([checkpoint.weights[0][1] for checkpoint in result.runs])
@@ -58,6 +59,8 @@ def _start_frame(ax: Axes) -> None:
 
 
 class Scales(NamedTuple):
+    """The limits of the axes of the weights' paths."""
+
     epochs: float
     weight: float  # the limit of the weight axis, on either side of 0
 
@@ -66,25 +69,29 @@ class Demo(SettingsView):
     key = "first_weights"
     title = "lesson06.first_title"
     size = (9.2, 3.9)
-    presets = {f"presets.{k}": PRESETS[k] for k in ("symmetry", "tiny_weights", "saturation")}
+    presets = {
+        f"presets.{name}": PRESETS[name] for name in ("symmetry", "tiny_weights", "saturation")
+    }
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings, ["init", "hidden", "seed"])
 
     def compute(self, values: Values) -> Iterator[Validation]:
+        """Train one network, keeping its weights at checkpoints along the way."""
         # Only the networks at the checkpoints are wanted, so the test set is a token one.
         return holdout_steps(self.data, self.data.take([0]), apply(self.settings, values))
 
     def layout(self, values: Values, result: Validation) -> Hashable:
+        """None, because the frame is the same at every setting."""
         return None
 
     def scales(self, values: Values, result: Validation) -> Scales:
         epochs = result.epochs[-1] if result.done else result.total
-        largest = np.abs(np.nan_to_num(_followed(result), posinf=0, neginf=0)).max()
-        return Scales(last_epoch(epochs), round_up(max(largest, 1)))
+        largest = np.abs(np.nan_to_num(_weights_from_x1(result), posinf=0, neginf=0)).max()
+        return Scales(epoch_axis_end(epochs), round_up(max(largest, 1)))
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        places: Any = [["start", "paths", "readout"], ["curve", "paths", "readout"]]
+        places: Any = [["start", "paths", "sidebar"], ["curve", "paths", "sidebar"]]
         axes = figure.subplot_mosaic(places, width_ratios=(1.3, 2.2, 1))
         paths, scales = axes["paths"], self.scales(values, result)
         _start_frame(axes["start"])
@@ -92,26 +99,27 @@ class Demo(SettingsView):
         paths.set(ylim=(-1.05 * scales.weight, 1.05 * scales.weight), xlabel=text("plots.epoch"))
         paths.set(title=text("lesson06.first_paths"), ylabel=text("lesson06.first_weight"))
         paths.grid()
-        errors = 1e-3, error_range(self.data, self.settings)[1]
-        plots.curve_frame(axes["curve"], scales.epochs, errors)
-        plots.readout_frame(axes["readout"])
+        _, highest_error = error_range(self.data, self.settings)
+        plots.curve_frame(axes["curve"], scales.epochs, (1e-3, highest_error))
+        plots.readout_frame(axes["sidebar"])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
+        """Draw each hidden node's first net inputs and its weight's path, and E's curve."""
         run = result.runs[-1]
         nodes = run.layers[1]
         colours = [plots.colour(j) for j in range(nodes)]
-        nets = first_nets(run)[:50].clip(-EDGE, EDGE)
-        rows = np.broadcast_to((np.arange(nodes) + 0.5) / nodes, nets.shape)
-        axes["start"].scatter(nets, rows, 7, colours * len(nets), linewidths=0, alpha=0.7)
-        lines = [np.column_stack([result.epochs, path]) for path in _followed(result).T]
+        nets = first_nets(run)[:MOST_DOTS].clip(-EDGE, EDGE)
+        heights = np.broadcast_to((np.arange(nodes) + 0.5) / nodes, nets.shape)  # a row a node
+        axes["start"].scatter(nets, heights, s=7, c=colours * len(nets), linewidths=0, alpha=0.7)
+        lines = [np.column_stack([result.epochs, path]) for path in _weights_from_x1(result).T]
         axes["paths"].add_collection(LineCollection(lines, colors=colours, linewidths=1.8))
         plots.goal_line(axes["curve"], run.settings.epsilon)
         plots.learning_curve(axes["curve"], *run.curve(300), color=INK, linewidth=1.4)
         if result.done:
             stop = text(f"views.stop_{run.halted().stop}")
             write_readings(
-                axes["readout"],
+                axes["sidebar"],
                 Reading(text("lesson06.first_different"), f"{different_nodes(run)} / {nodes}"),
                 Reading(text("lesson06.first_saturated"), f"{saturated_at_first(run):.0%}"),
                 Reading(text("views.epochs"), f"{run.epochs:,}", remark=stop),

@@ -19,6 +19,7 @@ class Retrain:
     """A stand-in for training. It adds 10 to every weight, which `CountWrong` can recognise."""
 
     def __call__(self, weights: Weights) -> Weights:
+        """Mark the weights as retrained, by adding 10 to each."""
         return [np.asarray(w) + 10 for w in weights]
 
     def __repr__(self) -> str:
@@ -36,9 +37,11 @@ class CountWrong:
     after: int  # the count that it gives for a retrained network
 
     def __call__(self, weights: Weights) -> int:
+        """The made-up count of mistakes, by whether the network is retrained, whole or smaller."""
         if np.min(weights[0]) > 5:  # retrained
             return self.after
-        return 2 if np.shape(weights[0])[1] == self.nodes else 9
+        _, hidden_nodes = np.shape(weights[0])
+        return 2 if hidden_nodes == self.nodes else 9
 
     def __repr__(self) -> str:
         return "count_wrong"
@@ -69,7 +72,9 @@ def _removing(column: int, row: int) -> Callable[..., Weights]:
     """A student's mistake: a step that deletes column j + `column` and row j + `row`."""
 
     def remove(weights: Weights, j: int) -> Weights:
-        return [np.delete(weights[0], j + column, axis=1), np.delete(weights[1], j + row, axis=0)]
+        """The two matrices without a column of the first and a row of the second."""
+        into, out_of = weights
+        return [np.delete(into, j + column, axis=1), np.delete(out_of, j + row, axis=0)]
 
     return partial(step, remove=remove)
 
@@ -95,7 +100,8 @@ def _zeroed(weights: Weights, j: int, both: bool) -> Weights:
 
 def _untrained(weights: Weights, j: int, *functions: Any) -> Weights:
     """A student's mistake: the decision is right, but the retrained weights are thrown away."""
-    return weights if step(weights, j, *functions) is weights else remove_node(weights, j)
+    was_refused = step(weights, j, *functions) is weights
+    return weights if was_refused else remove_node(weights, j)
 
 
 EXERCISES = [

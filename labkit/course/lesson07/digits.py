@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from labkit.core.neuron import Array
 from labkit.course.lesson07 import held_out
 from labkit.course.lesson07.handwriting import along, grey_values
+from labkit.course.shared.geometry import UNIT_SQUARE
 from labkit.course.shared.kit import (
     INK,
     KNOBS,
@@ -33,16 +34,15 @@ from labkit.course.shared.kit import (
 )
 from labkit.course.shared.readings import write_readings
 
-LIMITS = (1, 3, 10, 30, 100)  # the stops of the slider for N
+EPOCH_LIMITS = (1, 3, 10, 30, 100)  # the stops of the slider for N
 ROWS, COLUMNS = 4, 6  # of the gallery of misread digits
 WIDTH, HEIGHT = 10, 13  # of one digit's place in the gallery, in the digits' pixels
-PIXEL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])  # the corners of one pixel
 DARKEST = 16  # the grey value of a fully inked pixel
 # Left, bottom, width and height. The places are fixed, so that the pad stays under the pen when the
 # first stroke brings other pictures beside it.
 PLACES = {
     "pad": (0.005, 0.02, 0.325, 0.88),
-    "readout": (0.8, 0.02, 0.2, 0.95),
+    "sidebar": (0.8, 0.02, 0.2, 0.95),
     "gallery": (0.35, 0.02, 0.43, 0.88),
     "seen": (0.345, 0.25, 0.17, 0.46),
     "outputs": (0.555, 0.1, 0.225, 0.8),
@@ -59,8 +59,10 @@ def _paint(ax: Axes, images: Array, corners: Array) -> None:
     """Draw 8 × 8 images, each with its top left corner at its row of `corners`."""
     ink = images.reshape(-1, 8, 8) / DARKEST
     image, y, x = np.nonzero(ink)
-    squares = (corners[image] + np.column_stack([x, y]))[:, None] + PIXEL
-    greys = (1 - ink[image, y, x])[:, None].repeat(3, axis=1)
+    pixel_corners = corners[image] + np.column_stack([x, y])
+    squares = pixel_corners[:, None] + UNIT_SQUARE
+    brightness = 1 - ink[image, y, x]
+    greys = np.column_stack([brightness] * 3)  # as red, green and blue
     ax.add_collection(PolyCollection(squares, facecolors=greys, antialiased=False), autolim=False)
 
 
@@ -87,18 +89,18 @@ def _draw_gallery(ax: Axes, run: Run, test: Dataset) -> None:
 
 
 def _draw_reading(axes: dict[str, Axes], values: Values, result: Validation) -> None:
-    """What is written, what the network is given of it, and what the network answers."""
+    """Draw the student's digit, its 8 × 8 image, the ten outputs, and the digit that is read."""
     for line in values["pen"]:
         axes["pad"].plot(*np.transpose(line), color=INK, linewidth=7, solid_capstyle="round")
     _paint(axes["seen"], grey_values(values["pen"]), np.zeros((1, 2)))
     o = _outputs(values, result)
-    colours: Any = [plots.tint(plots.POSITIVE, 1 if top else 0.4) for top in o == o.max()]
+    colours: Any = [plots.tint(plots.POSITIVE, 1 if output == o.max() else 0.4) for output in o]
     axes["outputs"].vlines(range(10), 0, o, colors=colours, linewidth=11)
     if result.done:
-        readout = axes["readout"]
-        plots.write(readout, [(0.5, 0.9)], [text("lesson07.read_as")], 11)
-        plots.write(readout, [(0.5, 0.58)], [str(o.argmax())], 110, plots.POSITIVE)
-        plots.write(readout, [(0.5, 0.24)], [text("lesson07.with_output", output=o.max())], 14)
+        sidebar = axes["sidebar"]
+        plots.write(sidebar, [(0.5, 0.9)], [text("lesson07.read_as")], 11)
+        plots.write(sidebar, [(0.5, 0.58)], [str(o.argmax())], 110, plots.POSITIVE)
+        plots.write(sidebar, [(0.5, 0.24)], [text("lesson07.with_output", output=o.max())], 14)
 
 
 class Demo(held_out.HeldOutView):
@@ -112,13 +114,14 @@ class Demo(held_out.HeldOutView):
     knobs = (
         Knob("each", "lesson07.each", 120, stops=(1, 2, 5, 10, 20, 50, 120)),
         replace(KNOBS["hidden"], default=16),
-        replace(KNOBS["max_epochs"], default=30, stops=LIMITS),
+        replace(KNOBS["max_epochs"], default=30, stops=EPOCH_LIMITS),
         Knob("pen", "lesson07.pen", (), view_only=True, drawn=True),
         Knob("clear", "lesson07.clear", 0, view_only=True, lottery=True),
         SEED,
     )
 
     def compute(self, values: Values) -> Iterator[Validation]:
+        """Train on so many random samples of each digit, and test on the digits held out."""
         pool, test = _parts(values["seed"])
         order = np.random.default_rng(values["seed"]).permutation(len(pool))
         rows = [order[pool.y[order] == digit][: values["each"]] for digit in range(10)]
@@ -126,6 +129,7 @@ class Demo(held_out.HeldOutView):
         return holdout_steps(pool.take(np.concatenate(rows)), test, settings, points=15)
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Add the stroke to the writing on the pad, as at most 60 evenly spaced points."""
         if not stroke.has_moved:
             return {}
         line = along(stroke.points, min(60, 2 * len(stroke.points))).round(3)
@@ -145,9 +149,9 @@ class Demo(held_out.HeldOutView):
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
         figure.set_layout_engine("none")
         beside = ["seen", "outputs"] if values["pen"] else ["gallery"]
-        axes = {name: figure.add_axes(PLACES[name]) for name in ["pad", "readout", *beside]}
+        axes = {name: figure.add_axes(PLACES[name]) for name in ["pad", "sidebar", *beside]}
         _square_frame(axes["pad"], 1, text("lesson07.pad"))
-        plots.readout_frame(axes["readout"])
+        plots.readout_frame(axes["sidebar"])
         if values["pen"]:
             _square_frame(axes["seen"], 8, text("lesson07.seen"))
             axes["outputs"].set(xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10))
@@ -161,12 +165,14 @@ class Demo(held_out.HeldOutView):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
+        """Show how the student's digit is read or, if the pad is empty, the misread test digits."""
         if values["pen"]:
             _draw_reading(axes, values, result)
             return
-        _draw_gallery(axes["gallery"], result.runs[-1], _parts(values["seed"])[1])
+        _, test = _parts(values["seed"])
+        _draw_gallery(axes["gallery"], result.runs[-1], test)
         if result.done:
-            write_readings(axes["readout"], *held_out.readings(result))
+            write_readings(axes["sidebar"], *held_out.readings(result))
 
     def describe(self, values: Values, result: Validation) -> str:
         run = result.runs[-1]

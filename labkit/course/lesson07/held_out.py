@@ -1,13 +1,14 @@
 """Training against held-out error rates, as the panels of lesson 07 draw and record them."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.core.neuron import Array
+from labkit.course.shared.axis_limits import epoch_axis_end, round_up
 from labkit.course.shared.kit import (
     COLOURS,
     GREY,
@@ -18,6 +19,7 @@ from labkit.course.shared.kit import (
     plots,
     text,
 )
+from labkit.course.shared.legends import legend_entry
 from labkit.course.shared.readings import Reading
 
 # The styles of the two curves. Their colours differ from those of the first few classes.
@@ -30,6 +32,13 @@ class Scales(NamedTuple):
 
     epochs: float
     rate: float
+
+
+class Rates(NamedTuple):
+    """The error rates on both kinds of sample, each with an entry for each checkpoint."""
+
+    training: Array
+    held_out: Array
 
 
 class HeldOutView(Experiment):
@@ -52,9 +61,9 @@ def scales(values: Values, result: Validation) -> Scales:
     The network is then guessing, and an axis that reached so high would hide later differences.
     """
     if not len(result.epochs):
-        return Scales(last_epoch(values["max_epochs"]), 1)
+        return Scales(epoch_axis_end(values["max_epochs"]), 1)
     later = np.array(rates(result))[:, len(result.epochs) // 3 :]
-    return Scales(last_epoch(values["max_epochs"]), top_rate(min(1.2 * later.max(), 1)))
+    return Scales(epoch_axis_end(values["max_epochs"]), top_rate(min(1.2 * later.max(), 1)))
 
 
 def rate_axis(ax: Axes, top: float) -> None:
@@ -72,10 +81,9 @@ def rates_frame(ax: Axes, limits: Scales) -> None:
     rate_axis(ax, limits.rate)
 
 
-def handles(held_out: str = "lesson07.test_set") -> list[Line2D]:
+def legend_entries(held_out: str = "lesson07.test_set") -> list[Line2D]:
     """The legend's entries for both curves. `held_out` is the key of the second one's label."""
-    looks = {"lesson07.training_set": TRAINING, held_out: HELD_OUT}
-    return [Line2D([], [], label=text(key), **style) for key, style in looks.items()]
+    return [legend_entry("lesson07.training_set", **TRAINING), legend_entry(held_out, **HELD_OUT)]
 
 
 def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
@@ -88,7 +96,7 @@ def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
 def readings(
     result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
 ) -> list[Reading]:
-    """The held-out and then the training error rate at checkpoint `at`, for the readout."""
+    """The held-out and then the training error rate at checkpoint `at`, for the sidebar."""
     training, test = rates(result)
     return [
         Reading(text(held_out), f"{test[at]:.1%}", HELD_OUT["color"]),
@@ -96,12 +104,9 @@ def readings(
     ]
 
 
-def rates(result: Validation) -> tuple[Any, Any]:
-    """The training error rates and the held-out ones, each with an entry for each checkpoint.
-
-    Neither is None, because these panels all classify.
-    """
-    return result.train_rates, result.test_rates
+def rates(result: Validation) -> Rates:
+    """The error rates of a network that classifies. (One that fits a curve would have none.)"""
+    return Rates(cast(Array, result.train_rates), cast(Array, result.test_rates))
 
 
 def columns(
@@ -118,7 +123,6 @@ def columns(
 
 def curve(result: Validation, label: str = "lesson07.test_rate") -> Curve:
     """The held-out error rate in per cent, at least 0.1: records are overlaid on log axes."""
-    percent = (100 * rates(result)[1]).clip(0.1)
-    return Curve(
-        list(result.epochs), list(percent), text("plots.epoch"), f"{text(label)} (%)", True
-    )
+    percent = (100 * rates(result).held_out).clip(0.1)
+    y_label = f"{text(label)} (%)"
+    return Curve(list(result.epochs), list(percent), text("plots.epoch"), y_label, log=True)

@@ -19,9 +19,10 @@ from labkit.course.shared.kit import (
     plots,
     text,
 )
+from labkit.course.shared.legends import legend_below
 from labkit.course.shared.readings import write_readings
 
-LIMITS = (10, 30, 100, 300, 1000, 3000)  # the stops of the slider for N
+EPOCH_LIMITS = (10, 30, 100, 300, 1000, 3000)  # the stops of the slider for N
 
 
 class Demo(held_out.HeldOutView, SettingsView):
@@ -32,39 +33,40 @@ class Demo(held_out.HeldOutView, SettingsView):
     def __init__(self, data: Dataset) -> None:
         settings = Settings(epsilon=0, max_epochs=1000)
         super().__init__(data, settings, ["max_epochs", "hidden", "seed"])
-        self.knobs = [replace(self.knobs[0], stops=LIMITS), *self.knobs[1:]]
+        max_epochs, *others = self.knobs
+        self.knobs = [replace(max_epochs, stops=EPOCH_LIMITS), *others]
 
     def compute(self, values: Values) -> Iterator[Validation]:
         return leave_one_out_steps(self.data, apply(self.settings, values))
 
     def layout(self, values: Values, result: Validation) -> None:
+        """None, because the frame is the same at every setting."""
         return None
 
     def scales(self, values: Values, result: Validation) -> held_out.Scales:
         return held_out.scales(values, result)
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        rates, readout = axes = figure.subplots(1, 2, width_ratios=(3, 1))
+        rates, sidebar = axes = figure.subplots(1, 2, width_ratios=(3, 1))
         held_out.rates_frame(rates, self.scales(values, result))
-        plots.readout_frame(readout)
-        handles = held_out.handles("lesson07.left_out")
-        figure.legend(handles=handles, loc="outside lower left", ncols=2, fontsize=10, borderpad=0)
+        plots.readout_frame(sidebar)
+        legend_below(figure, held_out.legend_entries("lesson07.left_out"))
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
-        rates, readout = axes
+        rates, sidebar = axes
         held_out.draw_rates(rates, result)
         if result.done:
             left_out, training = held_out.readings(result, held_out="lesson07.loo_rate")
             count = text("lesson07.wrong_among", wrong=result.wrong, n=result.tested)
-            write_readings(readout, left_out._replace(remark=count), training)
+            write_readings(sidebar, left_out._replace(remark=count), training)
 
     def describe(self, values: Values, result: Validation) -> str:
         return text(
             "lesson07.loo_says",
             n=result.tested,
             epochs=result.epochs[-1],
-            training=held_out.rates(result)[0][-1],  # the training rate at the last checkpoint
+            training=held_out.rates(result).training[-1],
             wrong=result.wrong,
             rate=result.error_rate,
         )

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.course.lesson07 import held_out
 from labkit.course.shared.kit import (
@@ -32,18 +31,19 @@ from labkit.course.shared.kit import (
     text,
     vector,
 )
+from labkit.course.shared.legends import legend_below, legend_entry
 from labkit.course.shared.readings import Reading, write_readings
 
 TESTED = 2000  # samples in the test set
 CROWD = 100  # among more samples than this, rings round the wrong ones would hide the boundary
-LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)  # the stops of the slider for N
+EPOCH_LIMITS = (10, 30, 100, 300, 1000, 3000, 10_000)  # the stops of the slider for N
 SAMPLES = (10, 20, 40, 60, 100, 200, 400, 1000)
 BEST: dict[str, Any] = {"color": INK, "ls": ":", "lw": 1.2}  # the best boundary and its error rate
 OUTLIER: dict[str, Any] = {"marker": "D", "ms": 8, "mec": INK, "mew": 1.2, "ls": ""}
 
 
 def bayes_error(distance: float) -> float:
-    """Φ(−distance/2): the share of each class that lies beyond the midline."""
+    """The lowest possible error rate, Φ(−distance/2), for two unit Gaussians this far apart."""
     return math.erfc(distance / 2 / math.sqrt(2)) / 2
 
 
@@ -68,7 +68,7 @@ class Demo(held_out.HeldOutView):
     touchable = (0,)
     hint = "lesson07.outlier_hint"
     knobs = (
-        replace(KNOBS["max_epochs"], default=30, stops=LIMITS),
+        replace(KNOBS["max_epochs"], default=30, stops=EPOCH_LIMITS),
         replace(KNOBS["hidden"], default=16),
         Knob("samples", "lesson07.samples", 60, stops=SAMPLES, limits=(2, SAMPLES[-1])),
         Knob("distance", "lesson07.distance", 2.0, low=0, high=5, step=0.25),
@@ -87,6 +87,7 @@ class Demo(held_out.HeldOutView):
         return holdout_steps(*parts(values), apply(Settings(epsilon=0), values))
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
+        """Put the outlier where the pointer is. A click on the outlier removes it."""
         if stroke.is_tap and stroke.grabs(values["outlier"]) is not None:
             return {"outlier": ()}
         return {"outlier": (tuple(stroke.points[-1].round(2).tolist()),), "step": END}
@@ -95,27 +96,28 @@ class Demo(held_out.HeldOutView):
         return len(result.runs) - 1
 
     def scales(self, values: Values, result: Validation) -> held_out.Scales:
+        """The limits of the error rates' axes, high enough to show the lowest possible rate too."""
         fitted = held_out.scales(values, result)
         bayes = held_out.top_rate(bayes_error(values["distance"]))
         return fitted._replace(rate=max(fitted.rate, bayes))
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
-        plane, rates, readout = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.7, 1))
+        plane, rates, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.7, 1))
         plane.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), xlabel="x₁", ylabel="x₂")
         plane.set_title(text("lesson07.over_plane"))
         held_out.rates_frame(rates, self.scales(values, result))
-        plots.readout_frame(readout)
+        plots.readout_frame(sidebar)
         names = [text("lesson07.class_name", name=name) for name in result.runs[0].data.classes]
-        best = Line2D([], [], label=text("lesson07.over_best"), **BEST)
-        outlier = Line2D([], [], label=text("lesson07.outlier"), mfc="none", **OUTLIER)
+        best = legend_entry("lesson07.over_best", **BEST)
+        outlier = legend_entry("lesson07.outlier", mfc="none", **OUTLIER)
         handles = [*plots.class_handles(names), plots.ring_handle(), outlier, best]
-        handles += held_out.handles()
-        spacing = {"handletextpad": 0.4, "columnspacing": 1.2, "borderpad": 0}
-        figure.legend(handles=handles, loc="outside lower left", ncols=7, fontsize=9, **spacing)
+        handles += held_out.legend_entries()
+        legend_below(figure, handles, fontsize=9, handletextpad=0.4, columnspacing=1.2)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
-        plane, rates, readout = axes
+        """Draw the network's regions at this checkpoint, and both error rates through training."""
+        plane, rates, sidebar = axes
         run, bayes = result.runs[values["step"]], bayes_error(values["distance"])
         X, y = run.data.X, np.ravel(run.data.y)
         plots.regions(plane, run.output)
@@ -130,7 +132,7 @@ class Demo(held_out.HeldOutView):
         held_out.draw_rates(rates, result, values["step"])
         if result.done:
             best = Reading(text("lesson07.bayes_rate"), f"{bayes:.1%}")
-            write_readings(readout, *held_out.readings(result, values["step"]), best)
+            write_readings(sidebar, *held_out.readings(result, values["step"]), best)
 
     def describe(self, values: Values, result: Validation) -> str:
         training, test = held_out.rates(result)
@@ -151,9 +153,13 @@ class Demo(held_out.HeldOutView):
         return text("lesson07.outlier_fitted" if fitted else "lesson07.outlier_left", words=words)
 
     def shown(self, values: Values) -> dict[str, str]:
+        """The settings' columns: without the checkpoint, and with the place of any outlier."""
         columns = super().shown(values)
         del columns[text("lesson07.checkpoint")], columns[text("lesson07.outlier")]
-        return columns | {text("lesson07.outlier"): vector(place) for place in values["outlier"]}
+        if values["outlier"]:
+            (place,) = values["outlier"]
+            columns[text("lesson07.outlier")] = vector(place)
+        return columns
 
     def results(self, values: Values, result: Validation) -> dict[str, str]:
         return held_out.columns(result, values["step"])

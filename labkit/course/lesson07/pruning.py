@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from labkit.course.shared.axis_limits import round_up
@@ -38,6 +37,7 @@ from labkit.course.shared.kit import (
     remove_node,
     text,
 )
+from labkit.course.shared.legends import legend_below, legend_entry
 from labkit.course.shared.readings import Reading, write_readings
 
 MOST_NODES = 16
@@ -54,12 +54,12 @@ class Scales(NamedTuple):
     wrong: float
 
 
-def _until(values: Values, result: Pruning) -> Pruning:
+def _up_to_step(values: Values, result: Pruning) -> Pruning:
     """The pruning as it stood at the step on show, without the later trials."""
     return replace(result, trials=result.trials[: values["step"]])
 
 
-def _row(trial: Trial) -> list[str]:
+def _table_row(trial: Trial) -> list[str]:
     """A trial's row in the table: the node, the network, its epochs, wrong samples, the verdict."""
     run = trial.run
     verdict = text("lesson07.removed" if trial.removed else "lesson07.put_back")
@@ -88,30 +88,47 @@ def _draw_kept(ax: Axes, now: Pruning) -> None:
     for w, left, right in zip(weights, centres, centres[1:], strict=False):
         links(ax, left, right, w[1:], 2)
     nodes(ax, np.vstack([inputs, outputs]), (), "white", 9)
-    fills = [NEEDED if node < now.finished else "white" for node in now.nodes]
+    fills = [_fill(node, now) for node in now.nodes]
     nodes(ax, hidden, [str(node + 1) for node in now.nodes], fills, min(18, 190 / len(hidden)))
 
 
-def _draw_trials(ax: Axes, now: Pruning) -> None:
-    """A row of the first network's hidden nodes, with a bar over each that has been tried.
-    Along the top stands what each removal cost before retraining."""
-    top = ax.get_ylim()[1] / HEADROOM
-    fills: list[Any] = ["white"] * now.total
-    bars, tips = [], []
+def _fill(node: int, now: Pruning) -> Any:
+    """The colour of a hidden node, counted from 0: for removed, for put back, or for untried."""
     for trial in now.trials:
+        if trial.node == node:
+            return FAINT if trial.removed else NEEDED
+    return "white"
+
+
+def _draw_trials(ax: Axes, now: Pruning) -> None:
+    """Draw a row of the first network's hidden nodes, with a bar over each that has been tried.
+
+    A bar counts the wrong samples after retraining. The counts before it stand along the top.
+    """
+    top = ax.get_ylim()[1] / HEADROOM
+    for trial, wrong_at_once in zip(now.trials, wrong_before_retraining(now), strict=True):
         x, wrong = trial.node + 1, trial.run.wrong or 0
-        fills[trial.node] = FAINT if trial.removed else NEEDED
-        bars.append([(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)])
-        tips.append((x, wrong + 0.055 * top))
-    if now.trials:
-        Shapes(bars, fills[: len(bars)], GREY, 0.6).onto(ax, 1)
-        plots.write(ax, tips, [str(trial.run.wrong) for trial in now.trials], 11)
-        along_top = [(trial.node + 1, 1.2 * top) for trial in now.trials]
-        plots.write(ax, along_top, list(map(str, wrong_before_retraining(now))), 11, KEPT)
-    numbers = np.arange(1, now.total + 1)
-    centres = np.column_stack([numbers, np.full(now.total, ROW * top)])
-    size = min(22, 300 / now.total)
-    nodes(ax, centres, [str(number) for number in numbers], fills, size)
+        bar = [(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)]
+        Shapes([bar], [_fill(trial.node, now)], GREY, 0.6).onto(ax, 1)
+        plots.write(ax, [(x, wrong + 0.055 * top)], [str(wrong)], 11)
+        plots.write(ax, [(x, 1.2 * top)], [str(wrong_at_once)], 11, KEPT)
+    hidden = range(now.total)
+    centres = np.array([(node + 1, ROW * top) for node in hidden])
+    fills = [_fill(node, now) for node in hidden]
+    nodes(ax, centres, [str(node + 1) for node in hidden], fills, size=min(22, 300 / now.total))
+
+
+def _trials_frame(ax: Axes, scales: Scales) -> None:
+    """Set up the axes of the trials' bars, with room below for the nodes and above for counts."""
+    top = 1.12 * scales.wrong
+    ticks = MaxNLocator(5, integer=True).tick_values(0, scales.wrong)
+    ax.set(xticks=[], yticks=ticks, xlim=(0.3, scales.nodes + 0.7))
+    ax.set(ylim=(1.7 * ROW * top, HEADROOM * top), title=text("lesson07.trials"))
+    heading = text("lesson07.wrong_at_once")
+    plots.write(ax, [(0.6, 1.26 * top)], [heading], 10, KEPT, centred=False)
+    ax.set(xlabel=text("lesson07.node_tried"), ylabel=text("lesson07.wrong_tried"))
+    ax.spines["bottom"].set_visible(False)
+    ax.spines["left"].set_bounds(0, top)
 
 
 class Demo(SettingsView):
@@ -139,6 +156,7 @@ class Demo(SettingsView):
         return len(result.trials)
 
     def layout(self, values: Values, result: Pruning) -> None:
+        """None, because the frame is the same at every setting."""
         return None
 
     def scales(self, values: Values, result: Pruning) -> Scales:
@@ -146,40 +164,31 @@ class Demo(SettingsView):
         return Scales(result.total, round_up(max(3, _allowed(values, result), *counts)))
 
     def frame(self, figure: Figure, values: Values, result: Pruning) -> Any:
-        trials, diagram, readout = axes = figure.subplots(1, 3, width_ratios=(2.9, 1.1, 1))
-        scales = self.scales(values, result)
-        top = 1.12 * scales.wrong
-        ticks = MaxNLocator(5, integer=True).tick_values(0, scales.wrong)
-        trials.set(xticks=[], yticks=ticks, xlim=(0.3, scales.nodes + 0.7))
-        trials.set(ylim=(1.7 * ROW * top, HEADROOM * top), title=text("lesson07.trials"))
-        heading = text("lesson07.wrong_at_once")
-        plots.write(trials, [(0.6, 1.26 * top)], [heading], 10, KEPT, centred=False)
-        trials.set(xlabel=text("lesson07.node_tried"), ylabel=text("lesson07.wrong_tried"))
-        trials.spines["bottom"].set_visible(False)
-        trials.spines["left"].set_bounds(0, top)
+        trials, diagram, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.9, 1.1, 1))
+        _trials_frame(trials, self.scales(values, result))
         network_frame(diagram)
         diagram.set_title(text("lesson07.network_kept"))
-        plots.readout_frame(readout)
-        fills = {
-            "lesson07.removed": FAINT,
-            "lesson07.put_back": NEEDED,
-            "lesson07.untried": "white",
-        }
+        plots.readout_frame(sidebar)
         node: dict[str, Any] = {"marker": "o", "ms": 11, "mec": INK, "mew": 0.8, "ls": ""}
-        handles = [Line2D([], [], label=text(key), mfc=fill, **node) for key, fill in fills.items()]
-        handles.append(Line2D([], [], color=INK, ls="--", lw=1, label=text("lesson07.allowed")))
-        figure.legend(handles=handles, loc="outside lower left", ncols=4, fontsize=10, borderpad=0)
+        entries = [
+            legend_entry("lesson07.removed", mfc=FAINT, **node),
+            legend_entry("lesson07.put_back", mfc=NEEDED, **node),
+            legend_entry("lesson07.untried", mfc="white", **node),
+            legend_entry("lesson07.allowed", color=INK, ls="--", lw=1),
+        ]
+        legend_below(figure, entries)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Pruning) -> None:
-        trials, diagram, readout = axes
-        now = _until(values, result)
+        """Draw the trials up to this step, and the smallest network that they have accepted."""
+        trials, diagram, sidebar = axes
+        now = _up_to_step(values, result)
         trials.plot(trials.get_xlim(), [_allowed(values, now)] * 2, "--", color=INK, linewidth=1)
         _draw_trials(trials, now)
         _draw_kept(diagram, now)
         if result.done:
             write_readings(
-                readout,
+                sidebar,
                 Reading(text("lesson07.nodes_left"), f"{now.total} → {len(now.nodes)}", KEPT),
                 Reading(text("lesson07.samples_wrong"), f"{now.start.wrong} → {now.run.wrong}"),
             )
@@ -188,7 +197,7 @@ class Demo(SettingsView):
         return text("lesson07.prune_progress", finished=result.finished, total=result.total)
 
     def describe(self, values: Values, result: Pruning) -> str:
-        now = _until(values, result)
+        now = _up_to_step(values, result)
         if not now.trials:
             return text("lesson07.prune_start", network=now.start.notation, wrong=now.start.wrong)
         trial = now.trials[-1]
@@ -205,7 +214,7 @@ class Demo(SettingsView):
         return text("lesson07.prune_over", left=len(now.nodes), total=now.total, words=words)
 
     def results(self, values: Values, result: Pruning) -> dict[str, str]:
-        now = _until(values, result)
+        now = _up_to_step(values, result)
         return {
             text("lesson07.nodes_tried"): f"{now.finished}/{now.total}",
             text("lesson07.pruned_to"): now.run.notation,
@@ -214,9 +223,10 @@ class Demo(SettingsView):
         }
 
     def details(self, values: Values, result: Pruning) -> Table:
+        """The table of the trials up to this step, for a record."""
         keys = ["lesson07.node_tried", "lesson07.tried", "views.epochs", "lesson07.wrong_tried"]
         header = [text(key) for key in [*keys, "lesson07.verdict"]]
-        rows = list(map(_row, _until(values, result).trials))
+        rows = list(map(_table_row, _up_to_step(values, result).trials))
         return Table(text("lesson07.trials_table"), header, rows)
 
     def runs(self, result: Pruning) -> list[Run]:

@@ -26,9 +26,10 @@ def _samples(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]
     """Random samples, their desired outputs, and the weights of a network for them."""
     if layers is None:
         layers = rng.permutation([2, 3, 4, 1])[:3]
-    n, _, m = layers
+    inputs, _, outputs = layers
     count = rng.integers(3, 6)
-    X, Y = rng.uniform(-1, 1, (count, n)).round(2), rng.choice([0.1, 0.9], (count, m))
+    X = rng.uniform(-1, 1, (count, inputs)).round(2)
+    Y = rng.choice([0.1, 0.9], (count, outputs))
     return X, Y, [w.round(2) for w in backprop.random_weights(layers, -1, 1, rng)]
 
 
@@ -38,36 +39,47 @@ def _sample(rng: Generator, layers: Any = None) -> tuple[Array, Array, Weights]:
     return X[0], Y[0], weights
 
 
+def _forward_inputs(rng: Generator, layers: Any = None) -> tuple[Array, Weights]:
+    """Random arguments for `forward_pass`: one sample, and a network's weights."""
+    x, _, weights = _sample(rng, layers)
+    return x, weights
+
+
 def _like(rng: Generator, weights: Weights) -> Weights:
     """Small random matrices, shaped like the weights."""
     return [rng.uniform(-0.2, 0.2, w.shape).round(2) for w in weights]
 
 
-def _rates(rng: Generator) -> list[float]:
+def _eta_and_alpha(rng: Generator) -> list[float]:
     """A random η and α."""
     return [float(rng.choice([0.1, 0.3])), float(rng.choice([0.6, 0.8]))]
 
 
 def _step_inputs(rng: Generator) -> tuple[Any, ...]:
     """Random arguments for `momentum_step`."""
-    weights = _samples(rng)[2]
-    return weights, _like(rng, weights), _like(rng, weights), *_rates(rng)
+    _, _, weights = _samples(rng)
+    return weights, _like(rng, weights), _like(rng, weights), *_eta_and_alpha(rng)
 
 
 def _epoch_inputs(rng: Generator) -> tuple[Any, ...]:
     """Random arguments for an epoch in either mode."""
     X, Y, weights = _samples(rng)
-    return X, Y, weights, _like(rng, weights), *_rates(rng)
+    return X, Y, weights, _like(rng, weights), *_eta_and_alpha(rng)
 
 
-def _train_inputs(rng: Generator, goal_first: bool, batch: bool) -> tuple[Any, ...]:
-    """Random arguments for `train`, with which ε is reached before N epochs if `goal_first`.
+def _train_inputs(rng: Generator) -> tuple[Any, ...]:
+    """Random arguments for `train`, with which ε is reached a little before N epochs or after.
 
-    Otherwise ε is reached soon after N, so that a loop which ignores either condition still ends.
+    So a loop that ignores either of the two conditions gives a wrong answer, but still ends.
     """
-    start = (*_samples(rng), batch_epoch if batch else sample_epoch, 0.1, 0.6)
-    reached, limit = (4, 6) if goal_first else (7, 4)
-    return *start, float(np.mean(_train(*start, 0, reached)[1][-2:])), limit
+    goal_comes_first, in_batch_mode = rng.integers(0, 2, 2)
+    epochs_to_goal, max_epochs = (4, 6) if goal_comes_first else (7, 4)
+    X, Y, weights = _samples(rng)
+    epoch = batch_epoch if in_batch_mode else sample_epoch
+    eta, alpha = 0.1, 0.6
+    _, errors = _train(X, Y, weights, epoch, eta, alpha, epsilon=0, max_epochs=epochs_to_goal)
+    epsilon = float(np.mean(errors[-2:]))  # which the last of those epochs passes
+    return X, Y, weights, epoch, eta, alpha, epsilon, max_epochs
 
 
 def _forward(x: Array, weights: Weights, sums: Any = net, f: Any = logistic) -> tuple[Array, Array]:
@@ -76,9 +88,21 @@ def _forward(x: Array, weights: Weights, sums: Any = net, f: Any = logistic) -> 
     return hidden, f(sums(hidden, weights[1]))
 
 
+def _hidden(x: Array, weights: Weights) -> Array:
+    """The hidden layer's outputs, for one sample or for rows of samples."""
+    hidden, _ = _forward(x, weights)
+    return hidden
+
+
+def _output(x: Array, weights: Weights) -> Array:
+    """The network's outputs, for one sample or for rows of samples."""
+    _, output = _forward(x, weights)
+    return output
+
+
 def _total_error(X: Array, Y: Array, weights: Weights) -> float:
     """The right answer to `total_error`: E summed over the samples."""
-    return backprop.error(_forward(X, weights)[1], Y)
+    return backprop.error(_output(X, weights), Y)
 
 
 def _gradients(
@@ -92,9 +116,9 @@ def _gradients(
 ) -> Weights:
     """The right answer to `gradients`: ∂E/∂w for one sample, as a matrix for each layer."""
     hidden, output = _forward(x, weights)
-    last = backprop.output_delta(output, y, output_slope(output))
-    first = back(hidden_slope(hidden), weights[1], last)
-    return [np.outer(inputs(x), first), np.outer(inputs(hidden), last)]
+    output_delta = backprop.output_delta(output, y, output_slope(output))
+    hidden_delta = back(hidden_slope(hidden), weights[1], output_delta)
+    return [np.outer(inputs(x), hidden_delta), np.outer(inputs(hidden), output_delta)]
 
 
 def _slope_of_output(o: Array) -> Array:
@@ -107,15 +131,20 @@ def _with_last_two(right: Callable[..., Any], change: Callable[..., Any]) -> Cal
     return lambda *given: right(*given[:-2], *change(*given[-2:]))
 
 
+def _as_arrays(matrices: Any) -> Weights:
+    """The matrices as arrays of floats. A student's `train` may pass them as nested lists."""
+    return [np.asarray(matrix, float) for matrix in matrices]
+
+
 def sample_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
     """The right answer to the exercise of this name: an update after each sample, in order."""
-    weights, changes = ([np.asarray(w, float) for w in each] for each in (weights, changes))
+    weights, changes = _as_arrays(weights), _as_arrays(changes)
     return backprop.sample_epoch(X, Y, weights, changes, UNITS, eta, alpha, range(len(X)))
 
 
 def batch_epoch(X: Array, Y: Array, weights: Any, changes: Any, eta: float, alpha: float) -> Step:
     """The right answer to the exercise of this name: one update, by the summed gradients."""
-    weights, changes = ([np.asarray(w, float) for w in each] for each in (weights, changes))
+    weights, changes = _as_arrays(weights), _as_arrays(changes)
     return backprop.batch_epoch(X, Y, weights, changes, UNITS, eta, alpha, "sum")
 
 
@@ -150,7 +179,20 @@ def _no_first_error(*given: Any) -> tuple[Weights, list[float]]:
 
 def _short_changes(w: Weights, changes: Weights, grads: Weights, eta: float, alpha: float) -> Step:
     """A student's mistake in `momentum_step`: the changes returned lack their momentum term."""
-    return update(w, changes, grads, eta, alpha)[0], [-eta * g for g in grads]
+    new_weights, _ = update(w, changes, grads, eta, alpha)
+    return new_weights, [-eta * g for g in grads]
+
+
+def _weights_unchanged(weights: Weights, *rest: Any) -> Step:
+    """A student's mistake in `momentum_step`: the changes are never added to the weights."""
+    _, changes = update(weights, *rest)
+    return weights, changes
+
+
+def _old_changes(weights: Weights, old_changes: Weights, *rest: Any) -> Step:
+    """A student's mistake in `momentum_step`: it returns the changes that it was given."""
+    new_weights, _ = update(weights, old_changes, *rest)
+    return new_weights, old_changes
 
 
 def _stale_changes(X: Array, Y: Array, weights: Weights, changes: Weights, *rates: float) -> Step:
@@ -161,11 +203,11 @@ def _stale_changes(X: Array, Y: Array, weights: Weights, changes: Weights, *rate
 
 
 def _mistakes(pairs: dict[str, Callable[..., Any]]) -> list[Mistake]:
+    """The mistakes of a table that maps each message's key to a function making that mistake."""
     return [Mistake(message, function) for message, function in pairs.items()]
 
 
 # Each table maps the key of a message to a function that makes the mistake which it explains.
-# `_forward(...)[0]` is the hidden layer's outputs, and `_forward(...)[1]` the network's.
 _FORWARD_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.no_bias": partial(_forward, sums=lambda x, w: x @ w[1:]),
     "report.bias_last": partial(_forward, sums=lambda x, w: x @ w[:-1] + w[-1]),
@@ -173,16 +215,16 @@ _FORWARD_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.transposed": partial(_forward, sums=lambda x, w: w[1:] @ x + w[0]),
     "report.exp_sign": partial(_forward, f=lambda nets: logistic(-nets)),
     "report.no_sigmoid": partial(_forward, f=lambda nets: nets),
-    "report.linear_output": lambda x, w: (h := _forward(x, w)[0], net(h, w[1])),
-    "report.output_only": lambda x, w: _forward(x, w)[1],
-    "report.hidden_with_one": lambda x, w: (with_bias(_forward(x, w)[0]), _forward(x, w)[1]),
+    "report.linear_output": lambda x, w: (_hidden(x, w), net(_hidden(x, w), w[1])),
+    "report.output_only": _output,
+    "report.hidden_with_one": lambda x, w: (with_bias(_hidden(x, w)), _output(x, w)),
     "report.swapped": lambda x, w: _forward(x, w)[::-1],
 }
 _ERROR_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.no_half": lambda X, Y, w: 2 * _total_error(X, Y, w),
     "report.mean_error": lambda X, Y, w: _total_error(X, Y, w) / len(X),
-    "report.no_square": lambda X, Y, w: np.sum(Y - _forward(X, w)[1]) / 2,
-    "report.square_of_sum": lambda X, Y, w: np.sum(np.sum(Y - _forward(X, w)[1], 1) ** 2) / 2,
+    "report.no_square": lambda X, Y, w: np.sum(Y - _output(X, w)) / 2,
+    "report.square_of_sum": lambda X, Y, w: np.sum(np.sum(Y - _output(X, w), 1) ** 2) / 2,
     "report.first_only": lambda X, Y, w: _total_error(X[:1], Y[:1], w),
     "report.last_only": lambda X, Y, w: _total_error(X[-1:], Y[-1:], w),
 }
@@ -203,14 +245,13 @@ _GRADIENT_MISTAKES: dict[str, Callable[..., Any]] = {
 _BRACKET_MISTAKES = [
     Mistake("report.brackets", partial(_gradients, back=back)) for back in WITHOUT_BRACKETS
 ]
-# `update(...)[0]` is the new weights, and `update(...)[1]` the changes just made.
 _STEP_MISTAKES: dict[str, Callable[..., Any]] = {
     "report.uphill": _with_last_two(update, lambda eta, alpha: (-eta, alpha)),
     "report.no_momentum": _with_last_two(update, lambda eta, alpha: (eta, 0)),
     "report.momentum_sign": _with_last_two(update, lambda eta, alpha: (eta, -alpha)),
     "report.averaged": _with_last_two(update, lambda eta, alpha: (eta * (1 - alpha), alpha)),
-    "report.weights_unchanged": lambda w, *rest: (w, update(w, *rest)[1]),
-    "report.old_changes": lambda w, c, *rest: (update(w, c, *rest)[0], c),
+    "report.weights_unchanged": _weights_unchanged,
+    "report.old_changes": _old_changes,
     "report.short_changes": _short_changes,
     "report.swapped": lambda *given: update(*given)[::-1],
 }
@@ -245,10 +286,10 @@ _epoch = partial(_exercise, may_change=(2, 3), uses=("forward_pass", "gradients"
 EXERCISES = [
     _exercise(
         "forward_pass",
-        lambda rng: _sample(rng)[::2],  # x and the weights, without the desired outputs
+        _forward_inputs,
         _forward,
         _mistakes(_FORWARD_MISTAKES),
-        edge_cases=[_sample(default_rng(1), SQUARE)[::2]],
+        edge_cases=[_forward_inputs(default_rng(1), SQUARE)],
     ),
     _exercise(
         "total_error",
@@ -273,7 +314,7 @@ EXERCISES = [
     _epoch("batch_epoch", _epoch_inputs, batch_epoch, _mistakes(_BATCH_MISTAKES)),
     _exercise(
         "train",
-        lambda rng: _train_inputs(rng, *rng.integers(0, 2, 2)),
+        _train_inputs,
         _train,
         _mistakes(_TRAIN_MISTAKES),
         may_change=(2,),

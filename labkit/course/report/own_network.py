@@ -27,6 +27,7 @@ from labkit.course.shared.kit import (
     text,
     train_steps,
 )
+from labkit.course.shared.legends import legend_entry
 from labkit.notebook.exercises.live_code import Function, Snapshot
 
 # What the exercises ask for, with values that converge within seconds in plain numpy.
@@ -48,6 +49,13 @@ class Comparison:
     own: Run | None = None  # None until the reference has finished
     fault: str = ""  # what is wrong with the student's run, in words, if anything is
 
+    @property
+    def accepted(self) -> Run | None:
+        """The student's run if it has ended without a fault, and otherwise None."""
+        if self.own is None or self.own.running:  # a faulty run stays marked as running
+            return None
+        return self.own
+
 
 class OwnNetwork(SettingsView):
     key = "own_network"
@@ -57,7 +65,7 @@ class OwnNetwork(SettingsView):
     def __init__(self, data: Dataset, code: Sequence[Function]) -> None:
         self.code = Snapshot(*code)
         self.train, sample_epoch, batch_epoch = self.code.functions
-        self.epochs = {"sample": sample_epoch, "batch": batch_epoch}
+        self.epoch_functions = {"sample": sample_epoch, "batch": batch_epoch}
         names = ["eta", "alpha", "max_epochs", "epsilon", "hidden", "seed", "mode"]
         super().__init__(data, SETTINGS, names)
         self.knobs = [replace(knob, **RANGES.get(knob.name, {})) for knob in self.knobs]
@@ -67,34 +75,37 @@ class OwnNetwork(SettingsView):
         return self.code.is_outdated()
 
     def compute(self, values: Values) -> Iterator[Comparison]:
+        """Train with labkit, and then with the student's code from the same initial weights."""
         for reference in train_steps(self.data, apply(self.settings, values)):
             yield Comparison(reference)
-        for own, fault in OwnTraining(reference, self.train, self.epochs[values["mode"]]).steps():
+        training = OwnTraining(reference, self.train, self.epoch_functions[values["mode"]])
+        for own, fault in training.steps():
             yield Comparison(reference, own, fault)
 
     def scales(self, values: Values, result: Comparison) -> CurveScales:
         return curve_scales([result.reference, result.own or result.reference])
 
     def frame(self, figure: Figure, values: Values, result: Comparison) -> Any:
-        curves, plane, figures = axes = figure.subplots(1, 3, width_ratios=[1.8, 1.15, 1])
+        curves, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=[1.8, 1.15, 1])
         plots.curve_frame(curves, *self.scales(values, result))
         self.plane.frame(plane)
-        plots.readout_frame(figures)
-        own = Line2D([], [], label=text("report.own_code"), **OWN)
+        plots.readout_frame(sidebar)
+        own = legend_entry("report.own_code", **OWN)
         self.plane.add_legend(figure, [own, Line2D([], [], label="labkit", **LABKIT)])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Comparison) -> None:
-        curves, plane, figures = axes
+        """Draw both learning curves and the student's regions, and say if the two runs agree."""
+        curves, plane, sidebar = axes
         plots.goal_line(curves, values["epsilon"])
         plots.learning_curve(curves, *result.reference.curve(300), **LABKIT)
         if result.own and (result.own.epochs or not result.own.running):
             plots.learning_curve(curves, *result.own.curve(300), **OWN)
             self.plane.draw(plane, result.own)
-        if runs := self.runs(result):
-            plots.readout(figures, text("report.curves_agree"), facts(runs[0]))
+        if result.accepted:
+            plots.readout(sidebar, text("report.curves_agree"), facts(result.accepted))
         elif result.fault:
-            plots.readout(figures, text("report.not_right_yet"), color=plots.NEGATIVE)
+            plots.readout(sidebar, text("report.not_right_yet"), color=plots.NEGATIVE)
 
     def progress(self, values: Values, result: Comparison) -> str:
         if not result.own:
@@ -102,21 +113,21 @@ class OwnNetwork(SettingsView):
         return text("report.own_progress", epochs=result.own.epochs, error=result.own.error)
 
     def describe(self, values: Values, result: Comparison) -> str:
-        if not (runs := self.runs(result)):
+        run = result.accepted
+        if run is None:
             return text("report.not_yet", fault=result.fault)
-        epochs = {"own": runs[0].epochs, "labkit": result.reference.epochs}
-        return text("report.agrees", why=runs[0].why(), **epochs)
+        return text("report.agrees", why=run.why(), own=run.epochs, labkit=result.reference.epochs)
 
     def results(self, values: Values, result: Comparison) -> dict[str, str]:
-        if not (result.own and result.own.epochs):
+        if result.own is None or result.own.epochs == 0:
             return {}
-        runs = self.runs(result)
-        agrees = {text("report.agreement"): text("common.yes" if runs else "common.no")}
-        return agrees | (outcome(runs[0]) if runs else {})
+        if result.accepted is None:
+            return {text("report.agreement"): text("common.no")}
+        return {text("report.agreement"): text("common.yes")} | outcome(result.accepted)
 
     def curve(self, values: Values, result: Comparison) -> Curve | None:
-        return next(map(kept_curve, self.runs(result)), None)
+        return kept_curve(result.accepted) if result.accepted else None
 
     def runs(self, result: Comparison) -> list[Run]:
         """The student's run, if it ended without a fault. Only then does a record count."""
-        return [result.own] if result.own and not result.own.running else []
+        return [result.accepted] if result.accepted else []

@@ -29,6 +29,7 @@ class OwnTraining:
     """
 
     def __init__(self, reference: Run, train: Function, epoch: Function) -> None:
+        """Begin at the reference's initial weights, with the student's `train` and `epoch`."""
         self.reference, self._train, self._epoch = reference, train, epoch
         start = reference.initial_weights
         self.run = replace(reference, weights=start, errors=reference.errors[:1], stop=Stop.RUNNING)
@@ -51,10 +52,13 @@ class OwnTraining:
 
     def _call(self) -> Any:
         """Call the student's `train` on the reference's samples, initial weights and settings."""
-        run, s = self.run, self.run.settings
-        X, Y = run.scaling(run.data.X), problem.targets_for(run.data, s).copy()
+        run, settings = self.run, self.run.settings
+        X = run.scaling(run.data.X)
+        Y = problem.targets_for(run.data, settings).copy()
         weights = [w.copy() for w in run.weights]
-        return self._train(X, Y, weights, self._watched, s.eta, s.alpha, s.epsilon, s.max_epochs)
+        eta, alpha = settings.eta, settings.alpha
+        epsilon, max_epochs = settings.epsilon, settings.max_epochs
+        return self._train(X, Y, weights, self._watched, eta, alpha, epsilon, max_epochs)
 
     def _watched(self, *given: Any, **named: Any) -> Any:
         """The epoch function that `train` is given: run the student's, and note weights and E."""
@@ -62,8 +66,9 @@ class OwnTraining:
             raise LabError("report.overran", epochs=self.run.epochs, error=self.run.error)
         answer = self._epoch(*given, **named)
         run = replace(self.run, weights=self._weights_in(answer))
-        self._errors[run.epochs + 1] = run.error_on(run.data)
-        self.run = replace(run, errors=self._errors[: run.epochs + 2])
+        epoch = run.epochs + 1
+        self._errors[epoch] = run.error_on(run.data)
+        self.run = replace(run, errors=self._errors[: epoch + 1])
         return answer
 
     def _weights_in(self, answer: Any) -> Weights:

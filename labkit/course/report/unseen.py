@@ -1,12 +1,11 @@
 """The network that the student recommends, on its training samples and on samples left out."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from labkit.course.shared.kit import (
     MAIN_KNOBS,
@@ -24,9 +23,19 @@ from labkit.course.shared.kit import (
     text,
     train_steps,
 )
+from labkit.course.shared.legends import legend_below, legend_entry
 
-# The network trained on all the samples, then the leave-one-out test (None until that begins).
-Result = tuple[Run, Validation | None]
+
+class Result(NamedTuple):
+    """The network trained on all the samples, and its leave-one-out test."""
+
+    run: Run
+    validation: Validation | None  # None until the test begins
+
+    @property
+    def wrong_when_left_out(self) -> int | None:
+        """How many samples the leave-one-out test has got wrong, or None before it begins."""
+        return self.validation.wrong if self.validation else None
 
 
 class Unseen(SettingsView):
@@ -39,36 +48,38 @@ class Unseen(SettingsView):
         self.picture = OutputPicture(data.classes, self.settings)
 
     def compute(self, values: Values) -> Iterator[Result]:
+        """Train the network on all the samples, and then once without each sample."""
         settings = apply(self.settings, values)
         for run in train_steps(self.data, settings):
-            yield run, None
+            yield Result(run, None)
         for validation in leave_one_out_steps(self.data, settings, points=2):
-            yield run, validation
+            yield Result(run, validation)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         axes = figure.subplots(1, 4, width_ratios=[1.1, 1, 1.1, 1])
         titles = ["report.when_trained_on", "report.when_left_out"]
-        for picture, figures, title in zip(axes[::2], axes[1::2], titles, strict=True):
+        pictures, sidebars = axes[::2], axes[1::2]
+        for picture, sidebar, title in zip(pictures, sidebars, titles, strict=True):
             self.picture.frame(picture)
             picture.set_title(text(title))
-            plots.readout_frame(figures)
+            plots.readout_frame(sidebar)
         handles = [*plots.class_handles(plots.class_labels(self.data.classes)), plots.ring_handle()]
         if len(self.data) <= MOST_SPREAD and len(self.data.classes) <= 3:
-            handles.append(Line2D([], [], ls="", label=text("plots.spread_out")))
-        place: Any = {"loc": "outside lower center", "ncols": len(handles), "borderpad": 0}
-        figure.legend(handles=handles, handletextpad=0.3, columnspacing=1, fontsize=9, **place)
+            handles.append(legend_entry("plots.spread_out", ls=""))
+        legend_below(figure, handles, "center", fontsize=9, handletextpad=0.3, columnspacing=1)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        trained, trained_figures, left_out, left_out_figures = axes
+        """Draw the samples' outputs and error rate twice: when trained on, and when left out."""
+        trained, trained_sidebar, left_out, left_out_sidebar = axes
         run, validation = result
         self.picture.draw(trained, run.output(self.data.X), self.data.y)
         if not run.running:
-            self._read_out(trained_figures, "report.training_rate", run.wrong or 0)
+            self._read_out(trained_sidebar, "report.training_rate", run.wrong or 0)
         if validation and validation.outputs is not None:
             self.picture.draw(left_out, validation.outputs, self.data.y)
         if validation and validation.done:
-            self._read_out(left_out_figures, "report.left_out_rate", validation.wrong or 0)
+            self._read_out(left_out_sidebar, "report.left_out_rate", validation.wrong or 0)
 
     def _read_out(self, ax: Axes, heading: str, wrong: int) -> None:
         """Write the heading, the error rate in large type, and the count of wrong samples."""
@@ -78,23 +89,31 @@ class Unseen(SettingsView):
         plots.write(ax, [(0, 0.45)], [f"{wrong / n:.1%}"], 26, plots.POSITIVE, centred=False)
 
     def progress(self, values: Values, result: Result) -> str:
-        finished = result[1].finished if result[1] else 0
+        finished = result.validation.finished if result.validation else 0
         return text("views.sweeping", finished=finished, total=len(self.data))
 
     def describe(self, values: Values, result: Result) -> str:
-        run, validation = result
-        left_out = validation and validation.wrong
-        return text("report.unseen_says", n=len(self.data), trained=run.wrong, left_out=left_out)
+        return text(
+            "report.unseen_says",
+            n=len(self.data),
+            trained=result.run.wrong,
+            left_out=result.wrong_when_left_out,
+        )
 
     def results(self, values: Values, result: Result) -> dict[str, str]:
-        (run, validation), n = result, len(self.data)
-        wrong = {
-            "report.training_rate": run.wrong,
-            "report.left_out_rate": validation and validation.wrong,
-            "report.guessing_rate": n - np.bincount(np.asarray(self.data.y)).max(),
+        largest_class = np.bincount(np.asarray(self.data.y)).max()
+        wrong_when_guessing = len(self.data) - largest_class
+        return {
+            text("views.network"): result.run.notation,
+            text("report.training_rate"): self._rate(result.run.wrong),
+            text("report.left_out_rate"): self._rate(result.wrong_when_left_out),
+            text("report.guessing_rate"): self._rate(wrong_when_guessing),
         }
-        rates = {text(key): f"{k}/{n} = {(k or 0) / n:.1%}" for key, k in wrong.items()}
-        return {text("views.network"): run.notation} | rates
+
+    def _rate(self, wrong: int | None) -> str:
+        """A count of wrong samples as an error rate, such as "3/30 = 10.0%"."""
+        n = len(self.data)
+        return f"{wrong}/{n} = {(wrong or 0) / n:.1%}"
 
     def runs(self, result: Result) -> list[Run]:
-        return [result[0]]
+        return [result.run]

@@ -10,6 +10,6 @@ def round_up(value: float) -> float:
     return next(limit for limit in limits if limit >= value)
 
 
-def last_epoch(epochs: int) -> float:
+def epoch_axis_end(epochs: int) -> float:
     """The end of a log axis of epochs, with room for the dot at the end of the curve."""
     return 1.2 * round_up(max(epochs, 3))

@@ -18,6 +18,7 @@ CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
 
 
 def draw(figure: Figure) -> None:
+    """Draw one hidden unit twice: in the forward pass on the left, and in the backward pass."""
     left, right = figure.subplots(1, 2)
     _units(left, "shared.flow_forward", "O", COLOURS[0])
     for node in BEFORE:
@@ -57,6 +58,7 @@ def _units(ax: Axes, title: str, symbol: str, colour: str) -> None:
 
 
 def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], colour: str) -> None:
+    """Draw an arrow between two units' centres, stopping short of their circles."""
     style = {"arrowstyle": "-|>", "color": colour, "lw": 1.5, "shrinkA": 17, "shrinkB": 17}
     ax.annotate("", end, start, arrowprops=style)
 

@@ -7,6 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from labkit.core.neuron import Array
+from labkit.course.shared.boundaries import has_line, points_on_line
+from labkit.course.shared.geometry import angle_of, rotated
 from labkit.course.shared.kit import INK, Knob, Shapes, Stroke, Values
 
 CENTRE = np.array([0.5, 0.5])  # of a logic gate's four inputs; a line turns about this point
@@ -21,38 +23,43 @@ def travel(stroke: Stroke) -> Array:
     return stroke.points[-1] - stroke.points[0]
 
 
+def rounded(value: float, decimals: int) -> float:
+    """The value rounded to so many decimals, and never −0.0."""
+    return round(value, decimals) + 0  # −0.0 + 0 is 0.0
+
+
 def nudged(knobs: Sequence[Knob], values: Values, **changes: float) -> dict[str, float]:
-    """The named knobs' values with `changes` added, each rounded to a step of its slider.
+    """The new values of the knobs named in `changes`, each moved along its slider by its change."""
+    return {
+        knob.name: _moved_along_slider(knob, values[knob.name], changes[knob.name])
+        for knob in knobs
+        if knob.name in changes
+    }
 
-    A change of less than half a step leaves the value as it is, so a typed value is not rounded.
+
+def _moved_along_slider(knob: Knob, value: float, change: float) -> float:
+    """value + change, rounded to a step of the knob's slider and kept within the slider's range.
+
+    The value may have been typed. So a change of less than half a step leaves it as it is, and
+    the range is widened to include it.
     """
-    moved = {}
-    for knob in knobs:
-        if knob.name not in changes:
-            continue
-        value, change = values[knob.name], changes[knob.name]
-        if abs(change) >= knob.step / 2:
-            stop = round((value + change) / knob.step) * knob.step
-            within = np.clip(stop, min(knob.low, value), max(knob.high, value))
-            value = round(float(within), 9) + 0  # adding 0 turns −0.0 into 0.0
-        moved[knob.name] = value
-    return moved
+    if abs(change) < knob.step / 2:
+        return value
+    nearest_stop = round((value + change) / knob.step) * knob.step
+    in_range = np.clip(nearest_stop, min(knob.low, value), max(knob.high, value))
+    return rounded(float(in_range), 9)
 
 
-def handles(ax: Axes, places: Array, colour: str = INK) -> None:
+def draw_handles(ax: Axes, places: Array, colour: str = INK) -> None:
     """Draw hollow diamonds at `places`, to mark what can be dragged."""
     Shapes([DIAMOND], "white", colour, 1.6).at(places, 5.5).onto(ax, 6)
 
 
 def line_handles(w: Array) -> Array:
     """The two points by which the line net = 0 is turned, or no points if w₁ = w₂ = 0."""
-    length = np.hypot(*w[1:])
-    if not length:
+    if not has_line(w):
         return np.empty((0, 2))
-    normal = w[1:] / length
-    nearest = CENTRE - normal * (w[0] + w[1:] @ CENTRE) / length
-    along = HANDLE_DISTANCE * np.array([-normal[1], normal[0]])
-    return np.array([nearest - along, nearest + along])
+    return points_on_line(w, CENTRE, HANDLE_DISTANCE)
 
 
 def line_dragged(knobs: Sequence[Knob], values: Values, stroke: Stroke) -> dict[str, float]:
@@ -60,14 +67,17 @@ def line_dragged(knobs: Sequence[Knob], values: Values, stroke: Stroke) -> dict[
 
     A drag that starts on a handle turns the line, and any other drag slides it.
     """
-    first, second, theta = (knob.name for knob in knobs)
-    weights, moved = np.array([values[first], values[second]]), travel(stroke)
-    if stroke.grabs(line_handles(np.array([-values[theta], *weights]))) is None:
-        return nudged(knobs, values, **{theta: weights @ moved})
+    w1_name, w2_name, theta_name = (knob.name for knob in knobs)
+    weights = np.array([values[w1_name], values[w2_name]])
+    w = np.array([-values[theta_name], *weights])
+    if stroke.grabs(line_handles(w)) is None:
+        return nudged(knobs, values, **{theta_name: weights @ travel(stroke)})
+
     start = stroke.points[0] - CENTRE
-    angle = np.angle(complex(*(start + moved))) - np.angle(complex(*start))
-    change = complex(*weights) * (np.exp(1j * angle) - 1)
-    turned = nudged(knobs, values, **{first: change.real, second: change.imag})
+    turn = angle_of(start + travel(stroke)) - angle_of(start)
+    w1_change, w2_change = rotated(weights, turn) - weights
+    turned = nudged(knobs, values, **{w1_name: w1_change, w2_name: w2_change})
     # θ follows the weights, so that the net input at the centre stays as it was.
-    gained = (np.array([turned[first], turned[second]]) - weights) @ CENTRE
-    return turned | nudged(knobs, values, **{theta: gained})
+    new_weights = np.array([turned[w1_name], turned[w2_name]])
+    theta_change = (new_weights - weights) @ CENTRE
+    return turned | nudged(knobs, values, **{theta_name: theta_change})

@@ -28,17 +28,21 @@ def sample_and_weights(rng: Generator) -> tuple[Array, Array]:
 
 
 def common_mistakes(update: Callable[..., Array]) -> list[Mistake]:
-    """Wrong versions of the rule `update(w, x, y, eta)`, each imitating a student's mistake."""
+    """The usual wrong versions of a rule `update(w, x, y, eta)`, which returns the new w."""
 
     def net_without_bias(w: Array, *rest: Any) -> Array:
         """Imitate a student who leaves the bias out of net, but still updates it."""
-        unbiased = np.r_[0, w[1:]]
+        unbiased = np.append(0, w[1:])
         return w + update(unbiased, *rest) - unbiased
+
+    def bias_not_updated(w: Array, *rest: Any) -> Array:
+        """Imitate a student who updates every weight except the bias."""
+        return np.append(w[0], update(w, *rest)[1:])
 
     return [
         Mistake("shared.net_without_bias", net_without_bias),
         Mistake("shared.wrong_sign", lambda w, x, y, eta: update(w, x, y, -eta)),
         Mistake("shared.no_eta", lambda w, x, y, eta: update(w, x, y, 1)),
         Mistake("shared.change_only", lambda w, *rest: update(w, *rest) - w),
-        Mistake("shared.bias_still", lambda w, *rest: np.r_[w[0], update(w, *rest)[1:]]),
+        Mistake("shared.bias_still", bias_not_updated),
     ]

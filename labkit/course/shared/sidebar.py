@@ -20,11 +20,12 @@ def sidebar_frame(ax: Axes, legend: Sequence[Line2D] = ()) -> None:
 
 
 def verdict_colour(succeeded: bool) -> str:
+    """Green for a success, and orange for a failure."""
     return RIGHT if succeeded else WRONG
 
 
 def columns_and_corner(figure: Figure, widths: Sequence[float]) -> list[Axes]:
-    """Make a row of axes that ends in a sidebar, then small axes in the sidebar's lower part."""
+    """Make a row of axes, the last a sidebar, and append small axes that cover its lower part."""
     grid = figure.add_gridspec(2, len(widths), width_ratios=widths, height_ratios=(1.4, 1))
     columns = [figure.add_subplot(grid[:, column]) for column in range(len(widths))]
     plots.readout_frame(columns[-1])

@@ -1,6 +1,7 @@
 """A small network drawn large, with its numbers on it."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,14 +10,36 @@ from matplotlib.path import Path
 from labkit.core.neuron import Array
 from labkit.course.shared.kit import links, number, places, write
 
-Link = tuple[int, int, int]  # a weight's place: the index of its matrix, its row and its column
 PLATE = Path([(-1, -0.42), (1, -0.42), (1, 0.42), (-1, 0.42), (-1, -0.42)])  # behind a label
-LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def named(letter: str, index: int) -> str:
-    """The letter with the index as a subscript: named("w", 12) is "w₁₂"."""
-    return letter + str(index).translate(LOWERED)
+class Node(NamedTuple):
+    """A node of a network. Both numbers count from 0."""
+
+    layer: int  # layer 0 is the inputs
+    place: int  # from the top of its layer; also its column in the matrix of weights into it
+
+    @property
+    def matrix(self) -> int:
+        """The index of the weight matrix that leads into this node's layer."""
+        return self.layer - 1
+
+
+class Link(NamedTuple):
+    """The connection from a node to one in the next layer."""
+
+    source: Node
+    target: Node
+
+    def weight_in(self, weights: Sequence[Array]) -> float:
+        """This link's weight, looked up in a network's matrices, whose row 0 holds the biases."""
+        return weights[self.target.matrix][1 + self.source.place, self.target.place]
+
+
+def subscripted(letter: str, index: int) -> str:
+    """The letter with the index as a subscript: subscripted("w", 12) is "w₁₂"."""
+    return letter + str(index).translate(SUBSCRIPTS)
 
 
 def wiring_frame(ax: Axes, margin: float = 0.15) -> None:
@@ -26,23 +49,32 @@ def wiring_frame(ax: Axes, margin: float = 0.15) -> None:
 
 
 def all_links(weights: Sequence[Array]) -> list[Link]:
-    """The place of every weight except the biases, which are not drawn as lines."""
-    return [(m, i + 1, j) for m, w in enumerate(weights) for i, j in np.ndindex(w[1:].shape)]
+    """Every link of a network. The biases are not links."""
+    return [
+        Link(Node(layer, i), Node(layer + 1, j))
+        for layer, w in enumerate(weights)
+        for i, j in np.ndindex(w[1:].shape)
+    ]
 
 
-def wires(
-    ax: Axes, weights: Sequence[Array], lit: Collection[Link], labelled: Sequence[Link] = ()
-) -> None:
-    """Draw the links, pale unless they are in `lit`, and write the weights of those `labelled`.
+def draw_links(ax: Axes, weights: Sequence[Array], lit: Collection[Link]) -> None:
+    """Draw every link, pale unless it is in `lit`: blue if positive, else dashed orange."""
+    centres = places(weights)
+    brightness = [np.zeros(w[1:].shape) for w in weights]
+    for source, target in lit:
+        brightness[source.layer][source.place, target.place] = 1
+    for layer, w in enumerate(weights):
+        links(ax, centres[layer], centres[layer + 1], w[1:], lit=brightness[layer])
 
-    A positive weight is blue, and a negative weight is dashed orange.
-    """
-    centres, bright = places(weights), [np.zeros(w.shape) for w in weights]
-    for layer, i, j in lit:
-        bright[layer][i, j] = 1
-    for w, mask, left, right in zip(weights, bright, centres, centres[1:], strict=False):
-        links(ax, left, right, w[1:], lit=mask[1:])
-    if labelled:
-        spots = [0.68 * centres[m][i - 1] + 0.32 * centres[m + 1][j] for m, i, j in labelled]
-        ax.plot(*np.transpose(spots), ls="", marker=PLATE, ms=28, color="white", mew=0, zorder=3)
-        write(ax, spots, [number(weights[m][i, j], ".3g") for m, i, j in labelled], 8.5)
+
+def label_links(ax: Axes, weights: Sequence[Array], labelled: Sequence[Link]) -> None:
+    """Write each of these links' weights on a white plate, about a third of the way along it."""
+    if not labelled:
+        return
+    centres = places(weights)
+    spots = [
+        0.68 * centres[source.layer][source.place] + 0.32 * centres[target.layer][target.place]
+        for source, target in labelled
+    ]
+    ax.plot(*np.transpose(spots), ls="", marker=PLATE, ms=28, color="white", mew=0, zorder=3)
+    write(ax, spots, [number(link.weight_in(weights), ".3g") for link in labelled], 8.5)
