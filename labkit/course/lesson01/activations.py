@@ -45,7 +45,7 @@ def _shown(value: float) -> str:
 class Demo(Experiment):
     key = "activations"
     title = "lesson01.activations_title"
-    knobs = (Knob("net", "lesson01.net", 1.0, -6, 6, 0.1),)
+    knobs = (Knob("net", "lesson01.net", 1.0, low=-6, high=6, step=0.1),)
     presets = {"lesson01.at_zero": {"net": 0.0}, "lesson01.saturation": {"net": 5.0}}
     size = (9.2, 3.6)
     touchable = (0,)
@@ -100,6 +100,7 @@ class Demo(Experiment):
         )
 
     def working(self, values: Values, result: Result) -> list[str]:
+        """The slopes of the logistic and of tanh, worked out from their outputs."""
         o, slope = map(_shown, result["logistic"])
         tanh_o, tanh_slope = map(_shown, result["tanh"])
         bracketed_o = factor(result["tanh"].output, DECIMALS)

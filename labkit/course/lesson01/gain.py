@@ -50,7 +50,7 @@ class Demo(Experiment):
     title = "lesson01.gain_title"
     knobs = (
         Knob("gain", "lesson01.gain", 2.0, stops=(0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)),
-        Knob("theta", "shared.theta", 0.0, -1.5, 1.5, 0.1),
+        Knob("theta", "shared.theta", 0.0, low=-1.5, high=1.5, step=0.1),
         Knob("activation", "lesson01.activation", "logistic", choices=SIGMOIDS),
     )
     presets = {"lesson01.nearly_linear": {"gain": 0.2}, "lesson01.nearly_threshold": {"gain": 50}}
@@ -74,9 +74,11 @@ class Demo(Experiment):
         yield Result(outputs, tangent, threshold, gap, saturated.mean())
 
     def layout(self, values: Values, result: Result) -> str:
+        """The activation function, whose range sets the axis of O."""
         return values["activation"]
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the axes of O against one input, the plane of two inputs, and the sidebar."""
         curve, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.5, 1, 1.45))
         curve.set(xlim=(-2, 2), ylim=(ACTIVATIONS[values["activation"]].low - 0.1, 1.1))
         curve.set(xlabel="x", ylabel="O", title=text("lesson01.one_input"))

@@ -46,6 +46,7 @@ class Demo(Experiment):
         return neuron.gate_frame(figure, 0, ["y = 1", "y = 0"])
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Draw the neuron's line with its handles, the truth table, and the count of right rows."""
         plane, _, sidebar = axes
         neuron.draw_gate(axes, CORNERS, np.array(GATES[values["gate"]]), result.w, result.outputs)
         dragging.draw_handles(plane, dragging.line_handles(result.w))

@@ -38,7 +38,7 @@ def distance_from_line(X: Array, w: Array) -> Array:
 def weight_knobs(w1: float, w2: float, theta: float) -> list[Knob]:
     """The sliders for w₁, w₂ and θ, starting at these values."""
     return [
-        Knob(name, f"shared.{name}", value, -LIMIT, LIMIT, 0.1, limits=(-100, 100))
+        Knob(name, f"shared.{name}", value, low=-LIMIT, high=LIMIT, step=0.1, limits=(-100, 100))
         for name, value in {"w1": w1, "w2": w2, "theta": theta}.items()
     ]
 
@@ -48,8 +48,8 @@ class Demo(Experiment):
     title = "lesson01.line_title"
     knobs = (
         *weight_knobs(w1=1.0, w2=1.5, theta=1.0),
-        Knob("x1", "shared.x1", 2.0, -2.5, 2.5, 0.1),
-        Knob("x2", "shared.x2", 1.0, -2.5, 2.5, 0.1),
+        Knob("x1", "shared.x1", 2.0, low=-2.5, high=2.5, step=0.1),
+        Knob("x2", "shared.x2", 1.0, low=-2.5, high=2.5, step=0.1),
     )
     presets = {
         "lesson01.doubled": {"w1": 2.0, "w2": 3.0, "theta": 2.0},
@@ -79,6 +79,7 @@ class Demo(Experiment):
         yield Result(w, x, neuron.exact_net(x, w))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the plane of the two inputs, twice as wide as it is high, and the sidebar."""
         plane, sidebar = axes = figure.subplots(1, 2, width_ratios=(2.1, 1))
         boundaries.plane_frame(plane, -LIMIT, LIMIT, text("lesson01.plane"))
         plane.set(xlim=(-WIDTH, WIDTH), xticks=range(-WIDTH, WIDTH + 1))
@@ -108,6 +109,7 @@ class Demo(Experiment):
             plots.readout(sidebar, text("lesson01.resting"), facts, plots.NEGATIVE)
 
     def working(self, values: Values, result: Result) -> list[str]:
+        """The net input and the output, worked out in numbers."""
         w, x, net = result
         terms = products(w, np.array([1, *x]))
         return [

@@ -51,7 +51,7 @@ def _fill(ax: Axes, marked: Array, colour: str) -> None:
     row, column = np.divmod(letter, IN_A_ROW)
     corners = np.column_stack([column * PITCH + x, row * PITCH + y])
     path = Path.make_compound_path_from_polys(corners[:, None] + UNIT_SQUARE)
-    Shapes([path], colour).onto(ax, 1)
+    Shapes([path], colour).onto(ax, zorder=1)
 
 
 def _draw_letters(ax: Axes, shown: Array, stored: Array) -> None:
@@ -101,9 +101,9 @@ class Demo(Drawing):
     key = "hebb_memory"
     title = "lesson02.memory_title"
     knobs = (
-        Knob("flipped", "lesson02.flipped", 20, 0, PIXELS),
-        Knob("cut", "lesson02.cut", 0, 0, 95, 5),
-        Knob("letters", "lesson02.letters", 4, 1, len(LETTERS)),
+        Knob("flipped", "lesson02.flipped", 20, low=0, high=PIXELS),
+        Knob("cut", "lesson02.cut", 0, low=0, high=95, step=5),
+        Knob("letters", "lesson02.letters", 4, low=1, high=len(LETTERS)),
         SEED,
         pen_knob("lesson02.ink"),
         Knob("painted", "lesson02.painted", (), drawn=True),
@@ -140,6 +140,7 @@ class Demo(Drawing):
         return PASSES
 
     def frame(self, figure: Figure, values: Values, result: States) -> Any:
+        """Set up the easel to draw on, the recalled letter, and the small sheet of all letters."""
         easel, recalled, _, sheet = axes = columns_and_corner(figure, (1, 1, 1.15))
         for ax, title in (easel, "lesson02.easel"), (recalled, "lesson02.recalled"):
             ax.set(xlim=(0, SIDE), ylim=(SIDE, 0), aspect="equal", facecolor=PAPER)

@@ -58,10 +58,10 @@ class Demo(Experiment):
     key = "hebb_own"
     title = "lesson02.own_title"
     knobs = (
-        Knob("eta", "settings.eta", 0.5, 0.01, 1, 0.01),
-        Knob("epochs", "shared.epochs", MOST_EPOCHS, 1, MOST_EPOCHS),
-        Knob("start", "lesson02.start", 100, 0, 360, 5),
-        Knob("tilt", "lesson02.tilt", 30, 0, 180, 5),
+        Knob("eta", "settings.eta", 0.5, low=0.01, high=1, step=0.01),
+        Knob("epochs", "shared.epochs", MOST_EPOCHS, low=1, high=MOST_EPOCHS),
+        Knob("start", "lesson02.start", 100, low=0, high=360, step=5),
+        Knob("tilt", "lesson02.tilt", 30, low=0, high=180, step=5),
         SEED,
         STEP,
     )
@@ -100,6 +100,7 @@ class Demo(Experiment):
         return round_up(max(result.lengths.max(), 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the plane, the histories of w's length and angle, and the sidebar."""
         rows: Any = [["plane", "length", "sidebar"], ["plane", "angle", "sidebar"]]
         axes = figure.subplot_mosaic(rows, width_ratios=(1.9, 1, 1.25))
         boundaries.plane_frame(axes["plane"], -2.3, 2.3, text("lesson02.own_plane"))
@@ -133,6 +134,7 @@ class Demo(Experiment):
         plots.readout(axes["sidebar"], headline, [f"||w|| = {result.lengths[k]:.1f}", agreeing])
 
     def working(self, values: Values, result: Result) -> list[str]:
+        """This step's update in numbers: the neuron's own output y, then Δw and the new w."""
         if not values["step"]:
             return []
         step = result.steps[values["step"] - 1]

@@ -65,8 +65,8 @@ class Demo(Experiment):
     knobs = (
         GATE,
         Knob("coding", "lesson02.coding", "bipolar", choices=CODING_NAMES),
-        Knob("eta", "settings.eta", 1.0, 0.05, 1, 0.05),
-        Knob("epochs", "shared.epochs", 1, 1, 5),
+        Knob("eta", "settings.eta", 1.0, low=0.05, high=1, step=0.05),
+        Knob("epochs", "shared.epochs", 1, low=1, high=5),
         STEP,
     )
     presets = {
@@ -89,13 +89,16 @@ class Demo(Experiment):
         return len(result.updates)
 
     def layout(self, values: Values, result: Result) -> str:
+        """The coding, which sets the plane's limits and the classes' names."""
         return values["coding"]
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the gate's plane, truth table and sidebar for the chosen coding."""
         classes = ["y = 1", f"y = {number(result.y.min())}"]
         return neuron.gate_frame(figure, result.X.min(), classes)
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
+        """Draw the neuron's line and its truth table after k updates, and list its weights."""
         _, _, sidebar = axes
         k = values["step"]
         w = result.weights_after(k)
@@ -105,6 +108,7 @@ class Demo(Experiment):
         neuron.write_rows_right(sidebar, result.rows_right_after(k), weights)
 
     def working(self, values: Values, result: Result) -> list[str]:
+        """This step's update in numbers. At step 0 there is none."""
         k = values["step"]
         return hebb_working(result.updates[k - 1], values["eta"]) if k else []
 

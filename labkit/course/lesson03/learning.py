@@ -14,7 +14,7 @@ from labkit.course.shared.kit import GREY, Knob, plots
 # Powers of two add up exactly, so a sample that is on the boundary on paper is on it here.
 ETAS = (0.03125, 0.0625, 0.125, 0.25, 0.5, 1)
 PERCEPTRON_ETA = Knob("eta", "settings.eta", 0.5, stops=ETAS, limits=(0.001, 100))
-START_SIZE = Knob("start", "shared.start", 0.0, 0, 5, 0.5, limits=(0, 100))
+START_SIZE = Knob("start", "shared.start", 0.0, low=0, high=5, step=0.5, limits=(0, 100))
 FURTHEST = 0.8  # the greatest distance of a sample of `strip` from the separating line
 
 

@@ -70,18 +70,18 @@ def _readout(sidebar: Axes, m: int, result: Result) -> None:
         text("lesson03.output_open" if k in unfinished else "lesson03.output_done", k=k)
         for k in classes + 1
     ]
-    plots.write(sidebar, places + np.array([0.07, -0.03]), names, 11, centred=False)
+    plots.write(sidebar, places + np.array([0.07, -0.03]), names, size=11, centred=False)
 
 
 class Demo(Experiment):
     key = "perceptron_classes"
     title = "lesson03.classes_title"
     knobs = (
-        Knob("classes", "lesson03.classes", 3, 2, 5),
-        Knob("bend", "lesson03.bend", 1.0, 0, 1, 0.05),
-        Knob("spread", "lesson03.spread", 0.4, 0.1, 0.8, 0.05),
+        Knob("classes", "lesson03.classes", 3, low=2, high=5),
+        Knob("bend", "lesson03.bend", 1.0, low=0, high=1, step=0.05),
+        Knob("spread", "lesson03.spread", 0.4, low=0.1, high=0.8, step=0.05),
         learning.PERCEPTRON_ETA,
-        Knob("max_epochs", "settings.max_epochs", 50, 1, 200),
+        Knob("max_epochs", "settings.max_epochs", 50, low=1, high=200),
         SEED,
     )
     presets = {"lesson03.five": {"classes": 5, "spread": 0.2}, "lesson03.in_a_row": {"bend": 0.0}}
@@ -101,6 +101,7 @@ class Demo(Experiment):
             yield Result(X, labels, epoch, weights)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up a plane for the single outputs, one for the largest net, and the sidebar."""
         each, largest, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 1, 0.8))
         boundaries.plane_frame(each, -REACH, REACH, text("lesson03.each_output"))
         boundaries.plane_frame(largest, -REACH, REACH, text("lesson03.largest_net"))

@@ -133,6 +133,7 @@ class Demo(Experiment):
         return values["margin"]
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the plot of the bounds, that of updates against margin, and a small plane."""
         bounds, sweep, _, plane = axes = columns_and_corner(figure, (1.15, 1.7, 1))
         boundaries.plane_frame(plane, -1.1, 1.1, text("lesson03.strip"), labels=("", ""))
         plane.set(xticks=[], yticks=[])

@@ -116,7 +116,7 @@ def _readout(sidebar: Axes, values: Values, result: Result, wrong: int) -> None:
     """Write this step's mistakes and weights in the sidebar. At the last step, add the verdict."""
     k = values["step"]
     mistakes = text("views.wrong_of", wrong=wrong, n=len(result.y))
-    facts = [text("lesson03.updates_made", k=k), f"w = ({_short(result.weights[k])})"]
+    facts = [text("lesson03.updates_made", k=k), f"w = ({_two_decimals(result.weights[k])})"]
     if values["data"] == DRAWN:
         facts.append(text("lesson03.gap_of", gap=result.gap))
     if k < len(result.updates):
@@ -140,10 +140,10 @@ def _say_if_no_line_shows(plane: Axes, w: Array) -> None:
         words = text("lesson03.line_outside", side=CLASSES[1])
     else:
         return
-    plots.write(plane, [((left + right) / 2, bottom + 0.07)], [words], 10)
+    plots.write(plane, [((left + right) / 2, bottom + 0.07)], [words], size=10)
 
 
-def _short(w: Array) -> str:
+def _two_decimals(w: Array) -> str:
     """The weights as text, rounded to two decimals."""
     return ", ".join(number(weight, 2) for weight in w)
 
@@ -177,7 +177,7 @@ class Demo(Drawing):
             learning.PERCEPTRON_ETA,
             learning.START_SIZE,
             KNOBS["mode"],
-            Knob("max_epochs", "settings.max_epochs", 5 if data == "xor" else 100, 1, 500),
+            Knob("max_epochs", "settings.max_epochs", 5 if data == "xor" else 100, low=1, high=500),
             SEED,
             drawing.pen_knob("lesson03.pen_plus", "lesson03.pen_minus"),
             drawing.SAMPLES,
@@ -242,14 +242,18 @@ class Demo(Drawing):
         return round_up(max(updates, 1)), round_up(max(len(result.y), 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the plane, the history of mistakes with the legend under it, and the sidebar."""
         grid = figure.add_gridspec(1, 3, width_ratios=(1.8, 1, 1.15))
         middle = grid[1].subgridspec(2, 1, height_ratios=(1.2, 1))
-        places = grid[0], middle[0], middle[1], grid[2]
-        plane, history, legend, sidebar = (figure.add_subplot(place) for place in places)
+        plane = figure.add_subplot(grid[0])
+        history = figure.add_subplot(middle[0])
+        legend = figure.add_subplot(middle[1])
+        sidebar = figure.add_subplot(grid[2])
         boundaries.plane_frame(plane, LOWEST[1], HIGHEST[1], "")
         plane.set_xlim(LOWEST[0], HIGHEST[0])
-        labels = text("lesson03.mistaken"), text("plots.updates")
-        learning.history_frame(history, *self.scales(values, result), *labels)
+        updates, mistakes = self.scales(values, result)
+        title, x_label = text("lesson03.mistaken"), text("plots.updates")
+        learning.history_frame(history, updates, mistakes, title, x_label)
         ring = plots.ring_handle()
         ring.set_label(text("lesson03.just_learnt"))
         old_line = legend_entry("lesson03.old_line", color=GREY, ls="--")

@@ -43,6 +43,7 @@ class Demo(Experiment):
     size = (9.2, 3.8)
 
     def __init__(self) -> None:
+        """Load the three data sets: the table, two of its classes, and two species of iris."""
         table = load("samples30")
         self.data = {"table": table, "pair": table.only(0, 1), "iris": load("iris").only(0, 1)}
         sets = {name: f"lesson03.set_{name}" for name in self.data}
@@ -79,9 +80,11 @@ class Demo(Experiment):
         return round_up(max(epochs, 1)), round_up(max(*result.wrong, 1))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the history of mistakes, and the sidebar with a confusion matrix in it."""
         history, _, confusion = axes = columns_and_corner(figure, (2.3, 1))
-        labels = text("lesson03.after_each_epoch"), text("plots.epoch")
-        learning.history_frame(history, *self.scales(values, result), *labels)
+        epochs, mistakes = self.scales(values, result)
+        title, x_label = text("lesson03.after_each_epoch"), text("plots.epoch")
+        learning.history_frame(history, epochs, mistakes, title, x_label)
         classes = [str(k + 1) for k in range(self.layout(values, result))]
         plots.confusion_frame(confusion, classes)
         return axes

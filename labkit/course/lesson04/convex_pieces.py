@@ -134,4 +134,4 @@ def shade(ax: Axes, cells: Cells, strength: float) -> None:
     """Outline every cell, and fill those where the network fires with blue of this strength."""
     fills = [tint(POSITIVE, strength if fires else 0) for fires in cells.fires]
     outlines = [Path([*polygon, polygon[0]], closed=True) for polygon in cells.polygons]
-    Shapes(outlines, fills, GREY, 0.5).onto(ax, 1)
+    Shapes(outlines, fills, edges=GREY, widths=0.5).onto(ax, zorder=1)

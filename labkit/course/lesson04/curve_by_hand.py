@@ -30,9 +30,17 @@ def _middle(values: Values, j: int) -> tuple[float, float]:
 def _unit_knobs(j: int, height: float, centre: float) -> tuple[Knob, ...]:
     """The sliders for the height, the centre and the steepness of sigmoid j."""
     return (
-        Knob(f"height{j}", f"lesson04.height{j}", height, -3, 3, 0.05),
-        Knob(f"centre{j}", f"lesson04.centre{j}", centre, -1, 1, 0.01),
-        Knob(f"steep{j}", f"lesson04.steep{j}", 10.0, 0.5, 40, 0.5, limits=(-1000, 1000)),
+        Knob(f"height{j}", f"lesson04.height{j}", height, low=-3, high=3, step=0.05),
+        Knob(f"centre{j}", f"lesson04.centre{j}", centre, low=-1, high=1, step=0.01),
+        Knob(
+            f"steep{j}",
+            f"lesson04.steep{j}",
+            10.0,
+            low=0.5,
+            high=40,
+            step=0.5,
+            limits=(-1000, 1000),
+        ),
     )
 
 
@@ -42,7 +50,7 @@ class Demo(Experiment):
     knobs = (
         *_unit_knobs(1, height=0.8, centre=-0.5),
         *_unit_knobs(2, height=0.4, centre=0.5),
-        Knob("base", "lesson04.base", 0.0, -2, 2, 0.05),
+        Knob("base", "lesson04.base", 0.0, low=-2, high=2, step=0.05),
         shape_knob("bump"),
     )
     presets = {
@@ -79,9 +87,11 @@ class Demo(Experiment):
         yield from_steps(values["base"], heights, centres, steepness)
 
     def layout(self, values: Values, result: Weights) -> str:
+        """The target curve, which is part of the frame."""
         return str(values["shape"])
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
+        """Draw the target curve, and set up the sidebar with the legend."""
         plane, sidebar = axes = figure.subplots(1, 2, width_ratios=(2.8, 1))
         curves.target_frame(plane, values["shape"], (-REACH, REACH))
         for j, looks in zip(SIGMOIDS, LOOKS, strict=True):
@@ -102,6 +112,7 @@ class Demo(Experiment):
         plots.readout(sidebar, text("lesson04.gap_of", gap=gap), color=plots.NEGATIVE)
 
     def working(self, values: Values, result: Weights) -> list[str]:
+        """The formula for the output, with the sliders' numbers in it."""
         terms = [number(values["base"])]
         for j in SIGMOIDS:
             height = factor(values[f"height{j}"])

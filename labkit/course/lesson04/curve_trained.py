@@ -64,11 +64,13 @@ class Demo(RunView):
         return ["eta", "max_epochs", "seed"]
 
     def compute(self, values: Values) -> Iterator[Run]:
+        """Train a 1-H-1 network on samples of the target curve, from weights within ±start."""
         changes = {name: values[name] for name in ("hidden", "eta", "max_epochs", "seed")}
         settings = BASE.replace(init=(-values["start"], values["start"]), **changes)
         return train_steps(DATA[values["shape"]], settings)
 
     def layout(self, values: Values, result: Run) -> tuple[str, int]:
+        """The target curve and N, which is the end of the axis of epochs."""
         return values["shape"], values["max_epochs"]
 
     def scales(self, values: Values, result: Run) -> tuple[float, float]:
@@ -80,6 +82,7 @@ class Demo(RunView):
         return plots.decades(max(errors.min(), 1e-10), errors.max())
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
+        """Draw the target and its samples, shade where there are none, and set up E's axes."""
         plane, _, errors = axes = columns_and_corner(figure, (2.2, 1))
         low, high = curves.heights_of(values["shape"])
         curves.target_frame(plane, values["shape"], (low - 0.5, high + 0.5), REACH)

@@ -58,11 +58,11 @@ class Demo(Experiment):
     key = "forward_steps"
     title = "lesson04.forward_title"
     knobs = (
-        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1, limits=(-99, 99)),
-        Knob("x2", "shared.x2", -0.5, -2, 2, 0.1, limits=(-99, 99)),
+        Knob("x1", "shared.x1", 1.0, low=-2, high=2, step=0.1, limits=(-99, 99)),
+        Knob("x2", "shared.x2", -0.5, low=-2, high=2, step=0.1, limits=(-99, 99)),
         SEED,
-        Knob("hidden", "settings.hidden", 3, 1, 4),
-        Knob("outputs", "lesson04.outputs", 2, 1, 3),
+        Knob("hidden", "settings.hidden", 3, low=1, high=4),
+        Knob("outputs", "lesson04.outputs", 2, low=1, high=3),
         STEP,
     )
     size = (9.2, 3.2)
@@ -82,6 +82,7 @@ class Demo(Experiment):
         return len(_order(values))
 
     def frame(self, figure: Figure, values: Values, result: Pass) -> Any:
+        """Set up blank axes for the network, for its two matrices, and for the sidebar."""
         diagram, table, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.1, 2.4, 0.9))
         readout_frame(sidebar)
         wiring_frame(diagram)
@@ -153,7 +154,7 @@ def _draw_nodes(ax: Axes, values: Values, result: Pass) -> None:
             fills.append(tint(POSITIVE, 0))
     centres = np.vstack(places(result.weights))
     nodes(ax, centres, labels, fills)
-    write(ax, centres + np.array([0, 0.103]), [_name(values, node) for node in all_nodes], 9)
+    write(ax, centres + np.array([0, 0.103]), [_name(values, node) for node in all_nodes], size=9)
 
 
 def _draw_matrix(ax: Axes, values: Values, weights: Weights, layer: int) -> None:
@@ -161,14 +162,14 @@ def _draw_matrix(ax: Axes, values: Values, weights: Weights, layer: int) -> None
     w, top_left = weights[layer - 1], TOP_LEFTS[layer - 1]
     rows, columns = w.shape
     entry_places = [top_left + np.array([column, row]) for row, column in np.ndindex(w.shape)]
-    write(ax, entry_places, [number(weight, ".1f") for weight in w.flat], 10)
+    write(ax, entry_places, [number(weight, ".1f") for weight in w.flat], size=10)
 
     column_names = [_name(values, node) for node in _nodes_of(values, layer)]
     above = [top_left + np.array([column, -1]) for column in range(columns)]
-    write(ax, above, column_names, 9, POSITIVE)
+    write(ax, above, column_names, size=9, color=POSITIVE)
     source_names = [_name(values, node) for node in _nodes_of(values, layer - 1)]
     beside = [top_left + np.array([-1, row]) for row in range(rows)]
-    write(ax, beside, [text("shared.bias"), *source_names], 9, POSITIVE)
+    write(ax, beside, [text("shared.bias"), *source_names], size=9, color=POSITIVE)
     ax.add_artist(Rectangle(top_left - 0.5, columns, rows, fill=False, ec=GREY))
 
 

@@ -53,8 +53,8 @@ class Demo(Drawing, RunView):
     hint = "lesson04.views_hint"
     knobs = (
         Knob("data", "views.data", "circles", choices=SETS),
-        Knob("first", "lesson04.first_hidden", 4, 1, MOST),
-        Knob("second", "lesson04.second_hidden", 0, 0, MOST),
+        Knob("first", "lesson04.first_hidden", 4, low=1, high=MOST),
+        Knob("second", "lesson04.second_hidden", 0, low=0, high=MOST),
         replace(KNOBS["eta"], default=0.03),
         replace(KNOBS["alpha"], default=BASE.alpha),
         replace(KNOBS["max_epochs"], default=3000),
@@ -92,6 +92,7 @@ class Demo(Drawing, RunView):
         return train_steps(data, BASE.replace(single_output=len(data.classes) == 2, **changes))
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up the hidden units' maps, the plane of the samples, and the sidebar."""
         maps, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.3, 1.65, 1))
         maps_frame(maps)
         boundaries.plane_frame(plane, *WINDOW, text("plots.regions"))

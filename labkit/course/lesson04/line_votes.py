@@ -29,10 +29,10 @@ class Demo(RegionDemo):
     key = "line_votes"
     title = "lesson04.votes_title"
     knobs = (
-        Knob("lines", "settings.hidden", 3, 1, 8),
-        Knob("needed", "lesson04.needed", 3, 1, 8),
-        Knob("distance", "lesson04.distance", 0.4, -0.6, 0.9, 0.05),
-        Knob("turn", "lesson04.turn", 0, 0, 360, 5),
+        Knob("lines", "settings.hidden", 3, low=1, high=8),
+        Knob("needed", "lesson04.needed", 3, low=1, high=8),
+        Knob("distance", "lesson04.distance", 0.4, low=-0.6, high=0.9, step=0.05),
+        Knob("turn", "lesson04.turn", 0, low=0, high=360, step=5),
     )
     presets = {
         "lesson04.half_plane": {"lines": 1, "needed": 1},
@@ -61,12 +61,15 @@ class Demo(RegionDemo):
         """Shade the region where the output fires, and write the votes in each cell with room."""
         plane, sidebar = axes
         centres, hidden, _ = result.outputs
-        shade(plane, result, 0.5)
+        shade(plane, result, strength=0.5)
         roomy = [np.ptp(polygon, axis=0).min() > ROOMY for polygon in result.polygons]
-        write(plane, centres[roomy], [f"{votes:.0f}" for votes in hidden[roomy].sum(axis=1)], 11)
+        write(
+            plane, centres[roomy], [f"{votes:.0f}" for votes in hidden[roomy].sum(axis=1)], size=11
+        )
         needs = text("lesson04.needs_votes", needed=values["needed"], lines=values["lines"])
         readout(sidebar, headline(result), [needs, text("lesson04.numbers_are_votes")])
 
     def working(self, values: Values, result: Cells) -> list[str]:
+        """The output's formula: a step of the hidden units' votes, less its threshold."""
         votes = " + ".join(f"O_{{{j}}}" for j in range(3, 3 + values["lines"]))
         return [f"O = step({votes} − {values['needed'] - 0.5})"]

@@ -48,9 +48,11 @@ class Demo(Experiment):
         yield staircase(values["shape"], values["hidden"], values["sharpness"])
 
     def layout(self, values: Values, result: Weights) -> str:
+        """The target curve, which is part of the frame."""
         return str(values["shape"])
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
+        """Draw the target curve, and set up log axes for the gap against the number of steps."""
         plane, _, gaps = axes = columns_and_corner(figure, (2.5, 1))
         curves.target_frame(plane, values["shape"], curves.heights_of(values["shape"]))
         plane.add_line(curves.gap_handle())

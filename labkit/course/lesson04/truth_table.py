@@ -82,7 +82,7 @@ def _draw_network(ax: Axes, weights: Weights, signals: list[Array], names: list[
     _draw_nodes(ax, np.vstack(centres), np.concatenate(signals))
     # A name stands on the side of its unit that is further from the middle, clear of the links.
     name_places = [(x + 0.085, y - 0.04 if y < 0.49 else y + 0.04) for x, y in centres[1]]
-    write(ax, name_places, names, 9)
+    write(ax, name_places, names, size=9)
 
 
 class Demo(Experiment):
@@ -109,18 +109,21 @@ class Demo(Experiment):
         yield [detectors, or_unit]
 
     def shown(self, values: Values) -> dict[str, str]:
+        """One column for all eight checkboxes, which lists the rows that give 1."""
         return {text("lesson04.true_rows"): " ".join(_true_rows(values)) or "—"}
 
     def last_step(self, values: Values, result: Weights) -> int:
+        """The steps go through the truth table's rows, from 0."""
         return len(ROWS) - 1
 
     def frame(self, figure: Figure, values: Values, result: Weights) -> Any:
+        """Set up the truth table, the network with its inputs and output named, and a sidebar."""
         table, diagram, sidebar = axes = figure.subplots(1, 3, width_ratios=(1, 2.1, 1.2))
         readout_frame(sidebar)
         neuron.table_frame(table, ["x₁", "x₂", "x₃", "y", "O"], len(ROWS))
         wiring_frame(diagram)
         beside = np.array([(-0.07, 0), (-0.07, 0), (-0.07, 0), (0.07, 0)])
-        write(diagram, INPUTS_AND_OUTPUT + beside, ["x₁", "x₂", "x₃", "O"], 10)
+        write(diagram, INPUTS_AND_OUTPUT + beside, ["x₁", "x₂", "x₃", "O"], size=10)
         return axes
 
     def draw(self, axes: Any, values: Values, result: Weights) -> None:

@@ -40,10 +40,10 @@ CASES = {  # the outputs of A and B
 def _polygon_knobs(which: str, sides: int, centre: float) -> tuple[Knob, ...]:
     """The sliders of polygon "a" or "b": its sides, its size, and its centre's x₁ and x₂."""
     return (
-        Knob(f"sides_{which}", f"lesson04.sides_{which}", sides, 3, 6),
-        Knob(f"size_{which}", f"lesson04.size_{which}", 0.3, 0.1, 0.9, 0.05),
-        Knob(f"centre_{which}", f"lesson04.centre_{which}", centre, -0.8, 0.8, 0.05),
-        Knob(f"level_{which}", f"lesson04.level_{which}", 0.0, -0.8, 0.8, 0.05),
+        Knob(f"sides_{which}", f"lesson04.sides_{which}", sides, low=3, high=6),
+        Knob(f"size_{which}", f"lesson04.size_{which}", 0.3, low=0.1, high=0.9, step=0.05),
+        Knob(f"centre_{which}", f"lesson04.centre_{which}", centre, low=-0.8, high=0.8, step=0.05),
+        Knob(f"level_{which}", f"lesson04.level_{which}", 0.0, low=-0.8, high=0.8, step=0.05),
     )
 
 
@@ -70,9 +70,9 @@ class Demo(RegionDemo):
     knobs = (
         *_polygon_knobs("a", sides=4, centre=-0.6),
         *_polygon_knobs("b", sides=3, centre=0.5),
-        Knob("weight_a", "lesson04.weight_a", 1, -1, 1),
-        Knob("weight_b", "lesson04.weight_b", 1, -1, 1),
-        Knob("theta", "lesson04.xor_out_theta", 0.5, -1.5, 1.5),
+        Knob("weight_a", "lesson04.weight_a", 1, low=-1, high=1),
+        Knob("weight_b", "lesson04.weight_b", 1, low=-1, high=1),
+        Knob("theta", "lesson04.xor_out_theta", 0.5, low=-1.5, high=1.5),
     )
     presets = {
         "lesson04.notch": {
@@ -122,17 +122,18 @@ class Demo(RegionDemo):
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
         """Shade where the output fires, outline both polygons, and list the output's four cases."""
         plane, sidebar = axes
-        shade(plane, result, 0.5)
+        shade(plane, result, strength=0.5)
         for which, colour in COLOURS.items():
             corners = _corners(_sides(values, which))
             outline = np.vstack([corners, corners[:2]])  # overlapping, so that no corner is open
             Shapes([outline], edges=colour, widths=2).onto(plane)
             above = corners[:, 0].mean(), corners[:, 1].max() + 0.1
-            write(plane, [np.clip(above, -1.1, 1.1)], [which.upper()], 14, colour)
+            write(plane, [np.clip(above, -1.1, 1.1)], [which.upper()], size=14, color=colour)
         _, outputs = threshold_pass(list(CASES.values()), result.weights[-1:])  # the last layer
         cases = [text(key, output=int(o)) for key, o in zip(CASES, outputs.flat, strict=True)]
         readout(sidebar, headline(result), cases)
 
     def working(self, values: Values, result: Cells) -> list[str]:
+        """The output's formula, in terms of the two polygons' units A and B."""
         a, b, theta = (factor(values[name], "g") for name in ("weight_a", "weight_b", "theta"))
         return [f"O = step({a} × A + {b} × B − {theta})"]

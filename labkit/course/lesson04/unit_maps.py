@@ -40,7 +40,7 @@ def draw_maps(ax: Axes, run: Run) -> None:
     top = 0.0
     for outputs, name in zip(layers, NAMES, strict=False):
         top += HEADING
-        plots.write(ax, [(0.01, top - 0.005)], [text(name)], 9, centred=False)
+        plots.write(ax, [(0.01, top - 0.005)], [text(name)], size=9, centred=False)
         sheet = _sheet(outputs, columns)
         height = sheet.height / sheet.width
         ax.add_artist(_Bitmap(sheet, (0, top + height), (1, top)))

@@ -86,7 +86,7 @@ def _draggable_lines(ax: Axes, layer: Array, names: Sequence[str]) -> None:
         far_ends = middle + 5 * (handles - middle)
         Shapes([far_ends], edges=INK, widths=1.4).onto(ax)
         dragging.draw_handles(ax, handles)
-        plots.write(ax, _place_for_name(w, handles), [f"{name} = 1"], 10)
+        plots.write(ax, _place_for_name(w, handles), [f"{name} = 1"], size=10)
 
 
 def _place_for_name(w: Array, handles: Array) -> Array:
@@ -118,7 +118,7 @@ def _hidden_samples(ax: Axes, H: Array, wrong: Array) -> None:
             places_from_middle = np.arange(count) - (count - 1) / 2
             places[is_here, 0] += SIDE_BY_SIDE * places_from_middle
             note = text("lesson04.same_corner", count=count, corner=vector(corner))
-            plots.write(ax, [corner + NOTE_OFFSET], [note], 9)
+            plots.write(ax, [corner + NOTE_OFFSET], [note], size=9)
     target_samples(ax, places, TABLE.y, wrong, size=11)
 
 
@@ -126,7 +126,7 @@ class Demo(Experiment):
     key = "xor_gates"
     title = "lesson04.xor_title"
     knobs = tuple(
-        Knob(name, f"lesson04.xor_{name}", value, -2, 2, 0.1, limits=(-100, 100))
+        Knob(name, f"lesson04.xor_{name}", value, low=-2, high=2, step=0.1, limits=(-100, 100))
         for name, value in _setting(OR, NAND, COPY_FIRST).items()
     )
     presets = {
@@ -156,6 +156,7 @@ class Demo(Experiment):
         yield cut_plane([columns[:, :2], columns[:, 2:]], WINDOW)
 
     def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
+        """Set up the input plane, the hidden plane, and the sidebar with a truth table in it."""
         inputs, hidden, _, table = axes = columns_and_corner(figure, (1, 1.2, 0.95))
         plane_frame(inputs, *WINDOW, text("lesson04.input_plane"))
         plane_frame(hidden, *WINDOW, text("lesson04.hidden_plane"), labels=HIDDEN)
@@ -170,9 +171,9 @@ class Demo(Experiment):
         inputs, hidden, sidebar, table = axes
         X, H, output = threshold_pass(TABLE.X, result.weights)
         wrong = output[:, 0] != TABLE.y
-        shade(inputs, result, 0.25)
+        shade(inputs, result, strength=0.25)
         target_samples(inputs, X, TABLE.y, wrong, size=10)
-        shade(hidden, cut_plane(result.weights[1:], WINDOW), 0.25)
+        shade(hidden, cut_plane(result.weights[1:], WINDOW), strength=0.25)
         _hidden_samples(hidden, H, wrong)
         _draggable_lines(inputs, result.weights[0], HIDDEN)
         _draggable_lines(hidden, result.weights[1], ["O"])

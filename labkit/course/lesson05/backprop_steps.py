@@ -59,11 +59,11 @@ class Demo(Experiment):
     key = "backprop_steps"
     title = "lesson05.pass_title"
     knobs = (
-        Knob("x1", "shared.x1", 1.0, -2, 2, 0.1, limits=(-100, 100)),
-        Knob("x2", "shared.x2", 0.5, -2, 2, 0.1, limits=(-100, 100)),
-        Knob("scale", "lesson05.scale", 1.0, 0, 10, 0.5, limits=(-100, 100)),
-        Knob("y5", "lesson05.y5", 1.0, 0, 1, 0.1),
-        Knob("y6", "lesson05.y6", 0.0, 0, 1, 0.1),
+        Knob("x1", "shared.x1", 1.0, low=-2, high=2, step=0.1, limits=(-100, 100)),
+        Knob("x2", "shared.x2", 0.5, low=-2, high=2, step=0.1, limits=(-100, 100)),
+        Knob("scale", "lesson05.scale", 1.0, low=0, high=10, step=0.5, limits=(-100, 100)),
+        Knob("y5", "lesson05.y5", 1.0, low=0, high=1, step=0.1),
+        Knob("y6", "lesson05.y6", 0.0, low=0, high=1, step=0.1),
         replace(KNOBS["eta"], default=1.0, low=0.01),
         STEP,
     )
@@ -76,6 +76,7 @@ class Demo(Experiment):
     pace = 2000
 
     def compute(self, values: Values) -> Iterator[Pass]:
+        """Yield every number of one BP update on the chosen sample."""
         x = np.array([values["x1"], values["x2"]])
         y = np.array([values["y5"], values["y6"]])
         yield one_pass(x, y, values["scale"], values["eta"])
@@ -84,6 +85,7 @@ class Demo(Experiment):
         return len(STAGES) - 1
 
     def frame(self, figure: Figure, values: Values, result: Pass) -> Any:
+        """Set up blank axes for the network, with room for the targets, and for the sidebar."""
         diagram, sidebar = axes = figure.subplots(1, 2, width_ratios=(3.7, 1))
         wiring_frame(diagram)
         diagram.set(xlim=(-0.08, 1.24), ylim=(-0.08, 1.08))
@@ -175,9 +177,9 @@ def _draw_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
             fills.append(tint(POSITIVE, 0.2 if is_known else 0))
     centres = np.vstack(places(result.weights))
     names = [_symbol("O", node) for node in INPUTS + HIDDEN + OUTPUTS]
-    nodes(ax, centres, (), fills, DIAMETER)
-    write(ax, centres + np.array([0, 0.05]), names, 10)
-    write(ax, centres - np.array([0, 0.03]), labels, 12)
+    nodes(ax, centres, (), fills, size=DIAMETER)
+    write(ax, centres + np.array([0, 0.05]), names, size=10)
+    write(ax, centres - np.array([0, 0.03]), labels, size=12)
 
 
 def _write_around_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
@@ -189,13 +191,13 @@ def _write_around_nodes(ax: Axes, result: Pass, done: list[Stage]) -> None:
         outwards = np.array([0, 1 if node.place == 0 else -1])
         bias = number(weights[node.matrix][0, node.place], ".3g")
         label = f"{text('shared.bias')} {_symbol('w₀', node)} = {bias}"
-        write(ax, centre + 0.18 * outwards, [label], 10)
+        write(ax, centre + 0.18 * outwards, [label], size=10)
         if Stage("delta", node) in done and Stage("again") not in done:
             label = f"{_symbol('δ', node)} = {number(result.delta_of(node), DELTA_FORMAT)}"
-            write(ax, centre + 0.275 * outwards, [label], 13, NEGATIVE)
+            write(ax, centre + 0.275 * outwards, [label], size=13, color=NEGATIVE)
         if node in OUTPUTS:
             label = f"{_symbol('y', node)} = {result.y[node.place]:g}"
-            write(ax, centre + np.array([0.18, 0]), [label], 12)
+            write(ax, centre + np.array([0.18, 0]), [label], size=12)
 
 
 def _readings(result: Pass, stage: Stage) -> list[Reading]:

@@ -53,9 +53,9 @@ class Demo(Experiment):
     title = "lesson05.bent_title"
     size = (9.2, 3.9)
     knobs = (
-        Knob("bend", "lesson05.bend", 0.0, 0, 1, 0.05),
-        Knob("hidden", "settings.hidden", 8, 1, 16, limits=(1, 64)),
-        Knob("depth", "lesson05.depth", 1, 1, 3),
+        Knob("bend", "lesson05.bend", 0.0, low=0, high=1, step=0.05),
+        Knob("hidden", "settings.hidden", 8, low=1, high=16, limits=(1, 64)),
+        Knob("depth", "lesson05.depth", 1, low=1, high=3),
         SEED,
     )
     presets = {
@@ -78,6 +78,7 @@ class Demo(Experiment):
             yield Fit(weights, functions, epoch)
 
     def frame(self, figure: Figure, values: Values, result: Fit) -> Any:
+        """Set up the plane of the samples, the plot of f(net), and the sidebar."""
         plane, function, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.7, 1, 1))
         two_classes.frame(figure, plane, (-1.3, 1.3), "left")
         plane_frame(function, -2.2, 2.2, text("settings.activation"), labels=("net", "f(net)"))

@@ -74,7 +74,7 @@ class Demo(Experiment):
     touchable = (0,)
     hint = "lesson05.cut_hint"
     knobs = (
-        Knob("cut", "lesson05.cut", 0, 0, 100, 5, view_only=True),
+        Knob("cut", "lesson05.cut", 0, low=0, high=100, step=5, view_only=True),
         Knob("hidden", "settings.hidden", 32, stops=(6, 8, 12, 16, 24, 32, 48), limits=(1, 256)),
         SEED,
     )
@@ -84,6 +84,7 @@ class Demo(Experiment):
     }
 
     def __init__(self) -> None:
+        """Choose the training samples: the first SAMPLES_EACH of every digit."""
         digits = load("digits")
         rows = [np.flatnonzero(digits.y == digit)[:SAMPLES_EACH] for digit in DIGITS]
         self.data = digits.take(np.concatenate(rows))
@@ -102,6 +103,7 @@ class Demo(Experiment):
         return {"cut": min(CUTS, key=lambda cut: abs(cut - stroke.points[-1, 0]))}
 
     def frame(self, figure: Figure, values: Values, result: Damage) -> Any:
+        """Set up the plot for all digits, with a lookup table's line, and the bars by digit."""
         overall, digits, sidebar = axes = figure.subplots(1, 3, width_ratios=(2, 1.3, 1))
         digits.set(xlim=(-0.6, 9.6), ylim=(-11, 104), title=text("lesson05.by_digit"), xticks=[])
         digits.set(yticks=range(0, 101, 25), ylabel=text("lesson05.right"))

@@ -116,6 +116,15 @@ def _errors_frame(ax: Axes, highest: float) -> None:
     ax.grid()
 
 
+def _plain_knobs(theta1: float, theta2: float, eta: float) -> list[Knob]:
+    """The sliders for the start of the descent and for η, with these defaults."""
+    return [
+        Knob("theta1", "lesson05.theta1", theta1, low=-EDGE, high=EDGE, step=0.5),
+        Knob("theta2", "lesson05.theta2", theta2, low=-EDGE, high=EDGE, step=0.5),
+        replace(KNOBS["eta"], default=eta, low=0.01, high=20),
+    ]
+
+
 class Demo(Experiment):
     """Descent without momentum and with it, side by side. `momentum=False` shows only the first."""
 
@@ -129,17 +138,16 @@ class Demo(Experiment):
 
     def __init__(self, momentum: bool = True) -> None:
         self.momentum = momentum
-        paths = ("plain", "with_momentum") if momentum else ("descent",)
-        self.names = [f"lesson05.{path}" for path in paths]
-        self.knobs = [
-            Knob("theta1", "lesson05.theta1", -2.0 if momentum else 12.0, -EDGE, EDGE, 0.5),
-            Knob("theta2", "lesson05.theta2", 18.0 if momentum else -4.0, -EDGE, EDGE, 0.5),
-            replace(KNOBS["eta"], default=0.2 if momentum else 1.0, low=0.01, high=20),
-        ]
         if momentum:
+            self.names = ["lesson05.plain", "lesson05.with_momentum"]  # one key for each path
+            self.presets = MOMENTUM_PRESETS
+            self.knobs = _plain_knobs(theta1=-2.0, theta2=18.0, eta=0.2)
             self.knobs.append(replace(KNOBS["alpha"], default=0.8))
+        else:
+            self.names = ["lesson05.descent"]
+            self.presets = PLAIN_PRESETS
+            self.knobs = _plain_knobs(theta1=12.0, theta2=-4.0, eta=1.0)
         self.knobs.append(replace(STEP, default=END))
-        self.presets = MOMENTUM_PRESETS if momentum else PLAIN_PRESETS
 
     def compute(self, values: Values) -> Iterator[list[Path]]:
         """Yield the plain path, followed in the list by the path with momentum if there is one."""
@@ -188,11 +196,14 @@ class Demo(Experiment):
         """Draw each path up to update k on the map, its learning curve or its output, and its E."""
         land, beside, sidebar = axes
         k = values["step"]
-        land.plot(*result[0].thetas[0], **HANDLE | {"zorder": 2})
+        start = (values["theta1"], values["theta2"])
+        land.plot(*start, **HANDLE | {"zorder": 2})
         if self.momentum:  # a broad band, which still shows where the plain path runs along it
-            band = result[1].thetas[: k + 1]
+            _, with_momentum = result
+            band = with_momentum.thetas[: k + 1]
             land.plot(*band.T, color=tint(NEGATIVE, 0.6), lw=7, solid_capstyle="round", zorder=1.9)
-        for path, looks in reversed(list(zip(result, LOOKS, strict=False))):
+        paths_and_looks = list(zip(result, LOOKS, strict=False))
+        for path, looks in reversed(paths_and_looks):  # so that the plain path lies on top
             land.plot(*path.thetas[: k + 1].T, ms=2.5, lw=1.2, **looks)
             land.plot(*path.thetas[k], ms=7, mec="white", **looks)
             if self.momentum:
@@ -239,5 +250,6 @@ class Demo(Experiment):
         }
 
     def curve(self, values: Values, result: list[Path]) -> Curve:
+        """The learning curve of the path with momentum or, if there is none, of the plain one."""
         errors = list(result[-1].errors)
         return Curve(list(range(STEPS + 1)), errors, text("plots.updates"), text("plots.error"))

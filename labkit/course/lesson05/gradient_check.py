@@ -144,6 +144,7 @@ class Demo(Experiment):
         return {"h": NUDGES[distances.argmin()]}
 
     def frame(self, figure: Figure, values: Values, result: Check) -> Any:
+        """Set up the plot of both gradients, that of their difference, and the sidebar."""
         pairs, gaps, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.6, 1.4, 1))
         _gradients_frame(pairs)
         _gaps_frame(gaps)

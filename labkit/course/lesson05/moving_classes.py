@@ -55,9 +55,9 @@ class Demo(Experiment):
     key = "moving_classes"
     title = "lesson05.drift_title"
     knobs = (
-        Knob("turn", "lesson05.turn", 2.0, 0, 12, 0.5, limits=(-180, 180)),
+        Knob("turn", "lesson05.turn", 2.0, low=0, high=12, step=0.5, limits=(-180, 180)),
         replace(KNOBS["eta"], default=3.0, low=0.01),
-        Knob("until", "lesson05.until", DAYS, 0, DAYS, 5),
+        Knob("until", "lesson05.until", DAYS, low=0, high=DAYS, step=5),
         SEED,
         replace(STEP, default=END),
     )
@@ -91,6 +91,7 @@ class Demo(Experiment):
         return round_up(max(result.wrong[GUESSING:].max(), 20))
 
     def frame(self, figure: Figure, values: Values, result: History) -> Any:
+        """Set up the plane of the samples, the plot of daily error rates, and the sidebar."""
         plane, rates, sidebar = axes = figure.subplots(1, 3, width_ratios=(1.4, 1.9, 1))
         two_classes.frame(figure, plane, (-2.2, 2.2), "left")
         top = self.scales(values, result)
@@ -122,5 +123,6 @@ class Demo(Experiment):
         return {text("lesson05.late_wrong", first=SETTLED): f"{result.late_wrong:.1f}%"}
 
     def curve(self, values: Values, result: History) -> Curve:
+        """The error rate of each day, for overlaying records."""
         labels = text("lesson05.day"), text("lesson05.daily_wrong")
         return Curve(list(range(DAYS + 1)), list(result.wrong), *labels)

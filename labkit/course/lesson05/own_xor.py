@@ -81,7 +81,7 @@ def _table_frame(ax: Axes) -> None:
     ax.axhline(0.45, color=GREY, linewidth=0.8)
     inputs = [text("lesson05.own_from", input=name) for name in ("x₁", "x₂")]
     headings = [text("lesson05.own_node"), text("shared.bias"), *inputs, text("lesson05.own_to")]
-    plots.write(ax, [(x, 0) for x in COLUMNS], headings, 9)
+    plots.write(ax, [(x, 0) for x in COLUMNS], headings, size=9)
 
 
 def _draw_table(ax: Axes, weights: Weights) -> None:
@@ -90,10 +90,10 @@ def _draw_table(ax: Axes, weights: Weights) -> None:
     rows = np.column_stack([into.T, out_of[1:]])
     for node, row in enumerate(rows[:MOST_ROWS], start=1):
         cells = [str(node), *(number(weight, ".2f") for weight in row)]
-        plots.write(ax, [(x, node) for x in COLUMNS], cells, 10)
+        plots.write(ax, [(x, node) for x in COLUMNS], cells, size=10)
     if len(rows) > MOST_ROWS:
         more = text("lesson05.own_more", count=len(rows) - MOST_ROWS)
-        plots.write(ax, [(COLUMNS[2], MOST_ROWS + 1)], [more], 9, GREY)
+        plots.write(ax, [(COLUMNS[2], MOST_ROWS + 1)], [more], size=9, color=GREY)
 
 
 class Demo(Experiment):
@@ -167,6 +167,7 @@ class Demo(Experiment):
         return epoch_axis_end(result.epochs if _has_ended(values, result) else values["max_epochs"])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
+        """Set up the learning curve, the table of weights, the plane and the sidebar."""
         places: Any = [["errors", "weights", "plane", "sidebar"]]
         axes = figure.subplot_mosaic(places, width_ratios=(2, 1.75, 1, 0.95))
         plots.curve_frame(axes["errors"], self.scales(values, result), (1e-3, 1))
@@ -194,6 +195,7 @@ class Demo(Experiment):
         )
 
     def working(self, values: Values, result: Run) -> list[str]:
+        """A line that says whose code is training: the student's or labkit's."""
         return [text("lesson05.own_code" if self.uses_own_code else "lesson05.core_code")]
 
     def progress(self, values: Values, result: Run) -> str:

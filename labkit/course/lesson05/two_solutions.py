@@ -77,9 +77,9 @@ class Demo(Experiment):
     touchable = (0,)
     hint = "lesson05.pair_hint"
     knobs = (
-        Knob("t", "lesson05.share", 0.0, 0, 1, 0.02, view_only=True),
+        Knob("t", "lesson05.share", 0.0, low=0, high=1, step=0.02, view_only=True),
         Knob("partner", "lesson05.partner", "swapped", choices=PARTNERS),
-        Knob("hidden", "settings.hidden", 3, 2, 6, limits=(2, 32)),
+        Knob("hidden", "settings.hidden", 3, low=2, high=6, limits=(2, 32)),
         SEED,
     )
     presets = {"lesson05.halfway": {"t": 0.5}}
@@ -106,6 +106,7 @@ class Demo(Experiment):
         return round_up(result.errors_on_line.max())
 
     def frame(self, figure: Figure, values: Values, result: Pair) -> Any:
+        """Set up the plot of E from network A to network B, the plane, and the sidebar."""
         errors, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.2, 1))
         top = self.scales(values, result)
         errors.set(xlim=(-0.03, 1.03), ylim=(-0.03 * top, 1.1 * top))
@@ -146,4 +147,5 @@ class Demo(Experiment):
         return {name: f"{result.error(t):.4f}" for name, t in places.items()}
 
     def runs(self, result: Pair) -> list[Run]:
+        """A record keeps network A's run."""
         return [result.run]

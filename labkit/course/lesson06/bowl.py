@@ -113,7 +113,9 @@ class Demo(Experiment):
     knobs = (
         ETA,
         replace(KNOBS["alpha"], default=0.0),
-        Knob("curvature", "lesson06.curvature", 1.0, 0.1, 1.5, 0.1, limits=(0.001, 100)),
+        Knob(
+            "curvature", "lesson06.curvature", 1.0, low=0.1, high=1.5, step=0.1, limits=(0.001, 100)
+        ),
         replace(STEP, default=END),
     )
     presets = {
@@ -149,6 +151,7 @@ class Demo(Experiment):
         return USUAL_RIM * round_up(rim / USUAL_RIM)
 
     def frame(self, figure: Figure, values: Values, result: Array) -> Any:
+        """Set up the bowl, the history of w, the chart of regimes, and the sidebar."""
         places: Any = [["bowl", "history", "sidebar"], ["bowl", "chart", "sidebar"]]
         axes = figure.subplot_mosaic(places, width_ratios=(1.7, 1.5, 1))
         bowl, history, rim = axes["bowl"], axes["history"], self.scales(values, result)
@@ -180,6 +183,7 @@ class Demo(Experiment):
         )
 
     def working(self, values: Values, result: Array) -> list[str]:
+        """One update of w, worked out in numbers."""
         k = _worked_update(result, values["step"])
         if k == 0:
             return ["w(0) = 1,  Δw(0) = 0"]

@@ -86,7 +86,7 @@ def _draw_cells(ax: Axes, sweep: Sweep) -> None:
                 labels.append(_label(group, len(sweep.seeds)))
     if centres:
         ax.add_collection(PolyCollection([centre + CELL for centre in centres], facecolors=fills))
-        plots.write(ax, centres, labels, 14, INK)
+        plots.write(ax, centres, labels, size=14, color=INK)
 
 
 def _draw_lines(ax: Axes, sweep: Sweep) -> None:
@@ -115,6 +115,7 @@ class Demo(SettingsView):
         return fixed | {text("views.seeds"): str(values["seeds"])}
 
     def compute(self, values: Values) -> Iterator[Sweep]:
+        """Train with every pair of η and α, from several seeds each."""
         settings = apply(self.settings, values)
         return sweep_steps(self.data, settings, values["seeds"], alpha=ALPHAS, eta=ETAS)
 
@@ -123,6 +124,7 @@ class Demo(SettingsView):
         return None
 
     def frame(self, figure: Figure, values: Values, result: Sweep) -> Any:
+        """Set up the map of η and α, and log axes for the epochs against η/(1 − α)."""
         grid, line = axes = figure.subplots(1, 2, width_ratios=(1.8, 1))
         grid.set(xlim=(-0.5, len(ETAS) - 0.5), ylim=(-0.5, len(ALPHAS) - 0.5))
         grid.set_xticks(range(len(ETAS)), [f"{eta:g}" for eta in ETAS])

@@ -86,11 +86,13 @@ class Demo(SettingsView):
         return None
 
     def scales(self, values: Values, result: Validation) -> Scales:
+        """Limits that fit the epochs and the largest finite weight that is plotted."""
         epochs = result.epochs[-1] if result.done else result.total
         largest = np.abs(np.nan_to_num(_weights_from_x1(result), posinf=0, neginf=0)).max()
         return Scales(epoch_axis_end(epochs), round_up(max(largest, 1)))
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
+        """Set up the first net inputs, the learning curve, the weights' paths and the sidebar."""
         places: Any = [["start", "paths", "sidebar"], ["curve", "paths", "sidebar"]]
         axes = figure.subplot_mosaic(places, width_ratios=(1.3, 2.2, 1))
         paths, scales = axes["paths"], self.scales(values, result)
@@ -115,7 +117,7 @@ class Demo(SettingsView):
         lines = [np.column_stack([result.epochs, path]) for path in _weights_from_x1(result).T]
         axes["paths"].add_collection(LineCollection(lines, colors=colours, linewidths=1.8))
         plots.goal_line(axes["curve"], run.settings.epsilon)
-        plots.learning_curve(axes["curve"], *run.curve(300), color=INK, linewidth=1.4)
+        plots.learning_curve(axes["curve"], *run.curve(points=300), color=INK, linewidth=1.4)
         if result.done:
             stop = text(f"views.stop_{run.halted().stop}")
             write_readings(

@@ -85,7 +85,7 @@ def _draw_gallery(ax: Axes, run: Run, test: Dataset) -> None:
     corners = np.column_stack([column * WIDTH, row * HEIGHT])
     _paint(ax, test.X[misread], corners)
     labels = [f"{true[k]} → {decided[k]}" for k in misread]
-    plots.write(ax, corners + np.array([4, 10]), labels, 9.5, held_out.HELD_OUT["color"])
+    plots.write(ax, corners + np.array([4, 10]), labels, size=9.5, color=held_out.HELD_OUT["color"])
 
 
 def _draw_reading(axes: dict[str, Axes], values: Values, result: Validation) -> None:
@@ -98,9 +98,9 @@ def _draw_reading(axes: dict[str, Axes], values: Values, result: Validation) -> 
     axes["outputs"].vlines(range(10), 0, o, colors=colours, linewidth=11)
     if result.done:
         sidebar = axes["sidebar"]
-        plots.write(sidebar, [(0.5, 0.9)], [text("lesson07.read_as")], 11)
-        plots.write(sidebar, [(0.5, 0.58)], [str(o.argmax())], 110, plots.POSITIVE)
-        plots.write(sidebar, [(0.5, 0.24)], [text("lesson07.with_output", output=o.max())], 14)
+        plots.write(sidebar, [(0.5, 0.9)], [text("lesson07.read_as")], size=11)
+        plots.write(sidebar, [(0.5, 0.58)], [str(o.argmax())], size=110, color=plots.POSITIVE)
+        plots.write(sidebar, [(0.5, 0.24)], [text("lesson07.with_output", output=o.max())], size=14)
 
 
 class Demo(held_out.HeldOutView):
@@ -147,6 +147,7 @@ class Demo(held_out.HeldOutView):
         return bool(values["pen"])
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
+        """Set up the pad and the sidebar. Between them goes the pad's reading, or the gallery."""
         figure.set_layout_engine("none")
         beside = ["seen", "outputs"] if values["pen"] else ["gallery"]
         axes = {name: figure.add_axes(PLACES[name]) for name in ["pad", "sidebar", *beside]}

@@ -49,7 +49,7 @@ class HeldOutView(Experiment):
 
 
 def top_rate(highest: float) -> float:
-    """The top of an axis of error rates. From 30% on it grows in tenths."""
+    """The top of an axis that shows error rates up to `highest`. Above 30% it grows in tenths."""
     if highest > 0.3:
         return np.ceil(10 * highest) / 10
     return round_up(max(highest, 0.02))
@@ -60,10 +60,13 @@ def scales(values: Values, result: Validation) -> Scales:
 
     The network is then guessing, and an axis that reached so high would hide later differences.
     """
-    if not len(result.epochs):
-        return Scales(epoch_axis_end(values["max_epochs"]), 1)
-    later = np.array(rates(result))[:, len(result.epochs) // 3 :]
-    return Scales(epoch_axis_end(values["max_epochs"]), top_rate(min(1.2 * later.max(), 1)))
+    last_epoch = epoch_axis_end(values["max_epochs"])
+    if len(result.epochs) == 0:
+        return Scales(last_epoch, rate=1)
+    skipped = len(result.epochs) // 3
+    training, held_out = rates(result)
+    highest = max(training[skipped:].max(), held_out[skipped:].max())
+    return Scales(last_epoch, top_rate(min(1.2 * highest, 1)))
 
 
 def rate_axis(ax: Axes, top: float) -> None:
@@ -81,9 +84,9 @@ def rates_frame(ax: Axes, limits: Scales) -> None:
     rate_axis(ax, limits.rate)
 
 
-def legend_entries(held_out: str = "lesson07.test_set") -> list[Line2D]:
-    """The legend's entries for both curves. `held_out` is the key of the second one's label."""
-    return [legend_entry("lesson07.training_set", **TRAINING), legend_entry(held_out, **HELD_OUT)]
+def legend_entries(label_key: str = "lesson07.test_set") -> list[Line2D]:
+    """The legend's entries for both curves. `label_key` names the held-out one."""
+    return [legend_entry("lesson07.training_set", **TRAINING), legend_entry(label_key, **HELD_OUT)]
 
 
 def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
@@ -94,12 +97,12 @@ def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
 
 
 def readings(
-    result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
+    result: Validation, at: int = -1, label_key: str = "lesson07.test_rate"
 ) -> list[Reading]:
     """The held-out and then the training error rate at checkpoint `at`, for the sidebar."""
     training, test = rates(result)
     return [
-        Reading(text(held_out), f"{test[at]:.1%}", HELD_OUT["color"]),
+        Reading(text(label_key), f"{test[at]:.1%}", HELD_OUT["color"]),
         Reading(text("lesson07.training_rate"), f"{training[at]:.1%}", TRAINING["color"]),
     ]
 
@@ -110,19 +113,19 @@ def rates(result: Validation) -> Rates:
 
 
 def columns(
-    result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
+    result: Validation, at: int = -1, label_key: str = "lesson07.test_rate"
 ) -> dict[str, str]:
     """A record's columns: the epochs and both error rates at checkpoint `at`."""
     training, test = rates(result)
     return {
         text("views.epochs"): f"{result.epochs[at]:,}",
         text("lesson07.training_rate"): f"{training[at]:.1%}",
-        text(held_out): f"{test[at]:.1%}",
+        text(label_key): f"{test[at]:.1%}",
     }
 
 
-def curve(result: Validation, label: str = "lesson07.test_rate") -> Curve:
+def curve(result: Validation, label_key: str = "lesson07.test_rate") -> Curve:
     """The held-out error rate in per cent, at least 0.1: records are overlaid on log axes."""
     percent = (100 * rates(result).held_out).clip(0.1)
-    y_label = f"{text(label)} (%)"
+    y_label = f"{text(label_key)} (%)"
     return Curve(list(result.epochs), list(percent), text("plots.epoch"), y_label, log=True)

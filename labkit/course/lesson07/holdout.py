@@ -53,11 +53,14 @@ class Demo(held_out.HeldOutView, SettingsView):
     size = (9.2, 3.8)
 
     def __init__(self, data: Dataset) -> None:
+        """Make the knobs for splitting and training on `data`, which must have classes."""
         names = ["max_epochs", "hidden", "eta", "standardize", "seed"]
         super().__init__(data, Settings(epsilon=0, max_epochs=100), names)
         if not data.classes:
             raise LabError("training.no_classes")
-        share = Knob("test", "lesson07.test_share", 0.3, 0.1, 0.9, 0.1, limits=(0.01, 0.99))
+        share = Knob(
+            "test", "lesson07.test_share", 0.3, low=0.1, high=0.9, step=0.1, limits=(0.01, 0.99)
+        )
         max_epochs, *others = self.knobs
         self.knobs = [share, replace(max_epochs, stops=EPOCH_LIMITS), *others]
 
@@ -84,6 +87,7 @@ class Demo(held_out.HeldOutView, SettingsView):
         return held_out.top_rate(max(_test_rates(result) + _training_rates(result), default=1))
 
     def frame(self, figure: Figure, values: Values, result: Splits) -> Any:
+        """Set up the plot of each split's error rates, a confusion matrix, and the sidebar."""
         spread, confusion, sidebar = axes = figure.subplots(1, 3, width_ratios=(2, 1.1, 1.05))
         top = self.scales(values, result)
         held_out.rate_axis(spread, top)
@@ -151,4 +155,5 @@ class Demo(held_out.HeldOutView, SettingsView):
         return held_out.columns(result[0]) | {text("lesson07.mean_rate"): f"{mean:.1%}"}
 
     def runs(self, result: Splits) -> list[Run]:
+        """A record keeps the first split's network, at its last checkpoint."""
         return result[0].runs[-1:]

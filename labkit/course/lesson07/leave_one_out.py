@@ -47,6 +47,7 @@ class Demo(held_out.HeldOutView, SettingsView):
         return held_out.scales(values, result)
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
+        """Set up the plot of error rates against epochs, and the sidebar."""
         rates, sidebar = axes = figure.subplots(1, 2, width_ratios=(3, 1))
         held_out.rates_frame(rates, self.scales(values, result))
         plots.readout_frame(sidebar)
@@ -54,10 +55,11 @@ class Demo(held_out.HeldOutView, SettingsView):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Validation) -> None:
+        """Plot the training and leave-one-out error rates. At the end, write their last values."""
         rates, sidebar = axes
         held_out.draw_rates(rates, result)
         if result.done:
-            left_out, training = held_out.readings(result, held_out="lesson07.loo_rate")
+            left_out, training = held_out.readings(result, label_key="lesson07.loo_rate")
             count = text("lesson07.wrong_among", wrong=result.wrong, n=result.tested)
             write_readings(sidebar, left_out._replace(remark=count), training)
 
@@ -75,7 +77,7 @@ class Demo(held_out.HeldOutView, SettingsView):
         return text("views.sweeping", finished=result.finished, total=result.total)
 
     def results(self, values: Values, result: Validation) -> dict[str, str]:
-        return held_out.columns(result, held_out="lesson07.loo_rate")
+        return held_out.columns(result, label_key="lesson07.loo_rate")
 
     def curve(self, values: Values, result: Validation) -> Curve:
         return held_out.curve(result, "lesson07.loo_rate")

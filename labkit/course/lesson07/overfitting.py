@@ -84,6 +84,7 @@ class Demo(held_out.HeldOutView):
     }
 
     def compute(self, values: Values) -> Iterator[Validation]:
+        """Train for N epochs, and measure the training and test errors at checkpoints."""
         return holdout_steps(*parts(values), apply(Settings(epsilon=0), values))
 
     def touch(self, values: Values, stroke: Stroke) -> Values:
@@ -93,6 +94,7 @@ class Demo(held_out.HeldOutView):
         return {"outlier": (tuple(stroke.points[-1].round(2).tolist()),), "step": END}
 
     def last_step(self, values: Values, result: Validation) -> int:
+        """The steps go through the checkpoints, from 0."""
         return len(result.runs) - 1
 
     def scales(self, values: Values, result: Validation) -> held_out.Scales:
@@ -102,6 +104,7 @@ class Demo(held_out.HeldOutView):
         return fitted._replace(rate=max(fitted.rate, bayes))
 
     def frame(self, figure: Figure, values: Values, result: Validation) -> Any:
+        """Set up the plane of the samples, the plot of error rates, and the sidebar."""
         plane, rates, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.4, 1.7, 1))
         plane.set(xlim=(-4.6, 4.6), ylim=(-3.6, 3.6), xlabel="x₁", ylabel="x₂")
         plane.set_title(text("lesson07.over_plane"))

@@ -86,10 +86,10 @@ def _draw_kept(ax: Axes, now: Pruning) -> None:
     weights = now.run.weights
     inputs, hidden, outputs = centres = places(weights)
     for w, left, right in zip(weights, centres, centres[1:], strict=False):
-        links(ax, left, right, w[1:], 2)
-    nodes(ax, np.vstack([inputs, outputs]), (), "white", 9)
+        links(ax, left, right, w[1:], widest=2)
+    nodes(ax, np.vstack([inputs, outputs]), (), "white", size=9)
     fills = [_fill(node, now) for node in now.nodes]
-    nodes(ax, hidden, [str(node + 1) for node in now.nodes], fills, min(18, 190 / len(hidden)))
+    nodes(ax, hidden, [str(node + 1) for node in now.nodes], fills, size=min(18, 190 / len(hidden)))
 
 
 def _fill(node: int, now: Pruning) -> Any:
@@ -109,9 +109,9 @@ def _draw_trials(ax: Axes, now: Pruning) -> None:
     for trial, wrong_at_once in zip(now.trials, wrong_before_retraining(now), strict=True):
         x, wrong = trial.node + 1, trial.run.wrong or 0
         bar = [(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)]
-        Shapes([bar], [_fill(trial.node, now)], GREY, 0.6).onto(ax, 1)
-        plots.write(ax, [(x, wrong + 0.055 * top)], [str(wrong)], 11)
-        plots.write(ax, [(x, 1.2 * top)], [str(wrong_at_once)], 11, KEPT)
+        Shapes([bar], [_fill(trial.node, now)], edges=GREY, widths=0.6).onto(ax, zorder=1)
+        plots.write(ax, [(x, wrong + 0.055 * top)], [str(wrong)], size=11)
+        plots.write(ax, [(x, 1.2 * top)], [str(wrong_at_once)], size=11, color=KEPT)
     hidden = range(now.total)
     centres = np.array([(node + 1, ROW * top) for node in hidden])
     fills = [_fill(node, now) for node in hidden]
@@ -125,7 +125,7 @@ def _trials_frame(ax: Axes, scales: Scales) -> None:
     ax.set(xticks=[], yticks=ticks, xlim=(0.3, scales.nodes + 0.7))
     ax.set(ylim=(1.7 * ROW * top, HEADROOM * top), title=text("lesson07.trials"))
     heading = text("lesson07.wrong_at_once")
-    plots.write(ax, [(0.6, 1.26 * top)], [heading], 10, KEPT, centred=False)
+    plots.write(ax, [(0.6, 1.26 * top)], [heading], size=10, color=KEPT, centred=False)
     ax.set(xlabel=text("lesson07.node_tried"), ylabel=text("lesson07.wrong_tried"))
     ax.spines["bottom"].set_visible(False)
     ax.spines["left"].set_bounds(0, top)
@@ -150,6 +150,7 @@ class Demo(SettingsView):
         return super().shown(values) | {text("lesson07.tolerance"): str(values["tolerance"])}
 
     def compute(self, values: Values) -> Iterator[Pruning]:
+        """Train a network, and then try to remove each of its hidden nodes in turn."""
         return prune_steps(self.data, apply(self.settings, values), values["tolerance"])
 
     def last_step(self, values: Values, result: Pruning) -> int:
@@ -160,10 +161,12 @@ class Demo(SettingsView):
         return None
 
     def scales(self, values: Values, result: Pruning) -> Scales:
+        """Limits that fit every hidden node, every trial's bar, and the line of what is allowed."""
         counts = [trial.run.wrong or 0 for trial in result.trials]
         return Scales(result.total, round_up(max(3, _allowed(values, result), *counts)))
 
     def frame(self, figure: Figure, values: Values, result: Pruning) -> Any:
+        """Set up the bars of the trials, the picture of the network kept, and the sidebar."""
         trials, diagram, sidebar = axes = figure.subplots(1, 3, width_ratios=(2.9, 1.1, 1))
         _trials_frame(trials, self.scales(values, result))
         network_frame(diagram)
@@ -230,4 +233,5 @@ class Demo(SettingsView):
         return Table(text("lesson07.trials_table"), header, rows)
 
     def runs(self, result: Pruning) -> list[Run]:
+        """A record keeps the network from before pruning."""
         return [result.start]

@@ -63,6 +63,7 @@ class OwnNetwork(SettingsView):
     size = (9.2, 3.0)
 
     def __init__(self, data: Dataset, code: Sequence[Function]) -> None:
+        """`code` holds the student's `train`, `sample_epoch` and `batch_epoch`, in that order."""
         self.code = Snapshot(*code)
         self.train, sample_epoch, batch_epoch = self.code.functions
         self.epoch_functions = {"sample": sample_epoch, "batch": batch_epoch}
@@ -83,9 +84,11 @@ class OwnNetwork(SettingsView):
             yield Comparison(reference, own, fault)
 
     def scales(self, values: Values, result: Comparison) -> CurveScales:
+        """Limits that fit both learning curves, or only labkit's until the student's begins."""
         return curve_scales([result.reference, result.own or result.reference])
 
     def frame(self, figure: Figure, values: Values, result: Comparison) -> Any:
+        """Set up the learning curves, the plane of the samples, and the sidebar."""
         curves, plane, sidebar = axes = figure.subplots(1, 3, width_ratios=[1.8, 1.15, 1])
         plots.curve_frame(curves, *self.scales(values, result))
         self.plane.frame(plane)
@@ -98,9 +101,9 @@ class OwnNetwork(SettingsView):
         """Draw both learning curves and the student's regions, and say if the two runs agree."""
         curves, plane, sidebar = axes
         plots.goal_line(curves, values["epsilon"])
-        plots.learning_curve(curves, *result.reference.curve(300), **LABKIT)
+        plots.learning_curve(curves, *result.reference.curve(points=300), **LABKIT)
         if result.own and (result.own.epochs or not result.own.running):
-            plots.learning_curve(curves, *result.own.curve(300), **OWN)
+            plots.learning_curve(curves, *result.own.curve(points=300), **OWN)
             self.plane.draw(plane, result.own)
         if result.accepted:
             plots.readout(sidebar, text("report.curves_agree"), facts(result.accepted))

@@ -56,6 +56,7 @@ class Unseen(SettingsView):
             yield Result(run, validation)
 
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
+        """Set up two pictures of the outputs, each with a sidebar: trained on, and left out."""
         axes = figure.subplots(1, 4, width_ratios=[1.1, 1, 1.1, 1])
         titles = ["report.when_trained_on", "report.when_left_out"]
         pictures, sidebars = axes[::2], axes[1::2]
@@ -85,8 +86,10 @@ class Unseen(SettingsView):
         """Write the heading, the error rate in large type, and the count of wrong samples."""
         n = len(self.data)
         count = text("views.wrong_of", wrong=wrong, n=n)
-        plots.write(ax, [(0, 0.68), (0, 0.3)], [text(heading), count], 11, centred=False)
-        plots.write(ax, [(0, 0.45)], [f"{wrong / n:.1%}"], 26, plots.POSITIVE, centred=False)
+        plots.write(ax, [(0, 0.68), (0, 0.3)], [text(heading), count], size=11, centred=False)
+        plots.write(
+            ax, [(0, 0.45)], [f"{wrong / n:.1%}"], size=26, color=plots.POSITIVE, centred=False
+        )
 
     def progress(self, values: Values, result: Result) -> str:
         finished = result.validation.finished if result.validation else 0

@@ -54,7 +54,7 @@ def half_plane(ax: Axes, w: Array, colour: str, alpha: float = 0.16) -> None:
         outline = EVERYWHERE
     else:
         outline = np.zeros_like(EVERYWHERE)  # which covers nothing
-    Shapes([outline], colour, alpha=alpha).onto(ax, 1)
+    Shapes([outline], colour, alpha=alpha).onto(ax, zorder=1)
 
 
 def line(ax: Axes, w: Array, colour: str = INK, style: str = "-") -> None:
@@ -88,7 +88,7 @@ def arrow(ax: Axes, tip: Array) -> None:
     upper_edge = np.array([tail, neck, barb, (length, 0)])
     lower_edge = upper_edge[::-1] * (1, -1)
     outline = rotated(np.vstack([upper_edge, lower_edge]), angle_of(tip))
-    Shapes([outline], INK).onto(ax, 4)
+    Shapes([outline], INK).onto(ax, zorder=4)
 
 
 def target_samples(ax: Axes, X: Array, y: Array, ringed: Any = None, size: float = 6) -> None:

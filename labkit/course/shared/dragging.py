@@ -52,7 +52,7 @@ def _moved_along_slider(knob: Knob, value: float, change: float) -> float:
 
 def draw_handles(ax: Axes, places: Array, colour: str = INK) -> None:
     """Draw hollow diamonds at `places`, to mark what can be dragged."""
-    Shapes([DIAMOND], "white", colour, 1.6).at(places, 5.5).onto(ax, 6)
+    Shapes([DIAMOND], "white", edges=colour, widths=1.6).at(places, 5.5).onto(ax, zorder=6)
 
 
 def line_handles(w: Array) -> Array:

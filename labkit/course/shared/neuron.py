@@ -61,7 +61,7 @@ def table_frame(ax: Axes, headings: Sequence[str], rows: int = 4) -> None:
     ax.set_title(text("shared.truth_table"))
     ax.set_axis_off()
     ax.axhline(0.5, color=GREY, linewidth=0.8)
-    plots.write(ax, [(column, 0) for column in range(len(headings))], headings, 11)
+    plots.write(ax, [(column, 0) for column in range(len(headings))], headings, size=11)
 
 
 def draw_table(ax: Axes, rows: Array, is_right: Array, current_row: int | None = None) -> None:
@@ -70,7 +70,9 @@ def draw_table(ax: Axes, rows: Array, is_right: Array, current_row: int | None =
         ax.axhspan(current_row + 0.55, current_row + 1.45, color=HIGHLIGHT)
     row_count, column_count = rows.shape
     cell_places = [(column, p + 1) for p, column in np.ndindex(row_count, column_count)]
-    plots.write(ax, cell_places, [number(value) for value in rows.flat], 11)
+    plots.write(ax, cell_places, [number(value) for value in rows.flat], size=11)
     mark_places = [(column_count, p + 1) for p in range(row_count)]
     marks = ["✓" if right else "✗" for right in is_right]
-    plots.write(ax, mark_places, marks, 12, [verdict_colour(right) for right in is_right])
+    plots.write(
+        ax, mark_places, marks, size=12, color=[verdict_colour(right) for right in is_right]
+    )

@@ -77,4 +77,4 @@ def label_links(ax: Axes, weights: Sequence[Array], labelled: Sequence[Link]) ->
         for source, target in labelled
     ]
     ax.plot(*np.transpose(spots), ls="", marker=PLATE, ms=28, color="white", mew=0, zorder=3)
-    write(ax, spots, [number(link.weight_in(weights), ".3g") for link in labelled], 8.5)
+    write(ax, spots, [number(link.weight_in(weights), ".3g") for link in labelled], size=8.5)
