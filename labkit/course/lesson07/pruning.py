@@ -106,12 +106,18 @@ def _draw_trials(ax: Axes, now: Pruning) -> None:
     A bar counts the wrong samples after retraining. The counts before it stand along the top.
     """
     top = ax.get_ylim()[1] / HEADROOM
-    for trial, wrong_at_once in zip(now.trials, wrong_before_retraining(now), strict=True):
+    bars, bar_fills, above_bars, along_top = [], [], [], []
+    for trial in now.trials:
         x, wrong = trial.node + 1, trial.run.wrong or 0
-        bar = [(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)]
-        Shapes([bar], [_fill(trial.node, now)], edges=GREY, widths=0.6).onto(ax, zorder=1)
-        plots.write(ax, [(x, wrong + 0.055 * top)], [str(wrong)], size=11)
-        plots.write(ax, [(x, 1.2 * top)], [str(wrong_at_once)], size=11, color=KEPT)
+        bars.append([(x - 0.3, 0), (x - 0.3, wrong), (x + 0.3, wrong), (x + 0.3, 0)])
+        bar_fills.append(_fill(trial.node, now))
+        above_bars.append((x, wrong + 0.055 * top))
+        along_top.append((x, 1.2 * top))
+    if now.trials:
+        Shapes(bars, bar_fills, edges=GREY, widths=0.6).onto(ax, zorder=1)
+        plots.write(ax, above_bars, [str(trial.run.wrong) for trial in now.trials], size=11)
+        counts_before = [str(count) for count in wrong_before_retraining(now)]
+        plots.write(ax, along_top, counts_before, size=11, color=KEPT)
     hidden = range(now.total)
     centres = np.array([(node + 1, ROW * top) for node in hidden])
     fills = [_fill(node, now) for node in hidden]
