@@ -1,13 +1,14 @@
 """Training against held-out error rates, as the panels of lesson 07 draw and record them."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from labkit.course.shared.axis_limits import last_epoch, round_up
+from labkit.core.neuron import Array
+from labkit.course.shared.axis_limits import epoch_axis_end, round_up
 from labkit.course.shared.kit import (
     COLOURS,
     GREY,
@@ -18,6 +19,7 @@ from labkit.course.shared.kit import (
     plots,
     text,
 )
+from labkit.course.shared.legends import legend_entry
 from labkit.course.shared.readings import Reading
 
 # The styles of the two curves. Their colours differ from those of the first few classes.
@@ -32,6 +34,13 @@ class Scales(NamedTuple):
     rate: float
 
 
+class Rates(NamedTuple):
+    """The error rates on both kinds of sample, each with an entry for each checkpoint."""
+
+    training: Array
+    held_out: Array
+
+
 class HeldOutView(Experiment):
     """A panel with a slider for N, whose result is a Validation unless it says otherwise."""
 
@@ -40,7 +49,7 @@ class HeldOutView(Experiment):
 
 
 def top_rate(highest: float) -> float:
-    """The top of an axis of error rates. From 30% on it grows in tenths."""
+    """The top of an axis that shows error rates up to `highest`. Above 30% it grows in tenths."""
     if highest > 0.3:
         return np.ceil(10 * highest) / 10
     return round_up(max(highest, 0.02))
@@ -51,10 +60,13 @@ def scales(values: Values, result: Validation) -> Scales:
 
     The network is then guessing, and an axis that reached so high would hide later differences.
     """
-    if not len(result.epochs):
-        return Scales(last_epoch(values["max_epochs"]), 1)
-    later = np.array(rates(result))[:, len(result.epochs) // 3 :]
-    return Scales(last_epoch(values["max_epochs"]), top_rate(min(1.2 * later.max(), 1)))
+    last_epoch = epoch_axis_end(values["max_epochs"])
+    if len(result.epochs) == 0:
+        return Scales(last_epoch, rate=1)
+    skipped = len(result.epochs) // 3
+    training, held_out = rates(result)
+    highest = max(training[skipped:].max(), held_out[skipped:].max())
+    return Scales(last_epoch, top_rate(min(1.2 * highest, 1)))
 
 
 def rate_axis(ax: Axes, top: float) -> None:
@@ -72,10 +84,9 @@ def rates_frame(ax: Axes, limits: Scales) -> None:
     rate_axis(ax, limits.rate)
 
 
-def handles(held_out: str = "lesson07.test_set") -> list[Line2D]:
-    """The legend's entries for both curves. `held_out` is the key of the second one's label."""
-    looks = {"lesson07.training_set": TRAINING, held_out: HELD_OUT}
-    return [Line2D([], [], label=text(key), **style) for key, style in looks.items()]
+def legend_entries(label_key: str = "lesson07.test_set") -> list[Line2D]:
+    """The legend's entries for both curves. `label_key` names the held-out one."""
+    return [legend_entry("lesson07.training_set", **TRAINING), legend_entry(label_key, **HELD_OUT)]
 
 
 def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
@@ -86,39 +97,35 @@ def draw_rates(ax: Axes, result: Validation, at: int = -1) -> None:
 
 
 def readings(
-    result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
+    result: Validation, at: int = -1, label_key: str = "lesson07.test_rate"
 ) -> list[Reading]:
-    """The held-out and then the training error rate at checkpoint `at`, for the readout."""
+    """The held-out and then the training error rate at checkpoint `at`, for the sidebar."""
     training, test = rates(result)
     return [
-        Reading(text(held_out), f"{test[at]:.1%}", HELD_OUT["color"]),
+        Reading(text(label_key), f"{test[at]:.1%}", HELD_OUT["color"]),
         Reading(text("lesson07.training_rate"), f"{training[at]:.1%}", TRAINING["color"]),
     ]
 
 
-def rates(result: Validation) -> tuple[Any, Any]:
-    """The training error rates and the held-out ones, each with an entry for each checkpoint.
-
-    Neither is None, because these panels all classify.
-    """
-    return result.train_rates, result.test_rates
+def rates(result: Validation) -> Rates:
+    """The error rates of a network that classifies. (One that fits a curve would have none.)"""
+    return Rates(cast(Array, result.train_rates), cast(Array, result.test_rates))
 
 
 def columns(
-    result: Validation, at: int = -1, held_out: str = "lesson07.test_rate"
+    result: Validation, at: int = -1, label_key: str = "lesson07.test_rate"
 ) -> dict[str, str]:
     """A record's columns: the epochs and both error rates at checkpoint `at`."""
     training, test = rates(result)
     return {
         text("views.epochs"): f"{result.epochs[at]:,}",
         text("lesson07.training_rate"): f"{training[at]:.1%}",
-        text(held_out): f"{test[at]:.1%}",
+        text(label_key): f"{test[at]:.1%}",
     }
 
 
-def curve(result: Validation, label: str = "lesson07.test_rate") -> Curve:
+def curve(result: Validation, label_key: str = "lesson07.test_rate") -> Curve:
     """The held-out error rate in per cent, at least 0.1: records are overlaid on log axes."""
-    percent = (100 * rates(result)[1]).clip(0.1)
-    return Curve(
-        list(result.epochs), list(percent), text("plots.epoch"), f"{text(label)} (%)", True
-    )
+    percent = (100 * rates(result).held_out).clip(0.1)
+    y_label = f"{text(label_key)} (%)"
+    return Curve(list(result.epochs), list(percent), text("plots.epoch"), y_label, log=True)
