@@ -1,4 +1,4 @@
-"""Training chooses the sigmoids, and is compared with a staircase of_staircase of just as many."""
+"""Training chooses the sigmoids, and is compared with a staircase made of just as many."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -99,13 +99,13 @@ class Demo(RunView):
     def draw(self, axes: Any, values: Values, result: Run) -> None:
         """Draw the network's output, and its learning curve against the staircase's error."""
         plane, sidebar, errors = axes
-        of_staircase = staircase_error(result)
-        errors.plot(errors.get_xlim(), [of_staircase] * 2, "--", color=plots.NEGATIVE)
+        error_to_beat = staircase_error(result)
+        errors.plot(errors.get_xlim(), [error_to_beat] * 2, "--", color=plots.NEGATIVE)
         plots.learning_curve(errors, *result.curve(CURVE_POINTS), color=plots.POSITIVE, linewidth=1)
         if result.stop != Stop.DIVERGED:
             curves.draw_output(plane, result.weights)
             headline = text("lesson04.trained_error", error=result.error)
-            plots.readout(sidebar, headline, [text("lesson04.built_error", error=of_staircase)])
+            plots.readout(sidebar, headline, [text("lesson04.built_error", error=error_to_beat)])
 
     def describe(self, values: Values, result: Run) -> str:
         if result.stop == Stop.DIVERGED:
@@ -114,5 +114,5 @@ class Demo(RunView):
         return text("lesson04.trained_state", built=staircase_error(result), **facts)
 
     def results(self, values: Values, result: Run) -> dict[str, str]:
-        of_staircase = {text("lesson04.stairs_error"): f"{staircase_error(result):.3g}"}
-        return super().results(values, result) | of_staircase
+        column = {text("lesson04.stairs_error"): f"{staircase_error(result):.3g}"}
+        return super().results(values, result) | column
