@@ -86,11 +86,6 @@ def test_every_entry_is_used():
     assert [key for key in CATALOGUE if key not in WHOLE_KEYS and not can_be_built(key)] == []
 
 
-def test_an_entry_that_only_begins_like_a_built_key_does_not_count_as_used():
-    assert can_be_built("settings.choice_batch")
-    assert not can_be_built("settings.choice_forgotten") and not can_be_built("lesson04.forgotten")
-
-
 def test_an_error_speaks_the_language_of_the_notebook():
     import labkit as lk
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from wording import saying
 
 from labkit import files
 from labkit.messages import LabError
@@ -82,7 +83,7 @@ def test_a_lasting_lock_names_the_file_and_loses_nothing(tmp_path, lock, name):
     method, action, _ = ACTIONS[name]
     (tmp_path / "marks.xlsx").write_bytes(b"old")
     lock(method, 4)
-    with pytest.raises(LabError, match=r"marks\.xlsx is open in another program.*Close it"):
+    with pytest.raises(LabError, match=saying("files.in_use", path=tmp_path / "marks.xlsx")):
         action(tmp_path / "marks.xlsx")
     assert contents(tmp_path) == {"marks.xlsx": "old"}
 

@@ -10,13 +10,14 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from wording import saying
 
 from labkit import start
 from labkit.cli import main
 from labkit.export import pandoc
 from labkit.files import write_whole
 from labkit.handout import packing
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from labkit.portable import building, inside
 
 SITE = "Lib/site-packages"
@@ -101,14 +102,14 @@ def test_no_other_pythons_settings_reach_the_kernels(program, tmp_path):
 def test_a_copy_that_an_archiver_put_in_temp_says_to_unzip_first(program, monkeypatch, capsys):
     monkeypatch.setattr(tempfile, "tempdir", str(program.parents[1]))
     assert main(["start", "--lang", "en"]) == 1
-    assert "Unzip first" in capsys.readouterr().err
+    assert text("cli.unzip_first") in capsys.readouterr().err
 
 
 def test_a_folder_too_deep_for_windows_says_so(program, monkeypatch):
     monkeypatch.setattr(inside, "PROGRAM", Path("/" + "a" * 124, "app"))
     inside.enter()
     monkeypatch.setattr(inside, "PROGRAM", Path("/" + "a" * 125, "app"))
-    with pytest.raises(LabError, match="may have 125 characters"):
+    with pytest.raises(LabError, match=saying("cli.too_deep", most=125)):
         inside.enter()
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 from desk import short_report
+from wording import saying
 
 from labkit import start
 from labkit.cli import main
+from labkit.messages import text
 
 REPORT = "08_lab_report.ipynb"
 
@@ -81,7 +83,7 @@ def test_a_second_start_shows_the_first_ones_page_without_asking(
     typing(monkeypatch, "")
     with start.claim(folder):
         assert main(["start", "--lang", "en"]) == 0
-        assert "in a moment" in capsys.readouterr().out and not opened
+        assert saying("cli.still_starting").search(capsys.readouterr().out) and not opened
         server = {"url": "http://localhost:8890/", "token": "abc"}
         (runtime / f"jpserver-{os.getpid()}.json").write_bytes(json.dumps(server).encode())
         assert main(["start"]) == main(["start", str(folder / ".." / folder.name)]) == 0
@@ -93,7 +95,7 @@ def test_a_second_start_shows_the_first_ones_page_without_asking(
 def test_a_folder_that_is_open_is_not_updated(tmp_path, capsys):
     with start.claim(tmp_path):
         assert main(["update", str(tmp_path), "--lang", "en"]) == 1
-    assert "is open in JupyterLab" in capsys.readouterr().err
+    assert text("cli.close_first", path=tmp_path) in capsys.readouterr().err
 
 
 def test_work_started_from_a_usb_stick_stays_on_it(home, launched, monkeypatch):

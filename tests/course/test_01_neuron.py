@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from claims import Trial
 from scipy.special import expit
+from wording import saying
 
 from labkit.course.lesson01 import gain
+from labkit.messages import text
 
 POINTS = [{"x1": x1 / 2, "x2": x2 / 2} for x1, x2 in product(range(-5, 6), repeat=2)]
 
@@ -17,8 +19,13 @@ def nets_and_outputs(preset=None, **weights):
     return np.array([[float(c[k].replace("−", "-")) for c in columns] for k in ("net", "O")])
 
 
+def rows_right_in(trial):
+    """The number of rows, of the four, that a record of the gates' panel gives as right."""
+    return int(trial.columns[text("shared.rows_right")].removesuffix("/4"))
+
+
 def rows_right(gate, w1, w2, theta):
-    return Trial("gates", gate=gate, w1=w1, w2=w2, theta=theta).result[2]
+    return rows_right_in(Trial("gates", gate=gate, w1=w1, w2=w2, theta=theta))
 
 
 def test_the_panel_starts_at_the_exercises_example():
@@ -42,7 +49,8 @@ def test_a_larger_threshold_slides_the_line_in_the_arrows_direction():
     arrow = np.array([1, 1.5])
     for theta, length in (0, 0), (1.3, 0.4), (2.6, 0.8):
         x1, x2 = length * arrow
-        assert "exactly on the line" in Trial("neuron_line", theta=theta, x1=x1, x2=x2).words
+        words = Trial("neuron_line", theta=theta, x1=x1, x2=x2).words
+        assert saying("lesson01.on_line").search(words)
 
 
 def test_the_model_answers_weights_fire_exactly_on_and_above_the_asked_line():
@@ -57,14 +65,13 @@ def test_an_arrow_twice_as_long_halves_the_lines_distance_from_the_origin():
 
 def test_the_distances_in_the_words_are_those_of_a_3_4_5_triangle():
     words = Trial("neuron_line", w1=0.3, w2=0.4, theta=1, x1=-1.5, x2=-2).words
-    assert "rests" in words and "distance of 4.5 from the line" in words
-    assert words.endswith("from the origin is 2.")
+    assert words == text("lesson01.rests", point=4.5, origin=2)
     assert Trial("neuron_line", "lesson01.no_threshold").words.endswith("origin is 0.")
-    assert "no line" in Trial("neuron_line", w1=0, w2=0).words
+    assert saying("lesson01.no_line").search(Trial("neuron_line", w1=0, w2=0).words)
 
 
 def test_a_point_that_is_on_the_line_on_paper_is_on_it_in_the_panel():
-    assert "exactly on the line" in Trial("neuron_line", "lesson01.on_the_line").words
+    assert saying("lesson01.on_line").search(Trial("neuron_line", "lesson01.on_the_line").words)
     tenths = Trial("neuron_line", w1=0.1, w2=0.7, theta=0.8, x1=1, x2=1)
     assert tenths.columns == {"net": "0", "O": "1"}
 
@@ -89,7 +96,7 @@ def test_at_a_net_input_of_5_less_than_3_percent_of_the_logistics_slope_is_left(
     trial = Trial("activations", "lesson01.saturation")
     assert trial.values["net"] == 5
     assert trial.columns["logistic f′"].startswith("0.0066")
-    assert trial.words.endswith("slope is 2.66% of its largest.")
+    assert saying("lesson01.activations", share=2.66).fullmatch(trial.words)
 
 
 def test_the_neuron_that_is_less_wrong_is_corrected_19_times_faster():
@@ -131,7 +138,8 @@ def test_the_model_answers_gates_work_and_only_for_their_own_table():
     weights = {"and": (1, 1, 1.5), "or": (1, 1, 0.5), "nand": (-1, -1, -1.5)}
     for gate, built in product(weights, repeat=2):
         assert (rows_right(gate, *weights[built]) == 4) == (gate == built)
-    assert Trial("gates", w1=1, w2=1, theta=1.5).words.endswith("is 0.35 from the line.")
+    words = Trial("gates", w1=1, w2=1, theta=1.5).words
+    assert saying("lesson01.gate_built", room=0.35).fullmatch(words)
 
 
 def test_any_and_becomes_or_by_a_lower_threshold_and_nand_by_a_change_of_signs():
@@ -145,10 +153,10 @@ def test_any_and_becomes_or_by_a_lower_threshold_and_nand_by_a_change_of_signs()
 
 
 def test_the_student_has_to_build_each_gate():
-    assert all(Trial("gates", gate=gate).result[2] < 4 for gate in ("and", "or", "nand"))
+    assert all(rows_right_in(Trial("gates", gate=gate)) < 4 for gate in ("and", "or", "nand"))
 
 
 def test_at_most_three_rows_of_xor_are_right():
     settings = product(np.linspace(-3, 3, 13), repeat=3)
     assert max(rows_right("xor", *weights) for weights in settings) == 3
-    assert Trial("gates", "lesson01.near_xor").result[2] == 3
+    assert rows_right_in(Trial("gates", "lesson01.near_xor")) == 3

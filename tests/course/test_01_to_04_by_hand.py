@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from claims import Trial
 from panels import press, restart, save
+from wording import saying
 
 import labkit as lk
 from labkit.course.catalogue import panels
@@ -94,7 +95,7 @@ def test_and_can_be_built_with_the_pointer_alone():
     assert w1 == pytest.approx(w2, abs=0.25) and np.hypot(w1, w2) == pytest.approx(1.1, abs=0.1)
     on_the_line = np.full(2, theta / (w1 + w2))
     slid = touched(Trial("gates", **turned), on_the_line, (0.75, 0.75))
-    assert Trial("gates", **turned | slid).columns == {"Rows right": "4/4"}
+    assert Trial("gates", **turned | slid).columns == {text("shared.rows_right"): "4/4"}
 
 
 @pytest.mark.parametrize("degrees", range(15, 360, 30))
@@ -140,7 +141,7 @@ def test_the_bump_can_be_fitted_by_dragging_the_middles_of_the_two_steps():
         touched(start, (0.5, 0.2), (0.2, -0.65)),
     )
     assert (first, second) == ({"centre1": -0.2, "height1": 1.3}, {"centre2": 0.2, "height2": -1.3})
-    assert float(Trial("curve_by_hand", **first, **second).columns["Largest gap"]) < 0.1
+    assert float(Trial("curve_by_hand", **first, **second).columns[text("lesson04.gap")]) < 0.1
 
 
 def test_raising_n_after_loading_a_finished_run_shows_it_converge(notebook):
@@ -149,7 +150,7 @@ def test_raising_n_after_loading_a_finished_run_shows_it_converge(notebook):
     panel.record()
     press(panel, text("panel.reset"))
     press(panel, text("panel.load"))
-    assert "without converging" in panel.status.value
+    assert saying("lesson03.gave_up").search(panel.status.value)
     panel.controls.each["max_epochs"].number.value = "500"
     panel.wait()
     assert "Converged" in panel.status.value
@@ -175,7 +176,10 @@ def test_a_history_has_axes_that_fit_it(name, moved, limits):
     assert trial.demo.scales(trial.values, trial.result) == limits
 
 
-@pytest.mark.parametrize(("step", "said"), [(0, "no line"), (2, None), (3, "its +1 side")])
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [(0, [text("lesson03.no_line")]), (2, []), (3, [text("lesson03.line_outside", side="+1")])],
+)
 def test_the_perceptrons_picture_says_why_it_shows_no_line(step, said, monkeypatch):
     trial, written = Trial("perceptron_steps", step=step, seed=0), []
     frame = Frame(trial.demo, trial.values, trial.result)
@@ -184,8 +188,7 @@ def test_the_perceptrons_picture_says_why_it_shows_no_line(step, said, monkeypat
         lambda ax, places, labels, *looks, **named: written.extend(labels),
     )
     frame.paint(lambda axes: trial.demo.draw(axes, trial.values, trial.result))
-    notes = [label for label in written if "line" in label]
-    assert [said in note for note in notes] == ([True] if said else [])
+    assert [label for label in written if "line" in label] == said
 
 
 def test_the_target_is_drawn_beyond_the_samples_where_the_trained_curve_leaves_it():

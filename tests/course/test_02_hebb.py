@@ -6,10 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 from claims import SEEDS, STUDENTS, Trial, nearly_all, trials
+from wording import saying
 
 import labkit as lk
 from labkit.course.catalogue import exercises
 from labkit.course.lesson02.letters import LETTERS, NAMES, PASSES, PIXELS, recall, store
+from labkit.messages import text
 from labkit.notebook.panels.experiment import END
 
 
@@ -76,7 +78,7 @@ def test_a_boundary_with_every_label_right_is_given_up():
     ],
 )
 def test_with_a_teacher_each_preset_ends_at_the_lessons_weights(preset, w, right):
-    assert Trial("hebb_targets", preset).columns == {"w": w, "Rows right": right}
+    assert Trial("hebb_targets", preset).columns == {"w": w, text("shared.rows_right"): right}
 
 
 def test_the_working_shows_the_numbers_of_the_step():
@@ -113,9 +115,9 @@ def test_the_net_input_of_the_memory_is_signal_plus_crosstalk():
 
 
 def test_the_panel_starts_before_recall_and_ends_with_the_letters_restored():
-    assert Trial("hebb_memory").columns["Wrong pixels per letter"] == "20.0"
+    assert Trial("hebb_memory").columns[text("lesson02.wrong")] == "20.0"
     last = Trial("hebb_memory", step=END)
-    assert (last.values["step"], last.columns["Letters exactly right"]) == (PASSES, "4/4")
+    assert (last.values["step"], last.columns[text("lesson02.exact")]) == (PASSES, "4/4")
     assert not wrong_pixels().any()
 
 
@@ -143,11 +145,12 @@ def test_85_flips_give_the_negative_and_50_nothing_useful():
 def test_half_an_x_comes_back_whole():
     trial = Trial("hebb_memory", "lesson02.clean", painted=[(p, -1) for p in range(50, PIXELS)])
     assert trial.working[0].endswith("M_{X} = 48, M_{L} = −22, M_{P} = 4, M_{Z} = 8")
-    assert "has become the letter X." in trial.words
+    assert saying("lesson02.memory", first=text("lesson02.letter", letter="X")).search(trial.words)
 
 
 def test_a_new_shape_ends_as_the_letter_that_clearly_overlaps_most_or_else_as_a_mixture():
     rng, said = np.random.default_rng(0), set()
+    kinds = "lesson02.letter", "lesson02.negative_of", "lesson02.mixture"
     for _ in range(200):
         shape = -np.ones((10, 10))
         shape[(row := rng.integers(9)) : row + 2, rng.integers(4) :] = 1
@@ -156,8 +159,9 @@ def test_a_new_shape_ends_as_the_letter_that_clearly_overlaps_most_or_else_as_a_
         overlaps = LETTERS[:4] @ shape.ravel()
         *others, best = np.argsort(abs(overlaps))
         if abs(overlaps[best]) > abs(overlaps[others]).sum() + 4:
-            assert f"{'letter' if overlaps[best] > 0 else 'negative of'} {NAMES[best]}." in words
-        said |= {kind for kind in ("the letter", "negative", "never stored") if kind in words}
+            key = "lesson02.letter" if overlaps[best] > 0 else "lesson02.negative_of"
+            assert saying("lesson02.memory", first=text(key, letter=NAMES[best])).search(words)
+        said |= {kind for kind in kinds if saying(kind).search(words)}
     assert len(said) == 3
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from claims import SEEDS, STUDENTS, Trial, nearly_all, trials
 from scipy.optimize import linprog, nnls
+from wording import saying
 
 import labkit as lk
 from labkit.course.catalogue import exercises
@@ -13,6 +14,7 @@ from labkit.course.lesson03.learning import strip
 from labkit.course.lesson03.perceptron_classes import REACH
 from labkit.course.lesson03.perceptron_margin import MARGINS, bound, updates
 from labkit.course.lesson03.perceptron_steps import TWO_ROWS
+from labkit.messages import text
 from labkit.notebook.panels.experiment import END
 
 SMALLEST, LARGEST = 0.03125, 1
@@ -76,11 +78,12 @@ def test_the_updates_grow_as_the_gap_closes_and_never_end_without_one(x):
         trial = lowered(x, gap, max_epochs=500)
         assert trial.words.startswith("Converged") and trial.columns["Gap"] == str(gap)
         assert low <= len(trial.result.updates) <= high
-    assert lowered(x, 0.1).words.startswith("Converged")
+    assert saying("lesson03.converged").match(lowered(x, 0.1).words)
     for gap in 0.04, 0.05, 0.06:
-        assert lowered(x, gap).words.startswith("Stopped at the limit N = 100")
+        assert saying("lesson03.gave_up", epochs=100).match(lowered(x, gap).words)
     below = lowered(x, -0.1, max_epochs=500)
-    assert "N = 500 without converging" in below.words and "no gap" in below.words
+    assert saying("lesson03.gave_up", epochs=500).search(below.words)
+    assert saying("lesson03.no_gap").search(below.words)
 
 
 def test_the_gap_is_the_distance_between_the_hulls_of_the_classes():
@@ -107,7 +110,8 @@ def test_the_panels_run_is_that_of_the_library(data, mode):
 
 
 def test_a_record_of_an_early_step_gives_the_weights_that_are_drawn():
-    assert Trial("perceptron_steps", step=3, **XOR).columns["Weights at this step"] == "(1, 1, 1)"
+    columns = Trial("perceptron_steps", step=3, **XOR).columns
+    assert columns[text("lesson03.weights_now")] == "(1, 1, 1)"
 
 
 def test_an_update_helps_its_sample_but_may_fall_short_and_spoil_others():
@@ -167,9 +171,9 @@ def test_the_margins_columns_are_those_of_ten_runs_even_for_a_typed_margin(margi
     sets = [strip(margin, 40, seed + k) for k in range(10)]
     found = [lk.perceptron(X, y, max_epochs=20_000).updates for X, y, _ in sets]
     assert Trial("perceptron_margin", margin=margin, seed=seed).columns == {
-        "Weight updates": str(found[0]),
-        "Median of 10 seeds": f"{np.median(found):g}",
-        "Bound (R/γ)²": most,
+        text("plots.updates"): str(found[0]),
+        text("lesson03.median", seeds=10): f"{np.median(found):g}",
+        text("lesson03.bound"): most,
     }
 
 
@@ -212,7 +216,7 @@ def test_the_first_panel_set_to_xor_is_back_at_its_start_every_four_updates():
 def test_in_batch_mode_the_updates_of_xor_cancel():
     trial = Trial("perceptron_steps", "lesson03.stall", **XOR)
     assert not trial.result.weights.any()
-    assert "without converging" in trial.words
+    assert saying("lesson03.gave_up").search(trial.words)
 
 
 def test_on_xor_the_weights_from_any_start_stay_bounded_and_repeat():
@@ -267,10 +271,10 @@ def test_two_classes_of_table_1_keep_a_mistake_and_the_irises_do_not():
 @pytest.mark.parametrize(
     ("name", "moved", "said"),
     [
-        ("perceptron_steps", {"data": "xor"}, "Epoch 20 of at most 100…"),
-        ("perceptron_margin", {}, "1 of 80 runs…"),
-        ("perceptron_classes", {}, "Epoch 1 of at most 50…"),
-        ("perceptron_table", {}, "Epoch 1 of at most 100…"),
+        ("perceptron_steps", {"data": "xor"}, text("lesson03.epoch_of", epoch=20, limit=100)),
+        ("perceptron_margin", {}, text("lesson03.runs_of", done=1, total=80)),
+        ("perceptron_classes", {}, text("lesson03.epoch_of", epoch=1, limit=50)),
+        ("perceptron_table", {}, text("lesson03.epoch_of", epoch=1, limit=100)),
     ],
 )
 def test_a_partial_result_says_only_how_far_it_got(name, moved, said):

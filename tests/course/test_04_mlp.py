@@ -9,11 +9,13 @@ from claims import STUDENTS, Trial, nearly_all, trials
 from scipy.ndimage import label
 from scipy.optimize import linprog
 from scipy.special import expit
+from wording import saying
 
 from labkit.course.lesson04 import convex_pieces as _cells
 from labkit.course.lesson04 import curves as _curves
 from labkit.course.lesson04 import hidden_views, staircase, truth_table
 from labkit.course.lesson04.curve_trained import staircase_error
+from labkit.messages import text
 from labkit.training.problem import count_weights
 
 CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
@@ -68,7 +70,7 @@ def is_straight(points, fires):
 
 
 def gap(trial):
-    return float(trial.columns["Largest gap"])
+    return float(trial.columns[text("lesson04.gap")])
 
 
 def test_the_forward_panel_shows_a_network_of_17_weights_and_its_true_outputs():
@@ -144,7 +146,8 @@ def test_the_recipe_builds_every_table_and_linear_programming_confirms_which_are
         assert (fire(rows, trial.result[:1]) == np.eye(8)[:, list(column)]).all()
         wrong_side = np.where(column, -1, 1)[:, None] * np.c_[np.ones(8), rows]
         plane = linprog(np.zeros(4), wrong_side, -np.ones(8), bounds=(None, None))
-        assert ("not linearly" not in trial.words) == plane.success
+        key = "lesson04.table_separable" if plane.success else "lesson04.table_inseparable"
+        assert saying(key).fullmatch(trial.words)
 
 
 @pytest.mark.parametrize(
@@ -164,12 +167,12 @@ def test_the_named_tables_are_what_they_say(preset, rule, separable):
 def test_an_and_of_half_planes_is_always_convex():
     for n, distance, turn in product(range(1, 9), (0.05, 0.4, 0.9), (0, 35, 90)):
         trial = Trial("line_votes", lines=n, needed=n, distance=distance, turn=turn)
-        assert shape(trial) == "convex"
+        assert shape(trial) == text("lesson04.convex")
 
 
 def test_five_votes_of_five_give_a_convex_region_and_four_do_not():
-    assert shape(Trial("line_votes", lines=5, needed=5)) == "convex"
-    assert shape(Trial("line_votes", lines=5, needed=4)) == "in one piece, but not convex"
+    assert shape(Trial("line_votes", lines=5, needed=5)) == text("lesson04.convex")
+    assert shape(Trial("line_votes", lines=5, needed=4)) == text("lesson04.not_convex")
 
 
 @pytest.mark.parametrize(
@@ -185,14 +188,14 @@ def test_the_output_node_combines_the_polygons_as_a_gate(weight_b, theta, column
 @pytest.mark.parametrize(
     ("panel", "preset", "said", "pieces", "outside"),
     [
-        ("line_votes", "lesson04.half_plane", "convex", 1, 1),
-        ("line_votes", "lesson04.octagon", "convex", 1, 1),
-        ("line_votes", "lesson04.star", "in one piece, but not convex", 1, 1),
-        ("line_votes", "lesson04.wedges", "in 3 separate pieces", 3, 1),
-        ("two_polygons", None, "in 2 separate pieces", 2, 1),
-        ("two_polygons", "lesson04.notch", "in one piece, but not convex", 1, 1),
-        ("two_polygons", "lesson04.ring", "in one piece, but not convex", 1, 2),
-        ("two_polygons", "lesson04.overlap", "convex", 1, 1),
+        ("line_votes", "lesson04.half_plane", text("lesson04.convex"), 1, 1),
+        ("line_votes", "lesson04.octagon", text("lesson04.convex"), 1, 1),
+        ("line_votes", "lesson04.star", text("lesson04.not_convex"), 1, 1),
+        ("line_votes", "lesson04.wedges", text("lesson04.pieces", n=3), 3, 1),
+        ("two_polygons", None, text("lesson04.pieces", n=2), 2, 1),
+        ("two_polygons", "lesson04.notch", text("lesson04.not_convex"), 1, 1),
+        ("two_polygons", "lesson04.ring", text("lesson04.not_convex"), 1, 2),
+        ("two_polygons", "lesson04.overlap", text("lesson04.convex"), 1, 1),
     ],
 )
 def test_the_words_on_a_region_agree_with_its_pixels(panel, preset, said, pieces, outside):
@@ -203,7 +206,7 @@ def test_the_words_on_a_region_agree_with_its_pixels(panel, preset, said, pieces
     areas = [np.bincount(label(mask)[0].ravel())[1:] for mask in (region, ~region)]
     assert [np.sum(area > 20) for area in areas] == [pieces, outside]  # a tip may shed a pixel
     midpoints = np.random.default_rng(0).choice(points[region], (2000, 2)).mean(axis=1)
-    assert fire(midpoints, trial.result.weights).all() == (said == "convex")
+    assert fire(midpoints, trial.result.weights).all() == (said == text("lesson04.convex"))
     assert shape(trial) == said
 
 
@@ -266,7 +269,7 @@ def test_three_stripes_need_two_hidden_nodes(turn, apart):
 def test_the_panel_says_how_many_samples_too_few_nodes_get_wrong():
     trial = Trial("hidden_views", "lesson04.too_few")
     wrong = np.sum(trial.result.predict(trial.result.data.X) != trial.result.data.y)
-    assert f"misclassifies {wrong} of the 120" in trial.words
+    assert saying("lesson04.views_state", wrong=wrong, count=120).search(trial.words)
 
 
 @pytest.mark.slow

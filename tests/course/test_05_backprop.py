@@ -11,6 +11,7 @@ from labkit.core.backprop import forward, output_delta, random_weights
 from labkit.course.lesson05 import error_surface, gradient_check, own_xor, two_solutions
 from labkit.course.lesson05 import landscape as _landscape
 from labkit.course.lesson05.cut_weights import CUTS
+from labkit.messages import text
 from labkit.notebook.exercises import checking
 from lessons import build, timing
 
@@ -248,7 +249,7 @@ def test_the_students_own_code_does_the_training_once_it_is_right():
 def test_the_core_stands_in_for_undone_or_wrong_code_and_says_so(state):
     trial = Trial("own_xor", options=notebook_epoch(*state))
     assert trial.working[0].startswith("○")
-    assert trial.columns["Own code"].lower() == "no"
+    assert trial.columns[text("lesson05.is_own")].lower() == "no"
     assert trial.result.wrong == 0
 
 

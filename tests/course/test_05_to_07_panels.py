@@ -7,12 +7,13 @@ import pytest
 from claims import Trial
 from panels import press, restart, save
 from pen_strokes import handwriting
+from wording import saying
 
 import labkit as lk
 from labkit.course.catalogue import panels
 from labkit.datasets.generators import circles
 from labkit.marking.check.verifying import verify
-from labkit.messages import LabError, speaking
+from labkit.messages import LabError, speaking, text
 from labkit.notebook.page.session import logbook
 from labkit.notebook.panels.canvas import new_figure
 from labkit.notebook.panels.experiment import Stroke
@@ -105,7 +106,7 @@ def test_the_mean_of_the_splits_is_drawn_only_once_all_ten_are_done():
 
 
 def test_values_to_fit_have_no_error_rate_to_hold_out():
-    with pytest.raises(LabError, match="not classes"):
+    with pytest.raises(LabError, match=saying("training.no_classes")):
         Trial("holdout", options={"data": lk.load("curve")})
 
 
@@ -120,9 +121,10 @@ def test_the_words_the_picture_and_the_tables_of_pruning_agree_at_every_step():
         plotted = {round(bar.vertices[:, 0].mean()): bar.vertices[:, 1].max() for bar in bars}
         assert plotted == {int(row[0]): int(row[3]) for row in rows} and len(rows) == step
         assert f": {rows[-1][3]} wrong" in trial.words
-        assert trial.words.endswith(f" {trial.columns['Network kept']}.")
+        assert trial.words.endswith(f" {trial.columns[text('lesson07.pruned_to')]}.")
         worst = max(worst, plotted[step])
-    assert trials.get_ylim()[1] > worst > 3 and trial.words.startswith("Pruning is over")
+    assert trials.get_ylim()[1] > worst > 3
+    assert saying("lesson07.prune_over").match(trial.words)
 
 
 def test_a_click_on_the_surface_starts_both_paths_there():
@@ -145,16 +147,18 @@ def test_an_outlier_is_added_moved_and_taken_away():
 
 def test_the_words_say_whether_the_network_gave_in_to_the_outlier():
     bent, straight = (Trial("overfitting", "lesson07.one_outlier", hidden=H) for H in (16, 1))
-    assert "labelled with" in bent.words and "leaves the outlier" in straight.words
+    assert saying("lesson07.outlier_fitted").search(bent.words)
+    assert saying("lesson07.outlier_left").search(straight.words)
 
 
 def test_the_ten_outputs_follow_the_pen_and_a_click_leaves_the_pad_alone():
     trial = Trial("digits")
     for line in SEVEN:
         trial.values |= trial.demo.touch(trial.values, stroke(line))
-    assert len(trial.values["pen"]) == 2 and trial.columns["Your digit is read as"] == "7"
+    assert len(trial.values["pen"]) == 2 and trial.columns[text("lesson07.read_as")] == "7"
     heights = [bar[1, 1] for bar in drawn(trial)["outputs"].collections[0].get_segments()]
-    assert np.argmax(heights) == 7 and f"output of {max(heights):.2f}" in trial.words
+    assert np.argmax(heights) == 7
+    assert saying("lesson07.pad_says", digit=7, output=max(heights)).search(trial.words)
     assert trial.demo.touch(trial.values, stroke([(0.5, 0.5)])) == {}
 
 

@@ -13,7 +13,7 @@ from labkit.course.lesson05 import landscape
 from labkit.course.lesson07 import pruning
 from labkit.course.shared.axis_limits import round_up
 from labkit.datasets.generators import circles
-from labkit.messages import LANGUAGES, speaking
+from labkit.messages import LANGUAGES, speaking, text
 from labkit.notebook.page.session import logbook
 from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import COLOURS, Canvas, Frame
@@ -26,20 +26,20 @@ ONE = (((0.5, 0.1), (0.5, 0.9)),)
 # The panel's arguments, its knobs, and the column of a record that must stand in large type.
 READ = {
     "backprop_steps": ({}, {"step": 8}, "δ₃"),
-    "own_xor": ({}, {}, "Epochs used"),
-    "bent_units": ({}, {}, "Error rate"),
-    "cut_weights": ({}, {"cut": 40}, "Read correctly (%)"),
-    "moving_classes": ({}, {}, "Error rate from day 60"),
+    "own_xor": ({}, {}, text("views.epochs")),
+    "bent_units": ({}, {}, text("views.wrong")),
+    "cut_weights": ({}, {"cut": 40}, text("lesson05.right")),
+    "moving_classes": ({}, {}, text("lesson05.late_wrong", first=60)),
     "two_solutions": ({}, {"t": 0.5}, "E(t)"),
     "bowl": ({}, {}, None),
     "error_surface": ({}, {}, None),
     "gradient_check": ({}, {}, None),
-    "first_weights": (RINGS, {}, "Saturated at first"),
-    "overfitting": ({}, {"step": 5}, "Test error rate"),
-    "holdout": (TABLE, {"max_epochs": 3}, "Mean over the splits"),
-    "leave_one_out": (TABLE, {"max_epochs": 10}, "Leave-one-out error rate"),
+    "first_weights": (RINGS, {}, text("lesson06.first_saturated")),
+    "overfitting": ({}, {"step": 5}, text("lesson07.test_rate")),
+    "holdout": (TABLE, {"max_epochs": 3}, text("lesson07.mean_rate")),
+    "leave_one_out": (TABLE, {"max_epochs": 10}, text("lesson07.loo_rate")),
     "pruning": (TABLE, {"hidden": 3}, None),
-    "digits": ({}, {"each": 2, "pen": ONE}, "Your digit is read as"),
+    "digits": ({}, {"each": 2, "pen": ONE}, text("lesson07.read_as")),
 }
 
 

@@ -7,12 +7,14 @@ import pytest
 from claims import SEEDS, Trial, each, nearly_all, students
 from lesson_code import Lesson
 from pytest import approx
+from wording import saying
 
 import labkit as lk
 from labkit.course.lesson06 import first_weights
 from labkit.course.lesson06.bowl import regime
 from labkit.course.lesson06.eta_alpha_map import converges, effective_rate
 from labkit.datasets.generators import circles
+from labkit.messages import text
 from labkit.training.diagnosis import first_nets, saturated_at_first
 from labkit.training.presets import PRESETS
 from labkit.training.pruning import remove_node
@@ -90,7 +92,8 @@ def test_the_bowls_presets_show_what_they_name():
 def test_momentum_above_0_05_rescues_the_diverging_run():
     below, at, above = (Trial("bowl", "lesson06.escape", alpha=a) for a in (0.04, 0.05, 0.06))
     assert abs(below.result[-1]) > 2 and abs(above.result[-1]) < 0.6
-    assert abs(at.result[-1]) == approx(abs(at.result[-10])) and "for ever" in at.words
+    assert abs(at.result[-1]) == approx(abs(at.result[-10]))
+    assert saying("lesson06.bowl_edge").search(at.words)
 
 
 def test_a_stall_lies_near_0_16_with_small_weights_and_the_panel_advises_patience():
@@ -112,7 +115,7 @@ def test_an_oscillating_error_rises_about_as_often_as_it_falls():
     late = np.array([run.errors[250:] for run in some])
     assert np.mean(np.diff(late) > 0, axis=1) == approx(0.5, abs=0.1)
     nearly_all(late.max(axis=1) > 2 * late.min(axis=1))
-    nearly_all("not falling steadily" in run.why() for run in some)
+    nearly_all(saying("diagnosis.unsteady").search(run.why()) for run in some)
 
 
 def test_with_spare_nodes_a_jagged_run_often_settles():
@@ -127,7 +130,7 @@ def test_a_huge_eta_saturates_the_network_for_good_and_does_not_overflow():
     for run in some:
         o = run.output(RINGS.X)
         assert np.median(o * (1 - o)) < 0.001 and largest_weight(run) > 5
-        assert "saturated at the wrong end" in run.why()
+        assert saying("diagnosis.stuck_outputs").search(run.why())
 
 
 @pytest.mark.slow
@@ -219,7 +222,7 @@ def test_equal_nodes_stay_exactly_equal_on_both_training_paths(init, mode, compi
 
 def test_the_presets_of_the_initial_weights_show_what_they_name():
     for run in runs(len(students(10)), **PRESETS["symmetry"]):
-        assert first_weights.different_nodes(run) == 1 and "act as one node" in run.why()
+        assert first_weights.different_nodes(run) == 1 and text("diagnosis.alike") in run.why()
     assert {first_weights.different_nodes(run) for run in runs(init=(0.4, 0.5), max_epochs=9)} == {
         8
     }
@@ -235,7 +238,7 @@ def test_huge_initial_weights_hardly_move_and_the_panel_says_so():
     lines = np.array([(run.initial_weights[0], run.weights[0]) for run in huge])
     cosines = np.prod(lines / np.linalg.norm(lines, axis=2, keepdims=True), axis=1).sum(axis=1)
     nearly_all(np.median(cosines, axis=1) > np.cos(np.radians(20)))
-    nearly_all("saturated from the start" in run.why() for run in huge)
+    nearly_all(saying("diagnosis.saturated_start").search(run.why()) for run in huge)
     assert not any("larger N" in run.why() for run in huge)
     assert (
         huge[0].why() in Trial("first_weights", "presets.saturation", OPTIONS, seed=SEEDS[0]).words
@@ -273,7 +276,7 @@ def test_three_nodes_enclose_the_ring_and_more_need_fewer_epochs_but_more_work()
 @pytest.mark.parametrize("hidden", [1, 2])
 def test_with_too_few_nodes_the_panel_advises_more_nodes_and_not_another_seed(hidden):
     words = [run.why() for run in runs(hidden=hidden)]
-    nearly_all("add hidden nodes" in why for why in words)
+    nearly_all(saying("diagnosis.too_small").search(why) for why in words)
     assert not any("seed" in why for why in words)
 
 
@@ -285,7 +288,7 @@ def test_the_local_minimum_outlasts_more_epochs_and_small_pushes_and_wastes_a_no
     settings = BASE.replace(**PRESETS["local_minimum"])
     stuck = lk.train(RINGS, settings)
     assert stuck.error == approx(0.085, abs=0.003) and stuck.error_rate == approx(1 / 6, abs=0.02)
-    assert "Another seed" in stuck.why()
+    assert saying("diagnosis.stuck_hidden").search(stuck.why())
     assert 0.07 < lk.train(RINGS, settings.replace(max_epochs=10_000)).error < stuck.error
     rng = np.random.default_rng(0)
     for _ in range(10):

@@ -1,5 +1,6 @@
 """The student's own network: its checks, and the panel that trains with it."""
 
+import re
 import threading
 import time
 from collections import deque
@@ -9,6 +10,7 @@ import pytest
 from claims import STUDENTS
 from lesson_code import Lesson
 from student import REPORT
+from wording import saying
 
 import labkit as lk
 from labkit.course.judging import judge
@@ -129,7 +131,7 @@ def test_an_honest_style_passes_every_check_and_trains_as_labkit_does(style, cap
     capsys.readouterr()
     for mode in "sample", "batch":
         result, words = finished(view(names), mode=mode, epsilon=3)
-        assert "agree with labkit's" in words and result.own.stop == "epsilon"
+        assert saying("report.agrees").search(words) and result.own.stop == "epsilon"
         assert result.own.errors == pytest.approx(result.reference.errors)
     assert capsys.readouterr().out == ""
 
@@ -178,32 +180,34 @@ def test_a_slip_in_real_code_is_named(name, old, new, message):
 
 def test_a_check_points_to_the_earlier_function_that_is_wrong_or_unwritten():
     names = written("", "(output - y)", "(y - output)")
-    assert "Mend gradients first" in judge(names["batch_epoch"]).message
+    assert saying("checks.earlier_first", earlier="gradients").search(
+        judge(names["batch_epoch"]).message
+    )
     names = written("def gradients(x, y, weights):\n    raise NotImplementedError")
-    assert judge(names["batch_epoch"]).message.startswith("gradients is not written yet")
+    assert judge(names["batch_epoch"]).message.startswith(text("checks.undone", name="gradients"))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("(output - y)", "(output - z)", "cell with gradients: NameError: name 'z'"),
-        ("(output - y)", "2 * (output - y)", "After epoch 1, your weights give"),
+        ("(output - y)", "(output - z)", re.compile("cell with gradients: NameError: name 'z'")),
+        ("(output - y)", "2 * (output - y)", saying("report.differs", epoch=1)),
         (
             "    hidden = logistic",
             "    raise NotImplementedError\n    logistic",
-            "forward_pass is not writ",
+            saying("report.unwritten", name="forward_pass"),
         ),
-        ("    hidden = logistic", "    raise SystemExit\n    logistic", "SystemExit"),
-        (" and len(errors) <= max_epochs", "", "went on after epoch 5"),
-        ("len(errors) <= max", "len(errors) < max", "returned after 4 calls"),
-        ("return weights, errors", "return weights", "did not return the final weights"),
-        ("weights, changes\n\n\nid(sample_epoch)", "\n", "did not return the weights"),
+        ("    hidden = logistic", "    raise SystemExit\n    logistic", re.compile("SystemExit")),
+        (" and len(errors) <= max_epochs", "", saying("report.overran", epochs=5)),
+        ("len(errors) <= max", "len(errors) < max", saying("report.stopped_early", epochs=4)),
+        ("return weights, errors", "return weights", saying("report.other_result")),
+        ("weights, changes\n\n\nid(sample_epoch)", "\n", saying("report.no_weights")),
     ],
 )
 def test_wrong_code_is_explained_and_leaves_no_run_to_count(old, new, said):
     experiment = view(written("", old, new))
     result, words = finished(experiment, max_epochs=5)
-    assert said in words and experiment.runs(result) == []
+    assert said.search(words) and experiment.runs(result) == []
 
 
 @pytest.mark.parametrize("loop", [SPIN, SWALLOW], ids=["spin", "bare except"])
@@ -211,8 +215,12 @@ def test_an_endless_loop_is_given_up_with_its_place_and_uses_no_more_time(loop, 
     monkeypatch.setattr(checking, "PATIENCE", 0.2)
     monkeypatch.setattr(checking, "SECONDS", 0.2)
     names, before = written("", "    hidden = logistic", loop), set(threading.enumerate())
-    assert "of the cell with forward_pass. Does a loop" in judge(names["gradients"]).message
-    assert "of the cell with forward_pass. Does a loop" in finished(view(names), max_epochs=1)[1]
+    of_the_check = judge(names["gradients"]).message
+    _, of_the_panel = finished(view(names), max_epochs=1)
+    assert saying("checks.endless").search(of_the_check)
+    assert saying("checks.no_progress").search(of_the_panel)
+    place = saying("checks.in_other_cell", function="forward_pass")
+    assert place.search(of_the_check) and place.search(of_the_panel)
     time.sleep(0.5)
     used = time.process_time()
     time.sleep(0.3)
@@ -242,4 +250,4 @@ def test_the_unseen_panel_tests_each_sample_with_a_network_that_never_saw_it():
     )
     assert validation.outputs == pytest.approx(outputs)
     wrong = np.sum(outputs.argmax(axis=1) != TABLE.y)
-    assert f"{run.wrong} are wrong when trained on, and {wrong} when left out" in words
+    assert saying("report.unseen_says", trained=run.wrong, left_out=wrong).search(words)

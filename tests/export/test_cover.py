@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from labkit.export.report import WRITERS, render
 from labkit.handout.folder import init
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from labkit.reading.own import read_own
 from labkit.reading.required_file import read_required
 
@@ -36,7 +36,7 @@ def test_the_fullest_cover_is_one_page_in_every_format(tmp_path, size):
         assert squeezed(SCHOOL) in shown(content, to) and "Value5" in shown(content, to)
         if to == "pdf":
             first = PdfReader(io.BytesIO(content)).pages[0]
-            assert "Teacher's signature" in first.extract_text() and len(first.images) == 1
+            assert text("export.box_signature") in first.extract_text() and len(first.images) == 1
 
 
 def test_a_picture_above_the_title_leaves_the_title_as_it_is(tmp_path):

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 from browser import until
 from panels import press, restart, save
+from wording import saying
 
 import labkit as lk
 from labkit import checklist
@@ -69,10 +70,10 @@ def test_it_packs_what_the_tab_has_saved_once_the_tab_says_so(notebook, blank, a
     notebook.write_text(json.dumps(blank), encoding="utf-8")
     assert not zips(notebook)
     answer_save()
-    until(lambda: "Wrote" in shown.notice.value)
+    until(lambda: saying("handin.written").search(shown.notice.value))
     with zipfile.ZipFile(*zips(notebook)) as archive:
         assert b"Typed just now." in archive.read(notebook.name)
-    assert "Question 1 is not" not in shown.list.value + shown._plain
+    assert text("requirements.unanswered", number=1) not in shown.list.value + shown._plain
 
 
 def test_nothing_is_packed_if_the_save_fails(notebook, answer_save):
@@ -120,7 +121,7 @@ def test_hand_in_waits_for_a_running_record_and_its_notice_goes_at_the_next(note
     shown.hand_in.click()
     assert panel.records_due
     answer_save()
-    until(lambda: "Wrote" in shown.notice.value)
+    until(lambda: saying("handin.written").search(shown.notice.value))
     with zipfile.ZipFile(*zips(notebook)) as archive:
         (record,) = lk.records(archive.extract(notebook.name, notebook.parent / "unzipped"))
     assert record.runs[0]["epochs"] == 150_000

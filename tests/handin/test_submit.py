@@ -56,7 +56,8 @@ def test_unfinished_work_is_packed_and_what_it_lacks_is_named(blank, tmp_path, n
     save(answer(blank, "Mine."), tmp_path / NOTEBOOK)
     done = submit(tmp_path)
     assert done.path.name == "no_number-no_name.zip" and NOTEBOOK in packed(done)
-    assert any("Question 2 " in line and line.startswith(NOTEBOOK) for line in done.missing)
+    unanswered = text("requirements.unanswered", number=2)
+    assert any(unanswered in line and line.startswith(NOTEBOOK) for line in done.missing)
     assert not any("Question 1 " in line for line in done.missing)
 
 

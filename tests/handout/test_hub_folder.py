@@ -8,12 +8,13 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from wording import saying
 
 from labkit.cli import main
 from labkit.handout import hub, servers
 from labkit.handout.folder import init
 from labkit.handout.updating import update
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from labkit.reading.own import read_own
 
 LESSON, CORRECTION = "02_hebb.ipynb", "In one line."
@@ -103,7 +104,7 @@ def test_a_correction_that_an_old_page_overwrote_comes_back(student, course, cor
     (student / LESSON).write_bytes(old_page)
     assert hub.has_offer(student, course)
     hub.prepare(student, course)
-    assert is_corrected(student) and "changed this cell too" not in hub.news(student)
+    assert is_corrected(student) and not saying("handout.both_changed").search(hub.news(student))
 
 
 def test_a_required_notebook_that_was_deleted_comes_back(student, course):
@@ -115,7 +116,7 @@ def test_a_required_notebook_that_was_deleted_comes_back(student, course):
 def test_a_zip_that_is_half_copied_changes_nothing(student, course, correct, tmp_path):
     course.write_bytes(correct().read_bytes()[:-100])
     for folder in student, tmp_path / "new":
-        with pytest.raises(LabError, match="cannot be read as a zip"):
+        with pytest.raises(LabError, match=saying("handout.unreadable_course")):
             hub.prepare(folder, course)
     assert not is_corrected(student) and not (tmp_path / "new").exists()
 
@@ -135,7 +136,8 @@ def test_update_waits_for_the_server_but_not_for_its_crash_or_a_copy(student, co
     options = ["--course", str(correct())]
     with served(student):
         assert main(["update", str(student), *options]) == 1
-        assert "is open in JupyterLab" in capsys.readouterr().err and not is_corrected(student)
+        assert text("cli.close_first", path=student) in capsys.readouterr().err
+        assert not is_corrected(student)
         copy = shutil.copytree(student, student.with_name("copy"))
         assert main(["update", str(copy), *options]) == 0
     assert main(["update", str(student), *options]) == 0 and is_corrected(student)

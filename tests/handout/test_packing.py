@@ -11,6 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from releases import unpacked
+from wording import saying
 
 from labkit.cli import main
 from labkit.handout import commands
@@ -205,19 +206,20 @@ def test_every_fault_is_named_at_once(teacher, editing):
         next(c for c in nb.cells if 'demo("hebb_own"' in c.source).source = 'lk.demo("hebb_memory")'
     with pytest.raises(LabError) as refusal:
         pack(teacher, run=False)
-    named = ("05_backprop", "'hebb_own'", "'hebb_memory'", "no place for its answer", "no question")
+    named = ("05_backprop", "'hebb_own'", "'hebb_memory'")
     assert [words for words in named if words not in str(refusal.value)] == []
+    assert refusal.match(saying("handout.no_slot")) and refusal.match(saying("handout.no_question"))
 
 
 def test_a_name_or_a_solution_that_cannot_be_taken_out_is_refused(teacher, editing):
     with editing(teacher / LESSON) as nb:
         nb.add(nb.cells[0], "def twice(x):\n    return 2 * x", "exercise", code=True)
-    with pytest.raises(LabError, match="BEGIN SOLUTION"):
+    with pytest.raises(LabError, match=saying("handout.own_solution", name=LESSON)):
         pack(teacher, run=False)
     with editing(teacher / LESSON) as nb:
         del nb.cells[1]
         nb.tagged("setup")[0].source = 'lk.setup("en", "Teacher A")'
-    with pytest.raises(LabError, match="still gives a name"):
+    with pytest.raises(LabError, match=saying("handout.name_stays", name=LESSON)):
         pack(teacher, run=False)
 
 
@@ -252,32 +254,26 @@ def test_a_course_that_runs_is_written_beside_its_folder(teacher):
     assert set(packed(teacher.with_suffix(".zip"))) == {p.name for p in teacher.glob("[!.]*")}
 
 
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("c/.labkit/course/../../a.txt", "cannot be saved"),
-        ("c/.labkit/course//a", "cannot be saved"),
-    ],
-)
-def test_a_zip_writes_nothing_outside_the_folder(hand_out, tmp_path, name, words):
+@pytest.mark.parametrize("name", ["c/.labkit/course/../../a.txt", "c/.labkit/course//a"])
+def test_a_zip_writes_nothing_outside_the_folder(hand_out, tmp_path, name):
     with zipfile.ZipFile(path := hand_out(), "a") as archive:
         archive.writestr(name, "")
-    with pytest.raises(LabError, match=words):
+    with pytest.raises(LabError, match=saying("handout.bad_name")):
         init(tmp_path / "student", "en", path)
     assert not (tmp_path / "student").exists()
 
 
 def test_what_is_no_packed_course_is_named(teacher, hand_out, tmp_path):
     by_hand = Path(shutil.make_archive(tmp_path / "by hand", "zip", teacher))
-    for path, words in (
-        (teacher, "not a packed"),
-        (by_hand, "not a packed"),
-        (tmp_path / "x", "no "),
+    for path, key in (
+        (teacher, "handout.not_packed"),
+        (by_hand, "handout.not_packed"),
+        (tmp_path / "x", "handout.no_such_course"),
     ):
-        with pytest.raises(LabError, match=words):
+        with pytest.raises(LabError, match=saying(key, path=path)):
             packed(path)
     by_hand.write_bytes(hand_out().read_bytes()[:-200])
-    with pytest.raises(LabError, match="cannot be read as a zip"):
+    with pytest.raises(LabError, match=saying("handout.unreadable_course")):
         packed(by_hand)
 
 
@@ -314,7 +310,8 @@ def test_a_question_that_has_outgrown_its_model_answer_is_named_until_that_chang
 
 
 def dead_links(teacher):
-    return [note for note in pack(teacher, run=False).notes if "links to" in note]
+    notes = pack(teacher, run=False).notes
+    return [note for note in notes if saying("handout.dead_link").search(note)]
 
 
 def test_only_teacher_writes_solutions_and_only_over_untouched_notebooks(tmp_path, editing):
@@ -343,7 +340,8 @@ def test_a_course_whose_exercises_or_requirements_cannot_be_done_is_refused(teac
         nb.add(last, panel("eta", "movable"), code=True)
         nb.add(last, OWN_EXERCISE + "\nlk.check(twice, trials=[1, 2])", code=True)
     said = refusal_of(teacher)
-    assert "solution of hebb_update" in said and "tuple of arguments" in said
+    assert saying("handout.wrong_solution", name="hebb_update").search(said)
+    assert saying("checks.trials_form").search(said)
     assert "'mine'" in said and "'movable'" not in said
 
 

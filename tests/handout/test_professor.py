@@ -21,6 +21,7 @@ from labkit.marking.grade import update
 from labkit.marking.page.actions import act
 from labkit.marking.page.desk import Desk
 from labkit.marking.page.views import handle
+from labkit.messages import speaking, text
 from labkit.reading.own import older_table_lines, read_own
 from labkit.reading.required_file import required_in
 from labkit.reading.tasks import missing
@@ -116,7 +117,9 @@ def test_a_right_report_on_the_guides_course_earns_100(
     run("labkit grade -o marks")
     marked = sorted((tmp_path / "marks" / "marked").iterdir())
     assert len(marked) == 2
+    with speaking(lang):
+        signature = text("export.box_signature")
     for path in marked:
-        wanted = (school, title, room, "100", {"en": "Teacher's signature", "zh": "教师签字"}[lang])
+        wanted = (school, title, room, "100", signature)
         assert [words for words in wanted if squeezed(words) not in first_page(path)] == []
         assert len(PdfReader(path).pages[0].images) == 1

@@ -11,6 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from releases import unpacked
+from wording import saying
 
 import labkit as lk
 from labkit.cli import main
@@ -96,7 +97,8 @@ def test_a_correction_arrives_and_is_named(teacher, student, editing, hand_out):
     work = read_own(renamed)
     assert (work.student.name, list(answers(work).values())) == ("张三", [["Mine."]])
     assert work.questions[0].prompt.source.endswith("In one line.") and "Reworded" in said
-    assert "return w " in work.exercises[0].source and said.count("changed this cell too") == 3
+    assert "return w " in work.exercises[0].source
+    assert len(saying("handout.both_changed").findall(said)) == 3
     code = "\n".join(cell.source for cell in work.cells if cell.kind == "code")
     assert "import math" in code and "mine = 1" not in code and b"mine = 1" in renamed.read_bytes()
     assert sorted(path.name for path in student.glob("*.ipynb")) == [renamed.name]
@@ -193,7 +195,7 @@ def test_nothing_is_changed_where_the_update_cannot_be_made(teacher, student, ed
         nb.cells[0].source += " Corrected."
     (student / LESSON).write_bytes(b"{")
     before = contents(student)
-    for course, words in (None, "teacher's own course"), (hand_out(), LESSON):
+    for course, words in (None, saying("handout.needs_course")), (hand_out(), LESSON):
         with pytest.raises(LabError, match=words):
             update(student, course)
     assert contents(student) == before

@@ -60,11 +60,15 @@ def test_other_data_is_not_the_rest_held():
     assert standing(*etas(0.01, 0.1), other).have == 2
 
 
+def other_setting(setting, found, wanted):
+    return text("requirements.other_setting", setting=setting, found=found, wanted=wanted)
+
+
 @pytest.mark.parametrize(
     ("made", "said"),
     [
-        (record("task1", lk.HANDOUT.replace(eta=0.5)), "η is 0.5, but must be 0.1"),
-        (record("task1", lk.HANDOUT.replace(max_epochs=10)), "N is 10, but must be 100,000"),
+        (record("task1", lk.HANDOUT.replace(eta=0.5)), other_setting("η", "0.5", "0.1")),
+        (record("task1", lk.HANDOUT.replace(max_epochs=10)), other_setting("N", "10", "100,000")),
         (
             record("task1", lk.HANDOUT, data=lk.load("iris")),
             text("requirements.other_data", data="table1"),
@@ -72,8 +76,8 @@ def test_other_data_is_not_the_rest_held():
         (record("task1", lk.HANDOUT, stop="interrupted"), text("requirements.stopped")),
         (replace(record("task1"), stopped=True), text("requirements.stopped")),
         (replace(record("task1"), runs=[{"settings": 3}]), text("requirements.no_run")),
-        (record("task1-two", lk.HANDOUT), "Single output is no, but must be yes"),
-        (record("task3", lk.HANDOUT), "Mode is per-sample, but must be batch"),
+        (record("task1-two", lk.HANDOUT), other_setting("Single output", "no", "yes")),
+        (record("task3", lk.HANDOUT), other_setting("Mode", "per-sample", "batch")),
         (record("own-network"), text("requirements.no_run")),
         (
             record("eta-sweep", BASE, BASE.replace(eta=1), seeds=10),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from releases import unpacked
+from wording import saying
 
 from labkit.files import bundled
 from labkit.messages import LabError, text
@@ -38,21 +39,37 @@ def test_a_folders_own_file_wins_with_or_without_notepads_byte_order_mark(tmp_pa
     [
         ("eta = 3", "eta ＝ 3", "line 4"),
         ("eta = 3", "etta = 3", "'etta'.*eta-sweep"),
-        ("eta = 3", "eta = 1.5", "eta is 1.5"),
-        ("eta = 3", "eta = -1", "eta is -1"),
-        ("eta = 3", "eta = true", "eta is True"),
+        ("eta = 3", "eta = 1.5", saying("requirements.file_count", name="eta", value=1.5)),
+        ("eta = 3", "eta = -1", saying("requirements.file_count", name="eta", value=-1)),
+        ("eta = 3", "eta = true", saying("requirements.file_count", name="eta", value=True)),
         ("eta = 3", "eta = { record = 3 }", "'record'.*records"),
-        ("eta = 3", "eta = { records = '3' }", "eta is '3'"),
+        (
+            "eta = 3",
+            "eta = { records = '3' }",
+            saying("requirements.file_count", name="eta", value="3"),
+        ),
         ("eta = 3", "eta = { vary = 'lr' }", "'lr'.*eta"),
         ("eta = 3", "eta = { prescribed = 1 }", "eta.prescribed is 1.*true"),
         ("eta = 3", "eta = { settings = 'batch' }", "eta.settings is 'batch'.*mode"),
         ("eta = 3", "eta = { settings = { alpha = 2 } }", "at eta: alpha is 2"),
         ("eta = 3", "eta = { same_start = 'task' }", "'task'.*task1"),
-        ("[weights]", "edition = 'two'\n[weights]", "edition is 'two'"),
+        (
+            "[weights]",
+            "edition = 'two'\n[weights]",
+            saying("requirements.file_value", name="edition", value="two"),
+        ),
         ("08_lab_report", "08_report", "'08_report'.*08_lab_report"),
-        ("answers = 1", "answers = '1'", "answers is '1'"),
-        ("answers = 1", "answers = nan", "answers is nan"),
-        ("answers = 1", "answers = 0", "not all 0"),
+        (
+            "answers = 1",
+            "answers = '1'",
+            saying("requirements.file_weight", name="answers", value="1"),
+        ),
+        (
+            "answers = 1",
+            "answers = nan",
+            saying("requirements.file_weight", name="answers", value=float("nan")),
+        ),
+        ("answers = 1", "answers = 0", saying("requirements.file_weight", value=0)),
         ("answers", "answer", "'answer'.*answers"),
         ("[weights]\nanswers = 1", "", r"\[weights\]"),
         ("[notebooks.08_lab_report]\neta = 3", "", r"\[notebooks.08_lab_report\]"),
@@ -115,7 +132,7 @@ def test_a_panels_lines_follow_an_edit_of_the_file(tmp_path):
     eta = text("settings.eta")
     assert lines("eta") == [text("requirements.values", factor=eta, count=0, least=3)]
     (tmp_path / DEFAULT.name).write_text(SMALL, encoding="utf-8")
-    assert (lines("eta"), lines("alpha")) == (["0 of 3 records."], [])
+    assert (lines("eta"), lines("alpha")) == ([text("requirements.records", count=0, least=3)], [])
 
 
 def test_a_teachers_own_lesson_beside_a_journal_may_be_required(blank, tmp_path):

@@ -9,6 +9,7 @@ from browser import Lab, until
 from labkit.cli import main
 from labkit.handout.folder import init
 from labkit.handout.servers import is_served
+from labkit.messages import text
 
 
 def fetch(lab, path):
@@ -60,5 +61,5 @@ def test_another_folder_is_left_alone_though_a_course_in_it_is_guarded(tmp_path,
         lab.api("contents/labkit-work/01_neuron.ipynb")
         until(lambda: is_served(folder), "the server's note")
         assert main(["update", str(folder), "--lang", "en"]) == 1
-        assert "is open in JupyterLab" in capsys.readouterr().err
+        assert text("cli.close_first", path=folder) in capsys.readouterr().err
     assert main(["update", str(folder)]) == 0

@@ -13,9 +13,11 @@ import student
 from hypothesis import given
 from hypothesis import strategies as st
 from panels import press, restart, save
+from wording import saying
 
 import labkit as lk
 from labkit.datasets.arrays import unpack
+from labkit.messages import text
 from labkit.storage import journal
 from labkit.storage.ipynb import mark, read_notebook
 from labkit.storage.logbook import Logbook
@@ -58,7 +60,8 @@ def test_a_record_holds_the_weights_that_training_gives(notebook):
 def test_the_columns_keep_their_order_though_jupyter_sorts_keys(notebook):
     panel_with(0.5)
     save(notebook)
-    assert list(lk.records(notebook)[0].results)[:3] == ["Network", "Epochs used", "Final E"]
+    keys = "views.network", "views.epochs", "views.final_error"
+    assert list(lk.records(notebook)[0].results)[:3] == [text(key) for key in keys]
 
 
 def test_saving_again_changes_nothing(notebook):
@@ -116,7 +119,7 @@ def test_an_entry_of_a_later_format_is_named_and_carried_along(notebook):
     mark(content.cells[0].outputs[0])["entries"].append(later)
     nbformat.write(content, notebook)
     restart(notebook)
-    assert "Upgrade labkit" in panel_with(0.2).notice.value
+    assert saying("records.newer_format").search(panel_with(0.2).notice.value)
     assert alphas(notebook) == alphas(notebook) == [0.1, 0.2]
     assert logbook_of(read_notebook(notebook)).unread == [later]
 
@@ -157,7 +160,9 @@ def test_small_data_travels_with_the_notebook_and_large_data_is_said_not_to(note
     logbook = logbook_of(read_notebook(notebook))
     np.testing.assert_array_equal(logbook.dataset(small.digest).X, small.X)
     assert logbook.dataset(large.digest) is None
-    assert ["not kept" in record.description for record in logbook.records()] == [False, True]
+    not_kept = saying("panel.data_not_kept")
+    with_small, with_large = logbook.records()
+    assert not not_kept.search(with_small.description) and not_kept.search(with_large.description)
 
 
 def test_a_notebook_of_format_1_opens_whole():

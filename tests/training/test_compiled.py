@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wording import saying
 
 import labkit
 from labkit.core.neuron import ACTIVATIONS
@@ -163,7 +164,7 @@ sweep(xor(), settings, seeds=2)
 print(train(xor(), settings).error == train(xor(), settings, compiled=False).error)
 """
     said = python(START + code, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
-    assert said.count("numba could not be loaded") == 1
+    assert len(saying("training.no_numba").findall(said)) == 1
     assert "a broken install" in said and said.endswith("True\n")
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from data_files import INPUTS, parse, write
+from wording import saying
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
@@ -54,7 +55,7 @@ def test_a_text_feature_may_lack_a_word_but_not_bring_a_new_one():
     assert np.array_equal(run.output(other)[:2], run.output([[0, 0, 1, 0.5], [1, 0, 0, 2]]))
     with pytest.raises(LabError, match="紫"):
         run.error_on(parse("重量,颜色,合格 / 0.5,紫,否 / 2,红,是 / 0.6,红,否"))
-    with pytest.raises(LabError, match="words where"):
+    with pytest.raises(LabError, match=saying("data.other_kind")):
         run.error_on(parse("重量,颜色,合格 / 0.5,1.5,否 / 2,2.5,是"))
 
 
@@ -68,9 +69,8 @@ def test_features_with_no_names_go_by_order_and_must_be_as_many(run):
     unnamed = Dataset(IRIS.X, IRIS.y, classes=IRIS.classes)
     assert run.error_rate_on(unnamed) == run.error_rate
     wider = Dataset(np.c_[IRIS.y, IRIS.X], IRIS.y, classes=IRIS.classes)
-    with pytest.raises(LabError, match="trained on x1, x2, x3, x4") as refusal:
+    with pytest.raises(LabError, match=saying("data.other_columns", needed="x1, x2, x3, x4")):
         train(unnamed, Settings(max_epochs=1)).error_on(wider)
-    assert refusal.value.key == "data.other_columns"
 
 
 @pytest.mark.parametrize(

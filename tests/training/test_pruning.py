@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from wording import saying
 
 from labkit.core.backprop import forward, random_weights
 from labkit.core.neuron import ACTIVATIONS
@@ -63,10 +64,19 @@ def test_a_diverged_network_is_not_pruned():
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: prune(TABLE, Settings(hidden=(4, 4))), r"hidden is \(4, 4\)"),
-        (lambda: prune(TABLE, tolerance=-1), "tolerance is -1"),
-        (lambda: remove_node([np.ones((3, 2)), np.ones((3, 1))], 2), "j is 2"),
-        (lambda: remove_node([np.ones((3, 2))], 0), "one hidden layer"),
+        (
+            lambda: prune(TABLE, Settings(hidden=(4, 4))),
+            saying("training.prune_layers", hidden=(4, 4)),
+        ),
+        (
+            lambda: prune(TABLE, tolerance=-1),
+            saying("settings.not_whole", name="tolerance", value=-1),
+        ),
+        (
+            lambda: remove_node([np.ones((3, 2)), np.ones((3, 1))], 2),
+            saying("settings.too_large", name="j", value=2),
+        ),
+        (lambda: remove_node([np.ones((3, 2))], 0), saying("training.prune_layers")),
     ],
 )
 def test_what_cannot_be_pruned_is_refused(misuse, message):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from wording import saying
 from worked_examples import EXAMPLES
 
 from labkit.messages import LabError
@@ -26,15 +27,18 @@ def test_changing_the_samples_afterwards_does_not_change_the_steps():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"eta": 0}, "eta is 0"),
-        ({"X": [1, 2, 3]}, r"X has shape \(3,\)"),
-        ({"X": [[1, 2], [3]]}, "rows of equal length"),
-        ({"X": [[1, np.inf]] * 3}, r"X\[0, 1\] is inf"),
-        ({"y": [1, -1]}, "3 samples"),
-        ({"y": ["a", "b", "c"]}, "only numbers"),
-        ({"weights": [0, 0]}, r"need \(3,\)"),
-        ({"weights": [0, 0, 0], "bias": False}, r"need \(2,\)"),
-        ({"weights": [0, 0, 0], "y": np.ones((3, 2))}, r"need \(3, 2\)"),
+        ({"eta": 0}, saying("settings.eta_not_positive", value=0)),
+        ({"X": [1, 2, 3]}, saying("training.not_rows", shape=(3,))),
+        ({"X": [[1, 2], [3]]}, saying("training.not_an_array", name="X")),
+        ({"X": [[1, np.inf]] * 3}, saying("training.not_finite", name="X", at=[0, 1], value="inf")),
+        ({"y": [1, -1]}, saying("training.target_count", n=3)),
+        ({"y": ["a", "b", "c"]}, saying("training.not_an_array", name="y")),
+        ({"weights": [0, 0]}, saying("training.rule_weights", needed=(3,))),
+        ({"weights": [0, 0, 0], "bias": False}, saying("training.rule_weights", needed=(2,))),
+        (
+            {"weights": [0, 0, 0], "y": np.ones((3, 2))},
+            saying("training.rule_weights", needed=(3, 2)),
+        ),
     ],
 )
 def test_bad_input_is_refused_by_both_rules(rule, changes, message):
@@ -45,10 +49,16 @@ def test_bad_input_is_refused_by_both_rules(rule, changes, message):
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: perceptron(X, [1, 0, 0]), r"y holds 0.*2 \* y - 1"),
-        (lambda: perceptron(X, Y, mode="online"), "mode is 'online'"),
-        (lambda: perceptron(X, Y, max_epochs=0), "max_epochs is 0"),
-        (lambda: hebb(X, epochs=10**9), "limit here is 200,000"),
+        (lambda: perceptron(X, [1, 0, 0]), saying("training.not_bipolar", value=0)),
+        (
+            lambda: perceptron(X, Y, mode="online"),
+            saying("settings.not_a_choice", name="mode", value="'online'"),
+        ),
+        (
+            lambda: perceptron(X, Y, max_epochs=0),
+            saying("settings.not_whole", name="max_epochs", value=0),
+        ),
+        (lambda: hebb(X, epochs=10**9), saying("training.too_many_steps", high=200_000)),
     ],
 )
 def test_each_rule_refuses_what_it_alone_cannot_take(misuse, message):

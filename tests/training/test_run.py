@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import StandardScaler
+from wording import saying
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import curve
@@ -53,17 +54,26 @@ def test_new_rows_get_class_names_from_numbers_or_from_a_file(tmp_path):
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda run: run.predict([[1, 2]]), r"shape \(1, 2\).*4 features"),
-        (lambda run: run.predict(3), "4 features"),
-        (lambda run: run.predict([[1, 2, np.nan, 4]]), r"X\[0, 2\] is nan"),
-        (lambda run: run.output([["a", "b"]]), "only numbers"),
-        (lambda run: run.error_on(TABLE), "trained on sepal length"),
-        (lambda run: run.confusion(Dataset(IRIS.X, IRIS.y)), 'has "0", which'),
-        (lambda run: run.error_rate_on(IRIS.X), "must be a data set"),
+        (
+            lambda run: run.predict([[1, 2]]),
+            saying("training.feature_count", shape=(1, 2), features=4),
+        ),
+        (lambda run: run.predict(3), saying("training.feature_count", features=4)),
+        (
+            lambda run: run.predict([[1, 2, np.nan, 4]]),
+            saying("training.not_finite", name="X", at=[0, 2], value="nan"),
+        ),
+        (lambda run: run.output([["a", "b"]]), saying("training.not_an_array")),
+        (
+            lambda run: run.error_on(TABLE),
+            saying("data.other_columns", needed=", ".join(IRIS.features)),
+        ),
+        (lambda run: run.confusion(Dataset(IRIS.X, IRIS.y)), saying("data.other_word", word="0")),
+        (lambda run: run.error_rate_on(IRIS.X), saying("training.not_a_dataset")),
         (lambda _: Training(curve()).snapshot().predict([0]), "run.output"),
         (
             lambda _: Training(curve()).snapshot().error_on(Dataset([0], targets=[[1, 2]])),
-            "same number of targets",
+            saying("data.other_task"),
         ),
     ],
 )

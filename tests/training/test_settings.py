@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wording import saying
 
 from labkit.messages import LabError, speaking, text
 from labkit.training.settings import HANDOUT, KNOBS, Settings
@@ -86,7 +87,9 @@ def test_a_bad_value_is_refused_by_name_in_the_notebooks_language(name, value, q
     [("alhpa", "alpha"), ("epochs", "max_epochs"), ("N", "max_epochs"), ("momentum", "alpha")],
 )
 def test_an_unknown_name_gets_the_nearest_one(make, typed, meant):
-    with pytest.raises(LabError, match=f"'{typed}'. Did you mean {meant}\\?"):
+    with pytest.raises(
+        LabError, match=saying("settings.unknown_name", name=repr(typed), nearest=meant)
+    ):
         make(**{typed: 1})
 
 

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 import pytest
+from wording import saying
 
 from labkit.datasets.generators import curve
 from labkit.datasets.loading import load
@@ -100,18 +101,18 @@ def test_the_table_has_a_row_for_each_value_in_either_language():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"alhpa": [0]}, "Did you mean alpha"),
-        ({"alpha": [0.5, 1.0]}, "alpha is 1.0"),
-        ({"alpha": 0.5}, "needs a list"),
-        ({"alpha": []}, "needs a list"),
-        ({"mode": "batch"}, "needs a list"),
-        ({"seed": [1, 2]}, "seeds=20"),
-        ({"seeds": 0}, "seeds is 0"),
-        ({"workers": 0}, "workers is 0"),
-        ({"seeds": 10**12}, "5,000 runs"),
-        ({"max_epochs": itertools.count(1)}, "5,000 runs"),
-        ({"hidden": [(256, 256)], "seeds": 1000}, "10,000,000 weights"),
-        ({"single_output": [False, True]}, "3 classes"),
+        ({"alhpa": [0]}, saying("settings.unknown_name", nearest="alpha")),
+        ({"alpha": [0.5, 1.0]}, saying("settings.alpha_too_large", value=1.0)),
+        ({"alpha": 0.5}, saying("training.sweep_values", name="alpha")),
+        ({"alpha": []}, saying("training.sweep_values", name="alpha")),
+        ({"mode": "batch"}, saying("training.sweep_values", name="mode")),
+        ({"seed": [1, 2]}, saying("training.sweep_seed")),
+        ({"seeds": 0}, saying("settings.not_whole", name="seeds", value=0)),
+        ({"workers": 0}, saying("settings.not_whole", name="workers", value=0)),
+        ({"seeds": 10**12}, saying("training.too_many_runs", high=5000)),
+        ({"max_epochs": itertools.count(1)}, saying("training.too_many_runs", high=5000)),
+        ({"hidden": [(256, 256)], "seeds": 1000}, saying("training.sweep_too_heavy", high=10**7)),
+        ({"single_output": [False, True]}, saying("training.single_output", classes=3)),
     ],
 )
 def test_a_bad_sweep_is_refused_before_any_training(arguments, message):

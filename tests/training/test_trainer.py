@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wording import saying
 from worked_examples import EXAMPLES
 
 from labkit.datasets.dataset import Dataset
@@ -217,17 +218,23 @@ def test_a_class_with_one_sample_is_learnt():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("table1",), "data is 'table1'.*lk.load"),
-        ((TABLE, {"eta": 1}), "settings is {'eta': 1}"),
-        ((TABLE, Settings(single_output=True)), "has 3 classes"),
-        ((TABLE, HANDOUT, [np.ones((3, 4)), np.ones((4, 3))]), r"needs \[\(4, 4\), \(5, 3\)\]"),
-        ((TABLE, HANDOUT, 0.5), "3-4-3 network needs"),
+        (("table1",), saying("training.not_a_dataset", value="'table1'")),
+        ((TABLE, {"eta": 1}), saying("training.not_settings", value={"eta": 1})),
+        ((TABLE, Settings(single_output=True)), saying("training.single_output", classes=3)),
+        (
+            (TABLE, HANDOUT, [np.ones((3, 4)), np.ones((4, 3))]),
+            saying("training.weight_shapes", needed=[(4, 4), (5, 3)]),
+        ),
+        ((TABLE, HANDOUT, 0.5), saying("training.weight_shapes", network="3-4-3")),
         ((TABLE, HANDOUT, [np.ones((4, 4)), np.full((5, 3), np.nan)]), r"weights\[1\]\[0, 0\]"),
-        ((TABLE, HANDOUT, [[[1, 2], [3]]]), "rows of equal length"),
-        ((Dataset(np.eye(2, 5000), [0, 1]), Settings(hidden=256)), "1,000,000 weights"),
+        ((TABLE, HANDOUT, [[[1, 2], [3]]]), saying("training.not_an_array")),
+        (
+            (Dataset(np.eye(2, 5000), [0, 1]), Settings(hidden=256)),
+            saying("training.too_many_weights", high=10**6),
+        ),
         (
             (Dataset(np.ones(10**5), targets=np.ones(10**5)), Settings((200, 200))),
-            "samples × nodes",
+            saying("training.too_much_work"),
         ),
     ],
 )

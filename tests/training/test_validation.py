@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import LeaveOneOut
+from wording import saying
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.generators import curve
@@ -92,20 +93,20 @@ def test_function_fitting_has_errors_but_no_rates_even_if_it_diverges(eta):
     for result in (leave_one_out(data, settings), holdout(*split(data), settings)):
         assert (result.test_rates, result.error_rate, result.wrong) == (None, None, None)
         assert np.isfinite(result.train_errors[-1]) == (eta < 1)
-        assert repr(result).startswith("Mean error")
+        assert saying("training.held_out_error").match(repr(result))
 
 
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: split(TABLE, 30), "test is 30"),
-        (lambda: split(TABLE, 0), "test is 0"),
-        (lambda: split(TABLE, seed=-1), "seed is -1"),
-        (lambda: split(TABLE.X), "must be a data set"),
-        (lambda: split(TABLE.take([0, 10])), r"too few samples \(2\)"),
-        (lambda: leave_one_out(TABLE.take([0])), r"too few samples \(1\)"),
-        (lambda: leave_one_out(curve(n=2001)), "limit is 2,000"),
-        (lambda: holdout(TABLE, load("iris")), "trained on x1, x2, x3"),
+        (lambda: split(TABLE, 30), saying("training.test_fraction", value=30)),
+        (lambda: split(TABLE, 0), saying("training.test_fraction", value=0)),
+        (lambda: split(TABLE, seed=-1), saying("settings.not_whole", name="seed", value=-1)),
+        (lambda: split(TABLE.X), saying("training.not_a_dataset")),
+        (lambda: split(TABLE.take([0, 10])), saying("training.too_few", n=2)),
+        (lambda: leave_one_out(TABLE.take([0])), saying("training.too_few", n=1)),
+        (lambda: leave_one_out(curve(n=2001)), saying("training.too_many_folds", high=2000)),
+        (lambda: holdout(TABLE, load("iris")), saying("data.other_columns", needed="x1, x2, x3")),
     ],
 )
 def test_what_cannot_be_validated_is_refused(misuse, message):

@@ -1,10 +1,12 @@
 """The checks of lessons 01 to 04, on solutions as students write them."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 from scipy.special import expit
+from wording import saying
 
 from labkit.course.judging import judge
 from labkit.messages import text
@@ -192,21 +194,21 @@ def test_a_wrong_solution_is_told_its_mistake_with_an_example(name, body, mistak
 def test_a_solution_that_raises_is_told_the_likely_cause_and_the_line(name, body, mistake):
     advice, error = verdict(name, body).message.split("\n")
     assert advice == text(mistake)
-    assert "stopped at line" in error
+    assert saying("checks.raised").search(error) and saying("checks.in_this_cell").search(error)
 
 
 @pytest.mark.parametrize(
     ("name", "body", "words"),
     [
-        ("net", "return w[0] + w[1] * x[0] + w[2] * x[1]", "For net("),
-        ("sigmoid", "return f(np.clip(nets, -5, 5))", "For sigmoid("),
-        ("sigmoid", "return 1 / (1 + 2.7 ** -nets)", "For sigmoid("),
-        (*layers("f(O @ W[1:] + W[0])", "O[0]"), "should have shape"),
-        (*hebb(result="(w + eta * y * x)[1:]"), "should have shape (3,)"),
-        ("perceptron_update", perceptron()[1].removesuffix("return w"), "returned nothing"),
+        ("net", "return w[0] + w[1] * x[0] + w[2] * x[1]", re.compile(r"For net\(")),
+        ("sigmoid", "return f(np.clip(nets, -5, 5))", re.compile(r"For sigmoid\(")),
+        ("sigmoid", "return 1 / (1 + 2.7 ** -nets)", re.compile(r"For sigmoid\(")),
+        (*layers("f(O @ W[1:] + W[0])", "O[0]"), saying("checks.wrong_shape")),
+        (*hebb(result="(w + eta * y * x)[1:]"), saying("checks.wrong_shape", expected=(3,))),
+        ("perceptron_update", perceptron()[1].removesuffix("return w"), saying("checks.no_return")),
     ],
 )
 def test_another_wrong_solution_is_told_what_happened(name, body, words):
     found = verdict(name, body)
     assert found.status == "failed"
-    assert words in found.message
+    assert words.search(found.message)

@@ -1,9 +1,11 @@
 """The checks of lesson 05, on solutions as students write them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from wording import saying
 
 from labkit.course.catalogue import exercises
 from labkit.course.judging import judge
@@ -146,7 +148,8 @@ def test_a_likely_mistake_is_named(name, body, key):
 
 
 @pytest.mark.parametrize(
-    ("hidden_nodes", "outputs", "symptom"), [(3, 3, "is right"), (4, 3, "ValueError")]
+    ("hidden_nodes", "outputs", "symptom"),
+    [(3, 3, saying("checks.wrong_entry")), (4, 3, re.compile("ValueError"))],
 )
 def test_missing_brackets_are_named_whether_they_give_wrong_numbers_or_raise(
     hidden_nodes, outputs, symptom
@@ -156,8 +159,8 @@ def test_missing_brackets_are_named_whether_they_give_wrong_numbers_or_raise(
     exercise = replace(exercises()["hidden_delta"], edge_cases=[layer], trials=0)
     verdict = assess(written(*hidden("o * (1 - o) * w[1:] @ d")), exercise)
     advice, evidence = verdict.message.splitlines()
-    assert "in brackets" in advice and "from left to right" in advice
-    assert symptom in evidence
+    assert advice == text("lesson05.brackets")
+    assert symptom.search(evidence)
 
 
 def test_every_mistake_that_a_check_knows_is_tried_above():
@@ -169,12 +172,16 @@ def test_every_mistake_that_a_check_knows_is_tried_above():
 @pytest.mark.parametrize(
     ("name", "body", "words"),
     [
-        (*output("sum((o - y) * o * (1 - o))"), "should have shape"),
-        ("hidden_delta", "o *= 1 - o\nreturn o * (w_next[1:] @ delta_next)", "argument number 1"),
-        (*change("print(alpha * previous - eta * g)"), "returned nothing"),
+        (*output("sum((o - y) * o * (1 - o))"), saying("checks.wrong_shape")),
+        (
+            "hidden_delta",
+            "o *= 1 - o\nreturn o * (w_next[1:] @ delta_next)",
+            saying("checks.changed", position=1),
+        ),
+        (*change("print(alpha * previous - eta * g)"), saying("checks.no_return")),
     ],
 )
 def test_other_wrong_code_fails_with_the_reason(name, body, words):
     verdict = judged(name, body)
     assert verdict.status == "failed"
-    assert words in verdict.message
+    assert words.search(verdict.message)

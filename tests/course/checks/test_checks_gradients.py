@@ -1,10 +1,12 @@
 """The check of the report's `gradients`, on a hidden δ whose product with @ has no brackets."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.special import expit
+from wording import saying
 
 from labkit.core.backprop import random_weights
 from labkit.course.catalogue import exercises
@@ -48,12 +50,13 @@ def test_missing_brackets_are_named(formula):
 
 
 @pytest.mark.parametrize(
-    ("layers", "symptom"), [((3, 3, 3), "is right"), ((3, 4, 3), "ValueError")]
+    ("layers", "symptom"),
+    [((3, 3, 3), saying("checks.wrong_entry")), ((3, 4, 3), re.compile("ValueError"))],
 )
 def test_missing_brackets_are_named_whether_they_give_wrong_numbers_or_raise(layers, symptom):
     rng = np.random.default_rng(0)
     sample = rng.random(3), rng.random(3), random_weights(layers, -1, 1, rng)
     exercise = replace(GRADIENTS, edge_cases=[sample], trials=0)
     advice, evidence = assess(written("h * (1 - h) * W[1:] @ d"), exercise).message.splitlines()
-    assert "in brackets" in advice and "from left to right" in advice
-    assert symptom in evidence
+    assert advice == text("report.brackets")
+    assert symptom.search(evidence)

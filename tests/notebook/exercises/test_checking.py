@@ -1,11 +1,13 @@
 """What every check does, whatever the exercise."""
 
 import math
+import re
 import sys
 import warnings
 
 import numpy as np
 import pytest
+from wording import saying
 
 from labkit.course import judging
 from labkit.course.catalogue import exercises
@@ -78,25 +80,25 @@ def test_an_error_inside_numpy_is_traced_to_the_students_line():
     exec("def net(x, w):\n    total = 0\n    return np.stack([x, w])", cell)
     verdict = judge(cell["net"])
     assert verdict.status == "failed"
-    assert "line 3 of your cell: ValueError" in verdict.message
+    assert f"{text('checks.in_this_cell', line=3)}: ValueError" in verdict.message
 
 
 @pytest.mark.parametrize(
     ("function", "words"),
     [
-        (lambda x: 0, "Keep the def line"),
-        (lambda x, w: print(net(x, w)), "returned nothing"),
-        (lambda x, w: sys.exit(), "SystemExit"),
-        (lambda x, w: w.resize(9, refcheck=False) or 1.0, "changed its argument number 2"),
-        (lambda x, w: math.nan, "gives nan"),
-        (lambda x, w: net(x, w) + 1e-4, "is right"),
-        (lambda x, w: (value for value in x), "a number or an array"),
+        (lambda x: 0, saying("checks.cannot_call")),
+        (lambda x, w: print(net(x, w)), saying("checks.no_return")),
+        (lambda x, w: sys.exit(), re.compile("SystemExit")),
+        (lambda x, w: w.resize(9, refcheck=False) or 1.0, saying("checks.changed", position=2)),
+        (lambda x, w: math.nan, saying("checks.wrong_value", got="nan")),
+        (lambda x, w: net(x, w) + 1e-4, saying("checks.wrong_value")),
+        (lambda x, w: (value for value in x), saying("checks.not_numbers")),
     ],
 )
 def test_wrong_code_gets_words_and_no_traceback(function, words):
     verdict = judge(function, "net")
     assert verdict.status == "failed"
-    assert words in verdict.message
+    assert words.search(verdict.message)
 
 
 def test_only_the_arguments_that_an_exercise_names_may_be_changed():
@@ -139,7 +141,7 @@ def test_a_renamed_function_is_told_the_names():
 
 
 def test_a_result_in_place_of_the_function_is_named():
-    with pytest.raises(LabError, match=r"given 2\.5"):
+    with pytest.raises(LabError, match=saying("checks.not_a_function", value=2.5)):
         check(2.5)
 
 
@@ -161,21 +163,25 @@ def test_the_container_of_a_right_result_does_not_matter(got, expected):
 @pytest.mark.parametrize(
     ("got", "expected", "words"),
     [
-        (np.ones((3, 2)), np.ones((2, 3)), "transposed"),
-        (1.0, np.ones(3), "shape (), but it should have shape (3,)"),
-        (np.ones((3, 1)), np.ones(3), "shape (3, 1)"),
-        ([[1, 2], [3, 5]], np.array([[1, 2], [3, 4]]), "entry [1, 1] of your result is 5 where 4"),
-        ([[1], [2, 3]], np.ones(2), "a number or an array"),
-        ("1", 1, "a number or an array"),
-        ([1], (1, 2), "of 2 items"),
-        (np.array(1), (1, 2), "of 2 items"),
-        ({"a": 1}, {"b": 1}, "keys ['b']"),
-        (0, None, "gives 0 where None"),
-        (np.array(["a", "a"]), "a", "where 'a' is right"),
+        (np.ones((3, 2)), np.ones((2, 3)), saying("checks.transposed")),
+        (1.0, np.ones(3), saying("checks.wrong_shape", got=(), expected=(3,))),
+        (np.ones((3, 1)), np.ones(3), saying("checks.wrong_shape", got=(3, 1))),
+        (
+            [[1, 2], [3, 5]],
+            np.array([[1, 2], [3, 4]]),
+            saying("checks.wrong_entry", index=[1, 1], got=5, expected=4),
+        ),
+        ([[1], [2, 3]], np.ones(2), saying("checks.not_numbers")),
+        ("1", 1, saying("checks.not_numbers")),
+        ([1], (1, 2), saying("checks.wrong_length", expected=2)),
+        (np.array(1), (1, 2), saying("checks.wrong_length", expected=2)),
+        ({"a": 1}, {"b": 1}, saying("checks.wrong_keys", expected=["b"])),
+        (0, None, saying("checks.wrong_value", got=0, expected=None)),
+        (np.array(["a", "a"]), "a", saying("checks.wrong_value", expected="'a'")),
     ],
 )
 def test_the_first_difference_is_named(got, expected, words):
-    assert words in difference(got, expected, 1e-7)
+    assert words.search(difference(got, expected, 1e-7))
 
 
 def test_a_large_array_is_shown_by_its_shape():

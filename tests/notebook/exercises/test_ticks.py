@@ -11,6 +11,7 @@ from documents import shown
 from nbformat.v4 import new_code_cell, new_notebook
 from panels import restart
 from releases import unpack
+from wording import saying
 
 import labkit as lk
 from labkit.course.judging import check_stale, judge
@@ -157,7 +158,7 @@ def test_a_call_of_labkits_own_answer_does_not_pass_here_or_for_the_teacher(sour
     (verdict,) = read_own(notebook).logbook.verdicts()
     ((status, message),) = run_exercises(work).values()
     assert status == verdict.value["status"] == "failed"
-    assert "labkit's own" in message and message == verdict.value["message"]
+    assert saying("checks.borrowed").search(message) and message == verdict.value["message"]
 
 
 def test_code_that_only_calls_what_it_was_given_passes():

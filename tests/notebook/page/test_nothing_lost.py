@@ -7,6 +7,7 @@ from desk import PANEL, SETUP, Desk
 from nbformat.v4 import new_code_cell, new_notebook
 
 import labkit as lk
+from labkit.messages import text
 from labkit.storage.saved_outputs import logbook_of
 
 pytestmark = pytest.mark.slow
@@ -68,7 +69,7 @@ def test_slow_saves_reruns_clearing_and_a_new_number_lose_nothing(desk):
     assert first != last == int(desk.number("seed").input_value())
 
     desk.lab.kill_kernels()
-    expect(desk.panel).to_contain_text("To use this panel")
+    expect(desk.panel).to_contain_text(text("page.wake"))
     desk.shows(1, 2, 3, 4)
 
 
@@ -107,9 +108,10 @@ def test_with_the_plugin_off_record_keeps_everything_and_hand_in_asks_for_ctrl_s
         desk.number("eta").click(click_count=3)
         lab.page.keyboard.type("0.37")
         desk.button("Record").dblclick()
-        expect(desk.panel).to_contain_text("Kept as record 1. Press Ctrl+S")
+        kept = text("panel.recorded", number=1)
+        expect(desk.panel).to_contain_text(f"{kept} {text('panel.save_by_hand')}")
         desk.press("Hand in", "08-checklist")
-        expect(lab.cell("08-checklist")).to_contain_text("Press Ctrl+S to save the notebook, then")
+        expect(lab.cell("08-checklist")).to_contain_text(text("handin.save_by_hand"))
         assert desk.saved() == [] and not list(tmp_path.glob("*.zip"))
         lab.page.keyboard.press("Control+s")
         lab.until(lambda: desk.saved() == [1])

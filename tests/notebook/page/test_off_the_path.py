@@ -5,6 +5,7 @@ import pytest
 from browser import Lab, expect
 from desk import REPORT, SETUP, Desk
 from releases import unpack, unpacked
+from wording import saying
 
 import labkit as lk
 from labkit.handout.folder import init
@@ -73,13 +74,13 @@ def test_run_goes_to_an_error_or_stays_and_the_panels_follow_cover_and_code(lab)
     (record,) = lk.records(lab.folder / "run" / REPORT)
     assert (record.student, record.settings.seed) == ("0001", seed_of("0001"))
 
-    expect(lab.cell("08-own-network")).to_contain_text("is not written yet")
+    expect(lab.cell("08-own-network")).to_contain_text(saying("report.unwritten"))
     for cell in build.notebook(build.LESSONS / "08_lab_report.md", "en", solved=True).cells:
         if "exercise" in cell.metadata.get("tags", []):
             retype(lab, cell.id, cell.source)
             page.keyboard.press("Control+Enter")
-            expect(lab.cell(cell.id)).to_contain_text("is right on all")
-    expect(lab.cell("08-own-network")).to_contain_text("The first epochs agree")
+            expect(lab.cell(cell.id)).to_contain_text(saying("checks.passed"))
+    expect(lab.cell("08-own-network")).to_contain_text(saying("report.agrees"))
 
     retype(lab, "08-forward_pass", "def forward_pass(x, weights):\n    return 0\n")
     expect(lab.cell("08-forward_pass")).to_contain_text(text("checks.stale", name="forward_pass"))

@@ -13,8 +13,10 @@ from jupyter_server.services.contents.largefilemanager import AsyncLargeFileMana
 from nbformat.sign import MemorySignatureStore, NotebookNotary
 from panels import press, save
 from tornado.web import HTTPError
+from wording import saying
 
 import labkit as lk
+from labkit.messages import text
 from labkit.notebook.page import session
 from labkit.notebook.page.keeper import Keeper
 from labkit.notebook.page.server import _load_jupyter_server_extension
@@ -50,7 +52,7 @@ def test_a_save_takes_in_the_journal_and_leaves_out_the_widget(contents, page, n
     asyncio.run(saving(contents, page))
     assert len(lk.records(notebook)) == 1
     saved = notebook.read_text(encoding="utf-8")
-    assert WIDGET not in saved and "Run All Cells" in saved
+    assert WIDGET not in saved and text("page.wake") in saved
 
 
 def test_two_saves_at_once_leave_a_whole_file_at_every_moment(contents, page, notebook):
@@ -71,7 +73,7 @@ def test_two_saves_at_once_leave_a_whole_file_at_every_moment(contents, page, no
 def test_opening_after_a_save_that_was_cut_off_brings_back_every_record(contents, page, notebook):
     copy2_safe(notebook, path_to_intermediate(str(notebook)))
     notebook.write_bytes(b'{"cells": [')
-    with pytest.raises(lk.LabError, match=r"cut off.*Open it in JupyterLab"):
+    with pytest.raises(lk.LabError, match=saying("records.save_cut_off")):
         lk.records(notebook)
     asyncio.run(contents.get(notebook.name))
     assert len(lk.records(notebook)) == 1

@@ -6,7 +6,6 @@ For more: WALKS=20 STEPS=50 pytest tests/notebook/page/test_walk.py
 import json
 import os
 import random
-import re
 import shutil
 import zipfile
 from copy import deepcopy
@@ -17,6 +16,7 @@ from pathlib import Path
 import pytest
 from browser import Lab, expect
 from desk import SETUP, Desk, short_report
+from wording import saying
 
 import labkit as lk
 from labkit.messages import text
@@ -117,7 +117,8 @@ class Walk:
         button = self.desk.button("Record")
         self.random.choice([button.click, button.dblclick])()
         self.model.last_number += 1
-        expect(self.desk.panel).to_contain_text(f"Kept as record {self.model.last_number}")
+        news = "panel.recorded" if finished else "panel.recorded_stopped"
+        expect(self.desk.panel).to_contain_text(text(news, number=self.model.last_number))
         screen = {knob: float(self.desk.number(knob).input_value()) for knob in ("eta", "alpha")}
         assert screen == screen | self.typed
         self.model.records[self.model.last_number] = (*screen.values(), finished, self.model.number)
@@ -178,7 +179,7 @@ class Walk:
         self.shows()
         self.removed = []
         expect(self.desk.panel.locator(".labkit-picture")).to_have_count(0)
-        expect(self.desk.panel).to_contain_text("To use this panel")
+        expect(self.desk.panel).to_contain_text(text("page.wake"))
         self.run()
 
     def run(self):
@@ -356,15 +357,17 @@ class Walk:
             model.check()
         assert agrees(notebook, model)
         assert model.name in words and model.answer in words.replace(" ", "")
-        assert ("momentum_step is right" in words) == (model.code != WRONG)
+        is_praised = bool(saying("checks.passed", name="momentum_step").search(words))
+        assert is_praised == (model.code != WRONG)
         for eta, alpha, *_ in model.records.values():
             assert f"{eta:g}" in words and f"{alpha:g}" in words
         assert ("stopped" in words.lower().replace("stopped by", "")) == (
             not all(finished for _, _, finished, _ in model.records.values())
         )
-        said = self.lab.cell("08-checklist").inner_text()
+        checklist = self.lab.cell("08-checklist")
         others = {number for *_, number in model.records.values()} - {model.number}
-        assert set(re.findall(r"made under the student number (\d+)", said)) >= others
+        for number in others:
+            expect(checklist).to_contain_text(saying("cover.other_number", number=number))
         with zipfile.ZipFile(
             self.desk.path.with_name(f"{model.number}-{model.name}.zip")
         ) as packed:

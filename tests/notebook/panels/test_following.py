@@ -138,7 +138,7 @@ def test_a_record_names_bundled_data_in_words_and_an_older_one_still_loads_in_fu
     panel = lk.explore(lk.load("circles"), lk.Settings(max_epochs=2), name="rings")
     panel.record()
     (record,) = session.logbook().records()
-    assert record.shown["Data"] == "Two rings (200)"
+    assert record.shown["Data"] == f"{text('views.data_circles')} (200)"
     for column, is_same in ("circles (200)", True), ("spirals (200)", False):
         record.shown["Data"] = column
         assert panel._load(record) == is_same

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from browser import until
 from panels import press, restart, save
+from wording import saying
 
 import labkit as lk
 from labkit.course import catalogue
@@ -137,7 +138,7 @@ def test_an_error_in_a_callback_shows_in_the_panel_until_it_is_mended(monkeypatc
         (lambda: explore().set(speed=1), "speed"),
         (lambda: lk.demo("nothing"), "nothing"),
         (lambda: lk.explore("table1"), "table1"),
-        (lambda: lk.explore_sweep(lk.load("table1")), "0 were given"),
+        (lambda: lk.explore_sweep(lk.load("table1")), saying("panel.one_factor", count=0)),
         (lambda: lk.setup(lang="fr"), "fr"),
         (lambda: lk.setup(nmae="A"), "nmae"),
     ],

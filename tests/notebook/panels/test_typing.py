@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from panels import press, type_in
+from wording import saying
 
 import labkit as lk
 from labkit.messages import text
@@ -47,22 +48,22 @@ def test_what_the_box_shows_reads_back_exactly(value):
 @pytest.mark.parametrize(
     ("knob", "typed", "said"),
     [
-        ("alpha", "1.2", "must be below 1"),
-        ("eta", "0,37", "with a point"),
-        ("eta", "", "not a number"),
-        ("eta", "nan", "not a number"),
-        ("eta", "1e999", "“1e999”, which is not a number"),
-        ("max_epochs", "10²", "not a number"),
-        ("max_epochs", "13.7", "13.7"),
-        ("init", "3", "two numbers"),
-        ("init", "3, 1", "(3.0, 1.0)"),
-        ("seed", "-1", "-1"),
+        ("alpha", "1.2", saying("settings.alpha_too_large", value=1.2)),
+        ("eta", "0,37", saying("panel.not_a_number", typed="0,37")),
+        ("eta", "", saying("panel.not_a_number", typed="")),
+        ("eta", "nan", saying("panel.not_a_number", typed="nan")),
+        ("eta", "1e999", saying("panel.not_a_number", typed="1e999")),
+        ("max_epochs", "10²", saying("panel.not_a_number", typed="10²")),
+        ("max_epochs", "13.7", saying("settings.not_whole", value=13.7)),
+        ("init", "3", saying("panel.not_a_pair", typed="3")),
+        ("init", "3, 1", saying("settings.not_a_range", value=(3.0, 1.0))),
+        ("seed", "-1", saying("settings.not_whole", value=-1)),
     ],
 )
 def test_an_illegal_number_is_named_and_never_recorded(panel, knob, typed, said):
     type_in(panel, knob, typed)
     press(panel, "Record")
-    assert said in panel.error
+    assert said.search(panel.error)
     assert text("panel.not_recorded", reason="") in panel.notice.value
     assert not session.logbook().records()
     press(panel, "Reset")
@@ -73,7 +74,7 @@ def test_an_illegal_number_is_named_and_never_recorded(panel, knob, typed, said)
 def test_a_lessons_knob_takes_what_lies_within_its_limits():
     knob = Knob("w", "settings.eta", 1.0, -3, 3, 0.1, limits=(-100, 100))
     assert read(knob, "-47.11") == -47.11
-    with pytest.raises(lk.LabError, match="between -100 and 100"):
+    with pytest.raises(lk.LabError, match=saying("panel.out_of_range", low=-100, high=100)):
         read(knob, "101")
 
 

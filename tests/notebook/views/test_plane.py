@@ -5,6 +5,7 @@ import pytest
 from matplotlib.colors import to_rgb
 
 import labkit as lk
+from labkit.messages import text
 from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import FAINT, new_figure, pixels
 from labkit.notebook.views.decision_picture import OutputPicture
@@ -59,4 +60,4 @@ def test_samples_on_one_spot_are_drawn_apart_but_near_it():
 def test_two_features_keep_their_regions():
     data, ax = lk.load("xor"), new_figure((3, 3)).subplots()
     Plane(data).frame(ax)
-    assert ax.get_title() == "Decision regions"
+    assert ax.get_title() == text("plots.regions")

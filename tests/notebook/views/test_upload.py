@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from browser import CHROMIUM, Lab, chromium, expect, until
 from data_files import INPUTS
+from wording import saying
 
 import labkit as lk
 from labkit.handout.folder import init
@@ -69,18 +70,20 @@ def test_a_file_is_described_trained_on_and_found_again(folder):
 def test_a_bad_file_names_its_line_and_changes_nothing(folder):
     upload = choose(lk.upload(QUICK), "fruit.csv", FRUIT)
     choose(upload, "typo.csv", FRUIT.replace("153.3", "15o.3"))
-    assert "line 4" in upload.report.value and "still trains on fruit.csv" in upload.report.value
+    assert "line 4" in upload.report.value
+    assert saying("upload.refused", data="fruit.csv").search(upload.report.value)
     assert not (folder / "typo.csv").exists() and lk.upload(QUICK).data.name == "fruit.csv"
 
 
 def test_a_class_column_is_chosen_from_a_menu_remembered_and_not_forced_on_the_next_file(folder):
     upload = choose(lk.upload(QUICK), "batches.csv", BATCHES)
-    assert offered(upload)[1:3] == ["Class column: shift", "Class column: grade"]
+    shift, grade = (text("upload.label", columns=column) for column in ("shift", "grade"))
+    assert offered(upload)[1:3] == [shift, grade]
     assert "label=" not in upload.report.value and network(upload) == "4-8-3"
-    upload.menu.label = "Class column: grade"
+    upload.menu.label = grade
     assert network(upload) == "2-8-3"
     upload = lk.upload(QUICK)
-    assert (network(upload), upload.menu.label) == ("2-8-3", "Class column: grade")
+    assert (network(upload), upload.menu.label) == ("2-8-3", grade)
     assert network(choose(upload, "fruit.csv", FRUIT)) == "2-8-2" and upload.menu.index == 0
 
 
@@ -104,7 +107,7 @@ def test_a_column_of_values_is_fitted_with_the_settings_for_fitting(folder):
 
 def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
     upload = choose(lk.upload(QUICK), "gaps.csv", (INPUTS / "several-gaps.csv").read_bytes())
-    assert upload.report.value.count("is empty") == 4 and is_shown(upload.skip)
+    assert len(saying("reader.empty").findall(upload.report.value)) == 4 and is_shown(upload.skip)
     upload.skip.value = True
     assert len(upload.data) == len(lk.upload(QUICK).data) == 8
     choose(upload, "fruit.csv", FRUIT)
@@ -134,10 +137,10 @@ def test_a_column_with_a_fault_can_be_left_out_in_the_list(folder):
 
 def test_questions_about_spelling_and_the_first_row_are_answered_in_the_menu(folder):
     upload = choose(lk.upload(QUICK), "a.txt", (INPUTS / "classes-differ-in-case.txt").read_bytes())
-    upload.menu.label = "These spellings mean the same"
+    upload.menu.label = text("upload.merge_spellings")
     assert upload.data.classes == lk.upload(QUICK).data.classes == ("F", "M")
     choose(upload, "b.csv", "10,20,kind\n12,25,p\n17,21,p\n11,29,q\n15,23,q")
-    upload.menu.label = "The first row is the header"
+    upload.menu.label = text("upload.header")
     assert upload.data.features == ("10", "20")
 
 
@@ -231,28 +234,30 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
         lab.open(path.name)
         lab.run_all()
         expect(lab.cell("07-classify-new")).to_contain_text("['setosa']")
-        pick(tmp_path / "large.mat").to_contain_text("is a MATLAB file")
-        pick(INPUTS / "typo.csv").to_contain_text("not a plain number")
-        pick(tmp_path / "batches.csv").to_contain_text("not clear which column")
+        pick(tmp_path / "large.mat").to_contain_text(saying("reader.matlab"))
+        pick(INPUTS / "typo.csv").to_contain_text(saying("reader.not_a_number"))
+        pick(tmp_path / "batches.csv").to_contain_text(saying("reader.ambiguous"))
         menu = lab.cell("07-upload").get_by_role("combobox").first
-        menu.select_option(label="Class column: grade")
-        expect(lab.cell("07-upload")).to_contain_text("beside this notebook as batches.csv")
-        pick(tmp_path / "trials.csv").to_contain_text("may only number the rows")
-        menu.select_option(label="Features (2): size, weight")
-        expect(lab.cell("07-upload")).to_contain_text("beside this notebook as trials.csv")
+        menu.select_option(label=text("upload.label", columns="grade"))
+        expect(lab.cell("07-upload")).to_contain_text(text("upload.saved", file="batches.csv"))
+        pick(tmp_path / "trials.csv").to_contain_text(saying("reader.numbering"))
+        menu.select_option(label=text("upload.features", count=2, columns="size, weight"))
+        expect(lab.cell("07-upload")).to_contain_text(text("upload.saved", file="trials.csv"))
         lab.cell("07-upload").get_by_role("listbox").select_option(["trial", "size"])
-        expect(lab.cell("07-upload")).to_contain_text(re.compile(r"Columns left out\s*weight"))
-        pick(INPUTS / "several-gaps.csv").to_contain_text("4 of 12 rows")
-        lab.cell("07-upload").get_by_label("Leave out rows with gaps").check()
+        expect(lab.cell("07-upload")).to_contain_text(
+            re.compile(rf"{text('reader.dropped')}\s*weight")
+        )
+        pick(INPUTS / "several-gaps.csv").to_contain_text(saying("reader.gaps", count=4, n=12))
+        lab.cell("07-upload").get_by_label(text("upload.skip_gaps")).check()
         expect(lab.cell("07-upload")).to_contain_text("4 (line 2, 5, 8, 12)")
-        pick(INPUTS / "values-to-fit.csv").to_contain_text("looks like classes")
-        menu.select_option(label="Fit the values of: freight")
-        expect(lab.cell("07-upload")).to_contain_text("Reached the goal")
+        pick(INPUTS / "values-to-fit.csv").to_contain_text(saying("reader.no_class_column"))
+        menu.select_option(label=text("upload.fit", columns="freight"))
+        expect(lab.cell("07-upload")).to_contain_text(saying("diagnosis.reached"))
         pick([tmp_path / "women.txt", tmp_path / "men.txt"]).to_contain_text("men (samples: 2)")
-        pick(INPUTS / "classes-side-by-side.xlsx").to_contain_text("stand side by side")
-        pick(tmp_path / "水果 (新).csv").to_contain_text("All 12 training samples")
+        pick(INPUTS / "classes-side-by-side.xlsx").to_contain_text(text("reader.side_by_side"))
+        pick(tmp_path / "水果 (新).csv").to_contain_text(text("diagnosis.all_right", n=12))
         lab.cell("07-upload").get_by_role("button", name="Record", exact=True).click()
-        expect(lab.cell("07-upload")).to_contain_text("Kept as record 1.")
+        expect(lab.cell("07-upload")).to_contain_text(text("panel.recorded", number=1))
 
         lab.restart()
         lab.run_all()
