@@ -1,4 +1,5 @@
 import os
+import re
 
 import nbformat
 import pytest
@@ -43,6 +44,11 @@ def browser():
         pytest.skip("No Chromium was found, so the tests in the browser were left out")
     with chromium() as running:
         yield running
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A message's whole pattern would make a test's name unreadable."""
+    return argname if isinstance(val, re.Pattern) else None
 
 
 @pytest.hookimpl(wrapper=True)

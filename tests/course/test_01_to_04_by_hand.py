@@ -87,9 +87,15 @@ def test_a_drag_along_one_axis_keeps_what_was_typed_for_the_other():
     assert touched(Trial("neuron_line", x2=1.03), (2, 1), (1, 1)) == {"x1": 1, "x2": 1.03}
 
 
+def gate_handles(trial):
+    """Where the two handles of the gates' line are, for the trial's sliders."""
+    values = trial.values
+    return line_handles(np.array([-values["theta"], values["w1"], values["w2"]]))
+
+
 def test_and_can_be_built_with_the_pointer_alone():
     start = Trial("gates")
-    lower, _ = sorted(line_handles(start.result[0]).tolist(), key=lambda place: place[1])
+    lower, _ = sorted(gate_handles(start).tolist(), key=lambda place: place[1])
     turned = touched(start, lower, (1, 0))
     w1, w2, theta = (turned[name] for name in ("w1", "w2", "theta"))
     assert w1 == pytest.approx(w2, abs=0.25) and np.hypot(w1, w2) == pytest.approx(1.1, abs=0.1)
@@ -101,11 +107,11 @@ def test_and_can_be_built_with_the_pointer_alone():
 @pytest.mark.parametrize("degrees", range(15, 360, 30))
 def test_a_lines_handle_follows_the_pointer_round_the_centre(degrees):
     start = Trial("gates", w1=2.0, w2=2.0, theta=3.0)
-    handle = complex(*line_handles(start.result[0])[0] - 0.5)
+    handle = complex(*gate_handles(start)[0] - 0.5)
     end = handle * np.exp(1j * np.radians(degrees))
     path = [(0.5 + place.real, 0.5 + place.imag) for place in (handle, end)]
-    w = Trial("gates", **touched(start, *path)).result[0]
-    assert line_handles(w)[0] == pytest.approx(path[-1], abs=0.05)
+    turned = Trial("gates", **touched(start, *path))
+    assert gate_handles(turned)[0] == pytest.approx(path[-1], abs=0.05)
 
 
 def test_each_line_of_xor_is_dragged_in_its_own_picture():

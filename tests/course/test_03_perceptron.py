@@ -251,6 +251,7 @@ def counts_on_table_1(seeds, epochs):
     return np.transpose(counts)
 
 
+@pytest.mark.slow
 def test_on_table_1_the_count_never_calms_down_and_a_run_passes_through_better_weights():
     wrong = counts_on_table_1(STUDENTS, 1000)
     panel = [trial.result.wrong for trial in trials("perceptron_table", 3, "lesson03.patience")]

@@ -295,7 +295,9 @@ def test_random_weights_out_of_the_hidden_layer_are_enough_to_part_its_nodes():
         assert len(np.unique(compiled_xor(seed, weights=start).weights[0].T, axis=0)) == 4
 
 
-@pytest.mark.parametrize("hidden", [2, 3, 4, 5, 7, 8])
+@pytest.mark.parametrize(
+    "hidden", [3, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 4, 5, 7, 8))]
+)
 def test_from_zero_the_hidden_nodes_learn_but_stay_twins_in_the_students_code(hidden):
     options = notebook_epoch(True)
     run = Trial("own_xor", "lesson05.symmetry", options, hidden=hidden, max_epochs=1000).result

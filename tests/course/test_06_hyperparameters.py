@@ -96,6 +96,7 @@ def test_momentum_above_0_05_rescues_the_diverging_run():
     assert saying("lesson06.bowl_edge").search(at.words)
 
 
+@pytest.mark.slow
 def test_a_stall_lies_near_0_16_with_small_weights_and_the_panel_advises_patience():
     for run in runs(**PRESETS["stall"]):
         assert run.error == approx(IGNORANT, abs=0.025) and largest_weight(run) < 1.5
@@ -110,6 +111,7 @@ def test_patience_cures_a_stall_but_not_saturation():
         nearly_all(run.stop == stop for run in some)
 
 
+@pytest.mark.slow
 def test_an_oscillating_error_rises_about_as_often_as_it_falls():
     some = runs(**PRESETS["oscillation"])
     late = np.array([run.errors[250:] for run in some])
@@ -123,6 +125,7 @@ def test_with_spare_nodes_a_jagged_run_often_settles():
     assert np.mean([run.errors[250:].max() < BASE.epsilon for run in some]) > 0.5
 
 
+@pytest.mark.slow
 def test_a_huge_eta_saturates_the_network_for_good_and_does_not_overflow():
     some = runs(**PRESETS["overshoot"])
     assert {run.stop for run in some} == {"max_epochs"}
@@ -149,6 +152,7 @@ def test_a_pair_that_is_not_on_the_map_follows_its_effective_rate():
     nearly_all((epochs > 95 / 2) & (epochs < 95 * 2))
 
 
+@pytest.mark.slow
 def test_momentum_saves_epochs_by_one_minus_alpha_until_eta_is_raised():
     some = sweeps("alpha-sweep")
     assert typical(some, 0) / typical(some, 0.9) == approx(10, rel=0.1)
@@ -232,6 +236,7 @@ def test_the_presets_of_the_initial_weights_show_what_they_name():
     nearly_all(np.array(plateau) > 3 * np.array(short))
 
 
+@pytest.mark.slow
 def test_huge_initial_weights_hardly_move_and_the_panel_says_so():
     huge = runs(**PRESETS["saturation"])
     assert np.mean(list(map(saturated_at_first, huge))) == approx(0.9, abs=0.03)
@@ -318,6 +323,7 @@ def test_small_steps_give_one_curve_by_epoch_and_the_mean_only_shortens_the_step
     assert 200 * curves(10, mode="batch", reduce="mean", eta=6) == approx(batch[:10])
 
 
+@pytest.mark.slow
 def test_batch_training_jumps_at_0_1_and_fails_at_3_where_per_sample_training_still_learns():
     nearly_all(np.diff(curves(mode="batch", eta=0.1)).max(axis=1) > 1)
     assert np.mean(curves(30, mode="batch", eta=1)[:, -1] > 200 * IGNORANT) > 0.5

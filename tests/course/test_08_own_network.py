@@ -136,6 +136,7 @@ def test_an_honest_style_passes_every_check_and_trains_as_labkit_does(style, cap
     assert capsys.readouterr().out == ""
 
 
+@pytest.mark.slow
 def test_right_code_agrees_with_labkit_for_every_student():
     experiment = view(written(CLIPPED_AND_TALKATIVE))
     assert all(experiment.runs(finished(experiment, seed=s, max_epochs=3)[0]) for s in STUDENTS)

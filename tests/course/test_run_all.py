@@ -7,14 +7,14 @@ import sys
 import pytest
 
 from labkit.handout.folder import init
-from labkit.messages import LANGUAGES
 from lessons import build
 
 
+# The languages share their code cells, so the quick tests run only one of them.
 @pytest.mark.parametrize(
     "solved", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["untouched", "solved"]
 )
-@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("lang", [pytest.param("en", marks=pytest.mark.slow), "zh"])
 def test_every_cell_runs(tmp_path, lang, solved):
     if solved:
         shutil.copytree(build.TEACHERS / lang, tmp_path / lang)

@@ -76,8 +76,11 @@ def open_report(seat):
 
 def run_report(seat):
     seat.page.get_by_role("button", name=text("page.run")).click()
-    words = text("handin.hand_in")  # the cell leaves the screen as the outputs above it grow
-    seat.until(lambda: words in seat.cell("08-checklist").text_content(), "the checklist")
+
+    def has_button():  # the cell leaves the screen as the outputs above it grow
+        return seat.cell("08-checklist").get_by_role("button", name=text("handin.hand_in")).count()
+
+    seat.until(has_button, "the checklist")
 
 
 def begin(seat, report, name, number):
@@ -90,7 +93,9 @@ def begin(seat, report, name, number):
     run_report(seat)
     press(panel := seat.cell("08-eta"), "panel.record")
     expect(panel).to_contain_text(text("panel.recorded", number=1))
-    seat.cell(tagged(report, "answer").id).locator(".jp-MarkdownOutput").click()
+    answer = seat.cell(tagged(report, "answer").id)
+    answer.locator(".jp-MarkdownOutput").click()
+    expect(answer.locator(".cm-content")).to_be_focused()
     seat.page.keyboard.insert_text(f"answer-of-{number}")
     seat.save()
 

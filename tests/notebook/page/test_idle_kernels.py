@@ -8,6 +8,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import labkit as lk
 from labkit.messages import text
+from labkit.notebook.panels.sliders import written
+from labkit.training.settings import KNOBS
 
 pytestmark = pytest.mark.slow
 
@@ -47,6 +49,7 @@ def close(lab):
     """By the cross on the notebook's tab. JupyterLab stays open."""
     lab.save()
     lab.page.locator(".lm-TabBar-tab.jp-mod-current .lm-TabBar-tabCloseIcon").click()
+    expect(lab.page.locator(".jp-NotebookPanel")).to_have_count(0)
 
 
 def outlives_another(lab, name):
@@ -64,10 +67,10 @@ def test_a_closed_notebook_comes_back_with_its_records_and_its_sliders(lab):
     desk.open()
     desk.record(1)
     lab.drag(desk.panel, "eta", 40)
-    eta = desk.panel.locator(".labkit-knob-eta input")
-    expect(eta).not_to_have_value("0.1")
-    lab.page.wait_for_timeout(1000)
-    left_at = eta.input_value()
+    place = desk.panel.locator(".labkit-knob-eta [role=slider]").get_attribute("aria-valuenow")
+    left_at = written(KNOBS["eta"].stops[round(float(place))])
+    assert left_at != "0.1"
+    expect(desk.number("eta")).to_have_value(left_at)
     (process,) = filter(is_kernel, lab.kernels())
     close(lab)
     lab.until(lambda: not process.is_running(), "the kernel to end")

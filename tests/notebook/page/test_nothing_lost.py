@@ -131,6 +131,7 @@ def test_with_no_server_extension_a_rerun_a_crash_and_clearing_lose_nothing(brow
             lab.save()
         desk.run()
         desk.has(1, 2)
+        desk.hold_back_saves()  # or the save that Record asks for might beat the crash
         desk.record(3)
         lab.kill()
         assert desk.saved() == [1, 2]

@@ -172,10 +172,12 @@ def test_the_bar_fills_in_a_blank_cover_only_when_asked(lab):
     init(lab.folder / "cover", "en")
     lesson = lab.folder / "cover" / "01_neuron.ipynb"
     page = lab.open("cover/01_neuron.ipynb")
+    use_cover = page.get_by_role("button", name=text("page.use_cover", label="张三 0007"))
+    expect(use_cover).to_be_visible()
     lab.save()
     assert read_work(lesson).student.label == ""
     page.screenshot(path=lab.folder / "bar.png")
-    page.get_by_role("button", name=text("page.use_cover", label="张三 0007")).click()
+    use_cover.click()
     expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text('number="0007"')
     lab.until(lambda: read_work(lesson).student.label == "张三 0007")
 
@@ -184,6 +186,7 @@ def test_save_as_after_clear_all_outputs_takes_the_records_along(lab):
     desk = Desk(lab, "cleared/report.ipynb")
     desk.open()
     desk.record(1)
+    desk.has(1)
     lab.command("notebook:clear-all-cell-outputs")
     lab.notebook("jupyterapp.commands.execute('docmanager:save-as')")
     lab.page.locator(".jp-Dialog input").fill("cleared/copy.ipynb")
@@ -201,7 +204,10 @@ def test_a_folder_of_the_second_release_opens_with_its_ticks_and_offers_its_jour
     lab.save()
     assert [each.status for each in read_work(path).exercises] == ["passed"] * 7
     page.locator(".labkit-offer button").click()
-    expect(lab.cell("08-checklist")).to_contain_text("各项内容都已完成")
+    # The cell leaves the screen as the outputs above it grow, so each look brings it back.
+    lab.until(
+        lambda: "各项内容都已完成" in lab.cell("08-checklist").text_content(), "the checklist"
+    )
     assert lk.records(path) == before
     page.screenshot(path=lab.folder / "offer.png")
     lab.cell("08-eta").get_by_role("button", name="加入本文件").click()

@@ -14,7 +14,9 @@ from PIL import Image
 from pypdf import PdfReader
 
 import labkit as lk
+from labkit.storage import journal
 
+pytestmark = pytest.mark.slow
 PULL = 40  # CSS pixels to the left, from the middle of the axes
 
 
@@ -50,14 +52,19 @@ def desk(browser, tmp_path_factory):
         assert not lab.outside and not lab.errors
 
 
+def areas_of(cell):
+    """The edges of each of the picture's axes that takes strokes, as shares of its size."""
+    hint = cell.locator(".labkit-hint")
+    expect(hint).to_have_attribute("data-areas", re.compile(r"\d"))
+    return json.loads(hint.get_attribute("data-areas"))
+
+
 def pull(page, cell, pointer):
     """The share of the axes' width that was crossed."""
     picture = cell.locator(".labkit-picture")
     picture.evaluate("node => node.scrollIntoView({block: 'center'})")
     picture.hover()
-    ((left, top, right, bottom),) = json.loads(
-        cell.locator(".labkit-hint").get_attribute("data-areas")
-    )
+    ((left, top, right, bottom),) = areas_of(cell)
     at = picture.bounding_box()
     x = at["x"] + at["width"] * (left + right) / 2
     y = at["y"] + at["height"] * (top + bottom) / 2
@@ -86,8 +93,8 @@ def start_afresh(desk, name):
         cell = desk.lab.cell(name)
         pen, picture = cell.locator(".labkit-knob-pen select"), cell.locator(".labkit-picture")
         pen.select_option(index=1)
-        areas = cell.locator(".labkit-hint").get_attribute("data-areas")
-        ((_, top, right, _),), at = json.loads(areas), picture.bounding_box()
+        ((_, top, right, _),) = areas_of(cell)
+        at = picture.bounding_box()
         picture.click(position={"x": at["width"] * right - 12, "y": at["height"] * top + 12})
         pen.select_option(index=0)
 
@@ -111,7 +118,8 @@ def test_after_a_quick_drag_the_picture_is_the_last_values_and_the_kernel_never_
     for by in (30, -60, 25, 20, -12):
         desk.lab.drag(desk.panel, "eta", by)
     record = desk.recorded(lambda: desk.press("Record"))
-    assert record.values["eta"] == float(desk.number("eta").input_value())
+    box = desk.number("eta")
+    desk.lab.until(lambda: float(box.input_value()) == record.values["eta"], "the recorded η")
     desk.lab.until(lambda: shows(desk.panel, record), "the last value's picture")
     assert "busy" not in desk.lab.page.evaluate("said")
 
@@ -144,16 +152,24 @@ def test_a_stroke_ends_under_the_pointer_and_what_is_seen_is_recorded(desk, name
     assert not desk.lab.scrollbars()
 
 
+def moved_controls(desk, name):
+    """The names of the panel's controls that the journal holds as away from their defaults."""
+    _, logbook = journal.read_with(desk.path)
+    note = logbook.note(name, "sliders")
+    return set(note.value) if note else set()
+
+
 def test_a_drawing_outlives_reset_and_a_restart_and_is_in_the_report(desk):
     name = "overfitting"
     start_afresh(desk, name)
     pull(desk.lab.page, desk.lab.cell(name), "mouse")
     record = desk.recorded(lambda: desk.press("Record", name), name)
+    desk.lab.until(lambda: shows(desk.lab.cell(name), record), "the record's picture")
     desk.press("Reset", name)
     desk.lab.until(lambda: not shows(desk.lab.cell(name), record), "Reset")
     desk.press("Undo", name)
     desk.lab.until(lambda: shows(desk.lab.cell(name), record), "Undo")
-    desk.lab.page.wait_for_timeout(1000)  # in which the controls go into the journal
+    desk.lab.until(lambda: "outlier" in moved_controls(desk, name), "the drawing in the journal")
     desk.lab.restart()
     desk.run()
     desk.lab.until(lambda: shows(desk.lab.cell(name), record), "the drawing after a restart")

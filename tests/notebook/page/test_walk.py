@@ -126,6 +126,7 @@ class Walk:
     def choose(self):
         number = self.random.choice(sorted(self.model.records))
         menu = self.desk.panel.locator(".labkit-buttons select")
+        expect(menu.locator("option")).to_have_count(len(self.model.records))
         menu.select_option(index=sorted(self.model.records).index(number))
         return number
 
@@ -160,7 +161,8 @@ class Walk:
 
     def stop(self):
         self.lab.type_number(self.desk.panel, "max_epochs", "9000000\n")
-        expect(self.desk.panel).to_contain_text("9,000,000")
+        status = self.desk.panel.locator(".labkit-status")  # an older record may have that N too
+        expect(status).to_contain_text(saying("views.training", limit=9_000_000))
         self.desk.press("Stop")
         self.record(finished=False)
         self.lab.type_number(self.desk.panel, "max_epochs", "200\n")
@@ -345,9 +347,10 @@ class Walk:
         self.lab.until(lambda: self.desk.saved_answer() == self.model.answer, "the next try")
         expect(warning).to_have_count(0)
         while page.locator(".jp-Dialog").count():  # JupyterLab's own word of the lost server
-            assert "Save Error" not in page.locator(".jp-Dialog").inner_text()
+            dialog = page.locator(".jp-Dialog").element_handle()
+            assert "Save Error" not in dialog.inner_text()
             page.locator(".jp-Dialog button.jp-Dialog-button").last.click()
-            page.wait_for_timeout(300)
+            dialog.wait_for_element_state("hidden")
         self.wake()
 
     def hand_in(self):

@@ -41,6 +41,16 @@ def retype(lab, cell_id, source):
     lab.page.keyboard.insert_text(source)
 
 
+def run_report(lab):
+    """Press the bar's button, and wait for the last cell's. A saved output has no button."""
+    lab.page.get_by_role("button", name=text("page.run")).click()
+
+    def has_button():  # the cell leaves the screen as the outputs above it grow
+        return lab.cell("08-checklist").get_by_role("button", name=text("handin.hand_in")).count()
+
+    lab.until(has_button, "the checklist")
+
+
 def record(lab, name, values):
     cell = lab.cell(f"08-{name}")
     if isinstance(values, str):
@@ -90,8 +100,8 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
                     cell.source = cell.source.replace(f'{field}=""', f'{field}="{value}"')
             if {"setup", "exercise"} & set(cell.metadata.get("tags", [])):
                 retype(lab, cell.id, cell.source)
-        page.get_by_role("button", name=text("page.run")).click()
-        expect(lab.cell("08-checklist")).to_contain_text(text("handin.hand_in"))
+        run_report(lab)
+        expect(lab.cell("08-task1").locator(".labkit-picture")).to_be_visible()
         assert lab.cell("08-task1").locator(".labkit-panel").bounding_box()["height"] < 600
 
         made, moves = [], moves_of(COVER["number"])
@@ -112,7 +122,9 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
         expect(page.locator(".jp-Cell.jp-mod-active:visible")).to_be_in_viewport()
         lab.reload()  # the buttons must work without another Run All
         for number, slot in enumerate(slots):
-            lab.cell(slot).locator(".jp-MarkdownOutput").click()
+            answer = lab.cell(slot)
+            answer.locator(".jp-MarkdownOutput").click()
+            expect(answer.locator(".cm-content")).to_be_focused()
             lab.page.keyboard.insert_text(f"分析 analysis-{number}: $E$ falls.")
         checklist = lab.cell("08-checklist")
         press(checklist, "handin.hand_in")
@@ -157,7 +169,8 @@ def test_a_student_does_the_whole_lab_in_chinese_and_hands_it_in(browser, tmp_pa
         expect(lab.cell(slots[0])).to_contain_text("分析 analysis-0")
 
         before = lk.records(old := elsewhere / "old" / REPORT)
-        lab.open(f"old/{REPORT}").get_by_role("button", name=text("page.run")).click()
+        lab.open(f"old/{REPORT}")
+        run_report(lab)
         expect(lab.cell("08-checklist")).to_contain_text(text("handin.complete"))
         expect(lab.cell("08-eta").locator(".labkit-shelf tbody tr")).to_have_count(3)
         lab.save()

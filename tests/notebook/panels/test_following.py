@@ -13,7 +13,7 @@ import labkit as lk
 from labkit.messages import speaking, text
 from labkit.notebook.page import session
 from labkit.notebook.panels import scheduler
-from labkit.notebook.panels.canvas import DRAWING, Canvas
+from labkit.notebook.panels.canvas import DRAWING, Canvas, Frame
 from labkit.notebook.panels.experiment import STEP, Experiment
 from labkit.notebook.panels.panel import Panel
 from labkit.notebook.views.training import TrainingView
@@ -169,36 +169,46 @@ def in_another_thread(work):
         return pool.submit(work).result()
 
 
-def last_epoch(panel):
-    _, frame = panel._canvas._latest
-    return frame.figure.axes[0].get_xlim()[1]
+@pytest.fixture
+def last_epoch(monkeypatch):
+    """A function that gives the right end of the epochs' axis, in the picture painted last."""
+    ends, paint = [], Frame.paint
+
+    def watched(frame, draw):
+        paint(frame, draw)
+        ends.append(frame.figure.axes[0].get_xlim()[1])
+
+    monkeypatch.setattr(Frame, "paint", watched)
+    return lambda: ends[-1]
 
 
-def test_the_axes_are_held_during_a_drag_and_fitted_when_it_ends(monkeypatch):
+def test_the_axes_are_held_during_a_drag_and_fitted_when_it_ends(last_epoch, monkeypatch):
     panel = lk.explore(TABLE, lk.Settings(max_epochs=20, epsilon=0), name="first")
     panel.wait()
-    before = last_epoch(panel)
+    before = last_epoch()
     assert 20 < before < 40
     monkeypatch.setattr(scheduler, "STILL", 60)
     panel.set(max_epochs=500)
     until(lambda: "500" in panel.status.value)
-    assert last_epoch(panel) == before
+    assert last_epoch() == before
     monkeypatch.setattr(scheduler, "STILL", 0.3)
     panel.set(max_epochs=500)
     panel.wait()
-    assert 500 < last_epoch(panel) < 1000
+    assert 500 < last_epoch() < 1000
 
 
-def test_a_long_run_gets_its_axes_while_it_is_still_going():
+def test_a_long_run_gets_its_axes_while_it_is_still_going(last_epoch):
     panel = lk.explore(TABLE, lk.Settings(max_epochs=20, epsilon=0, hidden=32), name="first")
     panel.wait()
     panel.set(max_epochs=1_000_000)
-    until(lambda: last_epoch(panel) > 1_000_000)
+    until(lambda: last_epoch() > 1_000_000)
     press(panel, "Stop")
     assert panel.result.running
 
 
-def test_a_run_that_ends_long_before_n_is_fitted_after_its_first_partial_picture(monkeypatch):
+def test_a_run_that_ends_long_before_n_is_fitted_after_its_first_partial_picture(
+    last_epoch, monkeypatch
+):
     whole = TrainingView.compute
 
     def with_a_partial_result(self, values):
@@ -209,4 +219,4 @@ def test_a_run_that_ends_long_before_n_is_fitted_after_its_first_partial_picture
     monkeypatch.setattr(TrainingView, "compute", with_a_partial_result)
     panel = lk.explore(TABLE, lk.Settings(max_epochs=1_000_000, epsilon=0.1), name="first")
     panel.wait()
-    assert panel.result.epochs < last_epoch(panel) < 2000
+    assert panel.result.epochs < last_epoch() < 2000
