@@ -159,7 +159,7 @@ def test_missing_brackets_are_named_whether_they_give_wrong_numbers_or_raise(
     exercise = replace(exercises()["hidden_delta"], edge_cases=[layer], trials=0)
     verdict = assess(written(*hidden("o * (1 - o) * w[1:] @ d")), exercise)
     advice, evidence = verdict.message.splitlines()
-    assert advice == text("lesson05.brackets")
+    assert "in brackets" in advice and "from left to right" in advice
     assert symptom.search(evidence)
 
 

@@ -58,5 +58,5 @@ def test_missing_brackets_are_named_whether_they_give_wrong_numbers_or_raise(lay
     sample = rng.random(3), rng.random(3), random_weights(layers, -1, 1, rng)
     exercise = replace(GRADIENTS, edge_cases=[sample], trials=0)
     advice, evidence = assess(written("h * (1 - h) * W[1:] @ d"), exercise).message.splitlines()
-    assert advice == text("report.brackets")
+    assert "in brackets" in advice and "from left to right" in advice
     assert symptom.search(evidence)

@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import labkit as lk
 from labkit.messages import text
-from labkit.notebook.panels.sliders import written
+from labkit.notebook.panels.sliders import stops_of, written
 from labkit.training.settings import KNOBS
 
 pytestmark = pytest.mark.slow
@@ -68,7 +68,7 @@ def test_a_closed_notebook_comes_back_with_its_records_and_its_sliders(lab):
     desk.record(1)
     lab.drag(desk.panel, "eta", 40)
     place = desk.panel.locator(".labkit-knob-eta [role=slider]").get_attribute("aria-valuenow")
-    left_at = written(KNOBS["eta"].stops[round(float(place))])
+    left_at = written(stops_of(KNOBS["eta"], 0.1)[round(float(place))])
     assert left_at != "0.1"
     expect(desk.number("eta")).to_have_value(left_at)
     (process,) = filter(is_kernel, lab.kernels())
