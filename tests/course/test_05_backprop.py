@@ -11,6 +11,7 @@ from labkit.core.backprop import forward, output_delta, random_weights
 from labkit.course.lesson05 import error_surface, gradient_check, own_xor, two_solutions
 from labkit.course.lesson05 import landscape as _landscape
 from labkit.course.lesson05.cut_weights import CUTS
+from labkit.messages import text
 from labkit.notebook.exercises import checking
 from lessons import build, timing
 
@@ -248,7 +249,7 @@ def test_the_students_own_code_does_the_training_once_it_is_right():
 def test_the_core_stands_in_for_undone_or_wrong_code_and_says_so(state):
     trial = Trial("own_xor", options=notebook_epoch(*state))
     assert trial.working[0].startswith("○")
-    assert trial.columns["Own code"].lower() == "no"
+    assert trial.columns[text("lesson05.is_own")].lower() == "no"
     assert trial.result.wrong == 0
 
 
@@ -294,7 +295,9 @@ def test_random_weights_out_of_the_hidden_layer_are_enough_to_part_its_nodes():
         assert len(np.unique(compiled_xor(seed, weights=start).weights[0].T, axis=0)) == 4
 
 
-@pytest.mark.parametrize("hidden", [2, 3, 4, 5, 7, 8])
+@pytest.mark.parametrize(
+    "hidden", [3, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 4, 5, 7, 8))]
+)
 def test_from_zero_the_hidden_nodes_learn_but_stay_twins_in_the_students_code(hidden):
     options = notebook_epoch(True)
     run = Trial("own_xor", "lesson05.symmetry", options, hidden=hidden, max_epochs=1000).result

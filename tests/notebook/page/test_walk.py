@@ -6,7 +6,6 @@ For more: WALKS=20 STEPS=50 pytest tests/notebook/page/test_walk.py
 import json
 import os
 import random
-import re
 import shutil
 import zipfile
 from copy import deepcopy
@@ -17,6 +16,7 @@ from pathlib import Path
 import pytest
 from browser import Lab, expect
 from desk import SETUP, Desk, short_report
+from wording import saying
 
 import labkit as lk
 from labkit.messages import text
@@ -117,7 +117,8 @@ class Walk:
         button = self.desk.button("Record")
         self.random.choice([button.click, button.dblclick])()
         self.model.last_number += 1
-        expect(self.desk.panel).to_contain_text(f"Kept as record {self.model.last_number}")
+        news = "panel.recorded" if finished else "panel.recorded_stopped"
+        expect(self.desk.panel).to_contain_text(text(news, number=self.model.last_number))
         screen = {knob: float(self.desk.number(knob).input_value()) for knob in ("eta", "alpha")}
         assert screen == screen | self.typed
         self.model.records[self.model.last_number] = (*screen.values(), finished, self.model.number)
@@ -125,6 +126,7 @@ class Walk:
     def choose(self):
         number = self.random.choice(sorted(self.model.records))
         menu = self.desk.panel.locator(".labkit-buttons select")
+        expect(menu.locator("option")).to_have_count(len(self.model.records))
         menu.select_option(index=sorted(self.model.records).index(number))
         return number
 
@@ -159,7 +161,8 @@ class Walk:
 
     def stop(self):
         self.lab.type_number(self.desk.panel, "max_epochs", "9000000\n")
-        expect(self.desk.panel).to_contain_text("9,000,000")
+        status = self.desk.panel.locator(".labkit-status")  # an older record may have that N too
+        expect(status).to_contain_text(saying("views.training", limit=9_000_000))
         self.desk.press("Stop")
         self.record(finished=False)
         self.lab.type_number(self.desk.panel, "max_epochs", "200\n")
@@ -178,7 +181,7 @@ class Walk:
         self.shows()
         self.removed = []
         expect(self.desk.panel.locator(".labkit-picture")).to_have_count(0)
-        expect(self.desk.panel).to_contain_text("To use this panel")
+        expect(self.desk.panel).to_contain_text(text("page.wake"))
         self.run()
 
     def run(self):
@@ -344,9 +347,10 @@ class Walk:
         self.lab.until(lambda: self.desk.saved_answer() == self.model.answer, "the next try")
         expect(warning).to_have_count(0)
         while page.locator(".jp-Dialog").count():  # JupyterLab's own word of the lost server
-            assert "Save Error" not in page.locator(".jp-Dialog").inner_text()
+            dialog = page.locator(".jp-Dialog").element_handle()
+            assert "Save Error" not in dialog.inner_text()
             page.locator(".jp-Dialog button.jp-Dialog-button").last.click()
-            page.wait_for_timeout(300)
+            dialog.wait_for_element_state("hidden")
         self.wake()
 
     def hand_in(self):
@@ -356,15 +360,17 @@ class Walk:
             model.check()
         assert agrees(notebook, model)
         assert model.name in words and model.answer in words.replace(" ", "")
-        assert ("momentum_step is right" in words) == (model.code != WRONG)
+        is_praised = bool(saying("checks.passed", name="momentum_step").search(words))
+        assert is_praised == (model.code != WRONG)
         for eta, alpha, *_ in model.records.values():
             assert f"{eta:g}" in words and f"{alpha:g}" in words
         assert ("stopped" in words.lower().replace("stopped by", "")) == (
             not all(finished for _, _, finished, _ in model.records.values())
         )
-        said = self.lab.cell("08-checklist").inner_text()
+        checklist = self.lab.cell("08-checklist")
         others = {number for *_, number in model.records.values()} - {model.number}
-        assert set(re.findall(r"made under the student number (\d+)", said)) >= others
+        for number in others:
+            expect(checklist).to_contain_text(saying("cover.other_number", number=number))
         with zipfile.ZipFile(
             self.desk.path.with_name(f"{model.number}-{model.name}.zip")
         ) as packed:
