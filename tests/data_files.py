@@ -1,14 +1,20 @@
 """Tables written in a test, and the example files."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from labkit.datasets.reader.samples import Source
+from labkit.messages import LabError
 
 INPUTS = Path(__file__).parent / "inputs"
 
 
 def read(content, name, label=None, **options):
-    return Source({name: content}).dataset(label=label, **options)
+    if label is not None:
+        options["label"] = label
+    return Source({name: content}).dataset(**options)
 
 
 def parse(lines, label=None, encoding="utf-8", **options):
@@ -19,3 +25,12 @@ def parse(lines, label=None, encoding="utf-8", **options):
 def write(path, lines):
     Path(path).write_text(lines.replace(" / ", "\n"), encoding="utf-8")
     return str(path)
+
+
+@contextmanager
+def refused(key, **values):
+    """Expect the message `key`, with those values. `lk.load` may have added lines to paste."""
+    with pytest.raises(LabError) as raised:
+        yield
+    error = raised.value.values.get("doubt", raised.value)
+    assert (error.key, {name: error.values.get(name) for name in values}) == (key, values)

@@ -71,7 +71,9 @@ def load(
         if source == "table1":
             data = table1(Path(), **options)
         elif source in BUNDLED:
-            data = _bundled(names[0], options)
+            if options.keys() & {"label", "fit", "features"}:
+                raise LabError("data.fixed_label", name=source)
+            data = _installed(names[0])
         else:
             data = Source({name: _content(name) for name in names}).dataset(**options)
     except DoubtError as doubt:
@@ -89,13 +91,6 @@ def _tell_how_read(data: Dataset, is_bundled: bool) -> None:
         for heading, value in data.origin.changes():
             fact = text("data.fact", heading=heading, value=value)
             print(f"[{data.name}] {fact}", file=sys.stderr)
-
-
-def _bundled(name: str, options: Options) -> Dataset:
-    """The bundled set of that name. Its columns are fixed, so no option may choose them."""
-    if options.keys() & {"label", "fit", "features"}:
-        raise LabError("data.fixed_label", name=name)
-    return _installed(name)
 
 
 def _content(name: str) -> bytes:
@@ -133,10 +128,8 @@ def table1(folder: Path, **options: Any) -> Dataset:
     changed = [table for table in tables if table.digest != _digest("table1")]
     if len(changed) > 1:
         raise LabError("data.two_tables", files=listed(table.name for table in changed))
-    if changed:
-        return changed[0]
     if tables:
-        return tables[0]
+        return (changed or tables)[0]
     if options.keys() & {"fit", "features"}:
         raise LabError("data.fixed_label", name="table1")
     return _installed("table1")

@@ -3,7 +3,7 @@ import tracemalloc
 import zipfile
 
 import pytest
-from data_files import read
+from data_files import read, refused
 from spreadsheets import xls, xlsx
 
 from labkit.datasets import matching
@@ -35,7 +35,7 @@ def with_stray_cell(column, row):
 def test_200_000_rows_load_and_one_more_is_refused():
     content = b"1.5,p\n2.5,q\n" * 100_000
     assert len(read(content, "own.csv")) == 200_000
-    with pytest.raises(LabError, match="200,000 rows"):
+    with refused("reader.too_large", rows=200_000):
         read(content + b"3.5,q", "own.csv")
 
 
@@ -69,7 +69,7 @@ def test_a_question_about_a_wide_table_does_not_compare_every_name_with_every_ot
 def test_a_file_over_50_mb_is_refused(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(200_000_000)
-    with pytest.raises(LabError, match="50 MB"):
+    with refused("reader.too_large", megabytes=50):
         load(tmp_path / "huge.csv")
 
 
@@ -96,8 +96,9 @@ def test_a_small_workbook_that_holds_a_huge_sheet_is_refused(make):
 
 
 def test_a_cell_in_excels_last_corner_does_not_end_the_kernel():
-    with pytest.raises(LabError, match=r"stray cell|too large"):
+    with pytest.raises(LabError) as raised:
         read(with_stray_cell("XFD", 1_048_576), "own.xlsx")
+    assert raised.value.key in ("reader.bad_workbook", "reader.too_large")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from data_files import INPUTS, parse, read
+from data_files import INPUTS, parse, read, refused
 from sklearn.datasets import dump_svmlight_file
 from spreadsheets import xls, xlsx
 
@@ -8,9 +8,21 @@ from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
 from labkit.datasets.reader.columns import DoubtError
 from labkit.datasets.reader.table_file import read_grids
-from labkit.messages import LabError, speaking
+from labkit.messages import LabError, speaking, text
 
 X = [[1.5, -2], [0.25, 4.5], [3.5, 6], [7.5, 0.5]]
+
+
+def cell(line, column, found):
+    """The values by which a message names a cell."""
+    return {"line": line, "column": column, "found": found}
+
+
+def gaps(*cells, file="own.csv"):
+    """The values by which a message lists gaps. Each is given as (line, column, text found)."""
+    keys = ["reader.missing" if found else "reader.empty" for _, _, found in cells]
+    told = [text(key, file=file, **cell(*each)) for key, each in zip(keys, cells, strict=True)]
+    return {"gaps": "\n".join(told)}
 
 
 @pytest.mark.parametrize(
@@ -38,32 +50,45 @@ def test_a_text_feature_is_one_hot_coded():
 
 
 @pytest.mark.parametrize(
-    ("file", "named"),
+    ("file", "key", "values"),
     [
-        ("no-labels.txt", r"(?s)No column .*label="),
-        ("typo.csv", 'line 9, column x3 holds "-3，22"'),
-        ("empty-cell.csv", "line 13, column x2 is empty"),
+        ("no-labels.txt", "no_class_column", {}),
+        ("typo.csv", "not_a_number", cell(9, "x3", "-3，22")),
+        ("empty-cell.csv", "gaps", gaps((13, "x2", ""), file="empty-cell.csv")),
+        ("classes-differ-in-case.txt", "spelling", {"words": "F / f"}),
         (
-            "classes-differ-in-case.txt",
-            r"(?s)\n[fF] / [fF]\n.*merge_spellings=True.*merge_spellings=False",
+            "several-gaps.csv",
+            "gaps",
+            {"count": 4, "n": 12}
+            | gaps(
+                *[(k, "肺活量", "") for k in (2, 5, 8)], (12, "鞋码", ""), file="several-gaps.csv"
+            ),
         ),
-        ("class-in-the-middle.csv", "label='sex'"),
-        ("values-to-fit.csv", r"gaps.\nlk.load\(.*to-fit.csv', fit='freight'\)"),
-        ("several-gaps.csv", "(?s)4 of 12 rows.*line 2,.*line 5,.*line 8,.*line 12, column 鞋码"),
-        ("matlab-code.txt", "program code .* one for each class"),
+        ("matlab-code.txt", "code", {"line": 1}),
     ],
 )
-def test_a_faulty_file_gets_an_error_that_names_the_place(file, named):
-    with pytest.raises(LabError, match=named):
+def test_a_faulty_file_gets_an_error_that_names_the_place(file, key, values):
+    with refused(f"reader.{key}", **values):
+        load(INPUTS / file)
+
+
+@pytest.mark.parametrize(
+    ("file", "code"),
+    [
+        ("no-labels.txt", "label="),
+        ("classes-differ-in-case.txt", r"(?s)merge_spellings=True.*merge_spellings=False"),
+        ("class-in-the-middle.csv", "label='sex'"),
+        ("values-to-fit.csv", r"\A.*\n.*\nlk.load\(.*to-fit.csv', fit='freight'\)"),  # the first
+    ],
+)
+def test_a_doubtful_file_gets_the_code_that_settles_it(file, code):
+    with pytest.raises(LabError, match=code):
         load(INPUTS / file)
 
 
 FORMS = {
     "numpy": "# a b class / 1.5 -2 0 / .25 4.5 0 / 3.5 6 1 / 7.5 .5 1",
-    "pandas": ",0,1,2 / 0,1.5,-2,0 / 1,.25,4.5,0 / 2,3.5,6,1 / 3,7.5,.5,1",
-    "pandas without index": "0,1,2 / 1.5,-2,0 / .25,4.5,0 / 3.5,6,1 / 7.5,.5,1",
     "R": '"a" "b" "k" / "1" 1.5 -2 "p q" / "2" .25 4.5 "p q" / "3" 3.5 6 "r" / "4" 7.5 .5 "r"',
-    "numbers as all names": "400,415,kind / 1.5,-2,p / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
     "full stops of a Chinese keyboard": "1。5,-2,p / 0。25,4。5,p / 3。5,6,q / 7。5,。5,q",
     "remarks": "a,b,k,备注 / 1.5,-2,p,again / .25,4.5,p / 3.5,6,q,again / 7.5,.5,q",
     "one-hot, remarks": "a,b,p,q,Notes / 1.5,-2,1,0,ok / .25,4.5,1,0 / 3.5,6,0,1 / 7.5,.5,0,1",
@@ -106,6 +131,22 @@ def test_other_programs_layouts_give_the_same_samples(form):
     assert (data.X.tolist(), data.y.tolist()) == (X, [0, 0, 1, 1])
 
 
+HEADED_BY_NUMBERS = {
+    "pandas": ",0,1,2 / 0,1.5,-2,0 / 1,.25,4.5,0 / 2,3.5,6,1 / 3,7.5,.5,1",
+    "pandas without index": "0,1,2 / 1.5,-2,0 / .25,4.5,0 / 3.5,6,1 / 7.5,.5,1",
+    "numbers as all names": "400,415,kind / 1.5,-2,p / .25,4.5,p / 3.5,6,q / 7.5,.5,q",
+}
+
+
+@pytest.mark.parametrize("form", HEADED_BY_NUMBERS)
+def test_under_a_header_of_numbers_the_first_answer_gives_the_same_samples(form):
+    with pytest.raises(DoubtError) as doubt:
+        parse(HEADED_BY_NUMBERS[form])
+    assert doubt.value.choices[0] == {"header": True}
+    data = parse(HEADED_BY_NUMBERS[form], header=True)
+    assert (data.X.tolist(), data.y.tolist()) == (X, [0, 0, 1, 1])
+
+
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
@@ -132,13 +173,13 @@ def test_a_workbook_is_read_from_its_first_sheet_with_a_table(write):
     rows = [[None, *x, k] for x, k in zip(X, [1, 1, 2, 2], strict=True)]
     data = read(write([["Notes"]], [[], [None, "a", "b\n(cm)", "k"], *rows]), "own.csv")
     assert (data.X.tolist(), data.features, data.classes) == (X, ("a", "b (cm)"), ("1", "2"))
-    assert "sheet read: Sheet1" in repr(data)
+    assert (text("reader.sheet"), "Sheet1") in data.origin.changes()
 
 
 @pytest.mark.parametrize("write", [xlsx, xls])
 def test_an_error_in_a_workbook_names_the_row_that_excel_shows(write):
     rows = [[], [], ["a", "class"], [0.1 + 0.2, "p"], ["1.5.", "q"], [2, "q"]]
-    with pytest.raises(LabError, match="line 5, column a"):
+    with refused("reader.not_a_number", line=5, column="a"):
         read(write(rows), "own.xlsx")
 
 
@@ -164,7 +205,7 @@ def test_classes_marked_by_a_one_among_zeros_take_the_names_of_their_columns():
     lines = "a,on,p,q,r / .5,1,1,0,0 / .6,0,0,1,0 / .7,1,0,0,1 / .8,1,0,1,0"
     for data in parse(lines), parse(lines, "p..r"), parse(lines, "p … r"):
         assert (data.features, data.classes) == (("a", "on"), ("p", "q", "r"))
-        assert data.y.tolist() == [0, 1, 2, 1] and "Class column: p..r" in repr(data)
+        assert data.y.tolist() == [0, 1, 2, 1] and data.origin.label == "p..r"
     assert parse(lines, "r").features == ("a", "on", "p", "q")
 
 
@@ -187,53 +228,64 @@ def test_a_constant_feature_and_a_class_of_one_sample_are_kept():
 
 
 @pytest.mark.parametrize(
-    ("lines", "named"),
+    ("lines", "key", "values"),
     [
-        ("1.x,2.5,p / 3.5,4.5,p / 5.5,6.5,q", 'line 1, column #1 holds "1.x"'),
-        ("1.x,p / 3.5,p / 5.5,q / 6.5,q", 'line 1, column #1 holds "1.x"'),
-        ("a,class / 1_0,p / 2,q / 3,q", '"1_0"'),
-        ("a,class / 10²,p / 2,q / 3,q", '"10²"'),
-        ("a,class / 1e999,p / 2,q / 3,q", '"1e999"'),
-        ("a,class / 1.5,p /  / 2.5,? / 3.5,q", 'line 4, column class holds "?"'),
-        ("a,k / .1,1 / .2,1 / .3,l / .4,2 / .5,2", 'line 4, column k holds "l"'),
-        ("a,class / .1,1 / .2,1.5 / .3,2", 'line 3, column class holds "1.5"'),
-        ("a,b,class / x,.5,p / 2,.5,p / x,.5,q / y,.5,q", "line 3, column a holds the number 2"),
-        ("a,b,class / 12%,1.5,p / 15%,2.5,p / 9%,3.5,q", 'line 2, column a holds "12%"'),
-        ("a,b,class / 1 kg,.5,p / 2 kg,.5,p / 3 kg,.5,q / heavy,.5,q", 'column a holds "1 kg"'),
-        ("a,b,class / 1。5%,.5,p / 2。5%,.5,p / 3。5%,.5,q", 'column a holds "1。5%"'),
-        ("a,b,class / 1/2,.5,p / 1/3,.5,p / 2/3,.5,q", 'column a holds "1/2"'),
-        ("a,b,class / 1×10^-3,.5,p / 2×10^-3,.5,p / 3×10^2,.5,q", 'column a holds "1×10^-3"'),
-        ("a,class / .1,p / .2,p / .3,- / .4,q", 'line 4, column class holds "-"'),
-        ("a,class / .1,x / .2,x / .3,X / .4,X / .5,y", "x / X"),
-        ("k,b,class / 0,.5, / 1,.6, / 0,.7,", "line 2, column class is empty"),
-        ("?,?,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", 'line 1, column #1 holds "?"'),
-        ("-,-,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", 'line 1, column #1 holds "-"'),
-        ("k,b,c / r,.5,p / g,x,p / r,.7,q / g,.8,q", 'line 3, column b holds "x"'),
-        ("1,.5,1 / 2,.x,1 / 1,.7,2 / 2,.8,2", 'line 2, column #2 holds ".x"'),
-        ("w = np.array([[1, 2], / [3, 4]])", "line 1: this is program code"),
-        ("<html><body><table> / <tr><td>1</td></tr>", "is a web page"),
-        ("@attribute a real / @data / {0 1.5}", "sparse ARFF"),
-        ("1 1:.5 / -1 1:.6 / 1 1;.7", "line 3 is not a label followed by pairs"),
-        ("1 1:.5 / -1 99999999:.6", "too large"),
-        ("a;b;class / 1,5;2,5;p / 1.5;3,5;q / 2;4,5;q", 'line 3, column a holds "1.5"'),
-        ("a\tclass / 950\tp / 1,234\tq / 2,500\tq", 'line 3, column a holds "1,234"'),
-        ("a,class / 1.5,p / 2,5,p / 3.5,q / 4.5,q", "line 3 ends at column 3"),
-        ("a,b,class / 1,5,2,5,p / 3,5,4,5,q", "line 2 ends at column 5"),
-        ("1.5 2 p / 2.5 p / 3.5 4 q / 4.5 5 q", "line 2 ends at column 2"),
-        ("1.5,2,p / 3.5,4,q / 4.5,5,q / measured in May", "line 4 ends at column 1"),
-        ('a,class / 1.5,"p / 2.5,p" / 3.5,q / 4.5,q / 5.5,q', "line 2: a cell runs on"),
-        ("p,,q, / a,b,a,b / 1.5,2,3,4 / ,,5,6 / 1,2,7,8", "line 4, column p a is empty"),
-        ("no.,p,,q, / ,a,b,a,b / 1,1.5,2,3, / 2,2.5,4,5,", "line 3, column q b is empty"),
-        ("class / p / q / p", "no features"),
-        ("a,b,class", "No samples"),
-        ("", "No samples"),
-        ("a\0b", "neither"),
+        ("1.x,2.5,p / 3.5,4.5,p / 5.5,6.5,q", "not_a_number", cell(1, "#1", "1.x")),
+        ("1.x,p / 3.5,p / 5.5,q / 6.5,q", "not_a_number", cell(1, "#1", "1.x")),
+        ("a,class / 1_0,p / 2,q / 3,q", "not_a_number", cell(2, "a", "1_0")),
+        ("a,class / 10²,p / 2,q / 3,q", "not_a_number", cell(2, "a", "10²")),
+        ("a,class / 1e999,p / 2,q / 3,q", "not_a_number", cell(2, "a", "1e999")),
+        ("a,class / 1.5,p /  / 2.5,? / 3.5,q", "gaps", gaps((4, "class", "?"))),
+        ("a,k / .1,1 / .2,1 / .3,l / .4,2 / .5,2", "not_a_class", cell(4, "k", "l")),
+        ("a,class / .1,1 / .2,1.5 / .3,2", "not_a_class", cell(3, "class", "1.5")),
+        ("a,b,class / x,.5,p / 2,.5,p / x,.5,q / y,.5,q", "mixed", cell(3, "a", "2")),
+        ("a,b,class / 12%,1.5,p / 15%,2.5,p / 9%,3.5,q", "not_a_number", cell(2, "a", "12%")),
+        (
+            "a,b,class / 1 kg,.5,p / 2 kg,.5,p / 3 kg,.5,q / heavy,.5,q",
+            "not_a_number",
+            cell(2, "a", "1 kg"),
+        ),
+        ("a,b,class / 1。5%,.5,p / 2。5%,.5,p / 3。5%,.5,q", "not_a_number", cell(2, "a", "1。5%")),
+        ("a,b,class / 1/2,.5,p / 1/3,.5,p / 2/3,.5,q", "not_a_number", cell(2, "a", "1/2")),
+        (
+            "a,b,class / 1×10^-3,.5,p / 2×10^-3,.5,p / 3×10^2,.5,q",
+            "not_a_number",
+            cell(2, "a", "1×10^-3"),
+        ),
+        ("a,class / .1,p / .2,p / .3,- / .4,q", "gaps", gaps((4, "class", "-"))),
+        ("a,class / .1,x / .2,x / .3,X / .4,X / .5,y", "spelling", {"words": "x / X"}),
+        ("k,b,class / 0,.5, / 1,.6, / 0,.7,", "gaps", gaps(*[(k, "class", "") for k in (2, 3, 4)])),
+        ("?,?,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", "gaps", gaps((1, "#1", "?"))),
+        ("-,-,p / 1.5,2,p / 2.5,3,q / 3.5,4,q", "gaps", gaps((1, "#1", "-"))),
+        ("k,b,c / r,.5,p / g,x,p / r,.7,q / g,.8,q", "not_a_number", cell(3, "b", "x")),
+        ("1,.5,1 / 2,.x,1 / 1,.7,2 / 2,.8,2", "not_a_number", cell(2, "#2", ".x")),
+        ("w = np.array([[1, 2], / [3, 4]])", "code", {"line": 1}),
+        ("<html><body><table> / <tr><td>1</td></tr>", "web_page", {}),
+        ("@attribute a real / @data / {0 1.5}", "sparse_arff", {}),
+        ("1 1:.5 / -1 1:.6 / 1 1;.7", "bad_libsvm", {"line": 3}),
+        ("1 1:.5 / -1 99999999:.6", "too_large", {}),
+        ("a;b;class / 1,5;2,5;p / 1.5;3,5;q / 2;4,5;q", "not_a_number", cell(3, "a", "1.5")),
+        ("a\tclass / 950\tp / 1,234\tq / 2,500\tq", "not_a_number", cell(3, "a", "1,234")),
+        ("a,class / 1.5,p / 2,5,p / 3.5,q / 4.5,q", "ragged", {"line": 3, "found": 3}),
+        ("a,b,class / 1,5,2,5,p / 3,5,4,5,q", "ragged", {"line": 2, "found": 5}),
+        ("1.5 2 p / 2.5 p / 3.5 4 q / 4.5 5 q", "ragged", {"line": 2, "found": 2}),
+        ("1.5,2,p / 3.5,4,q / 4.5,5,q / measured in May", "ragged", {"line": 4, "found": 1}),
+        ('a,class / 1.5,"p / 2.5,p" / 3.5,q / 4.5,q / 5.5,q', "open_quote", {"line": 2}),
+        ("p,,q, / a,b,a,b / 1.5,2,3,4 / ,,5,6 / 1,2,7,8", "gaps", gaps((4, "p a", ""))),
+        (
+            "no.,p,,q, / ,a,b,a,b / 1,1.5,2,3, / 2,2.5,4,5,",
+            "gaps",
+            gaps((3, "q b", ""), (4, "q b", "")),
+        ),
+        ("class / p / q / p", "no_features", {}),
+        ("a,b,class", "no_samples", {}),
+        ("", "no_samples", {}),
+        ("a\x00b", "not_text", {}),
     ],
 )
-def test_a_fault_or_a_doubt_is_named_and_never_guessed_at(lines, named):
-    with pytest.raises(LabError) as error:
+def test_a_fault_or_a_doubt_is_named_and_never_guessed_at(lines, key, values):
+    with refused(f"reader.{key}", **values):
         parse(lines)
-    assert named in str(error.value)
 
 
 @pytest.mark.parametrize(
@@ -278,8 +330,9 @@ def test_files_as_coursework_has_them_are_read(file, options, shape, classes):
 
 
 def test_what_was_left_out_is_told():
-    assert "4 (line 2, 5, 8, 12)" in repr(load(INPUTS / "several-gaps.csv", skip_gaps=True))
-    assert "left out, from column: 6" in repr(load(INPUTS / "statistics-beside.xlsx"))
+    lines = text("reader.gap_lines", count=4, lines="2, 5, 8, 12")
+    assert lines in repr(load(INPUTS / "several-gaps.csv", skip_gaps=True))
+    assert f"{text('reader.aside')}: 6" in repr(load(INPUTS / "statistics-beside.xlsx"))
 
 
 def test_libsvm_agrees_with_scikit_learn(tmp_path):
@@ -292,16 +345,16 @@ def test_libsvm_agrees_with_scikit_learn(tmp_path):
 
 
 def test_many_gaps_are_counted_and_a_screenful_is_named():
-    with pytest.raises(LabError, match="in 50 of 100 rows") as error:
+    named = gaps(*[(line, "b", "") for line in range(2, 42, 2)])["gaps"]
+    with refused("reader.gaps", count=50, n=100, gaps=f"{named}\n…"):
         parse("a,b,class" + " / 1.5,,p / 2.5,1,q" * 50)
-    assert str(error.value).count("is empty") == 20 and "…" in str(error.value)
 
 
 def test_columns_are_fitted_by_name_or_index_and_never_taken_for_classes():
     file = INPUTS / "values-to-fit.csv"
     data = load(file, fit=["freight", 2])
     assert (data.features, data.targets[0].tolist()) == (("year", "people"), [1400, 2.01])
-    assert "Fitted column: freight, cars" in repr(data)
+    assert f"{text('reader.fitted')}: freight, cars" in repr(data)
     for label in "freight", "cars":
         with pytest.raises(LabError, match=f"fit='{label}'"):
             load(file, label)
@@ -319,15 +372,13 @@ def test_whole_measurements_in_the_first_column_are_kept(first):
 
 
 @pytest.mark.parametrize("header", ["0,1,2,3", "1,2,3,4", "0,1,2,0", "0,1,2,kind", "400,410,420,k"])
-def test_a_header_made_of_numbers_is_no_sample_and_over_whole_numbers_is_a_question(header):
-    fractions, whole = (
-        header + f" / {row},1 / {row},2" * 3 for row in ("1.5,2.5,3.5", "170,65,42")
-    )
+@pytest.mark.parametrize("row", ["1.5,2.5,3.5", "170,65,42"])
+def test_a_header_made_of_numbers_is_a_question(header, row):
+    lines = header + f" / {row},1 / {row},2" * 3
     with pytest.raises(DoubtError) as doubt:
-        parse(whole)
+        parse(lines)
     assert {"header": True} in doubt.value.choices
-    for data in parse(fractions), parse(whole, header=True):
-        assert len(data) == 6 and "as the header, in line: 1" in repr(data)
+    assert len(parse(lines, header=True)) == 6
 
 
 @pytest.mark.parametrize("first", ["1,2,3,p", "0,0,0,1", "5,3,1,lone", "2,2,2,2"])
@@ -407,14 +458,14 @@ def test_table1s_own_rows_read_back_with_or_without_their_classes(file):
 
 
 @pytest.mark.parametrize(
-    ("lines", "named"),
+    ("lines", "key", "values"),
     [
-        ("红,1 / 紫,2", 'line 2, column #1 holds "紫"'),
-        ("?,? / 红,2 / 绿,1", 'line 1, column #1 holds "?"'),
-        ("颜色,长度 / 红,1", "trained on 颜色, 重量"),
-        ("红,1.5,2.5 / 绿,2.5,3.5", "trained on 颜色, 重量"),
+        ("红,1 / 紫,2", "reader.new_word", cell(2, "#1", "紫")),
+        ("?,? / 红,2 / 绿,1", "reader.gaps", gaps((1, "#1", "?"), file="new.csv")),
+        ("颜色,长度 / 红,1", "data.other_columns", {"needed": "颜色, 重量"}),
+        ("红,1.5,2.5 / 绿,2.5,3.5", "data.other_columns", {"needed": "颜色, 重量"}),
     ],
 )
-def test_new_rows_that_do_not_fit_are_refused(new_rows, lines, named):
-    with pytest.raises(LabError, match=named):
+def test_new_rows_that_do_not_fit_are_refused(new_rows, lines, key, values):
+    with refused(key, **values):
         new_rows(load(INPUTS / "text-feature.csv"), lines)

@@ -1,7 +1,7 @@
 """The rules of docs/data.md for what a column is, and the questions where they leave a doubt."""
 
 import pytest
-from data_files import INPUTS, parse, write
+from data_files import INPUTS, parse, refused, write
 
 from labkit.datasets.dataset import Dataset
 from labkit.datasets.loading import load
@@ -88,16 +88,16 @@ def test_features_chooses_the_columns_outright_and_the_others_are_not_read():
 
 
 @pytest.mark.parametrize(
-    ("options", "named"),
+    ("options", "key", "values"),
     [
-        ({"features": ["a", "z"]}, "no column 'z'"),
-        ({"features": []}, r"no column \[\]"),
-        ({"features": ["a", "k"], "label": "k"}, "k is the one to learn"),
-        ({"features": ["a", "b"], "fit": "b"}, "b is the one to learn"),
+        ({"features": ["a", "z"]}, "unknown_column", {"name": "'z'"}),
+        ({"features": []}, "unknown_column", {"name": "[]"}),
+        ({"features": ["a", "k"], "label": "k"}, "feature_and_output", {"column": "k"}),
+        ({"features": ["a", "b"], "fit": "b"}, "feature_and_output", {"column": "b"}),
     ],
 )
-def test_features_that_cannot_be_are_named(options, named):
-    with pytest.raises(LabError, match=named):
+def test_features_that_cannot_be_are_named(options, key, values):
+    with refused(f"reader.{key}", **values):
         parse("a,b,k / .5,.1,p / .6,.2,p / .7,.3,q", **options)
 
 

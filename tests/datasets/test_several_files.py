@@ -1,7 +1,7 @@
 """Coursework often has one file for each class."""
 
 import pytest
-from data_files import write
+from data_files import refused, write
 
 from labkit.datasets.loading import load
 from labkit.messages import LabError
@@ -52,8 +52,9 @@ def test_files_of_one_name_in_two_folders_are_two_classes(tmp_path):
 
 def test_a_fault_is_named_with_its_file():
     good = write("a.csv", "1.5,2 / 2.5,3.5")
-    with pytest.raises(LabError, match=r'b.csv, line 2, column #1 holds "2\.x"'):
+    with refused("reader.not_a_number", file="b.csv", line=2, column="#1", found="2.x"):
         load([good, write("b.csv", "1.5,2 / 2.x,3 / 1,2.5")])
-    with pytest.raises(LabError, match=r"a.csv has the columns #1, #2, but b.csv has #1, #2, #3"):
+    first, other = {"file": "a.csv", "columns": "#1, #2"}, {"other_columns": "#1, #2, #3"}
+    with refused("reader.unlike_files", **first, other_file="b.csv", **other):
         load([good, write("b.csv", "1.5,2,3")])
     assert "b.csv:2" in repr(load([good, write("b.csv", "1.5,2 / ?,3 / 1,2.5")], skip_gaps=True))

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import openpyxl
 import pytest
-from data_files import INPUTS
+from data_files import INPUTS, refused
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from spreadsheets import xls, xlsx
@@ -96,17 +96,16 @@ def test_a_csv_file_keeps_every_other_byte(fill, encoding, before, after):
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "key", "values"),
     [
-        (xls([["学号", "姓名"], ["0001", "A"]]), "Save it as .xlsx"),
-        ("学号,姓名,平时成绩,实验成绩\n1,A\n".encode(), '"平时成绩"\n.*"实验成绩"'),
-        ((INPUTS / "roster-html.xls").read_bytes(), "is a web page.*xlsx"),
-        ("学号,姓名,期末成绩\n1,A,55\n".encode(), "already has the mark 55"),
+        (xls([["学号", "姓名"], ["0001", "A"]]), "grading.fill_format", {}),
+        ((INPUTS / "roster-html.xls").read_bytes(), "reader.web_page", {}),
+        ("学号,姓名,期末成绩\n1,A,55\n".encode(), "grading.fill_taken", {"value": "55"}),
     ],
-    ids=["xls", "two columns", "web page", "taken"],
+    ids=["xls", "web page", "taken"],
 )
-def test_a_sheet_that_could_be_filled_wrongly_is_refused(fill, content, words):
-    with pytest.raises(LabError, match=words):
+def test_a_sheet_that_could_be_filled_wrongly_is_refused(fill, content, key, values):
+    with refused(key, **values):
         fill(content)
 
 
@@ -134,11 +133,13 @@ def rows_of(content):
         ((INPUTS / "sheet-course-total.csv").read_bytes(), "平时,实验,期末,总评成绩"),
         ((INPUTS / "sheet-three-labs.csv").read_bytes(), "Lab 1,Lab 2,Lab 3,Total"),
         ("学号,姓名,平时,期末,总评成绩\n20260001,甲,优,70,".encode(), "平时,期末,总评成绩"),
+        ("学号,姓名,平时成绩,实验成绩\n20260001,甲".encode(), "平时成绩,实验成绩"),
+        (b"ID,Name,Test,Mark\n20260001,Student A,absent,", "Test,Mark"),
         (b"ID,Name,Test,Mark\n20260001,Student A,7.5,", "Test,Mark"),
         (b"ID,Name,Signature\n20260001,Student A,", "Signature"),
         (b'ID,Name,Mark,Mark,"Lab ""$1"""\n20260001,Student A', "C,D,Lab   1"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_sheet_with_several_places_for_a_mark_gets_a_line_for_each(fill, content, places):
     names = offered(fill, content)
@@ -164,10 +165,9 @@ def test_rows_whose_names_have_slipped_are_listed_and_left_empty(fill):
     content = (INPUTS / "sheet-names-slipped.csv").read_bytes()
     filled, said = fill(content, students=CLASS)
     assert filled == content and text("grading.filled", count=0, path="") in said
-    assert re.findall(r"Line (\d) .* gives (\d+) to (.*), but .* of (.*?)\.", said) == [
-        ("2", "20260001", "Student B", "Student A"),
-        ("3", "20260003", "Student A", "Student B"),
-    ]
+    for line, number, name in (2, "20260001", "Student B"), (3, "20260003", "Student A"):
+        who = {"number": number, "name": name, "own": CLASS[number].name}
+        assert text("grading.fill_slipped", file="own", line=line, **who) in said
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import openpyxl
 import pytest
-from data_files import INPUTS
+from data_files import INPUTS, refused
 from spreadsheets import xls, xlsx
 
 from labkit.marking.collect.roster import read_roster
-from labkit.messages import LabError
+from labkit.messages import text
 
 CLASS = {"00123": "张三", "202612345678901234": "李四"}
 
@@ -23,6 +23,7 @@ def read(tmp_path, content, encoding="utf-8"):
         "Name;Student ID\n{1};'{0}\nName;Student ID\n{3};{2}\n",
         '学 号,姓 名\n"=""{0}""",{1}\n{2},{3}\n',
         "学号,姓名,学号,姓名\n{0},{1},{2},{3}\n",
+        "ID,First name,Surname,ID,First name,Surname\n{0},{1},,{2},,{3}\n",
         "{1}\t{0}\n{3}\t{2}\n",
     ],
 )
@@ -54,23 +55,28 @@ def test_a_spreadsheets_number_format_is_no_part_of_the_number(tmp_path, cell):
 
 def test_a_row_without_a_number_is_named(tmp_path):
     students, [line] = read(tmp_path, "ID,First name,Surname\n001,Student,A\n,Student,B\n")
-    assert students == {"001": "Student A"} and "Line 3" in line
+    assert students == {"001": "Student A"}
+    assert line == text("grading.roster_row", file="roster.csv", line=3, row=" Student B")
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "key", "values"),
     [
-        ("学号,姓名\n2.02612E+11,张三\n", "Line 2 .* rounded"),
-        ("学号,姓名\n001,张三\n001,李四\n", "Line 3 .* second name"),
-        ("2601,00123,张三\n2601,00124,李四\n", "column headed"),
-        ("", "column headed"),
-        ("Student ID,Student number,Name\n41,00123,A\n", "any of Student ID, Student number"),
-        ((INPUTS / "roster-html.xls").read_text("utf-8"), "is a web page.*Save As.*xlsx"),
-        ('<?xml version="1.0"?>\n<Workbook xmlns="x">\n<Table>学号', "Excel 2003's XML.*xlsx"),
+        ("学号,姓名\n2.02612E+11,张三\n", "grading.roster_rounded", {"line": 2}),
+        ("学号,姓名\n001,张三\n001,李四\n", "grading.roster_twice", {"line": 3}),
+        ("2601,00123,张三\n2601,00124,李四\n", "grading.roster_header", {}),
+        ("", "grading.roster_header", {}),
+        (
+            "Student ID,Student number,Name\n41,00123,A\n",
+            "grading.roster_which",
+            {"headings": "Student ID, Student number"},
+        ),
+        ((INPUTS / "roster-html.xls").read_text("utf-8"), "reader.web_page", {}),
+        ('<?xml version="1.0"?>\n<Workbook xmlns="x">\n<Table>学号', "reader.excel_xml", {}),
     ],
 )
-def test_a_roster_that_would_be_misread_is_refused(tmp_path, content, words):
-    with pytest.raises(LabError, match=words):
+def test_a_roster_that_would_be_misread_is_refused(tmp_path, content, key, values):
+    with refused(key, **values):
         read(tmp_path, content)
 
 

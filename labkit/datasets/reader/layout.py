@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
+from statistics import multimode
 
 from labkit.datasets.reader.columns import DoubtError, Table
 from labkit.datasets.reader.series import CLASS_NAME, DASHES, ID_NAME, MISSING, Series
@@ -19,11 +20,13 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     """The table with a sample in each row. `words` are known to be values, and not headings."""
     grid = without_aside(grid)
     start = _first_sample(grid, words)
-    width = usual_width(grid.rows[start:])
+    width = max(multimode(len(cells) for _, cells in grid.rows[start:]))
     header_line, names = _header(grid, start, width)
     if not names and start + 1 < len(grid.rows):
-        if header is None:
-            header = _is_header_of_numbers(grid, start)
+        if header is None and _may_be_header(grid, grid.rows[start : start + HEAD]):
+            choices = [{"header": True}, {"header": False}]
+            line = grid.rows[start].line
+            raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
         if header:
             start += 1
             header_line, names = _header(grid, start, width)
@@ -33,8 +36,7 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     names = distinct([" ".join((name or "").split()) for name, _ in used])
     skipped = [line for line, _ in above if line != header_line]
     columns = named(grid, names, [cells for _, cells in used])
-    numbers_as_header = header_line if any(map(grid.is_number, names)) else 0
-    return Table(grid, columns, [row.line for row in body], skipped, numbers_as_header)
+    return Table(grid, columns, [row.line for row in body], skipped)
 
 
 def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> list[Series]:
@@ -58,12 +60,6 @@ def without_aside(grid: Grid) -> Grid:
             rows = filled_rows((line, cells[:j]) for line, cells in grid.rows)
             return replace(grid, rows=rows, aside=grid.left + 1 + min(k for k in filled if k > j))
     return grid
-
-
-def usual_width(rows: list[Row]) -> int:
-    """The commonest number of cells in a row. Of two that are as common, the larger."""
-    counts = Counter(len(row.cells) for row in rows)
-    return max(counts, key=lambda width: (counts[width], width))
 
 
 def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
@@ -122,29 +118,23 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
     raise LabError("reader.no_samples", file=grid.file)
 
 
-def _is_header_of_numbers(grid: Grid, start: int) -> bool:
-    """Is the first row a header of rising whole numbers, such as 0, 1, 2 or 400, 415, kind?"""
-    (line, row), *rest = grid.rows[start : start + HEAD]
-    below = list(zip_longest(row, *(cells for _, cells in rest), fillvalue=""))[: len(row)]
-    recurs = [cell in others for cell, *others in below]
+def _may_be_header(grid: Grid, rows: list[Row]) -> bool:
+    """Is the first row rising whole numbers that could be headings, as 0, 1, 2 or 400, 415, kind?
+
+    A row of numbers alone must rise evenly. A word may stand at either end, if it does not recur.
+    """
+    row, *below = (cells for _, cells in rows)
     numbers = [grid.number(cell) for cell in row if cell.isdecimal()]
-    words = {j for j, cell in enumerate(row) if not cell.isdecimal()}
+    words = {j: cell for j, cell in enumerate(row) if not cell.isdecimal()}
+    for j, word in words.items():
+        recurs = any(word in cells[j : j + 1] for cells in below)
+        if recurs or grid.is_number(word) or 0 < j < len(row) - 1 or row[-1] in MISSING:
+            return False
     if numbers[:2] == [0, 1] and len(numbers) > 3 and numbers[-1] == 0:
         numbers.pop()  # pandas numbers the columns of X and of y apart
     steps = {b - a for a, b in pairwise(numbers)}
     is_even = len(numbers) > 2 and len(steps) == 1
-    is_rising = min(steps, default=0) > 0
-    inner_words = words - {0, len(row) - 1}
-    if not is_rising or inner_words or not (is_even or words):
-        return False
-    if any(grid.is_number(row[j]) or recurs[j] for j in words) or row[-1] in MISSING:
-        return False
-    first = 1 if 0 in words else 0
-    whole_below = any(cell.lstrip("-").isdecimal() for cell in below[first][1:])
-    if len(rest) > 2 and not recurs[-1] and not whole_below:
-        return True
-    choices = [{"header": True}, {"header": False}]
-    raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
+    return min(steps, default=0) > 0 and (is_even or bool(words))
 
 
 def _header(grid: Grid, start: int, width: int) -> Row:

@@ -46,21 +46,16 @@ def _named(table: Table, options: Options, option: str) -> list[Series]:
         return []
     is_list = option != "label" and np.ndim(given) and len(given)
     wanted = list(given) if is_list else [given]
-    texts = [one.strip() for one in wanted if isinstance(one, str)]
-    by_name = dict(zip(texts, positions(texts, names), strict=True))
-    found = []
-    for one in wanted:
-        j = by_name[one.strip()] if isinstance(one, str) else None
-        if j is not None:
-            found.append(table.columns[j])
-        elif np.ndim(one) == 0 and one in range(-len(names), len(names)):
-            found.append(table.columns[int(one)])
-        else:
-            choices = [] if option == "features" else _choices([], table.columns)
-            known = listed(repr(short(name)) for name in names)
-            facts = {"file": table.grid.file, "name": short(repr(one)), "known": known}
-            raise DoubtError("reader.unknown_column", choices, **facts)
-    return found
+    indices = range(-len(names), len(names))
+    texts = [names[int(w)] if np.ndim(w) == 0 and w in indices else str(w).strip() for w in wanted]
+    found = positions(texts, names)
+    if None in found:
+        choices = [] if option == "features" else _choices([], table.columns)
+        name = short(repr(wanted[found.index(None)]))
+        known = listed(repr(short(name)) for name in names)
+        facts = {"file": table.grid.file, "name": name, "known": known}
+        raise DoubtError("reader.unknown_column", choices, **facts)
+    return [table.columns[j] for j in found if j is not None]
 
 
 def _one_hot(table: Table, free: list[Series]) -> list[Series]:

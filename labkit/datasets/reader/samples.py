@@ -1,9 +1,8 @@
 """A user's files, read as a Dataset."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -36,14 +35,25 @@ class Source:
 
     def dataset(self, **options: Any) -> Dataset:
         """Read with the options of `load`. A DoubtError offers only choices that do load."""
-        options = {name: value for name, value in options.items() if value is not None}
         try:
             return self._read(options)
         except DoubtError as doubt:
-            faults: list[LabError] = []
-            working = islice(self._answers(doubt, options, faults), MOST_CHOICES)
-            doubt.choices = list({str(choice): choice for choice in working}.values())
-            located = [fault for fault in faults if "line" in fault.values]
+            working: list[Options] = []
+            located = []  # the faults with a line number that the choices run into
+            for choice in doubt.choices[:MOST_CHOICES]:
+                replaced = ("label", "fit") if _names_output(choice) else ()
+                tried = {k: v for k, v in options.items() if k not in replaced} | choice
+                try:
+                    self.dataset(**tried)
+                    working.append(tried)
+                except DoubtError as further:  # so one line answers both questions
+                    working += further.choices
+                except LabError as fault:
+                    if "line" in fault.values:
+                        located.append(fault)
+                if len(working) >= MOST_CHOICES:
+                    break
+            doubt.choices = list({str(each): each for each in working[:MOST_CHOICES]}.values())
             if located and not doubt.choices:  # every answer meets a fault, so that is told first
                 raise located[0] from None
             raise
@@ -77,22 +87,6 @@ class Source:
         if table.side_by_side and _names_output(options):
             return find_columns(table.grid)
         return table
-
-    def _answers(self, doubt: DoubtError, given: Options, met: list[LabError]) -> Iterator[Options]:
-        """The sets of options that settle the doubt, and any further one, so that the files load.
-
-        The faults that other sets run into are added to `met`.
-        """
-        for choice in doubt.choices[:MOST_CHOICES]:
-            replaced = ("label", "fit") if _names_output(choice) else ()
-            tried = {k: v for k, v in given.items() if k not in replaced} | choice
-            try:
-                self._read(tried)
-                yield tried
-            except DoubtError as further:
-                yield from self._answers(further, tried, met)
-            except LabError as fault:
-                met.append(fault)
 
     def _read(self, options: Options) -> Dataset:
         """The data set under exactly these options. A doubt is raised with its choices untried."""
@@ -128,7 +122,6 @@ class Source:
             fitted=names if is_fit else (),
             gaps=tuple(gaps),
             aside=table.grid.aside,
-            numbers_as_header=table.numbers_as_header,
             merged=tuple(merged),
         )
         features = [feature for column in coding for feature in column.features]

@@ -1,5 +1,6 @@
 """The class list, as a registrar or a teacher saves it."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,7 @@ from labkit.marking.names import key_of, letters, numbers_in
 from labkit.messages import LabError, text
 from labkit.messages.wording import listed
 
-# Headings as `letters` gives them, the surest first.
+# Headings as `_heading` gives them, the surest first.
 NUMBER_HEADINGS = (
     "(学生)?学号.*|学工号|学籍号|学生编号|student(number|no|id).*|matric.*|sisuserid",
     "idnumber|id|sid|sisloginid|账号|帐号",
@@ -23,7 +24,7 @@ NAME_HEADINGS = (
     "(学生)?姓名.*|(student|full)?name|名字",
     "(first|given|last|family|sur)name|student",
 )
-CLASS_HEADINGS = "(行政|专业|所在)?班级?(名称)?|class|section|group"
+CLASS_HEADINGS = ("(行政|专业|所在)?班级?(名称)?|class|section|group",)
 
 
 class Roster(NamedTuple):
@@ -55,9 +56,11 @@ class ClassList:
 
     def entries(self) -> Iterator[Entry]:
         """Each place on the sheet that holds a number or a name, row by row."""
+        size = math.ceil(len(self.names) / len(self.numbers))  # a name may take several columns
         for line, cells in self.rows:
+            parts = [cell_at(cells, column) for column in self.names]
             for block, column in enumerate(self.numbers):
-                name = self._name_in(cells, block)
+                name = " ".join(" ".join(parts[block * size : (block + 1) * size]).split())
                 number = _number(cell_at(cells, column))
                 if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", number):
                     raise LabError(
@@ -66,17 +69,6 @@ class ClassList:
                 if (name or number) and cells not in (self.header.cells, self.points):
                     is_number = re.fullmatch(r"[\w./-]*\d[\w./-]*", number, re.ASCII)
                     yield Entry(Row(line, cells), block, number if is_number else "", name)
-
-    def _name_in(self, cells: list[str], block: int) -> str:
-        """The name in a row. A single list may spread it over columns; several have one each."""
-        if len(self.numbers) == 1:
-            columns = self.names
-        elif block < len(self.names):
-            columns = [self.names[block]]
-        else:
-            columns = []
-        whole = " ".join(cell_at(cells, column) for column in columns)
-        return " ".join(whole.split())
 
     @cached_property
     def points(self) -> list[str]:
@@ -115,8 +107,7 @@ def read_roster(path: Path, covers: Iterable[str] = ()) -> Roster:
     students: dict[str, tuple[str, str]] = {}
     classes = {}
     for each in found:
-        headings = enumerate(map(letters, each.header.cells))
-        columns = [c for c, heading in headings if re.fullmatch(CLASS_HEADINGS, heading)]
+        columns = _headed(each.header, CLASS_HEADINGS)
         for (line, cells), block, number, name in each.entries():
             if columns:  # lists that stand side by side may have one each
                 classes[key_of(number)] = cell_at(cells, columns[min(block, len(columns) - 1)])
@@ -137,19 +128,18 @@ def _number(cell: str) -> str:
     return re.sub("[.,]" if grouped else r"\.0+$", "", typed)
 
 
-class _Reading(NamedTuple):
-    """One way to read a sheet's header. The best sorts first."""
+def _heading(cell: str) -> str:
+    """A heading's letters, less any digits at its end: "Name 2" gives "name"."""
+    return letters(cell).rstrip("0123456789")
 
-    lacks_names: bool
-    minus_covers: int  # how many of the covers' numbers its columns hold, negated
-    heading_rank: int  # in NUMBER_HEADINGS
-    header_index: int  # among the rows
-    numbers: list[int]  # columns
-    names: list[int]
 
-    def ties_with(self, other: "_Reading") -> bool:
-        """Do the two differ only in their columns?"""
-        return self._replace(numbers=other.numbers, names=other.names) == other
+def _headed(header: Row, patterns: Iterable[str]) -> list[int]:
+    """The columns whose headings match the surest of the patterns that matches any."""
+    for pattern in patterns:
+        found = [c for c, cell in enumerate(header.cells) if re.fullmatch(pattern, _heading(cell))]
+        if found:
+            return found
+    return []
 
 
 def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
@@ -157,32 +147,23 @@ def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
 
     The numbers are in the column that matches most covers, or else has the surest heading.
     """
-    readings = list(_readings(grid, covers))
-    if not readings:
+    headers = [row for row in grid.rows[:30] if _headed(row, NUMBER_HEADINGS)]
+    if not headers:
         return _layout_without_header(grid)
-    best = min(readings)
-    header, *rows = grid.rows[best.header_index :]
-    rivals = sorted(reading.numbers[0] for reading in readings if reading.ties_with(best))
+    header = next((row for row in headers if _headed(row, NAME_HEADINGS)), headers[0])
+    rows = [row for row in grid.rows if row.line > header.line]
+    merits = {}  # by column
+    for rank, pattern in enumerate(NUMBER_HEADINGS):
+        for c in _headed(header, [pattern]):
+            keys = {key_of(_number(cell_at(cells, c))) for _, cells in rows}
+            merits[c] = (len(keys & covers), -rank)
+    best = [c for c in merits if merits[c] == max(merits.values())]
+    numbers = _headed(header, [_heading(header.cells[best[0]])])  # several, in lists side by side
+    rivals = [best[0], *(c for c in best if c not in numbers)]
     if any(len({cell_at(cells, c) for c in rivals}) > 1 for _, cells in rows):
         which = listed(header.cells[c] for c in rivals)
         raise LabError("grading.roster_which", file=grid.file, headings=which)
-    return ClassList(grid, header, rows, best.numbers, best.names)
-
-
-def _readings(grid: Grid, covers: set[str]) -> Iterator[_Reading]:
-    """A reading for each heading in the sheet's first rows that could mean "student number"."""
-
-    def columns(pattern: str, headings: list[str]) -> list[int]:
-        return [c for c, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
-
-    for index, (_, cells) in enumerate(grid.rows[:30]):
-        headings = [letters(cell).rstrip("0123456789") for cell in cells]
-        names = next(filter(None, (columns(pattern, headings) for pattern in NAME_HEADINGS)), [])
-        for rank, pattern in enumerate(NUMBER_HEADINGS):
-            for heading in {headings[c] for c in columns(pattern, headings)}:
-                numbers = columns(heading, headings)  # a heading recurs in lists side by side
-                keys = {key_of(_number(cell_at(row, c))) for _, row in grid.rows for c in numbers}
-                yield _Reading(not names, -len(keys & covers), rank, index, numbers, names)
+    return ClassList(grid, header, rows, numbers, _headed(header, NAME_HEADINGS))
 
 
 def _layout_without_header(grid: Grid) -> ClassList | None:

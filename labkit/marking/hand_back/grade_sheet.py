@@ -1,12 +1,11 @@
 """`labkit fill`: the totals go into a copy of the teacher's own sheet, by student number."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from openpyxl.utils import get_column_letter
 
-from labkit.datasets.reader.table_file import Row, read_bytes
+from labkit.datasets.reader.table_file import read_bytes
 from labkit.files import write_whole
 from labkit.marking.collect.roster import ClassList, cell_at, class_lists
 from labkit.marking.collect.summary import about
@@ -22,19 +21,11 @@ from labkit.messages.wording import listed
 MARK = re.compile(
     r"(?!最高).*(成绩|分数|得分|总分|评分)(\d*|百分制)|(lab)?(grade|mark|score)|total|(lab|实验)\d*"
 )
-NO_MARK = re.compile(r"|.*[号班组级]|.*id|no|class|group|section|(note|remark|comment)s?|备注")
+NO_MARK = re.compile(
+    r"|.*[号班组级]|.*id|no|class|group|section|(note|remark|comment)s?|备注"
+    r"|sex|gender|email.*|major|department|性别|邮箱|专业|学院|院系"
+)
 OUT_OF = re.compile("maximumgrade|最高成绩|最高分")
-MARK_CELL = re.compile(r"\d{1,3}([.,]\d+)?|[A-F][+-]?|[优良中].?|不?[及合]格|[-–]")
-
-
-@dataclass
-class _Tally:
-    """What filling the lists of a file has found so far."""
-
-    lines: list[str]  # for the teacher
-    seen: set[str] = field(default_factory=set)  # the keys of the students who have a row
-    filled: set[str] = field(default_factory=set)  # the keys of those whose mark was entered
-    unmarked: list[str] = field(default_factory=list)  # those with a row, but no final mark
 
 
 def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
@@ -49,75 +40,66 @@ def fill(output: Path, sheet: Path, wanted: str = "") -> list[str]:
     is_zip = content.startswith(b"PK")  # as an .xlsx file is
     if not (is_zip or grid.delimiter.strip(" ")):
         raise LabError("grading.fill_format", file=sheet.name)
-    tally = _Tally(state.news + passed_over)
+    lines = state.news + passed_over
     command = f'labkit fill "{output}" "{sheet}"'
-    values = {
-        each.grid.sheet: _cells_to_fill(each, state.results, wanted, command, tally)
-        for each in found
-    }
+    values: dict[str, Values] = {}
+    filled: set[str] = set()
+    for each in found:
+        columns = _columns(each, wanted, command)
+        values[each.grid.sheet], keys = _cells(each, columns, state.results, bool(wanted), lines)
+        filled |= keys
     target = output / f"{sheet.stem}-filled{sheet.suffix}"
     if grid.sheet:
         write_whole(target, patch_workbook(content, values, sheet.name))
     else:
         write_whole(target, patch_text(content, values[""], grid))
 
-    lines = tally.lines
-    if tally.unmarked:
-        lines.append(text("grading.fill_unmarked", who=listed(tally.unmarked, len(tally.unmarked))))
-    absent = [
-        f"{result.number} ({shown(result.final)})"
-        for key, result in state.results.items()
-        if result.final is not None and key not in tally.seen
-    ]
+    finals = {key: result for key, result in state.results.items() if result.final is not None}
+    rows = {key_of(e.number): e for each in found for e in each.entries() if e.number}
+    unmarked = [f"{e.number} {e.name}".strip() for key, e in rows.items() if key not in finals]
+    if unmarked:
+        lines.append(text("grading.fill_unmarked", who=listed(unmarked, len(unmarked))))
+    absent = [f"{r.number} ({shown(r.final)})" for key, r in finals.items() if key not in rows]
     if absent:
         lines.append(text("grading.fill_absent", who=listed(absent, len(absent))))
-    return [*lines, text("grading.filled", count=len(tally.filled), path=target)]
+    return [*lines, text("grading.filled", count=len(filled), path=target)]
 
 
-def _cells_to_fill(
-    found: ClassList, results: dict[str, Result], wanted: str, command: str, tally: _Tally
-) -> Values:
-    """The marks to write into one sheet, and the heading of a new column if one is needed."""
+def _cells(
+    found: ClassList, columns: list[int], results: dict[str, Result], forced: bool, lines: list[str]
+) -> tuple[Values, set[str]]:
+    """The cells to write into one sheet, and the keys of the students whose marks they are.
+
+    Another mark in a cell is replaced only if `forced`. Notes for the teacher are added to `lines`.
+    """
     grid, headings = found.grid, _headings(found)
-    columns = _columns(found, headings, wanted, command)
     cells: Values = {}
     new = max(headings)
     if columns == [new] and found.header.cells:
         cells[found.header.line, grid.left + new] = headings[new]
     where = listed(f"{_letter(found, c)} ({headings.get(c) or '–'})" for c in columns)
-    tally.lines.append(about(found.title, text("grading.fill_column", column=where)))
+    lines.append(about(found.title, text("grading.fill_column", column=where)))
     classmates = [result.name for result in results.values()]
-    for row, block, number, name in found.entries():
-        key = key_of(number)
-        tally.seen.add(key)
-        result = results.get(key)
-        if not result or result.final is None:
-            if number:
-                tally.unmarked.append(f"{number} {name}".strip())
-        elif is_another(name, result.name, classmates):
-            who = {"number": number, "name": name, "own": result.name}
-            tally.lines.append(text("grading.fill_slipped", file=found.title, line=row.line, **who))
-        else:
-            column = columns[block]
-            mark = _rescaled(result.final, found, headings, row, column)
-            old = cell_at(row.cells, column).strip("-–")
-            if old and not wanted and mark not in (old, grid.number(old)):
-                raise LabError("grading.fill_taken", file=found.title, line=row.line, value=old)
-            cells[row.line, grid.left + column] = mark
-            tally.filled.add(key)
-    return cells
-
-
-def _rescaled(
-    total: float | str, found: ClassList, headings: dict[int, str], row: Row, column: int
-) -> float | str:
-    """The total out of the full marks that a Moodle or Canvas sheet states, or else as it is."""
     out_of = [c for c, heading in headings.items() if OUT_OF.fullmatch(letters(heading))]
-    stated = cell_at(row.cells, out_of[0]) if out_of else cell_at(found.points, column)
-    full = found.grid.number(stated)
-    if full > 0 and not isinstance(total, str):
-        return round(total * full / 100, 2)
-    return total
+    filled = set()
+    for row, block, number, name in found.entries():
+        result = results.get(key_of(number))
+        if not result or result.final is None:
+            continue
+        if is_another(name, result.name, classmates):
+            who = {"number": number, "name": name, "own": result.name}
+            lines.append(text("grading.fill_slipped", file=found.title, line=row.line, **who))
+            continue
+        column, mark = columns[block], result.final
+        full_marks = cell_at(row.cells, out_of[0]) if out_of else cell_at(found.points, column)
+        if grid.number(full_marks) > 0 and not isinstance(mark, str):
+            mark = round(mark * grid.number(full_marks) / 100, 2)
+        old = cell_at(row.cells, column).strip("-–")
+        if old and not forced and mark not in (old, grid.number(old)):
+            raise LabError("grading.fill_taken", file=found.title, line=row.line, value=old)
+        cells[row.line, grid.left + column] = mark
+        filled.add(key_of(number))
+    return cells, filled
 
 
 def _letter(found: ClassList, column: int) -> str:
@@ -139,28 +121,21 @@ def _headings(found: ClassList) -> dict[int, str]:
 
 
 def _places(found: ClassList, headings: dict[int, str]) -> list[int]:
-    """The columns that are meant for a mark, whether or not they hold one yet."""
-    is_moodle = any(OUT_OF.fullmatch(letters(heading)) for heading in headings.values())
-
-    def is_place(column: int) -> bool:
-        if found.points:
-            return found.grid.is_number(cell_at(found.points, column))
-        heading = letters(headings[column])
-        if MARK.fullmatch(heading):
-            return True
-        cells = {cell_at(entry.row.cells, column) for entry in found.entries() if entry.number}
-        may_be_marks = cells == {""} or any(map(MARK_CELL.fullmatch, cells))
-        return may_be_marks and not is_moodle and not NO_MARK.fullmatch(heading)
-
+    """The columns that may be meant for a mark. Their headings tell, and not what they hold."""
     *existing, _new = headings
-    return [column for column in existing if is_place(column)]
+    if found.points:
+        return [c for c in existing if found.grid.is_number(cell_at(found.points, c))]
+    if any(OUT_OF.fullmatch(letters(heading)) for heading in headings.values()):
+        return [c for c in existing if MARK.fullmatch(letters(headings[c]))]
+    return [c for c in existing if not NO_MARK.fullmatch(letters(headings[c]))]
 
 
-def _columns(found: ClassList, headings: dict[int, str], wanted: str, command: str) -> list[int]:
+def _columns(found: ClassList, wanted: str, command: str) -> list[int]:
     """The column to fill in each list on the sheet: the wanted one, or else its only place.
 
     If that is unclear, the error gives `command` with each possible --column.
     """
+    headings = _headings(found)
 
     def headed(words: str) -> list[int]:
         columns = [c for c, heading in headings.items() if letters(heading) == letters(words)]

@@ -25,18 +25,15 @@ def patch_text(content: bytes, values: Values, grid: Grid) -> bytes:
     """A CSV file with those cells changed, and every other byte as it was."""
     whole, delimiter = content.decode(grid.encoding), grid.delimiter
     line_starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", whole))]
-    field = re.compile(rf'(?:\ufeff? *"(?:[^"]|"")*")?[^{re.escape(delimiter)}\r\n]*')
+    field = rf'(?:\ufeff? *"(?:[^"]|"")*")?[^{re.escape(delimiter)}\r\n]*'
+    record = re.compile(f"{field}(?:{re.escape(delimiter)}{field})*")
     # From the end, so that a change does not move the cells that are still to be changed.
     for (line, column), value in sorted(values.items(), reverse=True):
-        found = field.match(whole, line_starts[line - 1])
-        to_go = column
-        while found and to_go and whole.startswith(delimiter, found.end()):
-            found = field.match(whole, found.end() + 1)
-            to_go -= 1
-        assert found  # a field may be empty
-        start = found.end() if to_go else found.start()  # a short row is made longer
-        new = delimiter * to_go + _csv_field(value, grid)
-        whole = whole[:start] + new + whole[found.end() :]
+        start, end = next(record.finditer(whole, line_starts[line - 1])).span()
+        fields = re.findall(f"{re.escape(delimiter)}({field})", delimiter + whole[start:end])
+        fields += [""] * (column + 1 - len(fields))
+        fields[column] = _csv_field(value, grid)
+        whole = whole[:start] + delimiter.join(fields) + whole[end:]
     return whole.encode(grid.encoding, "replace")
 
 

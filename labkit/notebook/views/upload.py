@@ -84,16 +84,14 @@ def _upgraded(files: Any, options: Any) -> list[Any]:
     return [{name: str(kept) for name, kept in files.items()}, known]
 
 
-def _describe(option: str, value: Any) -> str:
-    """One option for reading a table, in words for the menu."""
-    if isinstance(value, bool):
-        return text(f"upload.{option}" if value else f"upload.not_{option}")
-    names = value if isinstance(value, list) else [str(value)]
-    return text(f"upload.{option}", columns=listed(map(short, names), 6), count=len(names))
-
-
 def _menu_label(options: Options) -> str:
-    return " · ".join(_describe(option, value) for option, value in options.items())
+    """A way to read a table, in words for the menu."""
+    parts = []
+    for option, value in options.items():
+        key = f"upload.not_{option}" if value is False else f"upload.{option}"
+        names = value if isinstance(value, list) else [str(value)]
+        parts.append(text(key, columns=listed(map(short, names), 6), count=len(names)))
+    return " · ".join(parts)
 
 
 def _without(options: Options, *names: str) -> Options:
@@ -118,8 +116,6 @@ class Upload:
         self.menu = make(widgets.Dropdown, "labkit-hidden", layout={"width": "340px"})
         label = {"description": text("upload.pick"), "style": {"description_width": "initial"}}
         self.features = make(widgets.SelectMultiple, "labkit-hidden", rows=4, **label)
-        skip = text("upload.skip_gaps")
-        self.skip = make(widgets.Checkbox, "labkit-hidden", description=skip, indent=False)
         invitation = text("upload.example", megabytes=MAX_BYTES // 10**6)
         self.report = widgets.HTML(inert(invitation)).add_class("labkit-read")
         files, options = _saved_choices().get(name, ({}, {}))
@@ -131,10 +127,9 @@ class Upload:
             self._read(options)
         self.panel = Panel(TrainingView(self.data, settings), name)
         self.button.observe(lambda _: self._on_files(), "value")
-        controls = [self.menu, self.features, self.skip]
-        for control in controls:
-            control.observe(self._on_control, "value")
-        self.panel.show(box([self.button, *controls], "labkit-buttons"), self.report)
+        self.menu.observe(self._on_control, "value")
+        self.features.observe(self._on_control, "value")
+        self.panel.show(box([self.button, self.menu, self.features], "labkit-buttons"), self.report)
 
     def keep_up_to_date(self, panel: Panel) -> None:
         """Have another panel made again whenever `data` changes."""
@@ -158,8 +153,6 @@ class Upload:
         options = dict(self.menu.value)
         if change.owner is not self.menu and self.features.value:
             options["features"] = list(self.features.value)
-        if self.skip.value:
-            options["skip_gaps"] = True
         self._train(options)
 
     def _train(self, options: Options) -> None:
@@ -172,7 +165,7 @@ class Upload:
 
     def _read(self, options: Options) -> bool:
         """Read the files with these options, and keep them if that works. Say whether it did."""
-        doubt = None
+        answers: list[Options] = []
         try:
             self._source = self._source or Source(self._files)
             data = self._source.dataset(**options)
@@ -182,12 +175,12 @@ class Upload:
             self.button.description = self.button.tooltip = text("upload.choose_another")
             return True
         except LabError as error:
-            doubt = error if isinstance(error, DoubtError) else None
+            answers = error.choices if isinstance(error, DoubtError) else []
             self._refuse(error)
         except Exception as error:  # nothing else would show it
             self._refuse(LabError("panel.failed", error=repr(error)))
         finally:
-            self._offer(options, doubt)
+            self._offer(options, answers)
         return False
 
     def _keep(self, data: Dataset, options: Options) -> str:
@@ -206,25 +199,21 @@ class Upload:
             return error_html(text("upload.not_saved", reason=error))
         return inert(text("upload.saved", file=data.name))
 
-    def _offer(self, options: Options, doubt: DoubtError | None) -> None:
-        """Fill the menu, with a question's answers first, the list of features and the gaps box."""
-        has_gaps = bool(doubt and doubt.key == "reader.gaps")
-        asked = doubt.choices if doubt and not has_gaps else []
-        now = _without(options, "features", "skip_gaps")
+    def _offer(self, options: Options, answers: list[Options]) -> None:
+        """Fill the list of features, and the menu, in which a question's `answers` come first."""
+        now = _without(options, "features")
         others, in_use = self._source.alternatives(options) if self._source else ([], {})
         alternatives = [_without(now, "label", "fit") | other for other in others]
-        choices = [_without(choice, "skip_gaps") for choice in [*asked, *alternatives, now]]
-        menu = {_menu_label(choice): choice for choice in choices if choice}
-        first = text("upload.which" if asked else "upload.automatic")
+        menu = {_menu_label(choice): choice for choice in [*answers, *alternatives, now] if choice}
+        first = text("upload.which" if answers else "upload.automatic")
         self._is_filling_controls = True
         self.menu.options = [(first, {}), *menu.items()]
-        self.menu.value, self.skip.value = now, "skip_gaps" in options
+        self.menu.value = now
         self.features.options = list(in_use)
         self.features.value = [name for name in in_use if in_use[name]]
         self._is_filling_controls = False
         reveal(self.menu, bool(menu))
         reveal(self.features, len(in_use) > 1)
-        reveal(self.skip, has_gaps or self.skip.value)
 
     def _refuse(self, error: LabError) -> None:
         words = text("upload.refused", reason=error, data=data_name(self.data.name))

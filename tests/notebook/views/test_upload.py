@@ -75,12 +75,12 @@ def test_a_bad_file_names_its_line_and_changes_nothing(folder):
 
 def test_a_class_column_is_chosen_from_a_menu_remembered_and_not_forced_on_the_next_file(folder):
     upload = choose(lk.upload(QUICK), "batches.csv", BATCHES)
-    assert offered(upload)[1:3] == ["Class column: shift", "Class column: grade"]
+    assert offered(upload)[1:3] == [text("upload.label", columns=c) for c in ("shift", "grade")]
     assert "label=" not in upload.report.value and network(upload) == "4-8-3"
-    upload.menu.label = "Class column: grade"
+    upload.menu.label = text("upload.label", columns="grade")
     assert network(upload) == "2-8-3"
     upload = lk.upload(QUICK)
-    assert (network(upload), upload.menu.label) == ("2-8-3", "Class column: grade")
+    assert (network(upload), upload.menu.label) == ("2-8-3", text("upload.label", columns="grade"))
     assert network(choose(upload, "fruit.csv", FRUIT)) == "2-8-2" and upload.menu.index == 0
 
 
@@ -102,20 +102,23 @@ def test_a_column_of_values_is_fitted_with_the_settings_for_fitting(folder):
     assert abs(run.output(run.data.X) - run.data.targets).max() < 300
 
 
-def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
+def test_rows_with_gaps_are_named_and_left_out_in_the_menu(folder):
     upload = choose(lk.upload(QUICK), "gaps.csv", (INPUTS / "several-gaps.csv").read_bytes())
-    assert upload.report.value.count("is empty") == 4 and is_shown(upload.skip)
-    upload.skip.value = True
+    assert text("reader.empty", file="gaps.csv", line=12, column="鞋码") in upload.report.value
+    assert offered(upload)[1] == text("upload.skip_gaps") and is_shown(upload.menu)
+    upload.menu.index = 1
     assert len(upload.data) == len(lk.upload(QUICK).data) == 8
+    upload.features.value = upload.features.value[1:]
+    assert upload.data.X.shape == (8, 3)
     choose(upload, "fruit.csv", FRUIT)
-    assert not upload.skip.value and not is_shown(upload.skip)
+    assert not any(text("upload.skip_gaps") in label for label in offered(upload))
 
 
 def test_a_doubtful_column_is_settled_in_the_menu_and_features_are_chosen_in_a_list(folder):
     upload = choose(lk.upload(QUICK), "trials.csv", TRIALS)
     assert offered(upload)[1:3] == [
-        "Features (2): size, weight",
-        "Features (3): trial, size, weight",
+        text("upload.features", count=2, columns="size, weight"),
+        text("upload.features", count=3, columns="trial, size, weight"),
     ]
     upload.menu.index = 1
     assert network(upload) == "2-8-2" and is_shown(upload.features)
@@ -134,10 +137,10 @@ def test_a_column_with_a_fault_can_be_left_out_in_the_list(folder):
 
 def test_questions_about_spelling_and_the_first_row_are_answered_in_the_menu(folder):
     upload = choose(lk.upload(QUICK), "a.txt", (INPUTS / "classes-differ-in-case.txt").read_bytes())
-    upload.menu.label = "These spellings mean the same"
+    upload.menu.label = text("upload.merge_spellings")
     assert upload.data.classes == lk.upload(QUICK).data.classes == ("F", "M")
     choose(upload, "b.csv", "10,20,kind\n12,25,p\n17,21,p\n11,29,q\n15,23,q")
-    upload.menu.label = "The first row is the header"
+    upload.menu.label = text("upload.header")
     assert upload.data.features == ("10", "20")
 
 
@@ -243,7 +246,7 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
         lab.cell("07-upload").get_by_role("listbox").select_option(["trial", "size"])
         expect(lab.cell("07-upload")).to_contain_text(re.compile(r"Columns left out\s*weight"))
         pick(INPUTS / "several-gaps.csv").to_contain_text("4 of 12 rows")
-        lab.cell("07-upload").get_by_label("Leave out rows with gaps").check()
+        menu.select_option(label=text("upload.skip_gaps"))
         expect(lab.cell("07-upload")).to_contain_text("4 (line 2, 5, 8, 12)")
         pick(INPUTS / "values-to-fit.csv").to_contain_text("looks like classes")
         menu.select_option(label="Fit the values of: freight")
