@@ -188,8 +188,11 @@ def test_a_row_is_filled_unless_its_name_is_someone_elses(fill, own, listed, is_
     assert rows_of(filled)[1][2] == ("82.5" if is_filled else "")
 
 
-def test_canvas_is_filled_by_sis_user_id_and_scaled_to_its_points(fill):
-    content = (INPUTS / "roster-canvas.csv").read_bytes()
+@pytest.mark.parametrize("typed", ["Points Possible", "Points\N{NO-BREAK SPACE}possible"])
+def test_canvas_is_filled_by_sis_user_id_and_scaled_to_its_points(fill, typed):
+    content = (
+        (INPUTS / "roster-canvas.csv").read_bytes().replace(b"Points Possible", typed.encode())
+    )
     filled, said = fill(content, students=CLASS)
     assert [row[-1] for row in rows_of(filled)] == ["Lab 4 (1)", "20.00", "16.5", "12"]
     assert "F (Lab 4 (1))" in said

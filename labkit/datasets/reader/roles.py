@@ -46,9 +46,9 @@ def _named(table: Table, options: Options, option: str) -> list[Series]:
         return []
     is_list = option != "label" and np.ndim(given) and len(given)
     wanted = list(given) if is_list else [given]
-    indices = range(-len(names), len(names))
-    texts = [names[int(w)] if np.ndim(w) == 0 and w in indices else str(w).strip() for w in wanted]
-    found = positions(texts, names)
+    by_index = {j: names[j] for j in range(-len(names), len(names))}
+    texts = [by_index.get(w, str(w)) if np.isscalar(w) else repr(w) for w in wanted]
+    found = positions([each.strip() for each in texts], names)
     if None in found:
         choices = [] if option == "features" else _choices([], table.columns)
         name = short(repr(wanted[found.index(None)]))

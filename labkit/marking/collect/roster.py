@@ -73,7 +73,8 @@ class ClassList:
     @cached_property
     def points(self) -> list[str]:
         """The row in which Canvas says what each assignment is marked out of."""
-        return next((cells for _, cells in self.rows[:2] if "Points Possible" in cells), [])
+        top = (cells for _, cells in self.rows[:2])
+        return next((cells for cells in top if "pointspossible" in map(letters, cells)), [])
 
     @property
     def title(self) -> str:
