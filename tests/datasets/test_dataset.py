@@ -7,7 +7,7 @@ import zlib
 
 import numpy as np
 import pytest
-from data_files import read
+from data_files import read, refused
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
@@ -43,32 +43,31 @@ def test_changing_the_given_array_leaves_the_data_alone():
 
 
 @pytest.mark.parametrize(
-    ("make", "named"),
+    ("make", "key", "values"),
     [
-        (lambda: Dataset([[0, 1], [2, np.nan]], [0, 1]), "X[1, 1] is nan"),
-        (lambda: Dataset(X, targets=[0, 1, np.inf, 1]), "targets[2, 0] is inf"),
-        (lambda: Dataset(X, [0, 1, np.nan, 1]), "y[2] is nan"),
-        (lambda: Dataset(X, [0, 1, None, 1]), "y[2] is None"),
-        (lambda: Dataset(X, [0, 1, 0.5, 1]), "targets="),
-        (lambda: Dataset(X, [0, 1, 0]), "4 rows but y has 3"),
-        (lambda: Dataset(X, np.eye(4)), "argmax"),
-        (lambda: Dataset([[0, 1], [2]], [0, 1]), "same length"),
-        (lambda: Dataset([["a"], ["b"]], [0, 1]), "real numbers"),
-        (lambda: Dataset([[1j], [2]], [0, 1]), "real numbers"),
-        (lambda: Dataset([], []), "(0,)"),
-        (lambda: Dataset(X), "Dataset(X, y)"),
-        (lambda: Dataset(X, [0, 1, 2, 1], classes="ab"), "no class 2"),
-        (lambda: Dataset(X, [0, 1, 0, 1], classes="aa"), "share a name"),
-        (lambda: Dataset(X, [0, 1, 0, 1], features="abc"), "3 names"),
-        (lambda: Dataset(X, [0, 1, 0, 1]).only(0, "cat"), "'cat'"),
-        (lambda: Dataset(X, [0, 1, 0, 1]).take([4]), "0 to 3"),
-        (lambda: Dataset(X, targets=X).only(0, 1), "take(rows)"),
+        (lambda: Dataset([[0, 1], [2, np.nan]], [0, 1]), "not_finite", {"place": "X[1, 1]"}),
+        (lambda: Dataset(X, targets=[0, 1, np.inf, 1]), "not_finite", {"place": "targets[2, 0]"}),
+        (lambda: Dataset(X, [0, 1, np.nan, 1]), "not_a_class", {"row": 2, "value": "nan"}),
+        (lambda: Dataset(X, [0, 1, None, 1]), "not_a_class", {"row": 2, "value": "None"}),
+        (lambda: Dataset(X, [0, 1, 0.5, 1]), "not_a_class", {"value": "0.5"}),
+        (lambda: Dataset(X, [0, 1, 0]), "lengths", {"rows": 4, "what": "y", "found": 3}),
+        (lambda: Dataset(X, np.eye(4)), "y_shape", {"shape": (4, 4)}),
+        (lambda: Dataset([[0, 1], [2]], [0, 1]), "not_numbers", {"what": "X"}),
+        (lambda: Dataset([["a"], ["b"]], [0, 1]), "not_numbers", {"what": "X"}),
+        (lambda: Dataset([[1j], [2]], [0, 1]), "not_numbers", {"what": "X"}),
+        (lambda: Dataset([], []), "shape", {"shape": (0,)}),
+        (lambda: Dataset(X), "y_or_targets", {}),
+        (lambda: Dataset(X, [0, 1, 2, 1], classes="ab"), "unknown_class", {"which": 2}),
+        (lambda: Dataset(X, [0, 1, 0, 1], classes="aa"), "same_class_twice", {}),
+        (lambda: Dataset(X, [0, 1, 0, 1], features="abc"), "feature_names", {"found": 3}),
+        (lambda: Dataset(X, [0, 1, 0, 1]).only(0, "cat"), "unknown_class", {"which": "cat"}),
+        (lambda: Dataset(X, [0, 1, 0, 1]).take([4]), "rows", {"last": 3}),
+        (lambda: Dataset(X, targets=X).only(0, 1), "no_classes", {}),
     ],
 )
-def test_bad_arrays_get_an_error_that_names_the_fault(make, named):
-    with pytest.raises(LabError) as error:
+def test_bad_arrays_get_an_error_that_names_the_fault(make, key, values):
+    with refused(f"data.{key}", **values):
         make()
-    assert named in str(error.value)
 
 
 def test_errors_are_in_the_notebooks_language():

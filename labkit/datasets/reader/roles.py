@@ -46,7 +46,7 @@ def _named(table: Table, options: Options, option: str) -> list[Series]:
         return []
     is_list = option != "label" and np.ndim(given) and len(given)
     wanted = list(given) if is_list else [given]
-    by_index = {j: names[j] for j in range(-len(names), len(names))}
+    by_index: dict[object, str] = {j: names[j] for j in range(-len(names), len(names))}
     texts = [by_index.get(w, str(w)) if np.isscalar(w) else repr(w) for w in wanted]
     found = positions([each.strip() for each in texts], names)
     if None in found:
