@@ -105,20 +105,24 @@ def test_a_column_of_values_is_fitted_with_the_settings_for_fitting(folder):
     assert abs(run.output(run.data.X) - run.data.targets).max() < 300
 
 
-def test_rows_with_gaps_are_named_and_left_out_at_a_tick(folder):
+def test_rows_with_gaps_are_named_and_left_out_in_the_menu(folder):
     upload = choose(lk.upload(QUICK), "gaps.csv", (INPUTS / "several-gaps.csv").read_bytes())
-    assert len(saying("reader.empty").findall(upload.report.value)) == 4 and is_shown(upload.skip)
-    upload.skip.value = True
+    assert len(saying("reader.empty").findall(upload.report.value)) == 4
+    assert text("reader.empty", file="gaps.csv", line=12, column="鞋码") in upload.report.value
+    assert offered(upload)[1] == text("upload.skip_gaps") and is_shown(upload.menu)
+    upload.menu.index = 1
     assert len(upload.data) == len(lk.upload(QUICK).data) == 8
+    upload.features.value = upload.features.value[1:]
+    assert upload.data.X.shape == (8, 3)
     choose(upload, "fruit.csv", FRUIT)
-    assert not upload.skip.value and not is_shown(upload.skip)
+    assert not any(text("upload.skip_gaps") in label for label in offered(upload))
 
 
 def test_a_doubtful_column_is_settled_in_the_menu_and_features_are_chosen_in_a_list(folder):
     upload = choose(lk.upload(QUICK), "trials.csv", TRIALS)
     assert offered(upload)[1:3] == [
-        "Features (2): size, weight",
-        "Features (3): trial, size, weight",
+        text("upload.features", count=2, columns="size, weight"),
+        text("upload.features", count=3, columns="trial, size, weight"),
     ]
     upload.menu.index = 1
     assert network(upload) == "2-8-2" and is_shown(upload.features)
@@ -248,7 +252,7 @@ def test_in_jupyterlab_a_record_on_an_uploaded_file_survives_a_restart(tmp_path)
             re.compile(rf"{text('reader.dropped')}\s*weight")
         )
         pick(INPUTS / "several-gaps.csv").to_contain_text(saying("reader.gaps", count=4, n=12))
-        lab.cell("07-upload").get_by_label(text("upload.skip_gaps")).check()
+        menu.select_option(label=text("upload.skip_gaps"))
         expect(lab.cell("07-upload")).to_contain_text("4 (line 2, 5, 8, 12)")
         pick(INPUTS / "values-to-fit.csv").to_contain_text(saying("reader.no_class_column"))
         menu.select_option(label=text("upload.fit", columns="freight"))
