@@ -38,8 +38,10 @@ IN_THE_KIT = imported(PACKAGE / "course" / "shared" / "kit.py")
 
 @cache
 def words_near(file):
-    """The quoted words, the fields and the members of a module and of those that it imports. A
-    template's are those of the whole package."""
+    """The quoted words, the fields and the members of a module and of those that it imports.
+
+    A template's are those of the whole package.
+    """
     if file.suffix == ".html":
         return set().union(*(words_near(other) for other in FILES if other.suffix == ".py"))
     imports = [

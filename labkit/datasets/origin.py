@@ -32,6 +32,7 @@ class Origin:
     fitted: tuple[str, ...] = ()  # the columns of the targets
     gaps: tuple[str, ...] = ()  # the lines left out for them
     aside: int = 0  # the first column, from 1, of what stood beside the table
+    numbers_as_header: int = 0  # that line
     merged: tuple[str, ...] = ()  # spellings, as in "bolt, BOLT → Bolt"
 
     def facts(self) -> list[tuple[str, str]]:
@@ -55,6 +56,7 @@ class Origin:
             "reader.skipped": listed(map(str, self.skipped)),
             "reader.gaps_left_out": gaps if self.gaps else "",
             "reader.aside": str(self.aside or ""),
+            "reader.numbers_as_header": str(self.numbers_as_header or ""),
             "reader.sheet": short(self.sheet),
         }
         return [(text(key), value) for key, value in changes.items() if value]

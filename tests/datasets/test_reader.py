@@ -139,11 +139,8 @@ HEADED_BY_NUMBERS = {
 
 
 @pytest.mark.parametrize("form", HEADED_BY_NUMBERS)
-def test_under_a_header_of_numbers_the_first_answer_gives_the_same_samples(form):
-    with pytest.raises(DoubtError) as doubt:
-        parse(HEADED_BY_NUMBERS[form])
-    assert doubt.value.choices[0] == {"header": True}
-    data = parse(HEADED_BY_NUMBERS[form], header=True)
+def test_a_header_of_numbers_over_fractions_gives_the_same_samples(form):
+    data = parse(HEADED_BY_NUMBERS[form])
     assert (data.X.tolist(), data.y.tolist()) == (X, [0, 0, 1, 1])
 
 
@@ -372,13 +369,15 @@ def test_whole_measurements_in_the_first_column_are_kept(first):
 
 
 @pytest.mark.parametrize("header", ["0,1,2,3", "1,2,3,4", "0,1,2,0", "0,1,2,kind", "400,410,420,k"])
-@pytest.mark.parametrize("row", ["1.5,2.5,3.5", "170,65,42"])
-def test_a_header_made_of_numbers_is_a_question(header, row):
-    lines = header + f" / {row},1 / {row},2" * 3
+def test_a_header_made_of_numbers_is_no_sample_and_over_whole_numbers_is_a_question(header):
+    fractions, whole = (
+        header + f" / {row},1 / {row},2" * 3 for row in ("1.5,2.5,3.5", "170,65,42")
+    )
     with pytest.raises(DoubtError) as doubt:
-        parse(lines)
+        parse(whole)
     assert {"header": True} in doubt.value.choices
-    assert len(parse(lines, header=True)) == 6
+    for data in parse(fractions), parse(whole, header=True):
+        assert len(data) == 6 and (text("reader.numbers_as_header"), "1") in data.origin.changes()
 
 
 @pytest.mark.parametrize("first", ["1,2,3,p", "0,0,0,1", "5,3,1,lone", "2,2,2,2"])

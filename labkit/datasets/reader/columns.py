@@ -37,6 +37,7 @@ class Table:
     columns: list[Series]
     lines: list[int]  # each sample's
     skipped: list[int]  # the lines of titles
+    numbers_as_header: int = 0  # the header's line, if it holds numbers
     side_by_side: bool = False
     files: Sequence[str] = ()  # each row's, if there are several
 

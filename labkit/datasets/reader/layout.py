@@ -23,10 +23,13 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     width = max(multimode(len(cells) for _, cells in grid.rows[start:]))
     header_line, names = _header(grid, start, width)
     if not names and start + 1 < len(grid.rows):
-        if header is None and _may_be_header(grid, grid.rows[start : start + HEAD]):
-            choices = [{"header": True}, {"header": False}]
-            line = grid.rows[start].line
-            raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
+        top = grid.rows[start : start + HEAD]
+        if header is None and _may_be_header(grid, top):
+            if not _is_unlike_the_rest(top):
+                choices = [{"header": True}, {"header": False}]
+                line = grid.rows[start].line
+                raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
+            header = True
         if header:
             start += 1
             header_line, names = _header(grid, start, width)
@@ -36,7 +39,8 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     names = distinct([" ".join((name or "").split()) for name, _ in used])
     skipped = [line for line, _ in above if line != header_line]
     columns = named(grid, names, [cells for _, cells in used])
-    return Table(grid, columns, [row.line for row in body], skipped)
+    numbers_as_header = header_line if any(map(grid.is_number, names)) else 0
+    return Table(grid, columns, [row.line for row in body], skipped, numbers_as_header)
 
 
 def named(grid: Grid, headings: list[str], columns: Iterable[Sequence[str]]) -> list[Series]:
@@ -135,6 +139,19 @@ def _may_be_header(grid: Grid, rows: list[Row]) -> bool:
     steps = {b - a for a, b in pairwise(numbers)}
     is_even = len(numbers) > 2 and len(steps) == 1
     return min(steps, default=0) > 0 and (is_even or bool(words))
+
+
+def _is_unlike_the_rest(rows: list[Row]) -> bool:
+    """Is a first row of whole numbers plainly no sample, to judge by three or more rows below it?
+
+    It is if no whole number stands under its first number, and its last cell does not recur.
+    """
+    row, *below = (cells for _, cells in rows)
+    columns = list(zip_longest(row, *below, fillvalue=""))[: len(row)]
+    _, *under_first_number = next(column for column in columns if column[0].isdecimal())
+    last_cell, *under_last_cell = columns[-1]
+    has_whole_numbers = any(cell.lstrip("-").isdecimal() for cell in under_first_number)
+    return len(below) > 2 and not has_whole_numbers and last_cell not in under_last_cell
 
 
 def _header(grid: Grid, start: int, width: int) -> Row:

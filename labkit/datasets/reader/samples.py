@@ -122,6 +122,7 @@ class Source:
             fitted=names if is_fit else (),
             gaps=tuple(gaps),
             aside=table.grid.aside,
+            numbers_as_header=table.numbers_as_header,
             merged=tuple(merged),
         )
         features = [feature for column in coding for feature in column.features]
