@@ -13,10 +13,16 @@ from typing import Any
 from labkit.files import delete, write_whole, writing
 from labkit.marking.check.similarity import compare
 from labkit.marking.collect import register
-from labkit.marking.collect.inbox import Item
-from labkit.marking.collect.notebook_store import NotebookStore
+from labkit.marking.collect.notebook_store import NotebookStore, copy_in, stored
 from labkit.marking.collect.ownership import assign
-from labkit.marking.collect.pinning import PATHS, checked_paths, pin_sources
+from labkit.marking.collect.pinning import (
+    PATHS,
+    PINNED_COURSE,
+    PINNED_ROSTER,
+    checked_paths,
+    pin_course,
+    pin_roster,
+)
 from labkit.marking.collect.roster import Roster, read_roster
 from labkit.marking.collect.submissions import Kind, Problem, Submission, gather
 from labkit.marking.collect.summary import about
@@ -31,7 +37,6 @@ from labkit.marking.mark.results import Result, result_of
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError, language, text
 from labkit.messages.wording import listed, short
-from labkit.reading.versions import UNNUMBERED, labkits_edition
 from labkit.training.progress import progress_bar
 
 EXPORTED = Path(STORE, "exported.json")  # hashes of the latest gradebook, and its totals
@@ -154,28 +159,34 @@ def _read_class(
     `given` holds the settings of this run, and `run` says whether to run the students' code.
     """
     ledger = Ledger(output)
+    settings = {"id": uuid.uuid4().hex, **ledger["setting"], **given, "lang": language()}
     orphan = exports[0] if exports and not ledger["setting"] else None  # it has no ledger
-    settings = _first_settings(orphan) | ledger["setting"] | given | {"lang": language()}
-    roster_file = pin_sources(output, paths, settings, ledger)
+    if orphan:
+        with ledger.step():
+            migration.adopt_works(orphan, ledger)
+    if "roster" in paths:
+        pin_roster(output, paths["roster"])
+    items = copy_in(paths.get("submissions"), _teachers_own(output, paths), output)
+    digests = [item.digest for item in items]
+    digests += [entry["digest"] for entry in ledger["file"].values() if entry["counts"]]
+    digests = [digest for digest in dict.fromkeys(digests) if stored(output, digest).exists()]
+    if _must_pin_course(output, paths, ledger["setting"], settings):
+        copies = [stored(output, digest) for digest in digests]
+        edition = settings.get("edition")
+        settings["edition"] = pin_course(output, paths.get("course"), edition, copies)
     course = read_course(output)
     notes = list(_setting_lines(ledger["setting"], settings, paths))
 
-    store = NotebookStore(output / STORE, course)
-    items = _read_items(store, output, paths)
-    required = [digest for digest, s in store.summaries.items() if s.lesson in course.lessons]
-    usual = mode([store.summaries[digest].other_edition for digest in required] or [0])
-    is_chosen = ledger["setting"] or orphan or given.get("edition") or given.get("course")
-    if usual and not is_chosen and labkits_edition(usual):
-        # A new folder takes the edition that most of its reports have.
-        return _read_class(output, paths, given | {"edition": usual}, exports, run)
-    covers = [summary.number for summary in store.summaries.values() if summary.number]
-    roster = read_roster(roster_file, covers) if roster_file else Roster({}, {}, [])
-    for digest in progress_bar(text("grading.progress_running"), required):
+    store = NotebookStore(output, course)
+    store.read(digests)
+    roster = Roster({}, {}, [])
+    if settings.get("roster"):
+        covers = [summary.number for summary in store.summaries.values() if summary.number]
+        roster = read_roster(next((output / PINNED_ROSTER).glob("[!.]*")), covers)
+    for digest in progress_bar(text("grading.progress_running"), store.summaries):
         store.judge(digest, run)
 
     with ledger.step():
-        if orphan:
-            migration.adopt_works(orphan, ledger)
         files = register.identify(items, store, ledger)
         assign(files, roster.names, ledger)
         files += register.vanished(files, store, ledger)
@@ -193,31 +204,25 @@ def _read_class(
     problems = [problem for student in (*students, nobody) for problem in student.problems]
     problems += [Problem(Kind.ROSTER, "", line) for line in roster.passed_over]
     with suppress(LabError):  # what is in use goes next time
-        store.tidy({f.item.digest for f in files} | {e["digest"] for e in ledger["file"].values()})
+        store.tidy({*digests, *(entry["digest"] for entry in ledger["file"].values())})
         if orphan and (output / "pages" / "index.html").exists():
             delete(output / "pages")  # 0.1.0 had them on disk
     return State(marks, students, nobody, problems, news, notes)
 
 
-def _first_settings(orphan: Export | None) -> dict[str, Any]:
-    """The settings of a new ledger. `orphan` is a gradebook that was found without one."""
-    if not orphan:
-        edition = None
-    elif orphan.format == 1:
-        edition = UNNUMBERED
-    else:
-        edition = orphan.snapshot.get("edition")
-    return {"id": uuid.uuid4().hex, "edition": edition}
+def _teachers_own(output: Path, paths: dict[str, Path]) -> list[Path]:
+    """The marks folder, the course and the roster, any of which may lie among the submissions."""
+    return [output, *(path for name, path in paths.items() if name != "submissions")]
 
 
-def _read_items(store: NotebookStore, output: Path, paths: dict[str, Path]) -> list[Item]:
-    """All that was handed in, without the teacher's own files that lie among the submissions."""
-    source = paths.get("submissions")
-    if not source:
-        return store.read_kept()
-    others = (path for path in (output, *paths.values()) if path != source)
-    skip = [path for path in others if path.is_relative_to(source)]
-    return store.read(source, skip)
+def _must_pin_course(
+    output: Path, paths: dict[str, Path], before: dict[str, Any], now: dict[str, Any]
+) -> bool:
+    """The teacher's course is copied at every run, and labkit's only when the settings change."""
+    if now.get("course"):
+        return "course" in paths
+    is_same = all(now.get(name) == before.get(name) for name in ("course", "edition"))
+    return not (is_same and now.get("edition") and (output / PINNED_COURSE).exists())
 
 
 def _import_books(exports: list[Export], marks: Marks, can_undo: bool) -> list[str]:
@@ -292,7 +297,7 @@ def _summary_lines(state: State) -> Iterator[str]:
     """The lines that sum up a run: how many handed in, and what needs the teacher's attention."""
     course: Course = state.marks.course
     handed_in = [student for student in state.students if student.works]
-    summaries = [work.summary for student in handed_in for work in student.works.values()]
+    summaries = [summary for student in handed_in for summary in student.summaries]
     yield text("grading.summary", count=len(handed_in))
     if kinds := Counter(problem.kind for problem in state.problems):
         counts = (f"{kind.words} × {n}" for kind, n in kinds.items())

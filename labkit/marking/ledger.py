@@ -143,12 +143,8 @@ def remembered(output: Path) -> dict[str, Any]:
 @contextmanager
 def folder_lock(output: Path) -> Iterator[None]:
     """Keep other programs from updating the marks folder. The system frees it after a crash."""
-    lock = FileLock(output / STORE / "lock", WAIT_SECONDS)
     try:
-        lock.acquire()
+        with FileLock(output / STORE / "lock", WAIT_SECONDS):
+            yield
     except Timeout as error:
         raise LabError("grading.busy", path=output) from error
-    try:
-        yield
-    finally:
-        lock.release()

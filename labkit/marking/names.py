@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import cache
 
 HAN = "\u3400-\u9fff"
 _NUMBER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,2}[0-9]{3,}[A-Za-z0-9]*")
@@ -35,6 +36,21 @@ def same_name(one: str, other: str) -> bool:
         return True
     fewer, more = sorted(map(words_of, (one, other)), key=len)
     return len(fewer) > 1 and fewer < more
+
+
+def occurs_in(name: str, words: str) -> bool:
+    """Does a student's name occur in a text, such as a file's name, in any order of its parts?"""
+    (parts, joined), (all_parts, all_joined) = _spelling(name), _spelling(words)
+    if joined in all_parts or (parts and parts <= all_parts):
+        return True
+    # Chinese has no spaces, so a name may run on into other words, as in 张三和李四.
+    return joined in all_joined and bool(re.match(f"[{HAN}]", joined))
+
+
+@cache
+def _spelling(words: str) -> tuple[set[str], str]:
+    """A text's words and its letters. They are kept, since every name is sought in every text."""
+    return words_of(words), letters(words)
 
 
 def is_another(name: str, own: str, classmates: Collection[str]) -> bool:

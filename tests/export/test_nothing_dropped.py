@@ -16,7 +16,7 @@ from labkit.export.document import unshown
 from labkit.export.fragments import CODE, LOOSE, work_html
 from labkit.export.report import WRITERS, render
 from labkit.marking.grade import grade, update
-from labkit.marking.page import desk, views
+from labkit.marking.page import cohort, views
 from labkit.reading.cells import Cell, Role
 from labkit.reading.versions import LABKITS_COURSE, labkits_edition, notebooks_of, originals
 from labkit.reading.work import read_work
@@ -169,7 +169,7 @@ def test_every_mark_is_on_the_marking_page(tmp_path):
         setup["source"] = setup["source"].replace('number=""', f'number="{number}"')
         (inbox / f"{number}.ipynb").write_text(json.dumps(scribbler.nb), encoding="utf-8")
     grade(inbox, tmp_path / "marks")
-    marking = desk.Desk(tmp_path / "marks", update(tmp_path / "marks"))
+    marking = cohort.Cohort(tmp_path / "marks", update(tmp_path / "marks"))
 
     def page(view, number, **query):
         who = views.handle(marking.students[number])

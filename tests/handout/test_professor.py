@@ -19,7 +19,7 @@ from labkit.export.submit import submit
 from labkit.handout.solutions import labkits_model_answers
 from labkit.marking.grade import update
 from labkit.marking.page.actions import act
-from labkit.marking.page.desk import Desk
+from labkit.marking.page.cohort import Cohort
 from labkit.marking.page.views import handle
 from labkit.reading.own import older_table_lines, read_own
 from labkit.reading.required_file import required_in
@@ -104,15 +104,15 @@ def test_a_right_report_on_the_guides_course_earns_100(
     assert pictures_in(content, "html") > 1
 
     run(f"{grade} --run-code")
-    desk = Desk(tmp_path / "marks", update(tmp_path / "marks"))
+    cohort = Cohort(tmp_path / "marks", update(tmp_path / "marks"))
     column = f"q:{added.id}"
-    assert model.partition("\n")[0] in desk.models[column]
-    assert [item.points for item in desk.rubric(column)] == [5, 5] and all(desk.models.values())
-    for student in desk.queue:
+    assert model.partition("\n")[0] in cohort.models[column]
+    assert [item.points for item in cohort.rubric(column)] == [5, 5] and all(cohort.models.values())
+    for student in cohort.queue:
         assert not student.findings
-        for column in desk.course.questions:
+        for column in cohort.course.questions:
             form = {"do": "direct", "who": handle(student), "column": column, "value": "10"}
-            act(desk, form | {"place": "here", "request": json.dumps(form)})
+            act(cohort, form | {"place": "here", "request": json.dumps(form)})
     run("labkit grade -o marks")
     marked = sorted((tmp_path / "marks" / "marked").iterdir())
     assert len(marked) == 2

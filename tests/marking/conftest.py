@@ -22,7 +22,7 @@ from labkit.marking.grade import grade, import_marks, update
 from labkit.marking.hand_back import reports
 from labkit.marking.names import key_of
 from labkit.marking.page.actions import act
-from labkit.marking.page.desk import Desk
+from labkit.marking.page.cohort import Cohort
 from labkit.marking.page.views import handle, render
 from labkit.notebook.page import displays, session
 
@@ -165,7 +165,7 @@ class Office:
     def look(self):
         """Settle the findings, such as those of every `signed` report."""
         page = self.page()
-        for number in [result.number for result in page.desk.state.results.values()]:
+        for number in [result.number for result in page.cohort.state.results.values()]:
             if "findings" in page.doubts(number):
                 page.settle(number, "findings")
 
@@ -211,21 +211,21 @@ class Page:
     """The marking page, without a server or a browser."""
 
     def __init__(self, output, marker="Teacher"):
-        self.desk = Desk(output, update(output), marker)
+        self.cohort = Cohort(output, update(output), marker)
 
     def update(self):
-        self.desk.take(update(self.desk.output))
+        self.cohort.take(update(self.cohort.output))
 
     def who(self, number):
-        return handle(self.desk.students[key_of(number)])
+        return handle(self.cohort.students[key_of(number)])
 
     def do(self, action, number="0001", column="q:08-step-size", **form):
         form = {"place": "here", "request": uuid.uuid4().hex, "column": column} | form
-        return act(self.desk, form | {"do": action, "who": self.who(number)})
+        return act(self.cohort, form | {"do": action, "who": self.who(number)})
 
     def doubts(self, number="0001"):
-        self.desk.add_up()
-        return {doubt.kind: doubt for doubt in self.desk.state.results[key_of(number)].doubts}
+        self.cohort.add_up()
+        return {doubt.kind: doubt for doubt in self.cohort.state.results[key_of(number)].doubts}
 
     def settle(self, number, kind, action="settle", value="seen"):
         doubt = self.doubts(number)[kind]
@@ -234,25 +234,25 @@ class Page:
     def edit(self, column="q:08-step-size", **items):
         """As the rubric's editor sends it, and as the teacher then confirms."""
         fields = {f"item {name.replace('_', ' ').lstrip()}": typed for name, typed in items.items()}
-        who = self.desk.queue[0].key
+        who = self.cohort.queue[0].key
         self.do("edit", who, column, sure="", **fields)
 
     def decide(self, action, path, value="", sure=True):
-        [file] = [id for id, (_, file) in self.desk.files.items() if file.path == path]
+        [file] = [id for id, (_, file) in self.cohort.files.items() if file.path == path]
         form = {"do": action, "file": file, "value": value, "place": "settle", "request": ""}
-        act(self.desk, form | ({"sure": ""} if sure else {}))
+        act(self.cohort, form | ({"sure": ""} if sure else {}))
         self.update()
 
     def mark_all(self, number, mark):
-        for column in self.desk.course.questions:
+        for column in self.cohort.course.questions:
             self.do("direct", number, column, value=str(mark))
 
     def value(self, number="0001", column="q:08-step-size"):
-        return self.desk.value(self.desk.students[key_of(number)], column)
+        return self.cohort.value(self.cohort.students[key_of(number)], column)
 
     def show(self, view="question", number="0001", column="q:08-step-size", **query):
         query = {"who": self.who(number), "column": column} | query
-        return render(self.desk, view, query).decode()
+        return render(self.cohort, view, query).decode()
 
 
 @pytest.fixture

@@ -5,8 +5,7 @@ import shutil
 import pytest
 
 from labkit.cli import main
-from labkit.marking.collect import pinning
-from labkit.marking.collect.notebook_store import NotebookStore
+from labkit.marking.collect import notebook_store, pinning
 from labkit.messages import LabError
 
 Q, OTHER = "08-step-size", "q:08-stopping"
@@ -46,7 +45,7 @@ def test_the_class_filters_the_page(assistant):
     page = assistant.page()
     page.do("show", what="group", value="二班")
     assert "0 of 8 answers" in page.show("class") and "Student A" not in page.show("class")
-    assert [student.name for student in page.desk.unmarked(OTHER)] == ["李四"]
+    assert [student.name for student in page.cohort.unmarked(OTHER)] == ["李四"]
     assert "Student A" in page.show()  # Undo may lead there
 
 
@@ -72,7 +71,7 @@ def test_marks_comments_and_rubrics_come_in_and_one_undo_takes_them_back(teacher
     assert "Question 2: – → 9 [1+2+3+4] (Assistant)" in said and "To settle" not in said
     page = teacher.page()
     assert all(words in page.show() for words in ("Mine", "Reworded", "Axes", "by Assistant"))
-    assert (page.value(), page.value("0002"), page.desk.group) == (9, 6, "")
+    assert (page.value(), page.value("0002"), page.cohort.group) == (9, 6, "")
     assert "nothing new" in teacher.take(assistant.out / "ledger.db")
     page.do("undo")
     assert (page.value(), page.value("0002")) == (None, None) and "Axes" not in page.show()
@@ -136,7 +135,7 @@ def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):
 
 
 def test_a_bad_roster_is_refused_before_any_submission_is_read(teacher, monkeypatch):
-    monkeypatch.delattr(NotebookStore, "read")
+    monkeypatch.delattr(notebook_store, "files_in")
     with pytest.raises(LabError) as refusal:
         teacher.grade(roster=teacher.roster("0001,Student A", "0001,李四"))
     assert refusal.value.key == "grading.roster_twice"

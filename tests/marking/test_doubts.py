@@ -54,7 +54,7 @@ def test_code_without_a_verdict_is_shown_and_then_decided_or_run(office, pdfs):
     assert office.rows()["0001"]["Exercises"] is None and "def sigmoid" in page.show("settle")
     page.settle("0001", "code", "judge", "failed")
     form = {"do": "run", "doubt": page.doubts()["code"].key, "place": "settle", "request": ""}
-    act(page.desk, run_code(page.desk, form))
+    act(page.cohort, run_code(page.cohort, form))
     office.grade()
     assert pdfs == [("0001", "50", "")]
 

@@ -173,7 +173,7 @@ def test_a_number_that_is_only_spelled_otherwise_is_no_edit(graded, spelling):
     with graded.editing() as (book, cell):
         cell("0001", "Experiments").value = spelling
         book.active["A1"] = "STUDENT NUMBER"
-    assert not graded.page().desk.ledger["mark"]
+    assert not graded.page().cohort.ledger["mark"]
 
 
 def test_the_folders_own_gradebook_can_be_named_as_the_source(graded):

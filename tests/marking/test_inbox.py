@@ -181,16 +181,18 @@ def test_an_output_folder_among_the_submissions_is_not_marked(office, report):
 
 
 def test_folders_that_cannot_work_are_refused(office, tmp_path):
-    for arguments, words in [
-        ((tmp_path / "typo", office.out), "does not exist"),
-        ((office.inbox, office.inbox), "both the submissions and the output"),
-        ((office.inbox, office.out, None, tmp_path), "inside the course folder"),
-        ((office.inbox, office.out), "no files"),
-        ((None, tmp_path / "new"), "no submissions yet"),
-        ((office.inbox, office.out, None, office.out), "holds no lesson"),
+    (report := tmp_path / "a.ipynb").touch()
+    for arguments, key in [
+        ((tmp_path / "typo", office.out), "grading.no_such_path"),
+        ((office.inbox, office.inbox), "grading.output_is_input"),
+        ((office.inbox, office.out, None, tmp_path), "grading.inside_course"),
+        ((office.inbox, office.out), "grading.nothing"),
+        ((None, tmp_path / "new"), "grading.not_graded"),
+        ((report, office.out, None, office.out), "grading.empty_course"),
     ]:
-        with pytest.raises(LabError, match=words):
+        with pytest.raises(LabError) as refusal:
             grade(*arguments)
+        assert refusal.value.key == key
 
 
 @pytest.mark.parametrize(

@@ -184,7 +184,7 @@ def test_work_is_given_by_name_and_a_stranger_or_a_second_report_is_asked_about(
             page.decide("give", "0001.ipynb", typed, sure=False)
         assert refusal.value.key == key
     assert refusal.value.values["file"] == "b.ipynb"  # the report that 王五 has already
-    assert not page.desk.ledger["owner"]
+    assert not page.cohort.ledger["owner"]
     page.decide("give", "0001.ipynb", "李四", sure=False)
     assert mistaken.rows()["0002"][Q] == 8
 
@@ -275,7 +275,7 @@ def test_copies_that_cannot_be_ranked_wait_for_the_teacher_until_a_new_one_comes
     page = office.page()
     page.decide("count", "b.ipynb")
     assert (office.rows()["0001"][Q], office.rows()["0001"]["08-stopping"]) == (None, 8)
-    differences = page.show("copies", other=page.desk.students["1"].files[0].id)
+    differences = page.show("copies", other=page.cohort.students["1"].files[0].id)
     assert (
         differences.count('class="answer') == 2
         and "First" in differences

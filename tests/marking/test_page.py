@@ -123,7 +123,7 @@ def test_a_change_to_the_rubric_first_says_how_many_marks_it_moves(page):
 def test_a_kept_comment_can_serve_every_question_but_an_item_with_points_cannot(page):
     page.do("comment", was="", value="Label the axes")
     page.do("reuse")
-    kept = page.desk.rubric(f"q:{Q}")[-1].id
+    kept = page.cohort.rubric(f"q:{Q}")[-1].id
     assert "Label the axes" not in page.show(column="q:08-stopping")
     page.do("edit", **{f"item {kept} shared": "on"})
     assert "Label the axes" in page.show(column="q:08-stopping")
@@ -247,7 +247,7 @@ def test_whatever_a_student_or_the_teacher_wrote_is_inert(office, signed):
     office.put("0003.ipynb", signed("李四", "0002", answer * 3))
     office.grade()
     page = office.page()
-    [number] = [student.key for student in page.desk.queue if student.name == HOSTILE]
+    [number] = [student.key for student in page.cohort.queue if student.name == HOSTILE]
     page.do("comment", number, was="", value=f"</textarea>{HOSTILE}")
     page.edit(_0_words=f"</textarea>{HOSTILE}")
     tick(page, "0", number)
@@ -273,7 +273,7 @@ def test_work_that_is_absent_or_set_aside_can_be_looked_at_and_marked(office, re
     page.decide("give", "b.ipynb", "")
     assert "was not handed in" in page.show("student", "0002")
     assert "The answer of 李四" in page.show("student", who=aside) and aside in page.show("settle")
-    assert "neuron” was not handed in" in page.show(column=next(iter(page.desk.course.questions)))
+    assert "neuron” was not handed in" in page.show(column=next(iter(page.cohort.course.questions)))
     page.mark_all("0001", 5)
     office.grade()
     assert pdfs == [("0001", "50", "")] and office.released() == [

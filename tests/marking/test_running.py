@@ -149,7 +149,7 @@ def test_a_killed_grade_leaves_no_worker(office, signed):
     code = "import os; from labkit.cli import main; os.cpu_count = lambda: 2; main()"
     command = [sys.executable, "-c", code, "grade", office.inbox, "-o", office.out]
     with psutil.Popen(command) as grading:
-        while not list(office.out.glob(".*/*.notebook")):
+        while not list(office.out.glob(".*/*.summary")):
             assert grading.poll() is None
             time.sleep(0.02)
         workers = grading.children(recursive=True)

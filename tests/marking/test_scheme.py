@@ -62,7 +62,7 @@ def test_the_total_and_the_attainment_follow_the_scheme(office, report, pdfs):
 def test_labkits_four_aims_share_out_the_whole_mark(office, report, pdfs):
     office.put("a.ipynb", report())
     assert "The aims" not in office.grade()
-    course = office.page().desk.course
+    course = office.page().cohort.course
     served = [c for aim in course.required.aims.values() for c in course.columns_named(*aim.parts)]
     assert len(course.required.aims) == 4 and sorted(served) == sorted(course.weights)
 

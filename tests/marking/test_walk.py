@@ -35,7 +35,7 @@ class Walk:
             office.put(f"{number}.ipynb", report(name, number))
         office.grade()
         self.page = office.page()
-        self.questions = list(self.page.desk.course.questions)
+        self.questions = list(self.page.cohort.course.questions)
         for number in NAMES:
             for column in self.questions:
                 self.in_page(number, column, 5)
@@ -102,13 +102,13 @@ class Walk:
         if self.conflicts:
             self.step()
             (key, mark), choice = self.conflicts.pop(), self.rng.choice(["ours", "theirs"])
-            self.page.desk.add_up()
+            self.page.cohort.add_up()
             [doubt] = [
                 id
-                for id, change in self.page.desk.ledger["conflict"].items()
+                for id, change in self.page.cohort.ledger["conflict"].items()
                 if change["key"].endswith(key[1])
                 and change["value"][1] == mark
-                and self.page.desk.ledger["file"][change["key"].split()[0]]["number"] == key[0]
+                and self.page.cohort.ledger["file"][change["key"].split()[0]]["number"] == key[0]
             ]
             self.page.do("resolve", column="", doubt=doubt, value=choice)
             self.marks |= {key: mark} if choice == "theirs" else {}

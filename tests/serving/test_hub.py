@@ -17,7 +17,7 @@ from labkit.handout.folder import init
 from labkit.handout.packing import write_zip
 from labkit.marking.grade import update
 from labkit.marking.page.actions import act
-from labkit.marking.page.desk import Desk
+from labkit.marking.page.cohort import Cohort
 from labkit.marking.page.views import handle
 from labkit.messages import set_language, text
 
@@ -151,16 +151,16 @@ def test_a_class_goes_from_login_to_marked_pdfs(browser, hub, tmp_path, capsys):
         seat.context.close()
 
     assert main(["grade", str(hub.homes), "-o", str(marks), "--course", str(course)]) == 0
-    desk = Desk(marks, state := update(marks))
+    cohort = Cohort(marks, state := update(marks))
     assert state.problems == []
     assert [student.works["08_lab_report"].path for student in state.students] == [
         f"{seat.user}/labkit-work/{number}-{name}.zip/{REPORT}"
         for seat, (name, number) in zip(seats, COVERS, strict=True)
     ]
-    for student in desk.queue:
-        for column in desk.course.questions:
+    for student in cohort.queue:
+        for column in cohort.course.questions:
             form = {"do": "direct", "who": handle(student), "column": column, "value": "1"}
-            act(desk, form | {"place": "here", "request": json.dumps(form)})
+            act(cohort, form | {"place": "here", "request": json.dumps(form)})
     assert main(["grade", "-o", str(marks)]) == 0
     marked = sorted((marks / "marked").iterdir())
     for path, (name, number) in zip(marked, COVERS, strict=True):

@@ -5,58 +5,46 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from labkit.marking.collect.submissions import Submission
-from labkit.marking.collect.summary import Summary
-from labkit.marking.course import Course
-from labkit.marking.names import folded, key_of, numbers_in
+from labkit.marking.course import Course, column_of
+from labkit.marking.names import key_of, numbers_in, occurs_in
 from labkit.messages import text
 from labkit.messages.wording import listed
 from labkit.storage.student import seed_of
 
 NAMED = 6  # of the classmates who have the same thing
 
+Partners = dict[Submission, set[Submission]]  # each student → themselves and their lab partners
+Things = dict[Submission, dict[Hashable, str]]  # each student → a hash of each thing → its name
+
 
 def compare(students: list[Submission], course: Course) -> list[str]:
     """Fill in each student's `findings` and `alike`. Returns lines for the teacher."""
     students = [student for student in students if student.works]
     partners = _partners(students)
-    titles = {q.id: course.title(column) for column, q in course.questions.items()}
-    records = [_records_of(student) for student in students]
-    answers = [_answers_of(student, titles) for student in students]
-    _find_shared(students, partners, records, "grading.shared_records")
-    _find_shared(students, partners, answers, "grading.shared_answers")
+    records: Things = defaultdict(dict)
+    answers: Things = defaultdict(dict)
+    for student in students:
+        for summary in student.summaries:
+            records[student].update(summary.records.items())
+            for question, digest in summary.answers.items():
+                if digest:
+                    answers[student][question, digest] = course.title(column_of(question))
+    _find_shared(records, partners, "grading.shared_records")
+    _find_shared(answers, partners, "grading.shared_answers")
     _find_doubtful_records(students, partners)
     return _find_other_tables(students)
 
 
-def _summaries(student: Submission) -> list[Summary]:
-    return [work.summary for work in student.works.values()]
-
-
-def _records_of(student: Submission) -> dict[Hashable, str]:
-    """The hash of each of the student's records → its name."""
-    return {digest: name for each in _summaries(student) for digest, name in each.records.items()}
-
-
-def _answers_of(student: Submission, titles: dict[str, str]) -> dict[Hashable, str]:
-    """The question and hash of each of the student's longer answers → the question's title."""
-    return {
-        (question, digest): titles.get(question, question)
-        for summary in _summaries(student)
-        for question, digest in summary.answers.items()
-        if digest
-    }
-
-
-def _find_doubtful_records(students: list[Submission], partners: list[set[int]]) -> None:
+def _find_doubtful_records(students: list[Submission], partners: Partners) -> None:
     """Add findings for records that were edited, or made under another student's number."""
     other_number, edited = text("grading.found_number"), text("grading.found_edited")
-    index_by_seed = {seed_of(student.number): j for j, student in enumerate(students)}
-    for i, student in enumerate(students):
-        seed_owners = {index_by_seed.get(summary.seeds, i) for summary in _summaries(student)}
-        for j in sorted(seed_owners - partners[i]):
-            student.find(other_number, [text("grading.shared_seeds", who=students[j].label)])
-        partners_seeds = {seed_of(students[j].number) for j in partners[i]}
-        for summary in _summaries(student):
+    by_seed = {seed_of(student.number): student for student in students}
+    for student in students:
+        for owner in dict.fromkeys(by_seed.get(each.seeds) for each in student.summaries):
+            if owner and owner not in partners[student]:
+                student.find(other_number, [text("grading.shared_seeds", who=owner.label)])
+        partners_seeds = {seed_of(partner.number) for partner in partners[student]}
+        for summary in student.summaries:
             only_partners = partners_seeds.issuperset(summary.other_seeds)
             student.find(other_number, summary.other_numbers, suspect=not only_partners)
             student.find(edited, summary.facts)
@@ -67,7 +55,7 @@ def _find_other_tables(students: list[Submission]) -> list[str]:
 
     If half the class has another, the teacher replaced it: return a line that says so instead.
     """
-    odd = [s for s in students if any(summary.other_table for summary in _summaries(s))]
+    odd = [s for s in students if any(summary.other_table for summary in s.summaries)]
     if odd and 2 * len(odd) >= len(students):
         return [text("grading.replaced_table")]
     for student in odd:
@@ -75,56 +63,32 @@ def _find_other_tables(students: list[Submission]) -> list[str]:
     return []
 
 
-def _find_shared(
-    students: list[Submission], partners: list[set[int]], held: list[dict], message: str
-) -> None:
-    """Add a finding for each student who has the same things as others who are no partners.
-
-    `held` gives each student's records or answers, as a hash → how to name it.
-    """
-    holders: dict[Hashable, list[int]] = defaultdict(list)
-    for i, things in enumerate(held):
+def _find_shared(held: Things, partners: Partners, message: str) -> None:
+    """Add a finding for each student who has the same things as others who are no partners."""
+    holders: dict[Hashable, list[Submission]] = defaultdict(list)
+    for student, things in held.items():
         for thing in things:
-            holders[thing].append(i)
-    groups = {thing: frozenset(found) for thing, found in holders.items() if len(found) > 1}
-    for student, things, allowed in zip(students, held, partners, strict=True):
+            holders[thing].append(student)
+    for student, things in held.items():
         by_group = defaultdict(list)
         for thing, name in things.items():
-            if thing in groups:
-                by_group[groups[thing]].append(name)
+            by_group[tuple(holders[thing])].append(name)
         for group, names in by_group.items():
-            if others := [students[j] for j in sorted(group - allowed)]:
+            if others := [other for other in group if other not in partners[student]]:
                 who, what = listed((other.label for other in others), NAMED), listed(names, 6)
                 fact = text(message, count=len(names), what=what, who=who)
                 student.find(text("grading.found_shared"), [fact])
                 student.alike += [o.key for o in others[:NAMED] if o.key not in student.alike]
 
 
-def _partners(students: list[Submission]) -> list[set[int]]:
-    """For each student, their own index and those of their partners.
-
-    Two students are partners if each one's cover names the other.
-    """
-    people = [(_plain(student.name), student.key) for student in students]
-    named = []
+def _partners(students: list[Submission]) -> Partners:
+    """Two students are partners if each one's cover names the other."""
+    named: Partners = {student: {student} for student in students}
+    by_key = {student.key: student for student in students}
     for student in students:
-        typed = _plain(", ".join(work.summary.partners for work in student.works.values()))
-        numbers = set(map(key_of, numbers_in(typed)))
-        everyone = enumerate(people if typed else [])
-        named.append({j for j, (name, key) in everyone if key in numbers or _has(typed, name)})
-    return [{i} | {j for j in own if i in named[j]} for i, own in enumerate(named)]
-
-
-def _has(typed: str, name: str) -> bool:
-    """Does `name` occur in the typed list of partners, and not within a longer Latin name?
-
-    Chinese names run together, as in 张三和李四, so they may stand anywhere.
-    """
-    whole = rf"(?<![a-z]){re.escape(name)}(?![a-z])"
-    return bool(name and name in typed and re.search(whole, typed))
-
-
-def _plain(words: str) -> str:
-    """The text folded, with single spaces, and with none between Chinese characters."""
-    single = " ".join(folded(words).split())
-    return re.sub(r"(?<=[^ -~]) (?=[^ -~])", "", single)  # rosters pad 张 三 to three characters
+        typed = ",".join(summary.partners for summary in student.summaries)
+        keys = set(map(key_of, numbers_in(typed)))
+        named[student].update(by_key[key] for key in keys if key in by_key)
+        for entry in filter(None, re.split("[,;，；、]", typed)):
+            named[student].update(other for other in students if occurs_in(other.name, entry))
+    return {s: {other for other in named[s] if s in named[other]} for s in students}

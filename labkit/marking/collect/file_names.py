@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from string import ascii_letters
-from typing import NamedTuple
 
 from labkit.handout.folder import DEFAULT_NAME
 from labkit.marking.collect.inbox import Parts
-from labkit.marking.names import HAN, key_of, letters, numbers_in, sorted_letters, words_of
+from labkit.marking.names import HAN, key_of, letters, numbers_in, occurs_in, sorted_letters
 from labkit.messages.wording import short
 
 MOODLE = re.compile(r"(.*)_\d+_assignsubmission_[a-z]+_?")  # the number is Moodle's own
 _DATE = re.compile(r"20\d\d((0[1-9]|1[0-2])[0-3]\d\d*)?")
 _NOBODYS = re.compile(r"(?i)\d\d_\w+\.(ipynb|pdf)|.*\.(png|jpe?g|gif|csv|txt|toml)")
+# Usual words of a file name. A cover that has one for a name must not claim all such files.
 _NOT_A_NAME = re.compile(
     "实验|报告|作业|神经|网络|模式|识别|副本|最终|修改|[补重提]交|附件|学院|专业|自动化|[版班级组第]"
     "|^(lab|report|final|copy|other|labreport)$"
@@ -31,13 +31,6 @@ class Label:
     rest: str = ""  # all but the number, to stand in for a name that nothing else gives
 
 
-class _Spelling(NamedTuple):
-    """A known student's name, in the two forms in which a file name is searched for it."""
-
-    words: set[str]
-    letters: str
-
-
 class FileNames:
     """Finds student numbers and names in the paths of a class's files.
 
@@ -49,11 +42,10 @@ class FileNames:
         """`covers` has every file: one that is no notebook has an empty cover."""
         people = {*roster.items(), *((cover.number, cover.name) for cover in covers.values())}
         self.covers = covers
-        self.has_roster = bool(roster)
         self.numbers = {key_of(number) for number, _ in people}
         self.lengths = {len(number) for number, _ in people if numbers_in(number)}
         self.names = {
-            name: _Spelling(words_of(name), letters(name))
+            name
             for _, name in people
             if len(letters(name).encode()) > 3 and not _NOT_A_NAME.search(letters(name))
         }
@@ -133,8 +125,6 @@ class FileNames:
         name = self._name_in(stem)
         if moodle:
             name = name or rest
-        elif number and not name and not self.has_roster:  # a roster would have had the name
-            name = _guess_chinese_name(rest)
         return Label(number, name, rest)
 
     def _likeliest_number(self, numbers: list[str], stem: str, cover_key: str) -> str:
@@ -164,19 +154,5 @@ class FileNames:
 
     def _known_name(self, stem: str) -> str:
         """The longest known student's name that occurs in a file name, or ""."""
-        words, joined = words_of(stem), letters(stem)
-
-        def occurs(name: _Spelling) -> bool:
-            if name.letters in words or (name.words and name.words <= words):
-                return True
-            # Chinese has no spaces, so a name may run on into other words.
-            return name.letters in joined and bool(re.match(f"[{HAN}]", name.letters))
-
-        found = sorted(name for name, spelling in self.names.items() if occurs(spelling))
-        return max(found, key=lambda name: len(self.names[name].letters), default="")
-
-
-def _guess_chinese_name(words: str) -> str:
-    """The last run of two or three Chinese characters that is no usual word of a file name."""
-    runs = re.findall(rf"(?<![{HAN}])[{HAN}]{{2,3}}(?![{HAN}]|\d{{2}})", words)
-    return next((run for run in reversed(runs) if not _NOT_A_NAME.search(run)), "")
+        found = sorted(name for name in self.names if occurs_in(name, stem))
+        return max(found, key=lambda name: len(letters(name)), default="")

@@ -1,24 +1,26 @@
-"""Reading the class's files, a few at a time, and only those that are new since the last run.
+"""The marks folder's copy of each notebook that was handed in, with what was worked out from it.
 
-One bad file never stops the others.
+The class is read in two passes, and each does only what is new since the last run. `copy_in` takes
+the notebooks out of the submissions, and NotebookStore summarises them. One bad file never stops
+the others.
 """
 
 import json
 import os
 import threading
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import astuple, replace
 from multiprocessing import get_context, parent_process
 from pathlib import Path
 from typing import Any
 
 from labkit.files import delete, write_whole
-from labkit.marking.collect.inbox import MB, Item, Parts, files_in, items
+from labkit.marking.collect.inbox import MB, Item, files_in, items
 from labkit.marking.collect.summary import Summary, open_work, summarise
 from labkit.marking.course import Course
+from labkit.marking.ledger import STORE
 from labkit.marking.names import fingerprint
 from labkit.messages import LabError, language, set_language, text
 from labkit.messages.wording import short
@@ -29,82 +31,77 @@ from labkit.training.progress import progress_bar
 BATCH_BYTES, BATCH_FILES = 16 * MB, 20
 MAX_WORKERS, WORTH_A_WORKER = 4, 20  # files
 _NOBODYS_FAULT = ("common.cannot_write", "files.in_use")
+_PROGRAM = Path(__file__).stat().st_mtime  # installing another labkit changes it
 
-Batch = list[tuple[str, Item]]  # each with the key of the file on disk that it came from
+
+def stored(output: Path, digest: str, kind: str = "notebook") -> Path:
+    """Where the marks folder keeps a notebook, or its "summary", "html" or "verdicts"."""
+    return output / STORE / f"{digest}.{kind}"
+
+
+def copy_in(source: Path | None, skip: Collection[Path], output: Path) -> list[Item]:
+    """List all that was handed in, and copy the new notebooks into the marks folder.
+
+    Without a `source`, as on an assistant's computer, the list is that of the last run.
+    """
+    listing, stamp = output / STORE / "listing", fingerprint((language(), _PROGRAM))
+    last = {
+        key: [Item(tuple(parts), *rest) for parts, *rest in rows]
+        for key, rows in (_load(listing, stamp if source else None) or {}).items()
+    }
+    if not source:
+        return [item for own in last.values() for item in own]
+    found: dict[str, list[Item]] = {}  # for each file on disk
+    for path, parts in files_in(source, skip).items():
+        status = path.stat()
+        key = fingerprint((parts, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        found[key] = last.get(key, [])
+        was_read = not all(item.problem for item in found[key])  # it may only have been locked
+        copies = [stored(output, item.digest) for item in found[key] if item.digest]
+        if not was_read or not all(map(Path.exists, copies)):
+            found[key] = [_copied(item, output) for item in items(path, parts)]
+    if not found:
+        raise LabError("grading.nothing", path=source)
+    if found != last:
+        _save(listing, stamp, {key: list(map(astuple, own)) for key, own in found.items()})
+    return [item for own in found.values() for item in own]
+
+
+def _copied(item: Item, output: Path) -> Item:
+    """Store the item if it is a notebook, and return it with a digest in place of its content."""
+    if item.content is None:
+        return item
+    digest = fingerprint(item.content)
+    if not stored(output, digest).exists():
+        write_whole(stored(output, digest), item.content)
+    return replace(item, content=None, digest=digest)
 
 
 class NotebookStore:
-    """The marks folder's copies of the notebooks, with what was worked out from each.
+    """Reads the marks folder's notebooks as work for a course. Each is known by its digest."""
 
-    For each notebook, `store` holds DIGEST.notebook, .summary, .html and perhaps .verdicts.
-    """
-
-    def __init__(self, store: Path, course: Course) -> None:
-        self.store, self.course = store, course
-        program = Path(__file__).stat().st_mtime  # installing another labkit changes it
-        self.stamp = fingerprint((course.stamp, language(), program))
+    def __init__(self, output: Path, course: Course) -> None:
+        self.output, self.course = output, course
+        self.stamp = fingerprint((course.stamp, language(), _PROGRAM))
         self.summaries: dict[str, Summary] = {}
+        self.problems: dict[str, str] = {}  # why a notebook has no summary
 
-    def read(self, source: Path, skip: Collection[Path]) -> list[Item]:
-        """List all that was handed in, storing and summarising the notebooks that are new."""
-        paths = files_in(source, skip)
-        if not paths:
-            raise LabError("grading.nothing", path=source)
-        listing = self._load("listing") or {}
-        found: dict[str, list[Item]] = {}
-        new: list[tuple[str, Path, Parts]] = []
-        for path, parts in paths.items():
-            status = path.stat()
-            key = fingerprint((parts, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-            found[key] = _listed_items(listing.get(key, []))
-            if self._must_read(found[key]):
-                found[key] = []
-                new.append((key, path, parts))
-        count = sum(1 for _, path, parts in new for _ in items(path, parts))
-        unread = ((key, item) for key, path, parts in new for item in items(path, parts))
-        taken = self._take_all(_batches(unread), count)
-        for key, item in progress_bar(text("grading.progress_reading"), taken, count):
-            found[key].append(item)
-            self._recall(item.digest)
-        if new:
-            listing = {
-                key: [list(vars(item).values()) for item in own] for key, own in found.items()
-            }
-            self._save("listing", listing)
-        return [item for own in found.values() for item in own]
+    def work(self, digest: str) -> Work:
+        return open_work(stored(self.output, digest).read_bytes(), self.course)
 
-    def _must_read(self, listed: list[Item]) -> bool:
-        """Must a file on disk be read, given the items that the last run found in it?"""
-        if not listed:
-            return True
-        if len(listed) == 1 and listed[0].problem:  # it may only have been locked
-            return True
-        return not all(self._recall(item.digest) for item in listed)
-
-    def read_kept(self) -> list[Item]:
-        """List all that was handed in from the store alone, if the submissions are not here."""
-        listing = self._load("listing", any_stamp=True)
-        kept = [item for rows in listing.values() for item in _listed_items(rows)]
-        stale = [self.store / f"{i.digest}.notebook" for i in kept if not self._recall(i.digest)]
-        copies = [path for path in stale if path.exists()]
-        unread = (("", Item((), content=path.read_bytes())) for path in copies)
-        taken = self._take_all(_batches(unread), len(copies))
-        for _, item in progress_bar(text("grading.progress_reading"), taken, len(copies)):
-            self._recall(item.digest)
-        for path in stale:  # of a lesson that is not required, only the cover is kept
-            if path.exists():
-                continue
-            if cover := self._load(f"{path.stem}.summary", any_stamp=True):
-                self.summaries[path.stem] = Summary(**cover)
-        return kept
-
-    def stored(self, digest: str) -> Summary | None:
-        """The summary of a notebook that was read before, even if its file has since gone."""
-        path = self.store / f"{digest}.notebook"
-        if not self._recall(digest) and path.exists():
-            self._take([("", Item((), content=path.read_bytes()))])
-            self._recall(digest)
-        return self.summaries.get(digest)
+    def read(self, digests: list[str]) -> None:
+        """Fill in `summaries` and `problems`, summarising only the notebooks that are new."""
+        paths = {digest: stored(self.output, digest, "summary") for digest in digests}
+        new = [digest for digest in digests if not _load(paths[digest], self.stamp)]
+        with progress_bar(text("grading.progress_reading"), total=len(new)) as bar:
+            for count in self._summarise_all(new):
+                bar.update(count)
+        for digest in digests:
+            saved = _load(paths[digest], self.stamp)
+            if "problem" in saved:
+                self.problems[digest] = saved["problem"]
+            else:
+                self.summaries[digest] = Summary(**saved)
 
     def judge(self, digest: str, run_code: bool) -> None:
         """Put the verdicts from running a notebook's exercises into its summary.
@@ -112,12 +109,11 @@ class NotebookStore:
         The code is run only if `run_code`. The verdicts are saved, so that a later run without
         --run-code gives the same marks.
         """
-        summary, path = self.summaries[digest], self.store / f"{digest}.verdicts"
+        summary, path = self.summaries[digest], stored(self.output, digest, "verdicts")
         if run_code and summary.verdicts:
             from labkit.marking.check.run_code import run_exercises
 
-            work = open_work(path.with_suffix(".notebook").read_bytes(), self.course)
-            write_whole(path, json.dumps(run_exercises(work)).encode())
+            write_whole(path, json.dumps(run_exercises(self.work(digest))).encode())
         with suppress(OSError, ValueError):
             verdicts = json.loads(path.read_bytes())
             for name, (status, _) in verdicts.items():
@@ -130,81 +126,73 @@ class NotebookStore:
 
     def tidy(self, wanted: Collection[str]) -> None:
         """Delete the stored notebooks whose digests are not in `wanted`."""
-        for path in self.store.glob("*.summary"):
+        for path in (self.output / STORE).glob("*.notebook"):
             if path.stem not in wanted:
-                for suffix in (".notebook", ".html", ".summary"):
-                    delete(path.with_suffix(suffix))
+                for kind in ("summary", "html", "notebook"):
+                    delete(stored(self.output, path.stem, kind))
 
-    def _take_all(self, batches: Iterable[Batch], count: int) -> Iterator[tuple[str, Item]]:
-        """Run `_take` on every batch, in several processes if `count` files are worth it.
-
-        Only a batch or two waits for each process, which bounds the memory.
-        """
-        workers = min(os.cpu_count() or 1, MAX_WORKERS, count // WORTH_A_WORKER)
+    def _summarise_all(self, digests: list[str]) -> Iterator[int]:
+        """Run `_summarise` on the notebooks, in several processes if there are many."""
+        workers = min(os.cpu_count() or 1, MAX_WORKERS, len(digests) // WORTH_A_WORKER)
         if workers < 2:
-            yield from (pair for batch in batches for pair in self._take(batch))
+            yield from map(self._summarise, self._batches(digests))
             return
-        fresh = NotebookStore(self.store, self.course)  # which has no summaries to send along
         spawn = get_context("spawn")
         with ProcessPoolExecutor(workers, spawn, _start_worker, (language(),)) as pool:
-            waiting: deque[Future[Batch]] = deque()
-            for batch in batches:
-                waiting.append(pool.submit(fresh._take, batch))
-                if len(waiting) > workers:
-                    yield from waiting.popleft().result()
-            yield from (pair for future in waiting for pair in future.result())
+            yield from pool.map(self._summarise, self._batches(digests))
 
-    def _take(self, given: Batch) -> Batch:
-        """Store and summarise a batch's notebooks. Returns its items with digests for contents.
+    def _batches(self, digests: list[str]) -> Iterator[list[str]]:
+        """Groups of at most BATCH_FILES notebooks and about BATCH_BYTES, to bound the memory."""
+        batch, size = [], 0
+        for digest in digests:
+            batch.append(digest)
+            size += stored(self.output, digest).stat().st_size
+            if len(batch) == BATCH_FILES or size > BATCH_BYTES or digest == digests[-1]:
+                yield batch
+                batch, size = [], 0
 
-        The answers of a batch are converted to HTML together, since pandoc is slow to start.
+    def _summarise(self, batch: list[str]) -> int:
+        """Save each notebook's summary and its answers as HTML. Returns how many there were.
+
+        The answers of a batch are converted together, since pandoc is slow to start.
         """
         from labkit.export.fragments import work_html
 
         works: dict[str, Work] = {}
-        summaries: dict[str, Summary] = {}
-        batch = [item for _, item in given]
-        for index, item in enumerate(batch):
-            if item.content is not None:
-                digest = fingerprint(item.content)
-                batch[index] = replace(item, content=None, digest=digest)
-                with _or_set_aside(batch, index):
-                    if not self._recall(digest):
-                        work = open_work(item.content, self.course)
-                        summaries[digest] = summarise(work, self.course)
-                        if work.lesson in self.course.lessons:
-                            works[digest] = work
-                            write_whole(self.store / f"{digest}.notebook", item.content)
+        found: dict[str, dict[str, Any]] = {}
+        for digest in batch:
+            try:
+                work = self.work(digest)
+                found[digest] = vars(summarise(work, self.course))
+                if work.lesson in self.course.lessons:
+                    works[digest] = work
+            except Exception as error:
+                found[digest] = {"problem": _problem(error)}
         if works:
             for digest, html in zip(works, work_html(list(works.values())), strict=True):
-                write_whole(self.store / f"{digest}.html", json.dumps(html).encode())
-        for digest, summary in summaries.items():
-            self._save(f"{digest}.summary", vars(summary))
-        return [(key, item) for (key, _), item in zip(given, batch, strict=True)]
-
-    def _recall(self, digest: str) -> bool:
-        """Load a notebook's saved summary. Returns False if the notebook has to be read anew."""
-        if not digest or digest in self.summaries:  # an item without a digest is no notebook
-            return True
-        saved = self._load(f"{digest}.summary")
-        if saved:
-            self.summaries[digest] = Summary(**saved)
-        return bool(saved)
-
-    def _save(self, name: str, value: object) -> None:
-        """Write a value as JSON, stamped with the present course, language and labkit."""
-        write_whole(self.store / name, json.dumps({self.stamp: value}).encode())
-
-    def _load(self, name: str, any_stamp: bool = False) -> Any:
-        """The value that `_save` wrote, or None if it is missing, damaged or has another stamp."""
-        with suppress(OSError, ValueError):
-            [(stamp, value)] = json.loads((self.store / name).read_bytes()).items()
-            return value if any_stamp or stamp == self.stamp else None
+                write_whole(stored(self.output, digest, "html"), json.dumps(html).encode())
+        for digest, summary in found.items():
+            _save(stored(self.output, digest, "summary"), self.stamp, summary)
+        return len(batch)
 
 
-def _listed_items(rows: list[list[Any]]) -> list[Item]:
-    """The items of one file on disk, from its rows in the saved listing."""
-    return [Item(tuple(parts), *rest) for parts, *rest in rows]
+def _problem(error: Exception) -> str:
+    """What is wrong with a student's notebook. An error of the teacher's disk is raised again."""
+    if isinstance(error, OSError) or (isinstance(error, LabError) and error.key in _NOBODYS_FAULT):
+        raise error
+    return str(error) if isinstance(error, LabError) else short(repr(error), 120)
+
+
+def _save(path: Path, stamp: str, value: object) -> None:
+    """Write a value as JSON, with a `stamp` of all that it was worked out from."""
+    write_whole(path, json.dumps({stamp: value}).encode())
+
+
+def _load(path: Path, stamp: str | None) -> Any:
+    """What `_save` wrote, or None if it is missing, damaged, or has not the `stamp` asked for."""
+    with suppress(OSError, ValueError):
+        [(saved_stamp, value)] = json.loads(path.read_bytes()).items()
+        return value if stamp in (None, saved_stamp) else None
 
 
 def _start_worker(lang: str) -> None:
@@ -217,28 +205,3 @@ def _start_worker(lang: str) -> None:
 
     set_language(lang)
     threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _batches(unread: Iterable[tuple[str, Item]]) -> Iterator[Batch]:
-    """Group the items into batches of at most BATCH_FILES files and about BATCH_BYTES bytes."""
-    batch: Batch = []
-    for pair in unread:
-        batch.append(pair)
-        if len(batch) == BATCH_FILES or sum(len(i.content or b"") for _, i in batch) > BATCH_BYTES:
-            yield batch
-            batch = []
-    yield batch
-
-
-@contextmanager
-def _or_set_aside(batch: list[Item], index: int) -> Iterator[None]:
-    """Turn an error in reading `batch[index]` into that item's problem, so that others go on."""
-    try:
-        yield
-    except OSError:  # the teacher's disk, not the student's file
-        raise
-    except Exception as error:
-        if isinstance(error, LabError) and error.key in _NOBODYS_FAULT:
-            raise
-        reason = str(error) if isinstance(error, LabError) else short(repr(error), 120)
-        batch[index] = replace(batch[index], digest="", problem=reason)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from labkit.marking.collect.file_names import FileNames, Label
 from labkit.marking.collect.inbox import Item, Parts
@@ -12,10 +11,6 @@ from labkit.marking.ledger import Ledger
 from labkit.marking.names import fuller_number, key_of, letters, same_name, sorted_letters
 from labkit.messages import text
 from labkit.messages.wording import listed
-
-# These only choose the student to suggest in a doubt. A cover is typed, and may have been copied;
-# a file's name is often the platform's. A name is mistaken less often than a number.
-COVER_NUMBER, COVER_NAME, FILE_NUMBER, FILE_NAME = 1.0, 1.2, 2.4, 2.5
 
 
 @dataclass(frozen=True)
@@ -92,12 +87,14 @@ def assign(files: list[File], roster: Mapping[str, str], ledger: Ledger) -> None
 
 def _weigh_file(file: File, cover: Label, labels: FileNames, people: "_People") -> Owner:
     """The owner that a file's cover and path point to. Also sets `file.lent`."""
-    in_path = labels.own(file.item.parts)
+    owner = people.weigh(cover, labels.own(file.item.parts))
     sender = labels.sender(file.item.parts)
-    if sender and not (in_path or cover.number or cover.name):
-        in_path = [sender]
-    owner = people.weigh(cover, in_path)
-    file.lent = sender is not None and people.weigh(Label(), [sender]).number != owner.number
+    if not sender:
+        return owner
+    senders = people.weigh(Label(), [sender])
+    if not owner.number:  # the sender is only a suggestion, since anyone in the group may own it
+        return replace(senders, doubt=owner.doubt)
+    file.lent = key_of(senders.number) != key_of(owner.number)
     return owner
 
 
@@ -115,14 +112,6 @@ def stem(file: File) -> Parts:
     *folders, name = file.parcel
     without_extension, _, _ = name.rpartition(".")
     return (*folders, without_extension or name)
-
-
-class _Clue(NamedTuple):
-    """A cover or a file name, with the votes that its number and its name each cast."""
-
-    label: Label
-    number_weight: float
-    name_weight: float
 
 
 class _People:
@@ -144,13 +133,13 @@ class _People:
         said = [cover, *labels]
         given = {key_of(label.number) for label in said if label.number}
         names = [label.name for label in said if label.name]
-        votes, spelled = self._vote(cover, labels, given)
-        if not votes:
+        spelled = self._candidates(cover, labels, given)
+        if not spelled:
             if names:
                 return Owner(f"({names[0]})", names[0], text("grading.no_number"))
             return Owner(doubt=text("grading.no_number"))
 
-        key, *others = sorted(votes, key=lambda key: votes[key], reverse=True)
+        key, *others = sorted(spelled, key=self._is_stranger)
         student = self.roster.get(key, Label(spelled[key]))
         number = fuller_number(student.number, spelled[key])
         beside_number = [each.name or each.rest for each in said if key_of(each.number) == key]
@@ -160,38 +149,28 @@ class _People:
         names_agree = all(same_name(name, other) for other in names)
         if numbers_agree and names_agree and not self._is_stranger(key):
             return Owner(number, name)
-        doubt = self._evidence(cover, labels, list(votes))
+        doubt = self._evidence(cover, labels, list(spelled))
         return Owner(number, name, doubt, others=tuple(spelled[k] for k in others[:4]))
 
-    def _vote(
-        self, cover: Label, labels: list[Label], given: set[str]
-    ) -> tuple[dict[str, float], dict[str, str]]:
-        """The votes for each student's key, and the number as it was first spelled for each.
+    def _candidates(self, cover: Label, labels: list[Label], given: set[str]) -> dict[str, str]:
+        """The numbers, by key, of the students whom the evidence points to, the likeliest first.
 
-        `given` holds the keys of the numbers in the cover and the labels, which choose among
-        students of the same name.
+        A file's name is often the platform's, so it comes before the cover, which may have been
+        copied. A name is mistaken less often than a number. `given` holds the keys of all the
+        numbers that were written, which choose among students of the same name.
         """
-        clues = [_Clue(cover, COVER_NUMBER, COVER_NAME)]
-        for label in labels:
+        numbers: list[str] = []
+        for source in (labels, [cover]):
+            for label in source:
+                namesakes = self._namesakes(label.name)
+                confirmed = [namesakes[key] for key in namesakes if key in given]
+                numbers += confirmed or namesakes.values()
             # `labkit submit` names its zip by the cover, mistakes and all.
-            repeats_cover = label.number == cover.number
-            clues.append(_Clue(label, 0 if repeats_cover else FILE_NUMBER, FILE_NAME))
-        votes: dict[str, float] = defaultdict(float)
-        spelled: dict[str, str] = {}
-
-        def cast(number: str, weight: float) -> None:
-            if number:
-                key = key_of(number)
-                votes[key] += weight / 2 if self._is_stranger(key) else weight
-                spelled.setdefault(key, number)
-
-        for clue in clues:
-            cast(clue.label.number, clue.number_weight)
-            namesakes = self._namesakes(clue.label.name)
-            confirmed = [namesakes[key] for key in given if key in namesakes]
-            for number in confirmed or namesakes.values():
-                cast(number, clue.name_weight)
-        return votes, spelled
+            numbers += [label.number for label in source if label.number != cover.number]
+        found: dict[str, str] = {}
+        for number in filter(None, [*numbers, cover.number]):
+            found[key_of(number)] = fuller_number(found.get(key_of(number), ""), number)
+        return found
 
     def _namesakes(self, name: str) -> dict[str, str]:
         """The numbers, by key, of those with just that name, or else with it in another order."""

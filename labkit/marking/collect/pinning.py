@@ -14,7 +14,7 @@ from labkit.files import bundled, delete, write_whole
 from labkit.handout.course import is_adapted
 from labkit.handout.solutions import labkits_model_answers, model_answers, without_solutions
 from labkit.marking.collect.roster import read_roster
-from labkit.marking.ledger import STORE, Ledger
+from labkit.marking.ledger import STORE
 from labkit.messages import LabError
 from labkit.reading import versions
 from labkit.reading.required_file import read_required
@@ -22,7 +22,7 @@ from labkit.reading.versions import EARLIER_VERSIONS, LABKITS_COURSE, REPORT, RE
 from labkit.storage.ipynb import read_or_empty
 
 PATHS = ("submissions", "course", "roster")
-PINNED_COURSE = Path(STORE, "course")
+PINNED_COURSE, PINNED_ROSTER = Path(STORE, "course"), Path(STORE, "roster")
 MODEL_ANSWERS = "model-answers.json"  # by the wording of their questions
 LABKITS_LIST = "labkit.toml"  # labkit's required.toml, which counts if the teacher has none
 
@@ -54,46 +54,40 @@ def checked_paths(output: Path, before: dict[str, Any], given: dict[str, Any]) -
     return paths
 
 
-def pin_sources(
-    output: Path, paths: dict[str, Path], settings: dict[str, Any], ledger: Ledger
-) -> Path | None:
-    """Copy the roster and the course into the marks folder, and return the roster's copy.
+def pin_roster(output: Path, roster: Path) -> None:
+    """Copy the roster into the marks folder.
 
-    Also sets the course's edition in `settings`.
+    An error in it is raised now, before the long reading of the class. A tie between two columns
+    of numbers is let pass, since the covers may settle it.
     """
-    before, rosters = ledger["setting"], output / STORE / "roster"
-    if roster := paths.get("roster"):
-        content, copy = read_bytes(roster), rosters / roster.name
-        if not copy.exists() or copy.read_bytes() != content:
-            _refuse_if_bad(roster)
-            pin(rosters, {roster.name: content})
-    is_new = any(settings.get(name) != before.get(name) for name in ("course", "edition"))
-    is_pinned = settings["edition"] and (output / PINNED_COURSE).exists()
-    needs_labkits_course = not settings.get("course") and (is_new or not is_pinned)
-    if "course" in paths or needs_labkits_course:
-        edition = settings["edition"] or _edition_of_reports(output, ledger)
-        files, settings["edition"] = course_files(paths.get("course"), edition)
-        pin(output / PINNED_COURSE, files)
-    return next(rosters.glob("[!.]*")) if settings.get("roster") else None
-
-
-def _refuse_if_bad(roster: Path) -> None:
-    """Raise any error in the roster now, before the long reading of the class.
-
-    A tie between two columns of numbers is let pass, since the covers may settle it.
-    """
+    content, copy = read_bytes(roster), output / PINNED_ROSTER / roster.name
+    if copy.exists() and copy.read_bytes() == content:
+        return
     try:
         read_roster(roster)
     except LabError as error:
         if error.key != "grading.roster_which":
             raise
+    pin(copy.parent, {copy.name: content})
 
 
-def _edition_of_reports(output: Path, ledger: Ledger) -> int | None:
-    """The commonest edition among the notebooks that count, or None if there are none."""
-    digests = [entry["digest"] for entry in ledger["file"].values() if entry["counts"]]
-    copies = filter(Path.exists, (output / STORE / f"{digest}.notebook" for digest in digests))
-    return mode([versions.edition_of(read_or_empty(path)) for path in copies] or [None])
+def pin_course(output: Path, folder: Path | None, edition: int | None, reports: list[Path]) -> int:
+    """Copy the course in `folder`, or labkit's own, into the marks folder, and return its edition.
+
+    If no `edition` is given, it is that of the folder, or else the one that most `reports` have.
+    """
+    if folder and not edition:
+        edition = _edition_of_course(folder)
+    files, edition = course_files(folder, edition or _edition_of_reports(reports))
+    pin(output / PINNED_COURSE, files)
+    return edition
+
+
+def _edition_of_reports(paths: list[Path]) -> int | None:
+    """The commonest edition among those notebooks, if labkit has that edition."""
+    lessons = (nb for nb in map(read_or_empty, paths) if versions.declared(nb).lesson)
+    editions = list(map(versions.edition_of, lessons))
+    return mode(editions) if editions and versions.labkits_edition(mode(editions)) else None
 
 
 def pin(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -108,8 +102,6 @@ def pin(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def course_files(folder: Path | None, edition: int | None) -> tuple[dict[str, bytes], int]:
     """The course's files, and its edition. labkit's own lessons go in en/ and zh/."""
-    if folder and not edition:
-        edition = _edition_of_course(folder)
     ours = versions.labkits_edition(edition) if edition else LABKITS_COURSE
     if not ours:
         raise LabError("grading.no_such_edition", edition=edition)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from labkit.marking.collect.inbox import Item
 from labkit.marking.collect.notebook_store import NotebookStore
@@ -20,7 +21,8 @@ def identify(items: list[Item], store: NotebookStore, ledger: Ledger) -> list[Fi
         if summary and summary.lesson in store.course.lessons:
             files.append(Notebook(item, summary=summary))
         else:
-            files.append(File(item, summary, fingerprint(item.path)))
+            problem = store.problems.get(item.digest, item.problem)
+            files.append(File(replace(item, problem=problem), summary, fingerprint(item.path)))
     notebooks = [file for file in files if isinstance(file, Notebook)]
     _give_old_ids(notebooks, ledger)
     taken = set(ledger["file"])
@@ -57,15 +59,14 @@ def vanished(files: list[File], store: NotebookStore, ledger: Ledger) -> Iterato
     ids = {file.id for file in files}
     present = {(key_of(f.owner.number), f.summary.lesson) for f in files if isinstance(f, Notebook)}
     for id, entry in ledger["file"].items():
+        summary = store.summaries.get(entry["digest"])
         if id in ids or not entry["counts"]:
             continue
-        summary = store.stored(entry["digest"])
         if not summary or summary.lesson not in store.course.lessons:
             continue
         before = Owner(entry["number"], entry["name"], entry.get("doubt", ""))
         owner = decided(id, ledger) or before
         if (key_of(owner.number), summary.lesson) not in present:
-            store.judge(entry["digest"], run_code=False)
             parts = tuple(entry["path"].split("/"))
             item = Item(parts, digest=entry["digest"])
             yield Notebook(item, id=id, owner=owner, gone=True, summary=summary, parcel=parts)

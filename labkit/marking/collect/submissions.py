@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from labkit.marking.collect.copies import choose_copy
 from labkit.marking.collect.ownership import File, Notebook, stem
 from labkit.marking.collect.roster import Roster
-from labkit.marking.collect.summary import about
+from labkit.marking.collect.summary import Summary, about
 from labkit.marking.course import Course
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import fuller_number, key_of
@@ -74,6 +74,10 @@ class Submission:
         return [fact for facts in self.findings.values() for fact in facts]
 
     @property
+    def summaries(self) -> list[Summary]:
+        return [work.summary for work in self.works.values()]
+
+    @property
     def work_ids(self) -> dict[str, str]:
         return {lesson: work.id for lesson, work in self.works.items()}
 
@@ -117,7 +121,7 @@ def gather(
         for lesson in course.lessons:
             _choose(student, lesson, course, ledger)
         student.files = [file for file in student.files if not file.item.is_owed]
-        covers = (work.summary.group for work in student.works.values())
+        covers = (summary.group for summary in student.summaries)
         student.group = roster.classes.get(student.key) or next(filter(None, covers), "")
     for file in nobody.files:
         if not file.owner.by_teacher:

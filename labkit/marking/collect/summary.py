@@ -8,7 +8,7 @@ from statistics import mode
 from labkit.marking.check.verifying import verify
 from labkit.marking.course import Course
 from labkit.marking.names import fingerprint, letters
-from labkit.messages import LabError, text
+from labkit.messages import LabError, speaking, text
 from labkit.messages.wording import printable, short
 from labkit.reading.cells import Cell, Role, cells_of
 from labkit.reading.versions import stamp_of
@@ -46,7 +46,7 @@ class Summary:
     records: dict[str, str] = field(default_factory=dict)  # a hash → how to name it
     seeds: int = 0  # the first of the hundred seeds that most of its records use
     shares: dict[str, float] = field(default_factory=dict)  # panel → how much of its need is met
-    lacking: list[str] = field(default_factory=list)  # as the student's checklist said it
+    lacking: list[str] = field(default_factory=list)  # as its checklist said it, in its language
     verdicts: dict[str, list[str]] = field(default_factory=dict)
     unchecked: list[str] = field(default_factory=list)  # written, but with no verdict for that code
     ran: bool = False  # or else the verdicts are self-reported
@@ -115,7 +115,8 @@ def _summarise_records(found: Summary, work: Work, course: Course) -> None:
     found.latest = max((record.time for record in records), default=0)
     found.seeds = 100 * mode([dig(r.values, "seed", kind=int) // 100 for r in records] or [0])
     found.shares = {panel: each.share for panel, each in course.standings(work).items()}
-    found.lacking = lacking(work, course)
+    with speaking(work.lang):
+        found.lacking = lacking(work, course)
 
 
 def lacking(work: Work, course: Course) -> list[str]:

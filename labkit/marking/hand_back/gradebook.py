@@ -60,7 +60,6 @@ def snapshot_of(
     headings = {column: _heading(column, course) for column in columns}
     return {
         "ledger": marks.ledger["setting"]["id"],
-        "edition": marks.ledger["setting"]["edition"],
         "marks": {"title": text("grading.sheet_marks"), "headings": headings, "ours": rows},
         "papers": {student.key: student.work_ids for student in students if student.works},
         "by_hand": {key: list(result.cells) for key, result in results.items()},

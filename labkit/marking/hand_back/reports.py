@@ -9,9 +9,10 @@ from pathlib import Path
 from labkit.export.document import TOTAL, Feedback
 from labkit.export.report import render
 from labkit.files import delete, move, safe_name, write_whole
+from labkit.marking.collect.notebook_store import stored
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
-from labkit.marking.collect.summary import lacking, open_work
+from labkit.marking.collect.summary import open_work
 from labkit.marking.course import Course
 from labkit.marking.hand_back.gradebook import retire
 from labkit.marking.ledger import STORE
@@ -37,7 +38,6 @@ class Report:
     mark: str
     comment: str
     feedback: dict[str, Feedback]
-    lists_lacks: bool  # whether the experiments' mark counts and is labkit's own
     cover: str  # a hash of the school's part of it
     folder: str  # in the zip. Moodle returns a file to the student whose folder it is in.
 
@@ -75,17 +75,18 @@ def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -
     penalty = []
     if values["penalty"] and is_number(result.final):
         penalty = [text("grading.penalty", points=shown(values["penalty"]))]
-    feedback = {TOTAL: Feedback(total, [*_breakdown(student, result, marks), *penalty])}
+    lacks = ""
+    if "experiments" in course.weights and not result.cells.keys() & {"experiments", "total"}:
+        lacks = "\n".join(text("grading.missed", item=line) for line in work.summary.lacking)
+    feedback = {TOTAL: Feedback(total, [*_breakdown(student, result, marks), *penalty], lacks)}
     for column, question in course.questions.items():
         if course.lesson_of[column] == work.summary.lesson and column in result.cells:
             feedback[question.id] = _feedback(result.cells[column], column, marks)
     folder = _return_folder(student, work, marks)
     comment = "\n".join(filter(None, [values["comment"], *penalty]))
-    is_typed_over = "experiments" in result.cells or "total" in result.cells
-    lists_lacks = "experiments" in course.weights and not is_typed_over
     who = student.number, student.name
     cover = fingerprint(replace(course.required.cover, folder=None))
-    return Report(work.item.digest, *who, total, comment, feedback, lists_lacks, cover, folder)
+    return Report(work.item.digest, *who, total, comment, feedback, cover, folder)
 
 
 def _return_folder(student: Submission, work: Notebook, marks: Marks) -> str:
@@ -190,11 +191,8 @@ def write_reports(
 
 def _pdf(report: Report, course: Course, output: Path) -> bytes:
     """Typeset a marked report. Its cover names the student whom the work was given to."""
-    work = open_work((output / STORE / f"{report.digest}.notebook").read_bytes(), course)
+    work = open_work(stored(output, report.digest).read_bytes(), course)
     work = replace(work, student=replace(work.student, number=report.number, name=report.name))
-    with speaking(work.lang):
-        lacks = [text("grading.missed", item=line) for line in lacking(work, course)]
-    total = replace(report.feedback[TOTAL], comment="\n".join(lacks) if report.lists_lacks else "")
-    feedback = report.feedback | {TOTAL: total}
     design = course.required.cover
-    return render(work, "pdf", None, report.mark, report.comment, feedback, design)[0]
+    content, _ = render(work, "pdf", None, report.mark, report.comment, report.feedback, design)
+    return content

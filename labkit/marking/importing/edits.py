@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import openpyxl
 
@@ -78,16 +78,6 @@ def _sheets(content: bytes, data_only: bool) -> dict[str, dict[int, dict[int, An
     return sheets
 
 
-class _HeaderRow(NamedTuple):
-    """A row that may be the header of the marks. The likeliest sorts last."""
-
-    on_own_sheet: bool  # the sheet still has the title that labkit gave it
-    known_headings: int
-    title: str
-    line: int
-    places: list[tuple[str, int]]  # each of labkit's columns, and where in the row it stands
-
-
 def _header(export: Export, sheets: dict[str, Any]) -> tuple[str, int, dict[str, int]]:
     """The sheet and the row with most of labkit's headings, and where each of those stands."""
     written = export.snapshot["marks"]
@@ -99,25 +89,18 @@ def _header(export: Export, sheets: dict[str, Any]) -> tuple[str, int, dict[str,
             typed = next((h for h in by_heading if typed.startswith(f"{h} ") and "(" in h), typed)
         return by_heading.get(typed, "")
 
-    candidates = []
-    for title, rows in sheets.items():
-        on_own_sheet = title == written["title"]
-        for line in list(rows)[:30]:
-            named = [(column_of(cell), index) for index, cell in rows[line].items()]
-            places = [(column, index) for column, index in named if column]
-            has_most_headings = 2 * len(places) > len(by_heading)
-            if "id" in dict(places) and (on_own_sheet or has_most_headings):
-                candidates.append(_HeaderRow(on_own_sheet, len(places), title, line, places))
-    if not candidates:
-        raise LabError("grading.no_header", path=export.path, heading=written["headings"]["id"])
-    header = max(candidates)
-    columns = dict(header.places)
-    for column, index in header.places:
-        if columns[column] != index:
-            raise LabError(
-                "grading.twice", path=export.path, what=plain(written["headings"][column])
-            )
-    return header.title, header.line, columns
+    for title in sorted(sheets, key=lambda title: title != written["title"]):  # its own first
+        top = list(sheets[title].items())[:30]
+        named = {line: {at: column_of(cell) for at, cell in row.items()} for line, row in top}
+        found = {line: list(filter(None, row.values())) for line, row in named.items()}
+        line = max(found, key=lambda line: len(found[line]))
+        has_most_headings = 2 * len(found[line]) > len(by_heading)
+        if "id" in found[line] and (title == written["title"] or has_most_headings):
+            if twice := [column for column in found[line] if found[line].count(column) > 1]:
+                heading = plain(written["headings"][twice[0]])
+                raise LabError("grading.twice", path=export.path, what=heading)
+            return title, line, {column: at for at, column in named[line].items() if column}
+    raise LabError("grading.no_header", path=export.path, heading=written["headings"]["id"])
 
 
 def plain(value: object) -> str:

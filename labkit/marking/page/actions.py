@@ -17,7 +17,7 @@ from labkit.marking.importing.changes import Change, conflicts, take
 from labkit.marking.mark.marks import read_mark
 from labkit.marking.mark.rubric import EVERY_QUESTION, LONGEST, Item, Mark, items_of
 from labkit.marking.names import key_of, letters
-from labkit.marking.page.desk import Desk
+from labkit.marking.page.cohort import Cohort
 from labkit.messages import LabError
 from labkit.messages.wording import printable
 
@@ -28,13 +28,13 @@ class UnconfirmedError(LabError):
     """A question for the teacher. The page sends the form again with "sure" if they agree."""
 
 
-def act(desk: Desk, form: Form) -> str:
+def act(cohort: Cohort, form: Form) -> str:
     """Save what the form asks for, and return the place to show next."""
-    ledger, action, place = desk.ledger, form["do"], form["place"]
+    ledger, action, place = cohort.ledger, form["do"], form["place"]
     column = form.get("column", "")
     with ledger.step():  # Undo leaves these, so that it gives back what the page showed
-        if column in desk.course.questions and column not in ledger["rubric"]:
-            _store(desk, column, desk.first_rubrics[column])
+        if column in cohort.course.questions and column not in ledger["rubric"]:
+            _store(cohort, column, cohort.first_rubrics[column])
         if action == "show":
             ledger.set("page", form["what"], form["value"])
     typing = f"{form['who']} {column}" if action == "comment" else ""
@@ -42,29 +42,29 @@ def act(desk: Desk, form: Form) -> str:
         if is_new and action == "undo":
             return ledger.undo()
         if is_new and action in MARKS:
-            _change_mark(desk, form)
+            _change_mark(cohort, form)
         elif is_new and action in OTHERS:
-            OTHERS[action](desk, form)
+            OTHERS[action](cohort, form)
     return form.get("then", place)
 
 
-def _change_mark(desk: Desk, form: Form) -> None:
+def _change_mark(cohort: Cohort, form: Form) -> None:
     """Apply one of the MARKS actions to a student's mark, and note who gave it."""
     action, column = form["do"], form.get("column", "")
-    if column not in (*desk.course.ranges, *TEXTS):
+    if column not in (*cohort.course.ranges, *TEXTS):
         raise LabError("marking.changed")
-    student = desk.student(form["who"])
-    before = desk.mark(student, column)
-    mark = MARKS[action](desk, before, form)
-    by = desk.marker
+    student = cohort.student(form["who"])
+    before = cohort.mark(student, column)
+    mark = MARKS[action](cohort, before, form)
+    by = cohort.marker
     if action in ("comment", "reuse"):  # the mark stays that of whoever gave the points
         by = before.by or by
-    desk.ledger.set("mark", desk.cell(student, column), asdict(replace(mark, by=by)))
+    cohort.ledger.set("mark", cohort.cell(student, column), asdict(replace(mark, by=by)))
 
 
-def _store(desk: Desk, key: str, items: list[Item]) -> None:
+def _store(cohort: Cohort, key: str, items: list[Item]) -> None:
     """Save the rubric items of a question's column, or of EVERY_QUESTION."""
-    desk.ledger.set("rubric", key, [list(astuple(item)) for item in items])
+    cohort.ledger.set("rubric", key, [list(astuple(item)) for item in items])
 
 
 def _confirm(form: Form, key: str, **values: object) -> None:
@@ -73,9 +73,9 @@ def _confirm(form: Form, key: str, **values: object) -> None:
         raise UnconfirmedError(key, **values)
 
 
-def _tick(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _tick(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Tick or untick a rubric item. If the item has points, a directly typed mark is dropped."""
-    item = next((i for i in desk.rubric(form["column"]) if i.id == form["item"]), None)
+    item = next((i for i in cohort.rubric(form["column"]) if i.id == form["item"]), None)
     if not item:
         raise LabError("marking.changed")
     items = [id for id in mark.items if id != item.id]
@@ -84,10 +84,10 @@ def _tick(desk: Desk, mark: Mark, form: Form) -> Mark:
     return replace(mark, items=items, direct=mark.direct if item.points is None else None)
 
 
-def _all(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _all(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Give full marks: tick each item that adds points, untick deductions, and keep comments."""
     items = []
-    for item in desk.rubric(form["column"]):
+    for item in cohort.rubric(form["column"]):
         if item.points is None:
             if item.id in mark.items:
                 items.append(item.id)
@@ -96,27 +96,27 @@ def _all(desk: Desk, mark: Mark, form: Form) -> Mark:
     return replace(mark, items=items, direct=None)
 
 
-def _zero(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _zero(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Give 0, and untick every item but the comments."""
-    items = [item.id for item in mark.ticked(desk.rubric(form["column"])) if item.points is None]
+    items = [item.id for item in mark.ticked(cohort.rubric(form["column"])) if item.points is None]
     return replace(mark, items=items, direct=0)
 
 
-def _direct(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _direct(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Give the typed mark, in place of the items' points."""
-    return replace(mark, direct=desk.marks.read(form["column"], form["value"]))
+    return replace(mark, direct=cohort.marks.read(form["column"], form["value"]))
 
 
-def _typed_number(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _typed_number(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Give a mark that was typed with digit keys, such as 1 and then 0 for 10.
 
     The first digit alone ticked or unticked an item, so that item is changed back.
     """
-    mark = _tick(desk, mark, form) if "item" in form else mark
-    return replace(mark, direct=desk.marks.read(form["column"], form["number"]))
+    mark = _tick(cohort, mark, form) if "item" in form else mark
+    return replace(mark, direct=cohort.marks.read(form["column"], form["number"]))
 
 
-def _comment(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _comment(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Save the typed comment, merged with whatever another tab has written meanwhile.
 
     The form's "was" is the text that this tab last had.
@@ -136,48 +136,43 @@ def _comment(desk: Desk, mark: Mark, form: Form) -> Mark:
     return replace(mark, comment=comment)
 
 
-def _reuse(desk: Desk, mark: Mark, form: Form) -> Mark:
+def _reuse(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     """Turn the mark's free comment into a ticked rubric item, which a key can give to others."""
     if not mark.comment.strip():
         raise LabError("marking.no_comment")
     item = Item(uuid.uuid4().hex[:8], printable(mark.comment), None)
-    _store(desk, form["column"], [*items_of(desk.ledger, form["column"]), item])
+    _store(cohort, form["column"], [*items_of(cohort.ledger, form["column"]), item])
     return replace(mark, items=[*mark.items, item.id], comment="")
 
 
-def _edit(desk: Desk, form: Form) -> None:
+def _edit(cohort: Cohort, form: Form) -> None:
     """Save the rubric editor's changes, after asking if they would change any marks."""
     column = form["column"]
-    before = {}
-    for cell in desk.ledger["mark"]:
-        _, _, cells_column = cell.partition(" ")
-        if cells_column in desk.course.questions:
-            before[cell] = desk.marks.value(cell)
-    own, shared = _edited_items(desk, form)
+    cells = [cohort.cell(student, column) for student in cohort.state.students]
+    before = {cell: cohort.marks.value(cell) for cell in cells}
+    own, shared = _edited_items(cohort, form)
     if any(item.points is not None for item in shared):
         raise LabError("marking.shared_points")
-    _store(desk, column, own)
-    _store(desk, EVERY_QUESTION, shared)
-    counted = {desk.cell(student, column) for student in desk.state.students}
-    moved = [cell for cell in counted & before.keys() if desk.marks.value(cell) != before[cell]]
-    if moved:
+    _store(cohort, column, own)
+    _store(cohort, EVERY_QUESTION, shared)
+    if moved := [cell for cell in cells if cohort.marks.value(cell) != before[cell]]:
         _confirm(form, "marking.moves_marks", count=len(moved))
 
 
-def _edited_items(desk: Desk, form: Form) -> tuple[list[Item], list[Item]]:
+def _edited_items(cohort: Cohort, form: Form) -> tuple[list[Item], list[Item]]:
     """The question's own items and the shared ones, with the rubric editor's changes applied.
 
     Each changed field is named "item ID FIELD" in the form. An unknown id is a new item.
     """
     column = form["column"]
-    items = {item.id: item for item in desk.rubric(column)}
-    shared = {item.id for item in items_of(desk.ledger, EVERY_QUESTION)}
+    items = {item.id: item for item in cohort.rubric(column)}
+    shared = {item.id for item in items_of(cohort.ledger, EVERY_QUESTION)}
     deleted = set()
     for name, typed in form.items():
         if not name.startswith("item "):
             continue
         _, id, field = name.split()
-        full = desk.course.ranges[column]
+        full = cohort.course.ranges[column]
         item = items.get(id, Item(id, "", None))
         if field == "points":
             items[id] = replace(item, points=read_mark(typed, -full, full))
@@ -194,22 +189,22 @@ def _edited_items(desk: Desk, form: Form) -> tuple[list[Item], list[Item]]:
     return own, [item for item in kept if item.id in shared]
 
 
-def _zero_blanks(desk: Desk, form: Form) -> None:
+def _zero_blanks(cohort: Cohort, form: Form) -> None:
     """Give 0 to every blank answer that is still unmarked, after asking."""
-    cells = desk.blanks()
+    cells = cohort.blanks()
     _confirm(form, "marking.zero_how_many", count=len(cells))
     for cell in cells:
-        take(Change("mark", cell, "points", [[], 0], desk.marker), desk.ledger)
+        take(Change("mark", cell, "points", [[], 0], cohort.marker), cohort.ledger)
 
 
-def _give(desk: Desk, form: Form) -> None:
+def _give(cohort: Cohort, form: Form) -> None:
     """Give a file to the student whose number or name was typed, or to nobody if none was."""
-    owner = desk.student(form["file"])
-    _, file = desk.files[form["file"]]
+    owner = cohort.student(form["file"])
+    _, file = cohort.files[form["file"]]
     typed = _one_line(form["value"])
     if not typed:
         choice = ["", ""]
-    elif student := _student_called(desk, typed):
+    elif student := _student_called(cohort, typed):
         rival = student.works.get(file.summary.lesson) if file.summary else None
         if rival and student is not owner:
             _confirm(form, "marking.has_report", who=student.label, file=rival.path)
@@ -219,15 +214,15 @@ def _give(desk: Desk, form: Form) -> None:
         choice = [typed, file.summary.name if file.summary else file.owner.name]
     else:
         raise LabError("marking.no_such_student", typed=typed)
-    desk.ledger.set("owner", file.id, choice)
-    desk.ledger.set("aside", file.id, None)
+    cohort.ledger.set("owner", file.id, choice)
+    cohort.ledger.set("aside", file.id, None)
 
 
-def _student_called(desk: Desk, typed: str) -> Submission | None:
+def _student_called(cohort: Cohort, typed: str) -> Submission | None:
     """The student with that number, or else the only one with that name or label."""
-    if key_of(typed) in desk.students:
-        return desk.students[key_of(typed)]
-    named = [s for s in desk.state.students if letters(typed) in map(letters, (s.name, s.label))]
+    if key_of(typed) in cohort.students:
+        return cohort.students[key_of(typed)]
+    named = [s for s in cohort.state.students if letters(typed) in map(letters, (s.name, s.label))]
     return named[0] if len(named) == 1 else None
 
 
@@ -236,52 +231,52 @@ def _one_line(typed: str) -> str:
     return " ".join(printable(typed).split())[:200]
 
 
-def _add_student(desk: Desk, form: Form) -> None:
+def _add_student(cohort: Cohort, form: Form) -> None:
     """Add a student who is on no list, typed as a number and then a name."""
     number, _, name = _one_line(form["value"]).partition(" ")
-    if key_of(number) in desk.students or not any(map(str.isdigit, number)):
+    if key_of(number) in cohort.students or not any(map(str.isdigit, number)):
         raise LabError("marking.not_new", typed=form["value"])
-    desk.ledger.set("student", key_of(number), [number, name])
+    cohort.ledger.set("student", key_of(number), [number, name])
 
 
-def _settle(desk: Desk, form: Form) -> None:
+def _settle(cohort: Cohort, form: Form) -> None:
     """Save the teacher's decision on a doubt. "about" describes the doubt, for an import."""
-    desk.ledger.set("settled", form["doubt"], [form["value"], form["about"]])
+    cohort.ledger.set("settled", form["doubt"], [form["value"], form["about"]])
 
 
-def _resolve(desk: Desk, form: Form) -> None:
+def _resolve(cohort: Cohort, form: Form) -> None:
     """End an import conflict, by taking the imported value or keeping ours."""
-    change = conflicts(desk.ledger).get(form["doubt"])
+    change = conflicts(cohort.ledger).get(form["doubt"])
     if change and form["value"] == "theirs":
-        take(change, desk.ledger)
-    desk.ledger.set("conflict", form["doubt"], None)
+        take(change, cohort.ledger)
+    cohort.ledger.set("conflict", form["doubt"], None)
 
 
-def _judge(desk: Desk, form: Form) -> None:
+def _judge(cohort: Cohort, form: Form) -> None:
     """Save the verdict on an exercise that its student left unchecked."""
-    desk.ledger.set("verdict", form["doubt"], [form["value"], form.get("message", "")])
+    cohort.ledger.set("verdict", form["doubt"], [form["value"], form.get("message", "")])
 
 
-def run_code(desk: Desk, form: Form) -> Form:
+def run_code(cohort: Cohort, form: Form) -> Form:
     """Run the exercise that the form names, and return a form that saves its verdict."""
     id, name = form["doubt"].split()
-    work = next(work for work in desk.student(id).works.values() if work.id == id)
-    verdicts = run_exercises(desk.work(work))
+    work = next(work for work in cohort.student(id).works.values() if work.id == id)
+    verdicts = run_exercises(cohort.work(work))
     if name not in verdicts:
         raise LabError("marking.no_check", name=name)
     status, message = verdicts[name]
     return {**form, "do": "judge", "value": status, "message": message}
 
 
-def _count(desk: Desk, form: Form) -> None:
+def _count(cohort: Cohort, form: Form) -> None:
     """Make one copy of a notebook count, by setting aside the student's other copies so far."""
-    copies = [file for file in desk.student(form["file"]).files if isinstance(file, Notebook)]
+    copies = [file for file in cohort.student(form["file"]).files if isinstance(file, Notebook)]
     lesson = next((file.summary.lesson for file in copies if file.id == form["file"]), "")
     for file in (file for file in copies if file.summary.lesson == lesson):
-        desk.ledger.set("aside", file.id, None if file.id == form["file"] else True)
+        cohort.ledger.set("aside", file.id, None if file.id == form["file"] else True)
 
 
-MARKS: dict[str, Callable[[Desk, Mark, Form], Mark]] = {
+MARKS: dict[str, Callable[[Cohort, Mark, Form], Mark]] = {
     "tick": _tick,
     "all": _all,
     "zero": _zero,
@@ -290,7 +285,7 @@ MARKS: dict[str, Callable[[Desk, Mark, Form], Mark]] = {
     "comment": _comment,
     "reuse": _reuse,
 }
-OTHERS: dict[str, Callable[[Desk, Form], None]] = {
+OTHERS: dict[str, Callable[[Cohort, Form], None]] = {
     "edit": _edit,
     "blanks": _zero_blanks,
     "give": _give,

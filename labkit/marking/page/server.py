@@ -18,7 +18,7 @@ from tornado.web import Application, HTTPError, RequestHandler, StaticFileHandle
 from labkit.marking.grade import is_edited, release, update
 from labkit.marking.hand_back.gradebook import NAME
 from labkit.marking.page.actions import UnconfirmedError, act, run_code
-from labkit.marking.page.desk import Desk
+from labkit.marking.page.cohort import Cohort
 from labkit.marking.page.views import VIEWS, render, start_of
 from labkit.messages import LabError, text
 
@@ -32,41 +32,51 @@ POLICY = (
 
 
 class Session:
+    """One run of `labkit mark`: the cohort, and the slow work that is done beside the page."""
+
     def __init__(self, output: Path, marker: str) -> None:
-        self.desk = Desk(output, update(output), marker)
+        self.cohort = Cohort(output, update(output), marker)
         self.touched = 0.0  # when a mark was last given that the gradebook lacks
         self.progress: tuple[int, int] | None = None  # the PDFs made and due, while that goes on
         self.task: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
 
     async def update(self, action: str = "") -> None:
-        """In a thread, so that keys go on working. "import" and "release" read the gradebook."""
-        desk, asked = self.desk, action in ("import", "release")
+        """Update the marks folder in a thread, so that keys go on working.
+
+        The actions "import" and "release" read an edited gradebook, and "release" makes the PDFs.
+        """
+        cohort, asked = self.cohort, action in ("import", "release")
         async with self._turn:
             self.touched = 0
             try:
-                state = await asyncio.to_thread(update, desk.output, importing=asked)
+                state = await asyncio.to_thread(update, cohort.output, importing=asked)
                 if action == "release":
-                    said = await asyncio.to_thread(release, desk.output, state, self._advance)
+                    said = await asyncio.to_thread(release, cohort.output, state, self._advance)
                     state.news += said
-                desk.take(state)
-                desk.report = state.news if asked else desk.report
+                if not asked:  # the class list goes on showing what was last asked for
+                    state.news = cohort.state.news
+                cohort.take(state)
             except LabError as error:
-                desk.report = [str(error)]
+                cohort.state.news = [str(error)]
             finally:
-                self.progress = None if action == "release" else self.progress
+                if action == "release":
+                    self.progress = None
 
     def _advance(self, done: int, due: int) -> None:
         self.progress = done, due
 
     async def keep_up(self) -> None:
+        """Export the gradebook, if marks have changed and the teacher has paused."""
         if self.touched and time.monotonic() - self.touched >= IDLE_SECONDS and not self.progress:
             await self.update()
 
 
 class Page(RequestHandler):
+    """Answers the browser: GET shows a view, and POST does an action."""
+
     def initialize(self, session: Session, token: str) -> None:
-        self.session, self.desk, self.token = session, session.desk, token
+        self.session, self.cohort, self.token = session, session.cohort, token
 
     def prepare(self) -> None:
         if not secrets.compare_digest(self.path_args[0].encode(), self.token.encode()):
@@ -77,7 +87,7 @@ class Page(RequestHandler):
         self.set_header("Cache-Control", "no-store")
 
     async def get(self, _token: str, view: str) -> None:
-        session, desk = self.session, self.desk
+        session, cohort = self.session, self.cohort
         if view in STATIC:
             self.set_header("Content-Type", f"{STATIC[view]}; charset=utf-8")
             return self.write(Path(__file__).with_name(view).read_bytes())
@@ -85,25 +95,25 @@ class Page(RequestHandler):
             return self.redirect("class")
         query = {name: self.get_argument(name) for name in self.request.arguments}
         if view == "question" and "who" not in query:  # or a key would move on to the next
-            return self.redirect(start_of(desk, query.get("column", "")))
+            return self.redirect(start_of(cohort, query.get("column", "")))
         try:
-            notice = text("marking.book_edited", file=NAME) if is_edited(desk.output) else ""
+            notice = text("marking.book_edited", file=NAME) if is_edited(cohort.output) else ""
         except LabError as error:
             notice = str(error)
         try:
-            self.write(render(desk, view, query, notice, session.progress))
+            self.write(render(cohort, view, query, notice, session.progress))
         except (LabError, FileNotFoundError):  # the work has gone since the link was made
             return self.redirect("class")
-        if desk.coming:  # read it while the teacher reads this one
-            asyncio.get_running_loop().call_later(0.15, desk.logbook, desk.coming)
+        if cohort.coming:  # read it while the teacher reads this one
+            asyncio.get_running_loop().call_later(0.15, cohort.logbook, cohort.coming)
 
     async def post(self, _token: str, _view: str) -> None:
-        session, desk = self.session, self.desk
+        session, cohort = self.session, self.cohort
         form = {"place": "class", "request": ""} | json.loads(self.request.body)
-        decisions = {kind: dict(desk.ledger[kind]) for kind in ("owner", "aside", "student")}
+        decisions = {kind: dict(cohort.ledger[kind]) for kind in ("owner", "aside", "student")}
         try:
-            ran = await asyncio.to_thread(run_code, desk, form) if form["do"] == "run" else form
-            place = act(desk, ran)
+            ran = await asyncio.to_thread(run_code, cohort, form) if form["do"] == "run" else form
+            place = act(cohort, ran)
         except LabError as error:
             self.set_status(409 if isinstance(error, UnconfirmedError) else 422)
             return self.write({"error": str(error)})
@@ -112,7 +122,7 @@ class Page(RequestHandler):
             return self.set_status(204)
         if form["do"] == "release" and not session.progress:
             session.progress, session.task = (0, 0), asyncio.create_task(session.update("release"))
-        elif form["do"] == "import" or any(desk.ledger[k] != old for k, old in decisions.items()):
+        elif form["do"] == "import" or any(cohort.ledger[k] != old for k, old in decisions.items()):
             await session.update(form["do"])
         self.redirect(place, status=303)
 
@@ -125,7 +135,7 @@ class Marked(StaticFileHandler):
 
 
 def _bind(wanted: int | None, last: int) -> list[socket.socket]:
-    """On the port that was asked for. Else on the last if it is free, so that a tab can go on."""
+    """Open the `wanted` port. Without one, prefer the `last`, so that an open tab can go on."""
     if wanted is None:
         try:
             return bind_sockets(last, "127.0.0.1")
@@ -141,14 +151,14 @@ def _bind(wanted: int | None, last: int) -> list[socket.socket]:
 
 def listen(session: Session, port: int | None = None) -> tuple[HTTPServer, str]:
     """The server and the page's address. The address holds a secret, which the folder keeps."""
-    ledger = session.desk.ledger
+    ledger = session.cohort.ledger
     last, token = ledger["page"].get("address") or (0, secrets.token_urlsafe(24))
     sockets = _bind(port, last)
     port = sockets[0].getsockname()[1]
     with ledger.step():
         ledger.set("page", "address", [port, token])
     route = r"/([^/]+)/([^/]*)", Page, {"session": session, "token": token}
-    files = rf"/{token}/(marked\.zip|marked/[^/]+\.pdf)", Marked, {"path": session.desk.output}
+    files = rf"/{token}/(marked\.zip|marked/[^/]+\.pdf)", Marked, {"path": session.cohort.output}
     server = HTTPServer(
         Application([files, route], log_function=lambda _: None), max_body_size=10**6
     )
@@ -157,6 +167,8 @@ def listen(session: Session, port: int | None = None) -> tuple[HTTPServer, str]:
 
 
 def serve(output: Path, marker: str, open_browser: bool, port: int | None = None) -> None:
+    """`labkit mark`: serve the page until Ctrl+C, and then export the gradebook."""
+
     async def run() -> None:
         _, address = listen(session, port)
         PeriodicCallback(session.keep_up, 1000).start()

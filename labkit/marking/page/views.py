@@ -15,13 +15,13 @@ from tornado.template import Loader
 from labkit.export.fragments import CODE, LOOSE
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
-from labkit.marking.collect.summary import record_hash
+from labkit.marking.collect.summary import lacking, record_hash
 from labkit.marking.hand_back import reports
 from labkit.marking.importing.changes import conflicts, describe
 from labkit.marking.mark.marks import is_number, shown
 from labkit.marking.mark.rubric import EVERY_QUESTION, Item, given, items_of
 from labkit.marking.names import fingerprint
-from labkit.marking.page.desk import Desk
+from labkit.marking.page.cohort import Cohort
 from labkit.messages import LabError, language, text
 from labkit.storage.exhibits import APPENDIX
 from labkit.storage.markup import table_html
@@ -44,11 +44,11 @@ def handle(student: Submission) -> str:
     return next((work.id for work in student.works.values()), student.key)
 
 
-def start_of(desk: Desk, column: str) -> str:
+def start_of(cohort: Cohort, column: str) -> str:
     """A link to the first answer to that question that is still to be marked."""
-    if column not in desk.course.questions or not desk.queue:
+    if column not in cohort.course.questions or not cohort.queue:
         return "class"
-    return link("question", (desk.unmarked(column) or desk.queue)[0], column=column)
+    return link("question", (cohort.unmarked(column) or cohort.queue)[0], column=column)
 
 
 def picture(png: str) -> str:
@@ -69,6 +69,7 @@ _HELPERS = (
     handle,
     picture,
     moment,
+    lacking,
     table_html,
     language,
     Picture,
@@ -82,56 +83,65 @@ _TEMPLATES = Loader(
 
 
 def render(
-    desk: Desk, view: str, query: Query, notice: str = "", progress: tuple[int, int] | None = None
+    cohort: Cohort,
+    view: str,
+    query: Query,
+    notice: str = "",
+    progress: tuple[int, int] | None = None,
 ) -> bytes:
     """The HTML of one of the VIEWS. `progress` gives the PDFs made and due, while some are."""
     if view == "question":
-        desk.ledger.catch_up()
+        cohort.ledger.catch_up()
     else:
-        desk.add_up()
-    left = {column: desk.unmarked(column) for column in desk.course.questions}
-    values = {"desk": desk, "course": desk.course, "view": view, "column": "", "left": left}
-    values |= {"notice": notice, "progress": progress, "queue": desk.queue}
-    results = desk.state.results
-    values |= {"results": results, "doubtful": [s for s in desk.listed if results[s.key].doubts]}
-    return _TEMPLATES.load(f"{view}.html").generate(**values | VIEWS[view](desk, query, left))
+        cohort.add_up()
+    results = cohort.state.results
+    common = {
+        "cohort": cohort,
+        "course": cohort.course,
+        "queue": cohort.queue,
+        "left": cohort.left(),
+        "results": results,
+        "doubtful": [student for student in cohort.listed if results[student.key].doubts],
+        "column": "",
+    }
+    values = common | VIEWS[view](cohort, query)
+    template = _TEMPLATES.load(f"{view}.html")
+    return template.generate(view=view, notice=notice, progress=progress, **values)
 
 
-def _question(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
-    """The view for marking one student's answer to one question.
-
-    `left` gives, here and in the other views, the students still to be marked for each question.
-    """
+def _question(cohort: Cohort, query: Query) -> dict[str, Any]:
+    """The view for marking one student's answer to one question."""
+    left = cohort.left()
     column = query.get("column", "")
-    student = desk.student(query.get("who", ""))
+    student = cohort.student(query.get("who", ""))
     if column not in left or not student.works:
         raise LabError("marking.changed")
-    columns, queue = list(left), desk.queue
+    columns, queue = list(left), cohort.queue
     if student not in queue:  # of another class than the page is filtered by
         queue = [student, *queue]
-    rubric, lesson = desk.rubric(column), desk.course.lesson_of[column]
-    desk.coming, next_link = None, link("class")
+    rubric, lesson = cohort.rubric(column), cohort.course.lesson_of[column]
+    cohort.coming, next_link = None, link("class")
     if upcoming := _next_unmarked(student, column, queue, left):
         next_student, next_column = upcoming
-        desk.coming = next_student.works.get(lesson)
+        cohort.coming = next_student.works.get(lesson)
         next_link = link("question", next_student, column=next_column)
     file = student.works.get(lesson)
-    copies = desk.marks.copies(file.id) if file else []
-    homes = desk.marks.cells(student.key, student.work_ids, column)
+    copies = cohort.marks.copies(file.id) if file else []
+    homes = cohort.marks.cells(student.key, student.work_ids, column)
     changed = [id for id in copies if f"{id} {column}" not in homes]
     return {
-        "earlier": [(id, given(desk.ledger, f"{id} {column}")) for id in changed],
-        "shared": items_of(desk.ledger, EVERY_QUESTION),
+        "earlier": [(id, given(cohort.ledger, f"{id} {column}")) for id in changed],
+        "shared": items_of(cohort.ledger, EVERY_QUESTION),
         "column": column,
-        "question": desk.course.questions[column],
+        "question": cohort.course.questions[column],
         "student": student,
         "file": file,
-        "html": desk.html(file.id) if file else {},
+        "html": cohort.html(file.id) if file else {},
         "place": queue.index(student) + 1,
         "next": next_link,
         "neighbours": _neighbours(queue, student),
         "other_columns": _neighbours(columns, column),
-        "mark": desk.mark(student, column),
+        "mark": cohort.mark(student, column),
         "rubric": rubric,
         "keyed": _with_keys(rubric),
         "editing": uuid.uuid4().hex[:8] if "edit" in query else "",  # the id for a new item
@@ -175,14 +185,14 @@ def _with_keys(rubric: list[Item]) -> list[tuple[Item, str]]:
     return keyed
 
 
-def _class(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+def _class(cohort: Cohort, query: Query) -> dict[str, Any]:
     """The view of the whole class: the sortable table, the totals' statistics and the PDFs."""
-    results, order = desk.state.results, query.get("sort", "")
-    finals = (results[student.key].final for student in desk.listed)
+    results, order = cohort.state.results, query.get("sort", "")
+    finals = (results[student.key].final for student in cohort.listed)
     totals = [float(total) for total in finals if total is not None and is_number(total)]
-
+    unfinished = [column for column, students in cohort.left().items() if students]
     figures = (fmean, median, pstdev, min, max) if totals else ()
-    due = reports.marked(desk.state.students, results, desk.marks)
+    due = reports.marked(cohort.state.students, results, cohort.marks)
     stamps = {name: fingerprint(report) for name, report in due.items()}
 
     def rank(student: Submission) -> tuple[bool, Any]:
@@ -192,15 +202,15 @@ def _class(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[
         return is_number(value), value if is_number(value) else shown(value)
 
     return {
-        "rows": sorted(desk.listed, key=rank, reverse=order.startswith("-")),
+        "rows": sorted(cohort.listed, key=rank, reverse=order.startswith("-")),
         "order": order,
-        "pdf_names": reports.file_names(desk.state.students, desk.course),
-        "made": reports.made_reports(desk.output),
+        "pdf_names": reports.file_names(cohort.state.students, cohort.course),
+        "made": reports.made_reports(cohort.output),
         "due": stamps,
         "totals": totals,
         "bins": _histogram(totals),
         "figures": [round(figure(totals), 1) for figure in figures],
-        "start": next((link("question", column=c) for c in left if left[c]), ""),
+        "start": link("question", column=unfinished[0]) if unfinished else "",
     }
 
 
@@ -211,50 +221,50 @@ def _histogram(totals: list[float]) -> list[tuple[str, int]]:
     return [(label, counts[band]) for band, label in enumerate(labels)]
 
 
-def _student(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+def _student(cohort: Cohort, query: Query) -> dict[str, Any]:
     """The view of one student's notebooks that count or, if "who" is another copy, of that copy."""
-    student = desk.student(query.get("who", ""))
-    _, asked = desk.files.get(query["who"], (None, None))
+    student = cohort.student(query.get("who", ""))
+    _, asked = cohort.files.get(query["who"], (None, None))
     files = list(student.works.values())
     if isinstance(asked, Notebook) and asked not in files:
         files = [asked]
     notebooks = []
     for file in files:  # with its own questions, whatever its edition, and the panels of none
-        work = desk.work(file)
+        work = cohort.work(file)
         used = {panel for question in work.questions for panel in question.panels}
         rest = [panel for panel in work.logbook.panels() if panel not in used]
-        notebooks.append((file, work, desk.html(file.id), [*dict.fromkeys([*rest, APPENDIX])]))
+        notebooks.append((file, work, cohort.html(file.id), [*dict.fromkeys([*rest, APPENDIX])]))
     return {"student": student, "notebooks": notebooks, "back": query.get("column")}
 
 
-def _shared(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+def _shared(cohort: Cohort, query: Query) -> dict[str, Any]:
     """The view of the answers and records that two students have in common, side by side."""
-    pair = [desk.student(query.get(key, "")) for key in ("who", "other")]
+    pair = [cohort.student(query.get(key, "")) for key in ("who", "other")]
     answers, records = [], []
     for lesson in (lesson for lesson in pair[0].works if lesson in pair[1].works):
         files = [student.works[lesson] for student in pair]
         one, other = files
-        for column, question in desk.course.questions.items():
+        for column, question in cohort.course.questions.items():
             digests = {file.summary.answers.get(question.id) for file in files}
             if len(digests) == 1 and all(digests):
-                answers.append((column, [desk.html(file.id)[question.id] for file in files]))
-        for record in desk.logbook(one).records():
+                answers.append((column, [cohort.html(file.id)[question.id] for file in files]))
+        for record in cohort.logbook(one).records():
             if (digest := record_hash(record)) in other.summary.records:
                 records.append((record, [file.summary.records[digest] for file in files]))
     return {"pair": pair, "answers": answers, "records": records}
 
 
-def _copies(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+def _copies(cohort: Cohort, query: Query) -> dict[str, Any]:
     """The view of two copies of one student's notebook, which shows where they differ."""
-    student = desk.student(query.get("who", ""))
+    student = cohort.student(query.get("who", ""))
     ids = query["who"], query.get("other")
     return {"student": student, "pair": [file for file in student.files if file.id in ids]}
 
 
-def _settle(desk: Desk, query: Query, left: dict[str, list[Submission]]) -> dict[str, Any]:
+def _settle(cohort: Cohort, query: Query) -> dict[str, Any]:
     """The view of all that the teacher must settle: import conflicts and each student's doubts."""
-    found = conflicts(desk.ledger).items()
-    return {"conflicts": [(key, change, *describe(change, desk.marks)) for key, change in found]}
+    found = conflicts(cohort.ledger).items()
+    return {"conflicts": [(key, change, *describe(change, cohort.marks)) for key, change in found]}
 
 
 VIEWS = {

@@ -1,4 +1,4 @@
-"""What the page shows of the class: the latest state, with the marks given since."""
+"""The students whom the page shows, with their work and the marks given up to now."""
 
 import json
 from collections import Counter
@@ -10,11 +10,11 @@ from typing import Any
 
 from labkit.export.fragments import LOOSE
 from labkit.export.markdown import to_html
+from labkit.marking.collect.notebook_store import stored
 from labkit.marking.collect.ownership import Notebook
 from labkit.marking.collect.submissions import Submission
 from labkit.marking.collect.summary import open_work
 from labkit.marking.grade import State
-from labkit.marking.ledger import STORE
 from labkit.marking.mark.marks import is_number
 from labkit.marking.mark.results import result_of
 from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, given, items_of, split_model
@@ -29,13 +29,12 @@ from labkit.storage.record import Picture, Table
 from labkit.storage.saved_outputs import logbook_of
 
 
-class Desk:
-    """The class as the marking page sees it. Views read from it, and actions write through it."""
+class Cohort:
+    """A marks folder's students, work and marks. Views read it, and actions change its ledger."""
 
     def __init__(self, output: Path, state: State, marker: str = "") -> None:
         self.output, self.marker = output, marker
         self._typeset: object = None  # the questions and model answers that are in HTML
-        self.report = state.news  # what the latest import or making of PDFs said
         self.coming: Notebook | None = None  # what Enter will show
         self.take(state)
 
@@ -136,6 +135,10 @@ class Desk:
             self._unmarked[column] = basis, students
         return students
 
+    def left(self) -> dict[str, list[Submission]]:
+        """Each question's column → the students whose answer is still to be marked."""
+        return {column: self.unmarked(column) for column in self.course.questions}
+
     def blanks(self) -> list[str]:
         """The cells of the unmarked answers in which the student wrote nothing at all."""
         return [
@@ -164,24 +167,21 @@ class Desk:
         marks = [value for value in values if is_number(value)]
         return round(fmean(marks), 1) if marks else None
 
-    def _stored(self, file: Notebook) -> Path:
-        return self.output / STORE / f"{file.item.digest}.notebook"
-
     def html(self, id: str) -> dict[str, str]:
         """A notebook's answers, as `work_html` made them when it was first read."""
-        path = self.output / STORE / f"{self.ledger['file'][id]['digest']}.html"
+        path = stored(self.output, self.ledger["file"][id]["digest"], "html")
         return json.loads(path.read_bytes()) if path.exists() else {}
 
     def work(self, file: Notebook) -> Work:
-        return open_work(self._stored(file).read_bytes(), self.course)
+        return open_work(stored(self.output, file.item.digest).read_bytes(), self.course)
 
     def logbook(self, file: Notebook) -> Logbook:
-        logbook, _ = _records(self._stored(file))
+        logbook, _ = _records(stored(self.output, file.item.digest))
         return logbook
 
     def sheets(self, file: Notebook, panel: str) -> list[Table | Picture]:
         """A panel's tables and figures, as the report prints them."""
-        logbook, lang = _records(self._stored(file))
+        logbook, lang = _records(stored(self.output, file.item.digest))
         try:
             logbook.unmet = self.course.required.unmet(file.summary.lesson, logbook.records())
             with speaking(lang):
