@@ -132,6 +132,8 @@ class Ledger:
                 db.execute(f"CREATE TABLE IF NOT EXISTS {_STEPS}")
                 yield db
         except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise LabError("grading.busy", path=self.path) from error
             raise LabError("grading.bad_ledger", path=self.path, reason=error) from error
 
 

@@ -3,10 +3,11 @@
 import shutil
 
 import pytest
+from wording import saying
 
 from labkit.cli import main
 from labkit.marking.collect import notebook_store, pinning
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 
 Q, OTHER = "08-step-size", "q:08-stopping"
 
@@ -44,7 +45,8 @@ def test_a_copy_works_without_the_submissions_and_the_roster_in_either_language(
 def test_the_class_filters_the_page(assistant):
     page = assistant.page()
     page.do("show", what="group", value="二班")
-    assert "0 of 8 answers" in page.show("class") and "Student A" not in page.show("class")
+    assert text("marking.progress", done=0, count=8) in page.show("class")
+    assert "Student A" not in page.show("class")
     assert [student.name for student in page.cohort.unmarked(OTHER)] == ["李四"]
     assert "Student A" in page.show()  # Undo may lead there
 
@@ -68,11 +70,15 @@ def test_marks_comments_and_rubrics_come_in_and_one_undo_takes_them_back(teacher
     theirs.do("show", what="group", value="二班")
     assistant.mark("0002", 6)  # typed in their gradebook, and not imported there
     said = teacher.take(assistant.out)
-    assert "Question 2: – → 9 [1+2+3+4] (Assistant)" in said and "To settle" not in said
+    assert "Question 2: – → 9 [1+2+3+4] (Assistant)" in said
+    assert not saying("grading.conflict").search(said)
     page = teacher.page()
-    assert all(words in page.show() for words in ("Mine", "Reworded", "Axes", "by Assistant"))
+    assert all(
+        words in page.show()
+        for words in ("Mine", "Reworded", "Axes", text("marking.by", who="Assistant"))
+    )
     assert (page.value(), page.value("0002"), page.cohort.group) == (9, 6, "")
-    assert "nothing new" in teacher.take(assistant.out / "ledger.db")
+    assert saying("grading.nothing_new").search(teacher.take(assistant.out / "ledger.db"))
     page.do("undo")
     assert (page.value(), page.value("0002")) == (None, None) and "Axes" not in page.show()
     assert "→ 9" in teacher.take(assistant.out)
@@ -96,7 +102,9 @@ def test_an_item_that_both_changed_holds_those_who_have_it(teacher, assistant, c
     ours.do("tick", "0002", item="0", value="on")
     ours.edit(_1_points="4")
     assistant.page().edit(_1_points="1")
-    assert "Rubric of Question 2: +4" in teacher.take(assistant.out)
+    rubric = text("grading.change_rubric", question=text("grading.question", number=2))
+    said = teacher.take(assistant.out)
+    assert saying("grading.conflict", what=rubric).search(said) and "+4" in said
     assert not ours.doubts("0002")
     ours.settle("0001", "conflict", "resolve", choice)
     assert (ours.value(), ours.doubts()) == (mark, {})
@@ -111,7 +119,8 @@ def test_a_decision_comes_in_and_a_mark_for_a_replaced_answer_does_not_count(
     teacher.put("a.ipynb", report(answer="Second"))
     teacher.take(assistant.out)
     first, second = teacher.rows().values()
-    assert (first[Q], first["08-stopping"], second["Submission"]) == (None, 5, "missing")
+    assert (first[Q], first["08-stopping"]) == (None, 5)
+    assert second["Submission"] == text("grading.kind_missing")
 
 
 def test_what_is_no_source_is_refused(teacher):

@@ -2,9 +2,11 @@
 
 import json
 import zipfile
+from html import unescape
 
 import pytest
 from student import LESSONS
+from wording import saying
 
 from labkit.marking.page.actions import act, run_code
 from labkit.messages import speaking
@@ -20,7 +22,10 @@ def test_last_years_report_with_a_new_cover_waits_until_the_teacher_has_looked(
     office.grade()
     office.mark("0002", 8)
     office.grade()
-    assert not pdfs and "under the student number 0001" in office.page().show("settle", "0002")
+    assert not pdfs
+    assert saying("cover.other_number", number="0001").search(
+        unescape(office.page().show("settle", "0002"))
+    )
     office.look()
     with speaking("zh"):
         office.grade()
@@ -70,8 +75,19 @@ def test_a_pdf_goes_to_whoever_uploaded_it_only_if_the_teacher_says_so(
     page.decide("give", f"{folder}mine.ipynb", "0001")
     page.mark_all("0001", 8)
     office.grade()
-    assert not office.released() and "李四 uploaded" in page.show("settle")
+    assert not office.released()
+    assert saying("grading.uploaded_by", who="李四").search(page.show("settle"))
     page.settle("0001", "upload", value=choice)
     office.grade()
     with zipfile.ZipFile(office.out / "marked.zip") as packed:
         assert packed.namelist() == [(folder if goes_to_uploader else "") + "0001-Student A.pdf"]
+
+
+def test_enter_settles_only_a_doubt_at_the_top_of_the_list(office, report, signed):
+    office.put("a.ipynb", signed("Student A", "0003", work=report("王五", "0009")))
+    office.put("b.ipynb", report("李四", "0004", "First"))
+    office.put("c.ipynb", report("李四", "0004", "Other"))
+    office.grade()
+    assert 'data-key="Enter"' not in office.page().show("settle", "0004")
+    office.look()
+    assert office.page().show("settle", "0004").count('data-key="Enter"') == 1

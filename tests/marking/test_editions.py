@@ -5,9 +5,10 @@ import shutil
 import pytest
 from releases import unpacked
 
+from labkit.marking.collect.summary import about
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 
 RELEASED = unpacked("work-0.1.0")
 
@@ -55,13 +56,14 @@ def test_an_old_gradebook_of_another_course_is_not_marked_by_a_guess(old, tmp_pa
 
 def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old, pdfs):
     old.book.unlink()
-    assert "--edition 1" in old.grade(edition=3)
+    assert text("grading.editions", edition=1) in old.grade(edition=3)
     old.mark("0001", 8)
     old.grade()
     row = old.rows()["0001"]
-    assert (row["Submission"], row["Experiments"], pdfs) == ("another edition", None, [])
+    assert row["Submission"] == text("grading.kind_edition")
+    assert (row["Experiments"], pdfs) == (None, [])
     page = old.page()
-    assert "Press S to read it whole" in page.show()
+    assert text("marking.other_edition") in page.show()
     assert page.show("student").count("Student A on 08-") == 11
     old.grade(edition=1)
     assert old.rows()["0001"]["Experiments"] == 12.5
@@ -69,7 +71,8 @@ def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old,
 
 def test_a_new_folder_takes_the_edition_of_its_reports(old):
     old.book.unlink()
-    assert "Edition: 1" in old.grade() and old.rows()["0001"]["Experiments"] == 12.5
+    assert about(text("grading.setting_edition"), "1") in old.grade()
+    assert old.rows()["0001"]["Experiments"] == 12.5
 
 
 def test_a_folder_that_pinned_no_edition_takes_that_of_its_reports(old):
@@ -78,7 +81,8 @@ def test_a_folder_that_pinned_no_edition_takes_that_of_its_reports(old):
     with ledger.step():  # as labkit 0.2.0 left a folder that was made without --edition
         ledger.set("setting", "edition", None)
     shutil.rmtree(old.out / ".labkit-grading" / "course")
-    assert "Edition: – → 1" in old.grade() and old.rows()["0001"]["Total"] == 44
+    assert about(text("grading.setting_edition"), "– → 1") in old.grade()
+    assert old.rows()["0001"]["Total"] == 44
 
 
 def test_a_gradebook_that_has_lost_its_ledger_keeps_the_pages_marks(office, report, pdfs):

@@ -8,6 +8,7 @@ from pathlib import Path
 import nbformat
 import openpyxl
 import pytest
+from wording import saying
 
 from labkit.handout.folder import init
 from labkit.marking.collect import notebook_store
@@ -58,10 +59,11 @@ def test_an_emptied_or_impossible_mark_changes_nothing_and_holds_the_pdf(graded,
     graded.grade()
     with graded.editing() as (_, cell):
         cell("0001", Q).value = mark
-    assert "Held until you have looked" in graded.grade()
+    assert text("grading.to_settle", count=1, numbers="0001") in graded.grade()
     assert not graded.released() and list(graded.out.glob("backups/0001*.pdf"))
     page = graded.page()
-    assert page.value() == 8 and ("Remove it" in page.show("settle")) == (mark is None)
+    assert page.value() == 8
+    assert bool(saying("marking.remove").search(page.show("settle"))) == (mark is None)
     page.settle("0001", "conflict", "resolve", "theirs" if mark is None else "ours")
     assert not page.doubts() and page.value() == (None if mark is None else 8)
 
@@ -87,7 +89,9 @@ def test_a_rearranged_gradebook_is_read_and_kept_whole(graded, report, pdfs):
     typed = graded.book.read_bytes()
     late(graded, report)
     said = graded.grade()
-    assert Path(re.search("kept whole as (.*)", said)[1]).read_bytes() == typed
+    [kept] = graded.out.glob("backups/*.xlsx")
+    assert kept.read_bytes() == typed
+    assert text("grading.kept_book", file="gradebook.xlsx", path=kept) in said
     assert "0001 Student A · Experiments: – → 50 (gradebook.xlsx)" in said
     assert pdfs == [("0001", "52", "Good"), ("0002", "优", "")] and len(graded.rows()) == 3
     graded.page().do("undo")
@@ -100,9 +104,8 @@ def test_a_student_whose_file_has_vanished_keeps_their_marks_and_gets_their_pdf(
     (graded.inbox / "a.ipynb").unlink()
     graded.grade()
     row = graded.rows()["0001"]
-    assert (row["Experiments"], row["08-step-size"]) == (4.3, 8) and "no longer" in row[
-        "Submission"
-    ]
+    assert (row["Experiments"], row["08-step-size"]) == (4.3, 8)
+    assert row["Submission"] == text("grading.kind_gone")
     assert pdfs == [("0001", "33.7", "Good")]
 
 
@@ -143,7 +146,7 @@ def test_only_labkits_exact_headings_are_read(graded, pdfs):
         book.active.cell(1, cell("0001", "Comment").column).value = "Feedback"
         book.active["Z1"], book.active["Z2"] = "Comments (private)", "Copied?"
         book.active.delete_rows(3)
-    assert graded.grade().count("was not found") == 1
+    assert len(saying("grading.lost_column").findall(graded.grade())) == 1
     assert pdfs == [("0001", "33.7", "Good")] and len(graded.rows()) == 2
 
 
@@ -153,7 +156,8 @@ def test_a_mark_that_was_typed_and_given_in_the_page_is_a_doubt(graded, pdfs):
     page.do("all")
     update(graded.out, importing=False)  # as the page does when it is idle
     assert graded.rows()["0001"][Q] == 2
-    assert "10 [1+2+3] here, but 2" in graded.grade() and not pdfs
+    assert saying("grading.conflict", ours="10 [1+2+3]", theirs="2").search(graded.grade())
+    assert not pdfs
     page.settle("0001", "conflict", "resolve", "theirs")
     graded.grade()
     assert pdfs == [("0001", "9.7", "")]
@@ -179,7 +183,7 @@ def test_a_number_that_is_only_spelled_otherwise_is_no_edit(graded, spelling):
 def test_the_folders_own_gradebook_can_be_named_as_the_source(graded):
     graded.mark("0001", 8)
     assert "Question 8: – → 8" in graded.take(graded.book)
-    assert "nothing new" in graded.take(graded.book)
+    assert saying("grading.nothing_new").search(graded.take(graded.book))
 
 
 def test_a_gradebook_that_is_saved_during_a_run_is_not_replaced(graded, monkeypatch):
@@ -217,11 +221,11 @@ def lock(request, graded):
 def test_an_open_gradebook_is_left_alone_and_what_is_saved_in_it_counts(graded, report, lock, pdfs):
     late(graded, report)
     lock(True)
-    assert "left as it is" in graded.grade()
+    assert saying("grading.locked").search(graded.grade())
     for mark in (5, 8):
         graded.mark("0001", mark)
         typed = graded.book.read_bytes()
-        assert "left as it is" in graded.grade() and graded.book.read_bytes() == typed
+        assert saying("grading.locked").search(graded.grade()) and graded.book.read_bytes() == typed
     graded.page().do("direct", value="0")
     lock(False)
     graded.grade()
@@ -250,9 +254,9 @@ def test_two_edited_copies_of_one_export_are_imported_once_each(graded, tmp_path
     with graded.editing(copies[1]) as (_, cell):
         cell("0001", Q).value = 3
     graded.take(copies[0], "Assistant A")
-    assert "7 here, but 3 from b.xlsx" in graded.take(copies[1])
+    assert saying("grading.conflict", ours=7, theirs=3, by="b.xlsx").search(graded.take(copies[1]))
     graded.page().do("direct", "0002", value="1")
-    assert all("nothing new" in graded.take(copy) for copy in copies)
+    assert all(saying("grading.nothing_new").search(graded.take(copy)) for copy in copies)
     rows = graded.rows().values()
     assert [(row[Q], row["Marked by"]) for row in rows] == [
         (7, "Assistant A"),
@@ -270,17 +274,17 @@ def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs)
 
 
 @pytest.mark.parametrize(
-    ("harm", "words"),
+    ("harm", "message"),
     [
-        ("cut", "is damaged"),
-        ("empty", "is damaged"),
-        ("newer", "has format 4"),
-        ("heading", "lost its heading"),
-        ("column", "“Comment” twice"),
-        ("row", "“0001” twice"),
+        ("cut", saying("grading.bad_book")),
+        ("empty", saying("grading.bad_book")),
+        ("newer", saying("grading.newer_book", found=4)),
+        ("heading", saying("grading.no_header")),
+        ("column", saying("grading.twice", what="Comment")),
+        ("row", saying("grading.twice", what="0001")),
     ],
 )
-def test_a_gradebook_that_cannot_be_understood_is_left_as_it_is(graded, harm, words):
+def test_a_gradebook_that_cannot_be_understood_is_left_as_it_is(graded, harm, message):
     with graded.editing() as (book, _):
         book["labkit"]["B1"] = 4 if harm == "newer" else 3
         changes = {"column": ("Z1", "Comment"), "row": ("A4", "0001")}
@@ -288,7 +292,7 @@ def test_a_gradebook_that_cannot_be_understood_is_left_as_it_is(graded, harm, wo
         book.active[address] = value
     content = graded.book.read_bytes()[: {"cut": 900, "empty": 0}.get(harm)]
     graded.book.write_bytes(content)
-    with pytest.raises(LabError, match=words):
+    with pytest.raises(LabError, match=message):
         graded.grade()
     assert graded.book.read_bytes() == content
 
@@ -341,7 +345,9 @@ def test_every_mark_is_held_to_its_range(graded, pdfs, heading, typed):
     graded.mark("0001", 8)
     with graded.editing() as (_, cell):
         cell("0001", heading).value = typed
-    assert f"{heading}: “{typed}” was not saved" in graded.grade() and not pdfs
+    said = graded.grade()
+    assert saying("marking.bad_number", typed=typed).search(said) and f"· {heading}: " in said
+    assert not pdfs
 
 
 def test_a_penalty_comes_off_the_total_and_is_named_on_the_cover(graded, pdfs):
@@ -350,7 +356,7 @@ def test_a_penalty_comes_off_the_total_and_is_named_on_the_cover(graded, pdfs):
     with graded.editing() as (_, cell):
         cell("0001", "Penalty").value = cell("0002", "Penalty").value = 10
     graded.grade()
-    assert pdfs[0] == ("0001", "23.7", "Late\nPenalty: 10 taken off the total.")
+    assert pdfs[0] == ("0001", "23.7", "Late\n" + text("grading.penalty", points=10))
     assert pdfs[1][1] == "0"
 
 
@@ -365,7 +371,9 @@ def test_a_penalty_comes_off_a_typed_total_and_the_sheets_total_is_the_final_one
     assert [mark for _, mark, _ in pdfs] == ["50", "55"]
     graded.page().do("direct", column="total", value="B+")
     graded.grade()
-    assert "cannot be taken off" in graded.rows()["0001"]["To settle"]
+    assert graded.rows()["0001"]["To settle"] == text(
+        "grading.grade_and_penalty", points=10, mark="B+"
+    )
     graded.page().settle("0001", "stands")
     graded.grade()
     assert pdfs[2:] == [("0001", "B+", "")]
@@ -379,7 +387,8 @@ def test_a_total_that_points_at_the_teachers_own_column_counts_from_then_on(grad
     graded.grade()
     rules = "[weights]\nexperiments = 1\n[notebooks.08_lab_report]\neta = 20\n"
     (graded.out / "required.toml").write_text(rules, encoding="utf-8")
-    assert "Experiments changed since the last run (2): 0001 (4.3 → 5)" in graded.grade()
+    who = "0001 (4.3 → 5), 0002 (4.3 → 5)"
+    assert text("grading.changed", what="Experiments", count=2, who=who) in graded.grade()
     assert [row["Total"] for row in graded.rows().values()] == [32, 5]
 
 
@@ -393,13 +402,14 @@ def test_the_output_folder_remembers_its_course_and_roster(graded, tmp_path):
     (course / "zz backup" / "08_lab_report.ipynb").write_bytes(backup)
     roster = graded.roster("0001,Student A", "0002,李四", "0003,王五")
     assert f"Course: – → {course}" in graded.grade(course=course, roster=roster)
-    assert "changed" not in "\n".join(grade(None, graded.out))
+    assert not saying("grading.changed").search("\n".join(grade(None, graded.out)))
     rows = graded.rows()
-    assert (rows["0001"]["Total"], rows["0003"]["Submission"]) == (50, "missing")
+    assert (rows["0001"]["Total"], rows["0003"]["Submission"]) == (50, text("grading.kind_missing"))
     assert "08-old" not in rows["0001"]
     course.rename(tmp_path / "moved")
     assert text("grading.from_copy", path="") in graded.grade() and graded.rows() == rows
-    assert "Total changed since the last run (2): 0001 (50 → –)" in graded.grade(forget=["course"])
+    changed = text("grading.changed", what="Total", count=2, who="0001 (50 → –), 0002 (50 → –)")
+    assert changed in graded.grade(forget=["course"])
 
 
 def test_the_pdfs_are_packed_for_one_upload_and_stay_until_they_are_made_again(
@@ -448,4 +458,5 @@ def test_an_absent_student_gets_a_mark_in_a_new_row_or_in_the_page(graded, repor
     ]
     graded.put("c.ipynb", report("王五", "0003"))
     graded.grade()
-    assert "set to 0 before" in graded.rows()["0003"]["To settle"] and not graded.released()
+    assert saying("grading.replaced", mark=0).search(graded.rows()["0003"]["To settle"])
+    assert not graded.released()

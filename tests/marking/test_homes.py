@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from labkit.marking.collect import homes
+from labkit.messages import text
 
 NOTEBOOK = "08_lab_report.ipynb"
 pytestmark = pytest.mark.usefixtures("pdfs")
@@ -70,7 +71,8 @@ def test_work_that_was_not_handed_in_is_named_and_counts_once_it_is(office, home
     home("b", "李四", "0002", handed_in=False)
     office.grade()
     [(kind, number, reason)] = office.problems()
-    assert (kind, number) == ("missing", "0002") and "Hand in was never pressed" in reason
+    assert (kind, number) == (text("grading.kind_missing"), "0002")
+    assert text("grading.only_begun") in reason
     assert not files(office)["0002"]
     home("b", "李四", "0002")
     office.grade()
@@ -83,7 +85,7 @@ def test_a_login_raises_a_doubt_only_if_it_holds_another_students_number(office,
     home("s2026004", "王五", "2026003")
     names = ["Student A", "李四", "王五", "赵六"]
     office.grade(roster=office.roster(*(f"202600{n},{who}" for n, who in enumerate(names, 1))))
-    doubts = [reason for kind, _, reason in office.problems() if kind == "to settle"]
+    doubts = [reason for kind, _, reason in office.problems() if kind == text("grading.kind_doubt")]
     assert [reason.partition("/")[0] for reason in doubts] == ["s2026004"]
 
 
@@ -93,7 +95,7 @@ def test_a_home_that_is_shut_is_named(office, home, monkeypatch):
     monkeypatch.setattr(homes, "is_readable", lambda folder: folder.name != "b")  # root reads all
     office.grade()
     [(_, _, reason)] = office.problems()
-    assert reason.startswith("b") and "may not read" in reason
+    assert reason.startswith("b") and text("grading.closed_folder") in reason
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Only an administrator makes links there")
@@ -101,7 +103,8 @@ def test_a_link_to_a_classmates_zip_is_not_followed(office, home):
     theirs = home("a", "Student A", "0001") / "0001-Student A.zip"
     (home("b", "李四", "0002", handed_in=False) / "0002-李四.zip").symlink_to(theirs)
     office.grade()
-    assert [(kind, number) for kind, number, _ in office.problems()] == [("missing", "0002")]
+    [(kind, number, _)] = office.problems()
+    assert (kind, number) == (text("grading.kind_missing"), "0002")
 
 
 def test_a_copied_folder_gives_its_zip_or_else_its_notebook_and_never_a_backup(office, seat_in):

@@ -8,11 +8,12 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wording import saying
 
 from labkit.handout.folder import init
 from labkit.marking.collect import inbox, notebook_store
 from labkit.marking.grade import grade
-from labkit.messages import LabError, speaking
+from labkit.messages import LabError, speaking, text
 
 NOTEBOOK = "08_lab_report.ipynb"
 pytestmark = pytest.mark.usefixtures("pdfs")
@@ -55,29 +56,42 @@ def test_each_bad_file_is_listed_with_its_reason_and_the_rest_are_marked(office,
     with zipfile.ZipFile(bzip := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr(NOTEBOOK, json.dumps(good))
     bad = {
-        "1001-cut.ipynb": (json.dumps(good).encode()[:5000], "not a whole Jupyter notebook"),
-        "1002-word.docx": (office.zipped({"word/document.xml": b""}), "Only .ipynb"),
-        "1003-renamed.ipynb": (office.zipped({"word/document.xml": b""}), "not a whole"),
-        "1004-word.zip": (office.zipped({"report.docx": b""}), "Only .ipynb"),
-        "1005-up.zip": (office.zipped({f"../../{NOTEBOOK}": good}), "outside the zip"),
-        "1006-up.zip": (office.zipped({f"..\\{NOTEBOOK}": good}), "outside the zip"),
-        "1007-cut.zip": (office.zipped({NOTEBOOK: good})[:900], "cannot be read"),
-        "1008-deep.zip": (deep, "nested more than 4"),
-        "1009-big.zip": (office.zipped({NOTEBOOK: bytes(51 * 10**6)}), "larger than 50 MB"),
-        "1010-many.zip": (office.zipped({f"{n}.ipynb": b"1" for n in range(2000)}), "too many"),
-        "1011-empty.zip": (office.zipped({}), "empty"),
-        "1012-nested.ipynb": (b"[" * 100_000, "not a whole"),
-        "1013-cells.ipynb": (good | {"cells": [{}] * 1001}, "more than 1,000 cells"),
-        "1014-records.ipynb": (flooded, "2,000 records"),
-        "1015-bzip.zip": (bzip.getvalue(), "unusual compression"),
+        "1001-cut.ipynb": (json.dumps(good).encode()[:5000], saying("grading.not_a_notebook")),
+        "1002-word.docx": (
+            office.zipped({"word/document.xml": b""}),
+            saying("grading.other_format"),
+        ),
+        "1003-renamed.ipynb": (
+            office.zipped({"word/document.xml": b""}),
+            saying("grading.not_a_notebook"),
+        ),
+        "1004-word.zip": (office.zipped({"report.docx": b""}), saying("grading.other_format")),
+        "1005-up.zip": (office.zipped({f"../../{NOTEBOOK}": good}), saying("grading.outside")),
+        "1006-up.zip": (office.zipped({f"..\\{NOTEBOOK}": good}), saying("grading.outside")),
+        "1007-cut.zip": (office.zipped({NOTEBOOK: good})[:900], saying("grading.cannot_read")),
+        "1008-deep.zip": (deep, saying("grading.too_deep", most=4)),
+        "1009-big.zip": (
+            office.zipped({NOTEBOOK: bytes(51 * 10**6)}),
+            saying("grading.too_large", most=50),
+        ),
+        "1010-many.zip": (
+            office.zipped({f"{n}.ipynb": b"1" for n in range(2000)}),
+            saying("grading.too_full"),
+        ),
+        "1011-empty.zip": (office.zipped({}), saying("grading.empty_zip")),
+        "1012-nested.ipynb": (b"[" * 100_000, saying("grading.not_a_notebook")),
+        "1013-cells.ipynb": (good | {"cells": [{}] * 1001}, saying("grading.too_many", cells=1000)),
+        "1014-records.ipynb": (flooded, saying("grading.too_many", records=2000)),
+        "1015-bzip.zip": (bzip.getvalue(), saying("grading.odd_zip")),
     }
     for name, (content, _) in bad.items():
         office.put(name, content)
     office.put("0001-Student A.ipynb", good)
     office.grade()
-    listed = {number: why for kind, number, why in office.problems() if kind == "unreadable"}
+    unreadable = text("grading.kind_unreadable")
+    listed = {number: why for kind, number, why in office.problems() if kind == unreadable}
     for name, (_, reason) in bad.items():
-        assert listed[name[:4]].startswith(name) and reason in listed[name[:4]]
+        assert listed[name[:4]].startswith(name) and reason.search(listed[name[:4]])
     assert office.rows()["0001"]["Experiments"] == 4.3  # 1 of 23
     assert not list(tmp_path.parent.glob(NOTEBOOK)) and not list(tmp_path.rglob(NOTEBOOK))
 
@@ -167,7 +181,8 @@ def test_a_required_notebook_that_is_absent_is_named_and_the_other_is_marked(off
     rules = "[weights]\nanswers = 1\n[notebooks.01_neuron]\n[notebooks.08_lab_report]\neta = 1\n"
     (office.out / "required.toml").write_text(rules, encoding="utf-8")
     office.grade()
-    assert "neuron” is not among" in reasons(office, "a notebook is missing")
+    said = reasons(office, text("grading.kind_partial"))
+    assert saying("grading.only_others", files="a.ipynb").search(said) and "neuron" in said
     assert office.rows()["0001"]["Experiments"] == 100
 
 
@@ -217,5 +232,6 @@ def test_a_class_that_is_read_by_several_processes_comes_out_the_same(office, si
     office.put("0005.ipynb", b"{")
     with speaking("zh"):
         office.grade()
+        not_a_notebook = saying("grading.not_a_notebook")
     assert [row["实验记录"] for row in office.rows().values()] == [4.3] * 4 + [None]
-    assert "不是完整的 Jupyter 笔记本" in office.problems()[0][2]
+    assert not_a_notebook.search(office.problems()[0][2])

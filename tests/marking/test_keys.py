@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 from browser import CHROMIUM, chromium
 from playwright.sync_api import expect
+from wording import saying
 
 from labkit.messages import text
 
@@ -69,7 +70,7 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         press(page, "Enter", "1", "2")
         shows(page, "Student A", "7")
         press(page, "Enter", "a", "c", *"No a 1", "Enter", "d", *"85", "Enter")
-        expect(page.locator("#message")).to_contain_text("“85” was not saved")
+        expect(page.locator("#message")).to_contain_text(saying("marking.bad_number", typed=85))
         shows(page, "王五", "–")
         press(page, "d", *"6.5", "Escape", "ArrowLeft")
         shows(page, "李四", "10")
@@ -93,24 +94,24 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         server.kill()
         server.wait()
         press(page, "3")
-        expect(page.locator("#message")).to_contain_text("labkit has stopped")
+        expect(page.locator("#message")).to_contain_text(text("marking.offline"))
         assert start()[1] == address
         shows(page, "Student 3", "8")
 
         page.get_by_role("link", name="To settle").first.click()
-        page.get_by_label("Give it to number").fill("0004")
+        page.get_by_label(text("marking.give_to")).fill("0004")
         press(page, "Enter")
         expect(page.get_by_role("heading", name="0004 王五")).to_be_visible()
-        assert "0004 is not on the class list" in asked[1]
+        assert asked[1] == text("marking.new_student", typed="0004")
         for left in (2, 1, 0):
-            page.get_by_role("button", name="I have looked").first.dblclick()
-            expect(page.get_by_role("button", name="I have looked")).to_have_count(left)
-        expect(page.get_by_text("Nothing is in doubt")).to_be_visible()
+            page.get_by_role("button", name=text("marking.looked")).first.dblclick()
+            expect(page.get_by_role("button", name=text("marking.looked"))).to_have_count(left)
+        expect(page.get_by_text(text("marking.settled"))).to_be_visible()
         assert {n: row[Q] for n, row in office.rows().items()} == {"0001": 5, "0002": 8, "0004": 8}
 
         office.mark("0002", 9)
         press(page, "l")
-        page.get_by_role("button", name="Import it now").click()
+        page.get_by_role("button", name=text("marking.import")).click()
         expect(page.locator(".report")).to_contain_text("0002 李四 · Question 1: 8 [1+2+3] → 9")
         page.get_by_role("table").get_by_role("link", name="0002 李四").click()
         page.get_by_label("Comment on the cover").press_sequentially("很好")
@@ -118,8 +119,8 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         press(page, "Enter")
         expect(page.locator("output")).to_have_text("35.7")
         press(page, "l")
-        page.get_by_role("button", name="Make the PDFs").click()
-        expect(page.locator(".report")).to_contain_text("ready: 1")
+        page.get_by_role("button", name=text("marking.release")).click()
+        expect(page.locator(".report")).to_contain_text(saying("marking.pdfs", ready=1))
         pdf = page.get_by_role("link", name="ready").evaluate("link => link.href")
         assert page.request.get(pdf).body().startswith(b"%PDF")
         assert page.evaluate("window.ran") is None
@@ -135,7 +136,7 @@ def test_one_class_is_marked_and_an_absent_student_is_added(office, start):
         page = browser.new_page()
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(start()[1])
-        page.get_by_label("Add an absent student").fill("0007 Student D")
+        page.get_by_label(text("marking.add")).fill("0007 Student D")
         press(page, "Enter")
         page.get_by_role("link", name="0007 Student D").click()
         page.get_by_label("Total before penalty").fill("0")
@@ -146,8 +147,10 @@ def test_one_class_is_marked_and_an_absent_student_is_added(office, start):
         page.get_by_label("Class", exact=True).select_option("二班")
         shows(page, "李四", "–")
         press(page, "a", "l")
-        page.get_by_role("button", name="Zero the blank answers").click()
-        expect(page.get_by_role("heading", name="7 of 8 answers marked")).to_be_visible()
+        page.get_by_role("button", name=text("marking.zero_blanks")).click()
+        expect(
+            page.get_by_role("heading", name=text("marking.progress", done=7, count=8))
+        ).to_be_visible()
     assert office.page().value("0001", "q:08-unseen") is None
 
 
@@ -163,13 +166,16 @@ def test_a_hurried_teacher_in_a_low_window(start):
         expect(page.get_by_text("Whole report")).to_be_in_viewport(ratio=1)
         expect(page.get_by_text("Scroll")).to_be_in_viewport(ratio=1)
 
+        press(page, "8")
+        expect(page.locator("#message")).to_have_text(text("marking.no_item"))
         press(page, "d", *"85", "Enter")
-        expect(page.locator("#message")).to_be_visible()
+        expect(page.locator("#message")).to_have_text(saying("marking.bad_number"))
         press(page, "ArrowRight", "a")
         shows(page, "李四", "10")
         expect(page.locator("#message")).to_be_hidden()
 
-        press(page, "g")
+        press(page, "g", "4")  # which replaces the first item's points, as in any field tabbed to
+        expect(page.get_by_label("Points").first).to_have_value("4")
         words = page.get_by_label("A new item")
         first = words.first.input_value()
         press(page, "Tab", "Tab", "Tab", "1", "Tab", "Control+a", *"Second", "Tab", "Tab", "Tab")
@@ -188,3 +194,11 @@ def test_a_hurried_teacher_in_a_low_window(start):
         expect(page.locator("[data-row]").first).to_contain_text("王五")
         page.get_by_label("Search").fill("李")
         expect(page.locator("[data-row]:visible")).to_have_count(1)
+
+
+def test_the_command_says_where_it_kept_an_edited_gradebook(office, start):
+    office.mark("0001", 8)
+    server, _ = start()
+    server.kill()
+    [kept] = office.out.glob("backups/*.xlsx")
+    assert kept.name.encode() in server.stdout.read()

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from wording import saying
 
 from labkit.marking.collect.inbox import Item
 from labkit.marking.collect.ownership import File, Notebook, assign
@@ -49,12 +50,17 @@ class TestWithAndWithoutARoster:
         files |= {"20240001-张三.zip/2.pdf": None, "20240001-张三.zip/分工.docx": None}
         assert owners(files, roster) == [C[0], A[0], B[0], B[0], A[0]]
 
+    def test_an_unsigned_notebook_in_a_groups_zip_is_not_simply_the_senders(self, owners, roster):
+        files = {f"20240001-张三.zip/{k}.ipynb": cover for k, cover in enumerate([B, C, ("", "")])}
+        assert owners(files | {"a.ipynb": A}, roster) == [B[0], C[0], f"{A[0]}?", A[0]]
+
     @pytest.mark.parametrize(
         "path",
         [
             "20240001_张三_lab report (2).ipynb",
             "20240001-实验报告.ipynb",
             "20240001张三最终版.ipynb",
+            "20240001-感知器.ipynb",
             "report 20261201.ipynb",
             "2024级/自动化241/张三.ipynb",
             "三 张_3310450_assignsubmission_file_/mine.ipynb",
@@ -115,12 +121,13 @@ def test_every_file_is_accounted_for_under_its_student(office, report):
     }
     office.put("自241班-实验一.zip", office.zipped(export, "gbk"))
     office.grade(roster=office.roster("1,Student A", "2,李四", "3,王五", "4,Student D"))
+    unreadable, missing = text("grading.kind_unreadable"), text("grading.kind_missing")
     assert [(kind, number, why.split(":")[0][-6:]) for kind, number, why in office.problems()] == [
-        ("unreadable", "0001", "析.docx"),
-        ("unreadable", "0002", "李四.pdf"),
-        ("unreadable", "0003", "实验.rar"),
-        ("missing", "4", "dent D"),
-        ("unreadable", None, "es.txt"),
+        (unreadable, "0001", "析.docx"),
+        (unreadable, "0002", "李四.pdf"),
+        (unreadable, "0003", "实验.rar"),
+        (missing, "4", "dent D"),
+        (unreadable, None, "es.txt"),
     ]
     assert "图.png" in office.page().show("student")
 
@@ -131,7 +138,7 @@ def mistaken(office, signed):
     office.put("0001.ipynb", signed("Li Si", "0001", "Mine."))
     office.grade(roster=office.roster("0001,Student A", "0002,李四"))
     office.mark("0001", 8, "Good")
-    assert "Held until" in office.grade() and not office.released()
+    assert saying("grading.to_settle").search(office.grade()) and not office.released()
     return office
 
 
@@ -160,7 +167,7 @@ def test_a_number_that_is_changed_in_the_gradebook_holds_the_work_and_keeps_its_
     mistaken.grade()
     rows = mistaken.rows()
     assert list(rows) == ["0001", "0002"] and rows["0001"][Q] == 3
-    assert "changed from 0001 to 0007" in rows["0001"]["Recheck"]
+    assert rows["0001"]["Recheck"] == text("grading.renumbered", old="0001", new="0007")
 
 
 def test_marks_follow_work_whose_cover_and_name_are_corrected(mistaken, signed, pdfs):
@@ -295,7 +302,7 @@ def test_a_new_copy_keeps_the_pages_marks_of_the_answers_that_are_the_same(offic
     office.page().mark_all("0001", 8)
     office.grade()
     hand_in(office, 2, report(answer="Second"))
-    assert "to be marked again" in office.grade()
+    assert saying("grading.new_copy").search(office.grade())
     row = office.rows()["0001"]
     assert (row[Q], row["08-stopping"], office.released()) == (None, 8, [])
 
@@ -312,7 +319,8 @@ def test_after_a_resubmission_the_earlier_answer_is_shown_and_undo_still_works(o
     hand_in(office, 2, report(answer="Second"))
     page.update()
     earlier = page.show().partition('class="earlier"')[2]
-    assert all(words in earlier for words in ("marked 4 / 10", "First", "Say why."))
+    assert text("marking.earlier", mark=4, full=10) in earlier
+    assert all(words in earlier for words in ("First", "Say why."))
     page.do("undo")
     assert (page.value(), page.value(column="q:08-stopping")) == (None, 6)
 
@@ -323,7 +331,8 @@ def test_a_total_that_was_set_for_an_earlier_copy_waits_for_the_teacher(office, 
     office.page().do("direct", column="total", value="60")
     hand_in(office, 2, report(answer="Second"))
     office.grade()
-    assert not pdfs and "set to 60 before" in office.rows()["0001"]["To settle"]
+    assert not pdfs
+    assert saying("grading.replaced", mark=60).search(office.rows()["0001"]["To settle"])
     office.page().settle("0001", "stands")
     office.grade()
     assert pdfs == [("0001", "60", "")]

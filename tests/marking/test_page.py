@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from html import escape
 from html.parser import HTMLParser
 
 import nbformat
@@ -10,10 +11,11 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 from student import LESSONS
+from wording import saying
 
 from labkit.handout.folder import init
 from labkit.marking.mark.rubric import split_model
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 from lessons import build
 
 Q = "08-step-size"
@@ -55,7 +57,8 @@ def test_a_change_to_an_item_changes_every_mark_that_used_it(office, page):
     for _ in range(4):
         page.do("undo")
     assert (page.value(), page.value("0002")) == (4, 10)
-    assert re.search(r"Mean 7 of 10.*2×.*Rests on", page.show("class"), re.DOTALL)
+    _, card = page.show("class").split(text("marking.mean", mean=7, full=10))
+    assert re.search(f"2×.*{escape(page.cohort.rubric(f'q:{Q}')[0].words)}", card)
 
 
 def test_a_direct_mark_is_held_to_its_range_and_ends_with_the_next_item(page):
@@ -106,7 +109,8 @@ def test_a_hidden_name_is_nowhere_in_the_page(page):
     assert "0001 Student A" in page.show()
     page.do("show", what="names", value="off")
     shown = re.sub(r'data:image[^"]*|[0-9a-f]{20}', "", page.show())
-    assert "Student A" not in shown and "0001" not in shown and "Student 1" in shown
+    assert "Student A" not in shown and "0001" not in shown
+    assert text("marking.anonymous", place=1) in shown
 
 
 def test_a_change_to_the_rubric_first_says_how_many_marks_it_moves(page):
@@ -162,7 +166,8 @@ def test_the_class_list_is_sorted_by_any_column_and_says_whose_pdf_is_outdated(o
     office.grade()
     page.do("direct", "0002", value="9.5")
     rows = page.show("class", sort="-total").split("data-row")[1:]
-    assert "0002" in rows[0] and ">outdated</a>" in rows[0] and ">ready</a>" in rows[1]
+    assert "0002" in rows[0] and f">{text('marking.outdated')}</a>" in rows[0]
+    assert f">{text('marking.ready')}</a>" in rows[1]
     assert 'href="marked/0001-Student%20A.pdf"' in rows[1]
 
 
@@ -219,7 +224,7 @@ def test_all_of_a_students_work_is_shown_and_a_reworded_question_is_flagged(
     next(c for c in course.cells if c.id == f"{Q}-question").source = "**Question 2.** Why not?"
     nbformat.write(course, path)
     office.grade(course=path.parent)
-    assert office.rows()["0001"]["Submission"] == "question reworded"
+    assert office.rows()["0001"]["Submission"] == text("grading.kind_reworded")
     page = office.page()
     answer, loose, records = re.split('class="loose|id="records"', page.show())
     assert all(w in answer for w in ("Why not?", 'class="question"', "<msup>", "my_plot", "42!"))
@@ -271,9 +276,11 @@ def test_work_that_is_absent_or_set_aside_can_be_looked_at_and_marked(office, re
     page = office.page()
     aside = page.who("0002")
     page.decide("give", "b.ipynb", "")
-    assert "was not handed in" in page.show("student", "0002")
+    assert saying("grading.not_handed_in").search(page.show("student", "0002"))
     assert "The answer of 李四" in page.show("student", who=aside) and aside in page.show("settle")
-    assert "neuron” was not handed in" in page.show(column=next(iter(page.cohort.course.questions)))
+    course = page.cohort.course
+    absent = text("grading.not_handed_in", lesson=course.lessons["01_neuron"].title)
+    assert absent in page.show(column=next(iter(course.questions)))
     page.mark_all("0001", 5)
     office.grade()
     assert pdfs == [("0001", "50", "")] and office.released() == [

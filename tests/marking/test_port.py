@@ -4,9 +4,11 @@ import asyncio
 import socket
 
 import pytest
+from wording import saying
 
 from labkit.cli import main
 from labkit.marking.page.server import Session, listen
+from labkit.messages import text
 
 pytestmark = pytest.mark.usefixtures("pdfs")
 
@@ -18,9 +20,9 @@ def test_the_page_takes_the_port_that_is_asked_for_and_no_other(office, report, 
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         assert main([*mark, str(port)]) == 1
-        assert f"cannot use port {port}" in capsys.readouterr().err
+        assert saying("marking.port_taken", port=port).search(capsys.readouterr().err)
     assert main([*mark, "70000"]) == 1
-    assert "from 1 to 65535" in capsys.readouterr().err
+    assert text("marking.no_such_port", port=70000, last=65535) in capsys.readouterr().err
 
     async def address():
         server, found = listen(Session(office.out, "Teacher"), port)

@@ -7,6 +7,7 @@ import time
 import psutil
 import pytest
 from student import LESSONS
+from wording import saying
 
 from labkit.marking.check import run_code
 from labkit.messages import text
@@ -61,11 +62,11 @@ def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved
     office.out.mkdir()
     rules = f"[weights]\nexercises = 1\n[notebooks.{LESSON}]\n"
     (office.out / "required.toml").write_text(rules, encoding="utf-8")
-    assert "self-reported" in office.grade()
+    assert text("grading.self_reported") in office.grade()
     assert office.rows()["0001"]["Exercises"] == 100 and not trace.exists()
     office.grade(run_code=True)
     trace.unlink()
-    assert "self-reported" not in office.grade() and not trace.exists()
+    assert text("grading.self_reported") not in office.grade() and not trace.exists()
     row = office.rows()["0001"]
     assert (
         row["Exercises"] == 50 and text("grading.fact_verdict", name="net") in row["Facts to judge"]
@@ -74,21 +75,25 @@ def test_code_runs_only_with_run_code_and_its_verdict_then_stands(office, solved
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("body", "limit", "words"),
+    ("body", "limit", "message"),
     [
-        ("while True: pass", {"SECONDS": 3}, "more than 3 s"),
-        ("import os; os._exit(0)", {}, "without a result"),
-        ("import time; big = np.ones(50_000_000); time.sleep(60)", {"MEMORY": 3 * 10**8}, "memory"),
-        ("while True: print('x' * 9999)", {}, "printed or wrote"),
-        ("return (", {}, "syntax error"),
+        ("while True: pass", {"SECONDS": 3}, saying("grading.run_time", most=3)),
+        ("import os; os._exit(0)", {}, saying("grading.run_ended")),
+        (
+            "import time; big = np.ones(50_000_000); time.sleep(60)",
+            {"MEMORY": 3 * 10**8},
+            saying("grading.run_memory"),
+        ),
+        ("while True: print('x' * 9999)", {}, saying("grading.run_output")),
+        ("return (", {}, saying("grading.run_undefined")),
     ],
 )
-def test_a_bad_exercise_costs_only_itself(solved, monkeypatch, body, limit, words):
+def test_a_bad_exercise_costs_only_itself(solved, monkeypatch, body, limit, message):
     for name, value in limit.items():
         monkeypatch.setattr(run_code, name, value)
     work = read_work(rewritten(solved, net=f"def net(x, w):\n    {body}\nlk.check(net)"))
     verdicts = run_code.run_exercises(work)
-    assert verdicts["net"][0] == "failed" and words in verdicts["net"][1]
+    assert verdicts["net"][0] == "failed" and message.search(verdicts["net"][1])
     assert verdicts["sigmoid"][0] == "passed"
 
 

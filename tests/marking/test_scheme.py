@@ -2,9 +2,10 @@
 
 import openpyxl
 import pytest
+from wording import saying
 
 from labkit.marking.mark.rubric import split_model
-from labkit.messages import LabError
+from labkit.messages import LabError, text
 
 RULES = """edition = 2
 [weights]
@@ -49,19 +50,20 @@ def test_the_total_and_the_attainment_follow_the_scheme(office, report, pdfs):
     # Experiments give 15 of 30, an answer's point gives 0.5, and one for attendance gives 4.
     assert [mark for _, mark, _ in pdfs] == ["85", "73.5", "54"]
     header, *rows = openpyxl.load_workbook(office.book)["Attainment"].values
-    assert header[3] == "Aim A (35 of the total)\nConclude"
+    assert header[3] == text("grading.column_aim", name="A", worth=35, title="Conclude")
+    everyone = text("marking.everyone")
     earned = [(62.5 / 3, 57.5), (29.25, 61.25), (4, 50), (35, 65), (23.5, 57.5), (4, 50)]
-    assert [row[2] for row in rows] == ["All classes", "一班", "二班", "一班", "一班", "二班"]
+    assert [row[2] for row in rows] == [everyone, "一班", "二班", "一班", "一班", "二班"]
     for row, (first, second) in zip(rows, earned, strict=True):
         assert row[3:] == pytest.approx((first / 35, second / 80), abs=6e-4)
     set_rules(office, RULES.replace("08-findings = 30", "08-findings = 20"))
     office.grade()
-    assert "is out of 20" in office.rows()["0001"]["To settle"]
+    assert saying("grading.over_full", full=20).search(office.rows()["0001"]["To settle"])
 
 
 def test_labkits_four_aims_share_out_the_whole_mark(office, report, pdfs):
     office.put("a.ipynb", report())
-    assert "The aims" not in office.grade()
+    assert not saying("grading.unknown_aim_parts").search(office.grade())
     course = office.page().cohort.course
     served = [c for aim in course.required.aims.values() for c in course.columns_named(*aim.parts)]
     assert len(course.required.aims) == 4 and sorted(served) == sorted(course.weights)
@@ -76,7 +78,11 @@ def test_a_first_rubric_adds_up_to_the_questions_points(full):
 @pytest.mark.parametrize(
     ("right", "wrong", "words"),
     [
-        ("08-findings = 30", "08-finding = 30", "points for 08-finding,"),
+        (
+            "08-findings = 30",
+            "08-finding = 30",
+            saying("grading.unknown_points", names="08-finding"),
+        ),
         ("08-findings = 30", "08-findings = 0", "above 0"),
         ("weight = 20, ", "", "考勤.weight"),
         ("points = 5", "full = 5", "unknown name 'full'"),

@@ -1,6 +1,7 @@
 """What two students have in common is a fact, where it could not have come about honestly."""
 
 import pytest
+from wording import saying
 
 from labkit.messages import text
 
@@ -19,11 +20,11 @@ def test_a_copied_record_and_answer_are_facts_about_both_and_cost_neither_a_mark
     office, report, signed
 ):
     found = facts(office, report(answer=LONG * 2), signed("李四", "0002", LONG * 2))
-    assert "same records (1) are in the work of 0002 李四: Record 1 of “4.3" in found["0001"]
+    assert saying("grading.shared_records", count=1, who="0002 李四").search(found["0001"])
+    assert saying("grading.record", number=1).search(found["0001"]) and "4.3" in found["0001"]
     assert text("cover.other_number", count=1, number="0001") in found["0002"]
-    assert "word for word, are in the work of 0001 Student A" in office.page().show(
-        "student", "0002"
-    )
+    shown = office.page().show("student", "0002")
+    assert saying("grading.shared_answers", who="0001 Student A").search(shown)
     assert {row["Experiments"] for row in office.rows().values()} == {4.3}
 
 
@@ -43,7 +44,7 @@ def test_partners_who_name_each_other_may_share(office, signed, partners):
 @pytest.mark.parametrize(("first", "second"), [("", "Student A"), ("李四", "Student AB")])
 def test_naming_a_partner_who_does_not_name_you_hides_nothing(office, signed, first, second):
     works = signed("Student A", "0001", partners=first), signed("李四", "0002", partners=second)
-    assert all("same records" in fact for fact in facts(office, *works).values())
+    assert all(map(saying("grading.shared_records").search, facts(office, *works).values()))
 
 
 def test_the_page_shows_shared_work_side_by_side(office, report, signed):
@@ -59,7 +60,7 @@ def test_a_record_with_a_new_id_is_still_the_same_record(office, report, signed)
     for output in (output for cell in copied["cells"] for output in cell.get("outputs", [])):
         for entry in output["metadata"]["labkit"]["entries"]:
             entry["id"] += "x" * (entry["kind"] == "record")
-    assert "same records (1)" in facts(office, report(), copied)["0001"]
+    assert saying("grading.shared_records", count=1).search(facts(office, report(), copied)["0001"])
 
 
 def test_equal_results_from_a_fixed_seed_or_no_number_are_not_copying(office, report):
@@ -96,7 +97,7 @@ def test_another_table1_is_a_fact_only_if_the_class_had_the_courses(office, repo
     )
     (tmp_path / "course").mkdir()
     (tmp_path / "course" / "table1.csv").write_text(table, encoding="utf-8")
-    assert "another table1" not in office.grade(course=tmp_path / "course")
+    assert text("grading.replaced_table") not in office.grade(course=tmp_path / "course")
     office.grade(forget=["course"])
     found = facts(office, report(), report("李四", "0002"))
-    assert [number for number in found if "table1 has samples" in found[number]] == ["0003"]
+    assert [number for number in found if text("grading.fact_table") in found[number]] == ["0003"]

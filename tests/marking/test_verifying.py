@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import re
 from dataclasses import replace
 from functools import cache
 from inspect import signature
@@ -12,6 +13,7 @@ import pytest
 from panels import save
 from releases import unpacked
 from student import COMPLETE, finish
+from wording import saying
 
 import labkit as lk
 from labkit import messages
@@ -67,8 +69,12 @@ def recorded(run, experiment="training_view"):
     return logbook(record, Note(f"data-{run.data.digest}", 0, "p", "data", run.data.to_json()))
 
 
+def fact(name, **values):
+    return saying(f"grading.fact_{name}", **values)
+
+
 def facts(book):
-    return " ".join(fact for found in verify(book, TABLE).facts.values() for fact in found)
+    return " ".join(line for found in verify(book, TABLE).facts.values() for line in found)
 
 
 @pytest.mark.slow
@@ -100,8 +106,9 @@ def test_an_edit_of_a_new_record_is_pointed_out_after_a_rewording(reworded, colu
     (record,) = book.records()
     edited = getattr(record, columns)
     edited[record.by_key(edited)[key].heading] = words
+    edit = fact("text", said=words)
     reworded()
-    assert f"“{words}”" in facts(book)
+    assert edit.search(facts(book))
 
 
 def test_a_record_of_an_unknown_experiment_never_counts_as_checked(finished):
@@ -109,7 +116,8 @@ def test_a_record_of_an_unknown_experiment_never_counts_as_checked(finished):
     for record in renamed, replace(renamed, runs=[]):
         found = verify(logbook(record), TABLE)
         assert (found.checked, found.uncheckable) == (0, 1)
-    assert "states E" in facts(logbook(replace(renamed, runs=[renamed.runs[0] | {"error": "9"}])))
+    edited = replace(renamed, runs=[renamed.runs[0] | {"error": "9"}])
+    assert fact("error").search(facts(logbook(edited)))
 
 
 def test_a_stopped_record_is_no_edit_but_one_passed_off_as_finished_is():
@@ -118,7 +126,7 @@ def test_a_stopped_record_is_no_edit_but_one_passed_off_as_finished_is():
     (record,) = recorded(training.snapshot()).records()
     stopped = replace(record, stopped=True, results={})
     assert facts(logbook(stopped)) == facts(logbook(replace(stopped, runs=[]))) == ""
-    assert "“–”" in facts(logbook(replace(stopped, stopped=False)))
+    assert fact("text", said="–").search(facts(logbook(replace(stopped, stopped=False))))
 
 
 def test_the_scaling_of_fitted_targets_is_checked():
@@ -166,7 +174,7 @@ def test_fitted_functions_and_single_outputs_are_checked_too():
     single = lk.train(TABLE.only(0, 1), lk.Settings(single_output=True, max_epochs=9))
     for run in fitting, single:
         assert facts(recorded(run)) == ""
-        assert "final weights give" in facts(recorded(replace(run, errors=run.errors * 0.9)))
+        assert fact("error").search(facts(recorded(replace(run, errors=run.errors * 0.9))))
 
 
 def test_data_that_was_too_large_to_keep_is_not_checkable_and_no_fact():
@@ -215,36 +223,72 @@ def scaled(packed):
 
 
 @pytest.mark.parametrize(
-    ("panel", "edit", "words"),
+    ("panel", "edit", "message"),
     [
-        ("eta", lambda r: r.runs[0].update(error="0.0001"), "states E = 0.0001"),
-        ("eta", lambda r: r.runs[0].update(wrong=17), "error count of 17"),
-        ("eta", lambda r: r.runs[0].update(weights=scaled(r.runs[0]["weights"])), "final weights"),
-        ("eta", lambda r: r.runs[0].update(scaling=scaled(r.runs[0]["scaling"])), "scaling"),
-        ("eta", lambda r: r.runs[0]["settings"].update(seed=1), "initial weights are not"),
-        ("eta", lambda r: r.runs[0]["settings"].update(eta=0.06), "after epoch 1"),
-        ("eta", lambda r: r.results.update({"最终误差 E": "0.0001"}), "“0.0001” for 最终误差 E"),
-        ("eta", lambda r: r.results.update({"错误率": "17/30 = 56.7%"}), "for 错误率"),
-        ("eta", lambda r: r.results.update({"迭代轮数": "12"}), "“12” for 迭代轮数"),
-        ("eta", lambda r: r.shown.update({k: "0.5" for k in r.shown if "η" in k}), "gives 0.03"),
-        ("eta", lambda r: r.shown.update({"训练方式": "批处理"}), "“批处理” for 训练方式"),
-        ("epochs", lambda r: r.results.update({"停止原因": "E ≤ ε"}), "for 停止原因"),
-        ("eta", lambda r: r.results.update({"误差": r.results.pop("最终误差 E")}), "“–” for"),
-        ("task1", lambda r: r.shown.update({"标准化": "是"}), "“是” for 标准化"),
-        ("eta-sweep", lambda r: r.runs.clear(), "holds no weights"),
-        ("eta", lambda r: r.runs.clear(), "holds no weights"),
-        ("eta", lambda r: r.runs[0].pop("weights"), "does not fit together"),
-        ("eta", lambda r: r.runs[0]["weights"][0].update(shape=[10**6, 9]), "does not fit"),
-        ("epochs", lambda r: r.runs[0].update(stop="epsilon"), "reason for stopping"),
-        ("modes", lambda r: r.results.update(dict.fromkeys(r.results, "0")), "批处理"),
-        ("eta-sweep", lambda r: r.runs[-1].update(error="0.0001"), "states E"),
-        ("eta-sweep", lambda r: r.results.update(dict.fromkeys(r.results, "120/120")), "120/120"),
+        ("eta", lambda r: r.runs[0].update(error="0.0001"), fact("error", said="0.0001")),
+        ("eta", lambda r: r.runs[0].update(wrong=17), fact("wrong", said=17)),
+        ("eta", lambda r: r.runs[0].update(weights=scaled(r.runs[0]["weights"])), fact("error")),
+        ("eta", lambda r: r.runs[0].update(scaling=scaled(r.runs[0]["scaling"])), fact("scaling")),
+        ("eta", lambda r: r.runs[0]["settings"].update(seed=1), fact("initial")),
+        ("eta", lambda r: r.runs[0]["settings"].update(eta=0.06), fact("replay", epoch=1)),
+        (
+            "eta",
+            lambda r: r.results.update({"最终误差 E": "0.0001"}),
+            fact("text", said="0.0001", heading="最终误差 E"),
+        ),
+        (
+            "eta",
+            lambda r: r.results.update({"错误率": "17/30 = 56.7%"}),
+            fact("text", heading="错误率"),
+        ),
+        (
+            "eta",
+            lambda r: r.results.update({"迭代轮数": "12"}),
+            fact("text", said=12, heading="迭代轮数"),
+        ),
+        (
+            "eta",
+            lambda r: r.shown.update({k: "0.5" for k in r.shown if "η" in k}),
+            fact("text", found=0.03),
+        ),
+        (
+            "eta",
+            lambda r: r.shown.update({"训练方式": "批处理"}),
+            fact("text", said="批处理", heading="训练方式"),
+        ),
+        (
+            "epochs",
+            lambda r: r.results.update({"停止原因": "E ≤ ε"}),
+            fact("text", heading="停止原因"),
+        ),
+        (
+            "eta",
+            lambda r: r.results.update({"误差": r.results.pop("最终误差 E")}),
+            fact("text", said="–"),
+        ),
+        (
+            "task1",
+            lambda r: r.shown.update({"标准化": "是"}),
+            fact("text", said="是", heading="标准化"),
+        ),
+        ("eta-sweep", lambda r: r.runs.clear(), fact("no_run")),
+        ("eta", lambda r: r.runs.clear(), fact("no_run")),
+        ("eta", lambda r: r.runs[0].pop("weights"), fact("damaged")),
+        ("eta", lambda r: r.runs[0]["weights"][0].update(shape=[10**6, 9]), fact("damaged")),
+        ("epochs", lambda r: r.runs[0].update(stop="epsilon"), fact("stop")),
+        ("modes", lambda r: r.results.update(dict.fromkeys(r.results, "0")), re.compile("批处理")),
+        ("eta-sweep", lambda r: r.runs[-1].update(error="0.0001"), fact("error")),
+        (
+            "eta-sweep",
+            lambda r: r.results.update(dict.fromkeys(r.results, "120/120")),
+            fact("text", said="120/120"),
+        ),
     ],
 )
-def test_an_edit_is_pointed_out(finished, reworded, panel, edit, words):
+def test_an_edit_is_pointed_out(finished, reworded, panel, edit, message):
     record = copy.deepcopy(finished.records(panel)[0])
     edit(record)
     record = from_json(to_json(record))
-    assert words in facts(logbook(record))
+    assert message.search(facts(logbook(record)))
     reworded()
     assert facts(logbook(record))

@@ -74,7 +74,8 @@ async function show(address, options, stay = false) {
   }
   replaceRegions(page, moved);
   if (moved && !stay) scrollTo(0, 0);
-  if (moved) document.querySelector("form input")?.focus();
+  const firstField = moved && document.querySelector("form input");
+  if (firstField) await use(firstField);
   const search = document.getElementById("find");
   if (search) search.value = find;
   filter(find);
@@ -179,7 +180,8 @@ function press(key, typed = key) {
     if (!isField(field) && tens && keyed("0")) {
       return send({ ...formOf(keyed(tens) ?? keyed("0")), do: "number", number: `${tens}0` });
     }
-    if (!isField(field)) return keyed(key) && use(keyed(key));
+    if (!isField(field) && keyed(key)) return use(keyed(key));
+    if (!isField(field)) return /^\d$/.test(key) && keyed("0") && say(message.dataset.noItem);
     // Typed ahead, before the field that it is for had come up.
     if (typed.length === 1) {
       field.setRangeText(typed, field.selectionStart, field.selectionEnd, "end");

@@ -172,7 +172,8 @@ def serve(output: Path, marker: str, open_browser: bool, port: int | None = None
     async def run() -> None:
         _, address = listen(session, port)
         PeriodicCallback(session.keep_up, 1000).start()
-        print(text("marking.serving", address=address), flush=True)
+        news = session.cohort.state.news  # such as what was imported from the gradebook
+        print("\n".join([text("marking.serving", address=address), *news]), flush=True)
         if open_browser:
             await asyncio.to_thread(webbrowser.open, address)
         await asyncio.Event().wait()
