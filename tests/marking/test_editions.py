@@ -5,6 +5,7 @@ import shutil
 import pytest
 from releases import unpacked
 
+from labkit.handout.folder import init
 from labkit.marking.collect.summary import about
 from labkit.marking.ledger import Ledger
 from labkit.marking.names import fingerprint
@@ -69,8 +70,9 @@ def test_under_the_new_course_an_old_report_is_shown_whole_and_gets_no_mark(old,
     assert old.rows()["0001"]["Experiments"] == 12.5
 
 
-def test_a_new_folder_takes_the_edition_of_its_reports(old):
+def test_a_new_folder_takes_the_edition_of_its_reports_and_not_of_other_lessons(old):
     old.book.unlink()
+    init(old.inbox / "present lessons", "en")
     assert about(text("grading.setting_edition"), "1") in old.grade()
     assert old.rows()["0001"]["Experiments"] == 12.5
 

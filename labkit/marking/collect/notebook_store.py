@@ -52,7 +52,8 @@ def copy_in(source: Path | None, skip: Collection[Path], output: Path) -> list[I
     if not source:
         return [item for own in last.values() for item in own]
     found: dict[str, list[Item]] = {}  # for each file on disk
-    for path, parts in files_in(source, skip).items():
+    on_disk = files_in(source, skip).items()
+    for path, parts in progress_bar(text("grading.progress_copying"), on_disk):
         status = path.stat()
         key = fingerprint((parts, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         found[key] = last.get(key, [])

@@ -84,9 +84,16 @@ def pin_course(output: Path, folder: Path | None, edition: int | None, reports: 
 
 
 def _edition_of_reports(paths: list[Path]) -> int | None:
-    """The commonest edition among those notebooks, if labkit has that edition."""
-    lessons = (nb for nb in map(read_or_empty, paths) if versions.declared(nb).lesson)
-    editions = list(map(versions.edition_of, lessons))
+    """The commonest edition of the reports, or else of the other lessons, if labkit has it."""
+    reports: list[int] = []
+    others: list[int] = []
+    for notebook in map(read_or_empty, paths):
+        lesson = versions.declared(notebook).lesson
+        if lesson == REPORT:
+            reports.append(versions.edition_of(notebook))
+        elif lesson:
+            others.append(versions.edition_of(notebook))
+    editions = reports or others
     return mode(editions) if editions and versions.labkits_edition(mode(editions)) else None
 
 
