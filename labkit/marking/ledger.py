@@ -132,6 +132,8 @@ class Ledger:
                 db.execute(f"CREATE TABLE IF NOT EXISTS {_STEPS}")
                 yield db
         except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise LabError("grading.busy", path=self.path) from error
             raise LabError("grading.bad_ledger", path=self.path, reason=error) from error
 
 
@@ -143,12 +145,8 @@ def remembered(output: Path) -> dict[str, Any]:
 @contextmanager
 def folder_lock(output: Path) -> Iterator[None]:
     """Keep other programs from updating the marks folder. The system frees it after a crash."""
-    lock = FileLock(output / STORE / "lock", WAIT_SECONDS)
     try:
-        lock.acquire()
+        with FileLock(output / STORE / "lock", WAIT_SECONDS):
+            yield
     except Timeout as error:
         raise LabError("grading.busy", path=output) from error
-    try:
-        yield
-    finally:
-        lock.release()
