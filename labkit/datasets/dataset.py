@@ -156,6 +156,7 @@ class Dataset:
         return [Column(name) for name in self.features]
 
     def to_json(self) -> dict[str, Any]:
+        """The data set as a record stores it, with its arrays packed."""
         return {
             "name": self.name,
             "features": list(self.features),
@@ -167,6 +168,7 @@ class Dataset:
 
     @classmethod
     def from_json(cls, saved: Any) -> "Dataset":
+        """The data set that `to_json` wrote. A damaged one raises LabError."""
         try:
             given = {key: saved[key] for key in ("name", "features", "classes")}
             given |= {key: unpack(saved[key]) for key in ("X", "y", "targets") if key in saved}

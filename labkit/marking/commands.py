@@ -11,6 +11,7 @@ FORGETTABLE = ("course", "roster", "edition")
 
 
 def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentParser]) -> None:
+    """Add the marking commands and their options to the command line."""
     add = command("grade", text("grading.help_grade"), _grade).add_argument
     add("submissions", metavar="SUBMISSIONS", type=Path, nargs="?")
     add("-o", "--output", metavar="DIR", type=Path, required=True)
@@ -44,6 +45,7 @@ def _speak_as_before(args: Namespace) -> None:
 
 
 def _grade(args: Namespace) -> None:
+    """`labkit grade`: read the submissions into the marks folder, and print a summary."""
     from labkit.marking.grade import grade
 
     _speak_as_before(args)

@@ -36,7 +36,7 @@ class Cause:
 
 
 def _jumps(run: Run) -> int:
-    """In how many epochs E rose by a quarter or more."""
+    """The number of epochs in which E rose by a quarter or more."""
     return int(np.sum(run.errors[1:] >= 1.25 * run.errors[:-1]))
 
 

@@ -30,6 +30,7 @@ class Views(NamedTuple):
 
 
 def frame(figure: Figure, epochs: int) -> Views:
+    """Set up the axes of the learning curve, of the hidden nodes' maps and of the weights."""
     views = Views(*figure.subplots(1, 3, width_ratios=[2.6, 4.7, 1.15]))
     plots.curve_frame(views.curve, 1.3 * epochs, ERRORS)
     plots.goal_line(views.curve, HEALTHY.epsilon)
@@ -41,6 +42,7 @@ def frame(figure: Figure, epochs: int) -> Views:
 
 
 def _nodes_frame(ax: Axes) -> None:
+    """Set up two rows for the hidden nodes' maps: before training, and after it."""
     ax.set(xlim=(0, COLUMNS), ylim=(0, 2.45), aspect="equal", xticks=[], yticks=[])
     ax.set_title(text("clinic.nodes"))
     ax.set_xlabel(text("clinic.nodes_key"), linespacing=1.5)
@@ -50,6 +52,7 @@ def _nodes_frame(ax: Axes) -> None:
 
 
 def _weights_frame(ax: Axes) -> None:
+    """Set up the axes in which each weight runs from its first value to its last."""
     ax.set_yscale("asinh", linear_width=1)
     ax.set_yticks(WEIGHT_TICKS, [number(tick) for tick in WEIGHT_TICKS])
     ax.set_yticks([], minor=True)
@@ -60,6 +63,7 @@ def _weights_frame(ax: Axes) -> None:
 
 
 def draw(views: Views, run: Run, untreated: Run) -> None:
+    """Draw the run's curve, hidden nodes and weights, with the curve of `untreated` to compare."""
     plots.learning_curve(views.curve, *run.curve(), color=plots.colour(0), lw=1.8)
     if run.settings != untreated.settings:  # on top, since a longer run follows the same path
         plots.learning_curve(views.curve, *untreated.curve(), color=INK, ls=":", lw=1)

@@ -163,7 +163,7 @@ class Demo(Experiment):
         return {"theta1": _start_near(theta1), "theta2": _start_near(theta2), "step": END}
 
     def hidden_knobs(self, values: Values) -> tuple[str, ...]:
-        """With momentum, no question asks for an exact start, so the map alone chooses it."""
+        """Hide the start's sliders in the panel with momentum, where a click on the map will do."""
         return ("theta1", "theta2") if self.momentum else ()
 
     def last_step(self, values: Values, result: list[Path]) -> int:

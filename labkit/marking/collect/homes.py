@@ -56,12 +56,15 @@ def zip_names(folder: Path) -> set[str]:
 
 
 def _own(folder: Path, pattern: str) -> list[Path]:
-    """With no links: through one, a student could have the teacher read a classmate's file."""
+    """The folder's entries that match the pattern, without symbolic links.
+
+    Through a link, a student could have the teacher read a classmate's file.
+    """
     return [path for path in sorted(folder.glob(pattern)) if not path.is_symlink()]
 
 
 def _holds_work(path: Path) -> bool:
-    """False for a zip of data, and for a packed course."""
+    """Whether the zip holds a student's notebooks. A zip of data or a packed course does not."""
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()

@@ -111,6 +111,10 @@ def _limit(name: str) -> int:
 
 
 def _open(item: Item, file: IO[bytes], size: int, budgets: list[int]) -> Iterator[Item]:
+    """Yield what a handed-in file holds: a zip's members, or else the file itself.
+
+    Only a notebook comes with its content. `budgets` limit how much may still be unzipped.
+    """
     if item.path.lower().endswith(".zip"):
         yield from _unzip(item, zipfile.ZipFile(file), budgets)
     elif not is_read(item.path):
@@ -160,7 +164,10 @@ def _unzip(outer: Item, archive: zipfile.ZipFile, budgets: list[int]) -> Iterato
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """Without its UTF-8 flag, zipfile takes a name for cp437. Windows wrote GBK, a Mac UTF-8."""
+    """The name of a file in a zip, decoded as the program that made the zip meant it.
+
+    Without its UTF-8 flag, zipfile takes a name for cp437, but Windows wrote GBK and a Mac UTF-8.
+    """
     name = member.orig_filename
     if not member.flag_bits & 0x800:
         raw = name.encode("cp437")

@@ -118,7 +118,7 @@ class _People:
     """The students whom a file may belong to: those on the roster, or else those on the covers."""
 
     def __init__(self, roster: Mapping[str, str], signed: Mapping[str, str]) -> None:
-        """Both map a student number to a name."""
+        """`roster` and `signed`, which comes from the covers, each map a number to a name."""
         self.roster = {key_of(number): Label(number, name) for number, name in roster.items()}
         # Each of these maps a name to the numbers of the students who have it, by their keys.
         self._by_letters: dict[str, dict[str, str]] = defaultdict(dict)

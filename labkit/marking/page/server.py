@@ -79,6 +79,7 @@ class Page(RequestHandler):
         self.session, self.cohort, self.token = session, session.cohort, token
 
     def prepare(self) -> None:
+        """Refuse a request that lacks the page's secret, and set the headers of every reply."""
         if not secrets.compare_digest(self.path_args[0].encode(), self.token.encode()):
             raise HTTPError(403)
         self.set_header("Content-Security-Policy", POLICY)
@@ -87,6 +88,7 @@ class Page(RequestHandler):
         self.set_header("Cache-Control", "no-store")
 
     async def get(self, _token: str, view: str) -> None:
+        """Send one of the page's views, or its script or style sheet."""
         session, cohort = self.session, self.cohort
         if view in STATIC:
             self.set_header("Content-Type", f"{STATIC[view]}; charset=utf-8")
@@ -108,6 +110,7 @@ class Page(RequestHandler):
             asyncio.get_running_loop().call_later(0.15, cohort.logbook, cohort.coming)
 
     async def post(self, _token: str, _view: str) -> None:
+        """Do what a key or a button asks for, and send the browser to the next view."""
         session, cohort = self.session, self.cohort
         form = {"place": "class", "request": ""} | json.loads(self.request.body)
         decisions = {kind: dict(cohort.ledger[kind]) for kind in ("owner", "aside", "student")}
