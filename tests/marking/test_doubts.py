@@ -9,7 +9,7 @@ from student import LESSONS
 from wording import saying
 
 from labkit.marking.page.actions import act, run_code
-from labkit.messages import speaking
+from labkit.messages import speaking, text
 from lessons import build
 
 pytestmark = pytest.mark.usefixtures("pdfs")
@@ -91,3 +91,18 @@ def test_enter_settles_only_a_doubt_at_the_top_of_the_list(office, report, signe
     assert 'data-key="Enter"' not in office.page().show("settle", "0004")
     office.look()
     assert office.page().show("settle", "0004").count('data-key="Enter"') == 1
+
+
+def test_a_choice_of_copies_is_offered_even_after_another_notebooks_doubt(office, report):
+    earlier = build.notebook(LESSONS / "01_neuron.md", "en")
+    earlier["metadata"]["labkit"]["edition"] = 2
+    office.put("0001.ipynb", json.dumps(earlier).encode())
+    office.put("a.ipynb", report(answer="First"))
+    office.put("b.ipynb", report(answer="Other"))
+    office.out.mkdir()
+    rules = "[weights]\nanswers = 1\n[notebooks.01_neuron]\n[notebooks.08_lab_report]\n"
+    (office.out / "required.toml").write_text(rules, encoding="utf-8")
+    office.grade()
+    page = office.page()
+    assert list(page.doubts()) == ["mark", "owner"]
+    assert text("marking.let_count") in page.show("settle")
