@@ -90,6 +90,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def zipped(members: Mapping[str, bytes | str]) -> bytes:
+    """The bytes of a zip file that holds these files."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)

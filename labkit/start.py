@@ -28,7 +28,10 @@ def owner(folder: Path) -> str:
 
 
 def _places() -> list[Path]:
-    """Work started from a USB stick stays on it, since a lab's computers are often wiped."""
+    """Where work folders are kept: on the USB stick that labkit runs from, if any, and at home.
+
+    The stick comes first, since a lab's computers are often wiped.
+    """
     return [place for place in (inside.stick(), Path.home()) if place]
 
 

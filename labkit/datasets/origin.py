@@ -63,7 +63,7 @@ class Origin:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Origin":
-        """A field that an earlier release did not save keeps its default."""
+        """The origin that a record saved. A field that it lacks keeps its default."""
         kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(cls)}
         values = {name: kind(saved[name]) for name, kind in kinds.items() if name in saved}
         columns = (Column(str(c["name"]), tuple(map(str, c["words"]))) for c in saved["columns"])

@@ -180,7 +180,7 @@ def resting_on_exercises(cells: list[Cell]) -> Iterator[Cell]:
 
 
 def _standing_trials(cells: list[Json], original: Json) -> Json:
-    """The trials of the exercises that are as they were. A rehearsal renews those that it can."""
+    """The stored trials of the teacher's exercises whose cells have not changed."""
     before = {cell.source for cell in cells_of(original)}
     unchanged = CHECKED.findall("\n".join(c["source"] for c in cells if c["source"] in before))
     stored = dig(original, "metadata", "labkit", "trials")

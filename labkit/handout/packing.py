@@ -170,7 +170,7 @@ def _left_out(folder: Path, course: Files) -> list[str]:
 
 
 def _needs_run(teachers: Json, blank: Json, required: Required) -> bool:
-    """A lesson that is not required need not be run while its code is all labkit's own."""
+    """Whether to run the notebook before packing: it is required, or its code is not labkit's."""
     if declared(blank).lesson in required.needs:
         return True
     own = list(filter(None, map(code_of, teachers["cells"])))

@@ -89,7 +89,10 @@ def _moves_to(need: Need, panel: Panel) -> dict[str, Any]:
 
 
 def _beyond_other_students(need: Need, panel: Panel) -> str:
-    """A line on what some other student could not find, or "" if all could."""
+    """Try the search with other students' seeds, and name a run that one of them cannot find.
+
+    Returns "" if they can all find every run that the need asks for.
+    """
     start = panel.controls.defaults | _moves_to(need, panel)
     for number in OTHER_STUDENTS:
         found = _search(need, panel, start | {"seed": seed_of(number)})

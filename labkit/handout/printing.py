@@ -24,7 +24,10 @@ IN_THE_HANDOUT = "handout"  # the tag of a cell, in any notebook, that is printe
 
 
 def printed_handout(works: Mapping[str, Work], required: Required, folder: Path) -> bytes:
-    """`works` are the course's notebooks after Run All, by their lessons."""
+    """The lab handout as a PDF: the report's opening sections, exercises, questions and marks.
+
+    `works` are the course's notebooks after Run All, by their lessons.
+    """
     asked = [works[lesson] for lesson in required.needs]
     report = works[REPORT] if REPORT in required.needs else asked[0]
     with speaking(report.lang):
@@ -60,7 +63,7 @@ def _tagged(work: Work) -> Iterator[Cell]:
 
 
 def _exercises(asked: list[Work], required: Required, setter: Typesetter) -> list[Node]:
-    """The head of each function, down to the line that the student replaces."""
+    """The handout's section of exercises: each function, down to the line that students replace."""
     sources = [exercise.source for work in asked for exercise in required.exercises(work)]
     heads = "\n\n".join(source.partition(GAP)[0] + "..." for source in sources)
     if not heads:

@@ -17,7 +17,10 @@ from labkit.storage.ipynb import Json
 
 
 def notebook_notes(nb: Json, names: Collection[str]) -> Iterator[str]:
-    """What the teacher may have meant. `names` are those of the course's notebooks."""
+    """A line for each likely slip in a notebook: a dead link, or a question out of order.
+
+    `names` are the file names of the course's notebooks.
+    """
     cells = cells_of(nb)
     prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
     linked = re.findall(r"""(?:\]\(<?|href=["'])(?:\./)?([^/()<>"'#]+\.ipynb)""", prose)
@@ -49,7 +52,10 @@ def notebook_faults(nb: Json) -> Iterator[str]:
 
 
 def list_faults(required: Required, works: Mapping[str, Work]) -> Iterator[str]:
-    """What required.toml leaves out, or asks for in vain. `works` are by their lessons."""
+    """A line for each fault in required.toml: what it lacks, or names and the course lacks.
+
+    `works` are the course's notebooks, by their lessons.
+    """
     if required.unweighted:
         yield text("handout.unweighted", parts=listed(required.unweighted))
     if required.cover.logo and not logo_of(required.cover):
@@ -70,7 +76,7 @@ def list_faults(required: Required, works: Mapping[str, Work]) -> Iterator[str]:
 
 
 def list_notes(required: Required, works: Mapping[str, Work]) -> Iterator[str]:
-    """Where the aims and the questions have parted. This also tells a new question's id."""
+    """A line for each aim that names an unknown part, and each question that serves no aim."""
     served = [part for aim in required.aims.values() for part in aim.parts]
     known = [*PARTS, *required.by_hand, *_question_ids(required, works)]
     if unknown := [part for part in served if part not in known]:

@@ -22,7 +22,7 @@ CLOCK_SLACK = 5  # seconds by which a process may seem younger than it is
 
 
 def note_server(folder: Path) -> None:
-    """Say that this process serves the folder, from now until it ends."""
+    """Leave a note in the folder that this process serves it, until the process ends."""
     own = folder / NOTES / str(os.getpid())
     with suppress(OSError, LabError):  # a folder that is read-only cannot be updated either
         if _is_live(own, folder):
@@ -41,12 +41,18 @@ def is_served(folder: Path) -> bool:
 
 
 def _place(folder: Path) -> str:
-    """A note that came along with a copy of the folder, or on a USB stick, says nothing here."""
+    """This computer's name and the folder's path, as a server's note gives them.
+
+    A note that came along with a copy of the folder, or on a USB stick, names another place.
+    """
     return f"{socket.gethostname()}:{os.path.normcase(folder.resolve())}"
 
 
 def _is_live(note: Path, folder: Path) -> bool:
-    """A process that began after the note was written has only inherited the id."""
+    """Whether the server that left this note is still running on this folder.
+
+    The note is named after its process id. A process that began later has only inherited that id.
+    """
     try:
         said, process = json.loads(note.read_bytes()), psutil.Process(int(note.name))
         is_same = process.create_time() <= said["time"] + CLOCK_SLACK

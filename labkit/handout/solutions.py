@@ -78,7 +78,10 @@ def _joined(first: Cell | None, more: Cell) -> Cell:
 
 
 def labkits_model_answers() -> dict[str, Cell]:
-    """Those of every version of labkit's course, by the question's wording. A wheel has none."""
+    """The model answers of every version of labkit's course, by their questions' wording.
+
+    Only a clone has any.
+    """
     models: dict[str, Cell] = {}
     if folder := solved_course():
         for path in [*sorted(folder.glob("earlier-versions/*.ipynb")), *folder.glob("??/*.ipynb")]:

@@ -133,7 +133,10 @@ def _has_work(work: Work) -> bool:
 
 
 def _other_files(folder: Path, new: Files, before: Files) -> Iterator[tuple[str, Change]]:
-    """A file that the course has changed is replaced. Any other stays as the student has it."""
+    """The change to each file that is no notebook, with its name.
+
+    A file that the course has changed is replaced. Any other stays as the student has it.
+    """
     # A folder that keeps no copy of its course is from before editions had numbers.
     first = installed(language())
     if version := versions.labkits_edition(UNNUMBERED):

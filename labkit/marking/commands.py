@@ -54,6 +54,7 @@ def _grade(args: Namespace) -> None:
 
 
 def _mark(args: Namespace) -> None:
+    """`labkit mark`: open the marking page, and serve it until Ctrl+C."""
     from labkit.marking.page.server import serve
 
     _speak_as_before(args)
@@ -61,6 +62,7 @@ def _mark(args: Namespace) -> None:
 
 
 def _import(args: Namespace) -> None:
+    """`labkit import`: take in the marks from a gradebook or an assistant's folder."""
     from labkit.marking.grade import import_marks
 
     _speak_as_before(args)
@@ -68,6 +70,7 @@ def _import(args: Namespace) -> None:
 
 
 def _fill(args: Namespace) -> None:
+    """`labkit fill`: write the totals into a copy of the teacher's own sheet."""
     from labkit.marking.hand_back.grade_sheet import fill
 
     _speak_as_before(args)

@@ -103,7 +103,7 @@ class Course:
 
     @cached_property
     def automatic(self) -> list[str]:
-        """The parts that labkit marks, and that there is work for."""
+        """The parts that labkit marks by itself, of which this course asks for any."""
         work = (self.panels, self.exercises)
         return [part for part, asked in zip(AUTOMATIC, work, strict=True) if asked]
 

@@ -38,7 +38,7 @@ class LabError(Exception):
 
 
 def said(failure: Exception, otherwise: str) -> str:
-    """A LabError speaks for itself. Any other goes into the `{error}` of that key."""
+    """The failure in words: a LabError's own, or else the message `otherwise` with the error."""
     return str(failure) if isinstance(failure, LabError) else text(otherwise, error=repr(failure))
 
 
@@ -47,6 +47,7 @@ def language() -> str:
 
 
 def set_language(lang: str) -> None:
+    """Make "en" or "zh" the language of all messages from now on."""
     global _default
     if lang not in LANGUAGES:
         raise LabError("common.unknown_language", lang=lang)

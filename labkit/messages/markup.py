@@ -6,7 +6,10 @@ from html import escape
 
 
 def inert(words: str) -> str:
-    """MathJax would take what lies between two `$`."""
+    """The text as HTML that shows it as it is, with no markup and no formula.
+
+    Each `$` and backslash gets a span of its own, where MathJax cannot pair it with another.
+    """
     return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(words))
 
 

@@ -19,7 +19,10 @@ def read_number(typed: str, decimal_comma: bool = False) -> float:
 
 
 def number(value: Any, form: int | str = 3) -> str:
-    """`form` is the most decimals to show, or a format such as ".3g"."""
+    """A number as text, with a true minus sign.
+
+    `form` is the most decimals to show, or a format such as ".3g".
+    """
     if isinstance(form, str):
         spec = form if isinstance(value, int) else "z" + form
         return format(value, spec).replace("-", "−")

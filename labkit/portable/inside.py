@@ -51,7 +51,7 @@ def stick() -> Path | None:
 
 
 def ignore_clicks() -> None:
-    """A click in a console selects text, and the server would hang at its next line of log."""
+    """Stop a click in the console from selecting text, which would halt the server's next print."""
     if sys.platform == "win32":
         standard_input, quick_edit, extended = -10, 0x40, 0x80
         kernel32, mode = ctypes.windll.kernel32, ctypes.c_ulong()

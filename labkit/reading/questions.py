@@ -87,7 +87,7 @@ def _name(prompt: Cell) -> str:
 
 
 def _slots(course: list[Cell]) -> dict[str, str]:
-    """The id of each answer slot → its question's. A teacher's new cells have random ids."""
+    """The id of each answer cell → the id of the question that it answers."""
     slots, name = {}, ""
     for cell in course:
         if cell.role == Role.QUESTION:

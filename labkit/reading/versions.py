@@ -74,7 +74,7 @@ def originals(course: Path | None = None) -> Iterator[Original]:
 
 
 def find_original(nb: Json, course: Path | None) -> Original | None:
-    """The very version that the notebook says it is, or else the newest of its edition."""
+    """The notebook as it was handed out: that very version, or else its edition's newest."""
     same_edition = []
     for original in originals(course):
         candidate = original.notebook

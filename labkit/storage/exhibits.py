@@ -37,9 +37,10 @@ def sheets(logbook: Logbook, panel: str) -> list[Table | Picture]:
 
 
 def condensed(logbook: Logbook, panel: str, usual: Row | None = None) -> list[Table | Picture]:
-    """A panel's tables and pictures for the report, with only the figures that add to the table.
+    """A panel's tables and pictures for the report, which prints only some records' pictures.
 
-    The `usual` settings have been stated already, so no caption repeats them.
+    `_worth_a_figure` chooses those records. The `usual` settings have been stated already, so no
+    caption repeats them.
     """
     if panel == APPENDIX:
         return appendix(logbook)
@@ -127,9 +128,9 @@ def _overlay_caption(records: list[Record]) -> str:
 
 
 def _worth_a_figure(records: list[Record], overlaid: bool, unmet: set[str]) -> list[Record]:
-    """The records whose figures the report prints.
+    """The records whose own pictures the report prints.
 
-    An overlay stands for the figures of its curves, and one sweep for all the others.
+    It leaves out those whose curves the overlay shows, and all sweeps but one.
     """
     if records[-1].experiment in ONE_FIGURE:
         return [representative(records, unmet)]

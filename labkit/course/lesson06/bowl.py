@@ -197,6 +197,7 @@ class Demo(Experiment):
         ]
 
     def describe(self, values: Values, result: Array) -> str:
+        """Say how descent behaves. At the last step, add which update is written out in numbers."""
         product, bound = values["eta"] * values["curvature"], stability_bound(values["alpha"])
         words = text(f"lesson06.bowl_{_regime(values)}", product=product, bound=bound)
         if values["step"] < STEPS:

@@ -128,7 +128,10 @@ def _choices(found: list[Series], free: list[Series]) -> list[Options]:
 
 
 def _features(table: Table, outputs: list[Series], free: list[Series]) -> list[Series]:
-    """The free columns that are not learnt. One that may only number the rows is asked about."""
+    """The columns to learn from: those of `free` that are not among the outputs.
+
+    One that may only number the rows raises a question.
+    """
     own = table.columns[:-1] if table.is_stacked else table.columns
     by_file = table.files and table.columns[-1] in outputs
     restating = [column for column in own if by_file and _restates_file(table, column)]

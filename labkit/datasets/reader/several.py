@@ -37,7 +37,7 @@ def joined(tables: Sequence[Table]) -> Table:
 
 
 def _arranged(table: Table, model: Table) -> list[Series]:
-    """The table's columns in the model's order."""
+    """The table's columns, in the order that the model table has them."""
     width = len(model.header)
     by_name = any(table.header) and table.header != model.header
     found = positions(model.header, table.header) if by_name else range(width)

@@ -18,7 +18,11 @@ Things = dict[Submission, dict[Hashable, str]]  # each student → a hash of eac
 
 
 def compare(students: list[Submission], course: Course) -> list[str]:
-    """Fill in each student's `findings` and `alike`. Returns lines for the teacher."""
+    """Note on each student the records and answers that they share with a classmate.
+
+    Lab partners may share theirs. Edited records and a changed table are noted too. Returns a line
+    for the teacher if half the class has another table than the course.
+    """
     students = [student for student in students if student.works]
     partners = _partners(students)
     records: Things = defaultdict(dict)
@@ -82,7 +86,7 @@ def _find_shared(held: Things, partners: Partners, message: str) -> None:
 
 
 def _partners(students: list[Submission]) -> Partners:
-    """Two students are partners if each one's cover names the other."""
+    """Each student's lab partners. Two are partners if each one's cover names the other."""
     named: Partners = {student: {student} for student in students}
     by_key = {student.key: student for student in students}
     for student in students:

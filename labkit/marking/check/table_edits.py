@@ -76,7 +76,7 @@ def _means(said: Column, choices: Any, value: Any) -> bool:
 
 
 def _sweep(record: Record) -> Iterator[Edit]:
-    """Check a sweep's count of runs that reached ε. Only some runs are saved, which bound it."""
+    """Check a sweep's count of runs that reached ε against the few runs that its record saved."""
     if said := record.by_key(record.results).get("views.reached"):
         reached, total = _figures(said.text)
         successes = [saved["stop"] == Stop.EPSILON for saved in record.runs]

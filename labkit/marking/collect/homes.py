@@ -28,7 +28,10 @@ def is_home(folder: Path) -> bool:
 
 
 def collect(home: Path) -> Iterator[Path]:
-    """The zips that were handed in, or else each folder that is shut or holds signed work."""
+    """The zips that were handed in from the work folders in a student's home.
+
+    A work folder with no zip is yielded itself, if it cannot be read or holds signed work.
+    """
     folders = [path for path in _own(home, f"{DEFAULT_NAME}*") if path.is_dir()]
     for folder in folders:
         if zips := handed_in(folder):

@@ -62,7 +62,10 @@ def files_in(source: Path, skip: Collection[Path] = ()) -> dict[Path, Parts]:
 
 
 def _walk(folder: Path, skip: Collection[Path]) -> Iterator[Path]:
-    """The files that count. A folder stands for itself if it is shut, or owes its zip."""
+    """Every file in the folder and below it that may be a student's work.
+
+    A folder is yielded itself if it cannot be read, or if its student never pressed Hand in.
+    """
     if not homes.is_readable(folder):
         yield folder
         return
@@ -93,7 +96,10 @@ def items(path: Path, parts: Parts) -> Iterator[Item]:
 
 
 def _in_place_of(folder: Path, parts: Parts) -> Item:
-    """What to say of a folder that gives no file. The name of the zip that it owes says whose."""
+    """The item that reports a folder which is unreadable, or whose work was not handed in.
+
+    In the second case it bears the name that the zip would have had, which tells whose it is.
+    """
     if not homes.is_readable(folder):
         return Item(parts or (folder.name,)).refused("grading.closed_folder")
     owed = printable(min(homes.zip_names(folder), default=""))
@@ -126,7 +132,11 @@ def _open(item: Item, file: IO[bytes], size: int, budgets: list[int]) -> Iterato
 
 
 def _unzip(outer: Item, archive: zipfile.ZipFile, budgets: list[int]) -> Iterator[Item]:
-    """`budgets` holds the bytes left to each zip around this one, and last to itself."""
+    """Yield an item for each file in the zip `outer`, refusing any that is unsafe to unpack.
+
+    `budgets` holds the bytes that may still be unpacked from each zip around this one, and last
+    from this one itself.
+    """
     members = [(m, _name(m)) for m in archive.infolist()]
     members = [(m, n) for m, n in members if not any(map(_JUNK.fullmatch, n.split("/")))]
     cost = sum(

@@ -138,7 +138,7 @@ def _edition_of_course(folder: Path) -> int | None:
 
 
 def _teachers_files(folder: Path) -> dict[str, bytes]:
-    """The notebooks as students got them, with the folder's present list, table and logo."""
+    """A teacher's course by file name: the students' notebooks, required.toml, table and logo."""
     packed = folder / versions.HANDED_OUT
     lessons = packed if is_adapted(folder) else folder
     files = _lesson_files(lessons) | _list_and_table(folder)

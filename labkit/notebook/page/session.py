@@ -179,7 +179,7 @@ def _read(path: Path) -> None:
 
 
 def offered() -> list[Record]:
-    """The records of a displaced file of this name that the student may take into this one."""
+    """The student's records from an earlier file of this name, which they may add to this one."""
     return state.logbook.could_take(state.set_aside, state.student.number)
 
 
@@ -205,7 +205,10 @@ def keep(entry: Entry) -> None:
 
 
 def keep_aside(entry: Entry) -> None:
-    """Keep an entry of a displaced file, so that it is offered."""
+    """Save an entry that was made for a file which another file has since replaced.
+
+    It stays out of this notebook, and the student is asked whether to add it.
+    """
     state.set_aside.add(entry)
     if path := notebook_path():
         journal.write_aside(path, entry)

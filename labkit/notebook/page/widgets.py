@@ -60,6 +60,7 @@ def button(label: str, action: Callable[[], object], *classes: str, **looks: Any
 
 
 def set_class(widget: widgets.DOMWidget, name: str, present: bool) -> None:
+    """Give the widget this CSS class, or take it away."""
     if present:
         widget.add_class(name)
     else:

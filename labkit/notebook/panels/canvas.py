@@ -61,6 +61,7 @@ def use_style() -> None:
 
 
 def new_figure(size: tuple[float, float]) -> Figure:
+    """A blank figure of that size in inches, in labkit's style and unknown to pyplot."""
     use_style()
     figure = Figure(size, DPI, facecolor="white", layout="constrained")
     FigureCanvasAgg(figure)

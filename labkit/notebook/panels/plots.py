@@ -98,7 +98,10 @@ def _outline(label: str, centred: bool) -> Path:
 
 @lru_cache(4096)
 def _piece(words: str) -> tuple[Any, float]:
-    """The words' outline, and how far they move the pen. A bar written after them measures that."""
+    """The outline of the words' letters, and their width.
+
+    The width is measured by writing a bar after them, and seeing where it lands.
+    """
     bar: Any = TextPath((0, 0), "|", size=10)
     both: Any = TextPath((0, 0), words.replace("$", r"\$") + "|", size=10)
     end = len(both.vertices) - len(bar.vertices)

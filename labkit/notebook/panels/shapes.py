@@ -39,7 +39,7 @@ class Shapes(Artist):
         self.places: Any = None
 
     def at(self, places: Any, sizes: Any) -> "Shapes":
-        """Put each path at a place in the data, with so many points to each of its units."""
+        """Use the paths as markers: put each at a place in the data, scaled to a size in points."""
         self.places, self.sizes = np.reshape(places, (-1, 2)), np.atleast_1d(sizes)
         return self
 
@@ -54,14 +54,17 @@ class Shapes(Artist):
         ax.add_artist(self)
 
     def draw(self, renderer: Any) -> None:
-        if self.places is None:
-            common, each, places = self.to_screen, np.empty((0, 3, 3)), np.zeros((1, 2))
-        else:
-            common, places = AS_IT_IS, self.to_screen.transform(self.places)
-            each = renderer.points_to_pixels(self.sizes)[:, None, None] * np.eye(3)
-            each[:, 2, 2] = 1
+        """Hand all the paths to the renderer, as markers if `at` has given them places."""
+        if self.places is None:  # the paths are in the data's coordinates
+            to_pixels, scalings, offsets = self.to_screen, np.empty((0, 3, 3)), np.zeros((1, 2))
+        else:  # each is scaled to its size, and moved to its place
+            to_pixels, offsets = AS_IT_IS, self.to_screen.transform(self.places)
+            scalings = renderer.points_to_pixels(self.sizes)[:, None, None] * np.eye(3)
+            scalings[:, 2, 2] = 1
+        if not len(offsets):
+            return
         pen = renderer.new_gc()
         pen.set_clip_rectangle(self.bounds)
-        where = common, self.paths, each, places, AS_IT_IS
-        if len(places):
-            renderer.draw_path_collection(pen, *where, *self.looks, [True], [None], "screen")
+        geometry = to_pixels, self.paths, scalings, offsets, AS_IT_IS
+        antialiased, urls = [True], [None]
+        renderer.draw_path_collection(pen, *geometry, *self.looks, antialiased, urls, "screen")

@@ -50,6 +50,7 @@ class Plane:
             self.labels = names
 
     def frame(self, ax: Axes, settings: Settings = DEFAULTS) -> None:
+        """Set up the axes for the data: its plane, its curve to fit, or the network's outputs."""
         if self.by_outputs:
             return OutputPicture(self.data.classes, settings).frame(ax)
         low, high = self.points.min(axis=0), self.points.max(axis=0)
@@ -86,6 +87,7 @@ class Plane:
             figure.legend(handles=row, handletextpad=0.3, columnspacing=1, fontsize=9, **place)
 
     def draw(self, ax: Axes, run: Run) -> None:
+        """Draw the samples, and what the run's network makes of them."""
         if self.data.y is None:
             return self._draw_fit(ax, run)
         if self.by_outputs:

@@ -63,7 +63,10 @@ class SweepView(SettingsView):
         return self._has_goal(result)
 
     def scales(self, values: Values, result: Sweep) -> tuple[float, float]:
-        """The limits of the epochs' axis or, where every run takes N epochs, of the final E's."""
+        """The limits of the vertical axis, which shows each run's epochs.
+
+        With no error goal every run takes equally long, so the axis shows the final E instead.
+        """
         runs = [run for group in result.groups for run in group.runs]
         if not self._has_goal(result):
             return scales.round_limits([run.error for run in runs if math.isfinite(run.error)])
@@ -72,8 +75,9 @@ class SweepView(SettingsView):
             return 0, scales.MARGIN * max(10, *(settings.max_epochs for settings in each))
         counted = [epochs_counted(run) for run in runs]
         high = scales.MARGIN * max(10, *counted)
-        if min(counted) < 2:
+        if min(counted) < 2:  # a run may meet ε before it is trained
             return 0, high
+        # A log axis reads badly with less than a power of ten on it.
         return min(scales.round_below(min(counted)), scales.round_below(high / 10)), high
 
     def _has_goal(self, result: Sweep) -> bool:
@@ -88,6 +92,7 @@ class SweepView(SettingsView):
         return [values, epochs, reached, rates if self.data.classes else errors]
 
     def frame(self, figure: Figure, values: Values, result: Sweep) -> Any:
+        """Set up the axes of the runs' dots, with a column for each value and a table beneath."""
         headings = [row[0] for row in self._rows(result)]
         dots, table = axes = figure.subplots(2, 1, height_ratios=[8.5, len(headings)])
         plots.log_axis(dots, "y", *self.scales(values, result))
