@@ -86,10 +86,12 @@ def _portable(args: Namespace) -> None:
 
 
 def _report(args: Namespace) -> None:
+    """`labkit report`: export a notebook as a PDF, a Word file or a web page."""
     export.report(args.notebook, args.to, args.output, args.lang)
 
 
 def _submit(args: Namespace) -> None:
+    """`labkit submit`: check a student's work, and pack it as the zip to hand in."""
     place = args.folder or start.current_folder()
     set_language(args.lang or language_of(place.parent if place.is_file() else place) or language())
     export.submit(place)

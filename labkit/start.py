@@ -24,6 +24,7 @@ OPENS_BY_FILE = sys.platform != "win32"
 
 
 def owner(folder: Path) -> str:
+    """The name and number on the latest cover in a work folder, or words for nobody's."""
     return last_cover(folder).label or text("cli.nobody")
 
 
@@ -65,6 +66,7 @@ def current_folder() -> Path:
 
 
 def _note(folder: Path, suffix: str) -> Path:
+    """The path of this folder's lock file or pid file, in Jupyter's runtime folder."""
     name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:16]
     return Path(jupyter_runtime_dir(), f"labkit-{name}{suffix}")
 
@@ -95,6 +97,7 @@ def closed(folder: Path | None) -> Iterator[Path]:
 
 
 def is_open(folder: Path) -> bool:
+    """Whether a running `labkit start` has this folder open."""
     with claim(folder) as free:
         return not free
 

@@ -157,6 +157,7 @@ def is_other_table(data: Dataset, table: Dataset) -> bool:
 
 @cache
 def _digest(name: str) -> str:
+    """The hash of the numbers in the bundled set of that name."""
     return _installed(name).digest
 
 

@@ -16,6 +16,7 @@ class Column:
 
     @property
     def features(self) -> list[str]:
+        """The features that the column gives: itself, or one for each of its words."""
         return [f"{self.name}={word}" for word in self.words] or [self.name]
 
 

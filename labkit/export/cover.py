@@ -101,4 +101,5 @@ def logo_of(design: CoverDesign) -> Node | None:
 
 
 def _one_line(words: str) -> str:
+    """The words as one printable line of a cover, cut to 200 characters."""
     return printable(words[:200])

@@ -65,6 +65,7 @@ class _Group:
     owed: str = ""  # the braces to close at its end
 
     def closed(self) -> str:
+        """The group's TeX so far, with the braces that it still owes."""
         return self.tex + self.owed
 
 

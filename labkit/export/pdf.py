@@ -142,6 +142,7 @@ def _mend(formula: str, tex: str) -> str:
 
 
 def _compiles(source: str, root: Path) -> bool:
+    """Whether typst accepts this source."""
     try:
         return bool(typst.run(source, root))
     except typst.Error:

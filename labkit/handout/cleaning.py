@@ -82,7 +82,11 @@ def first_words(cell: Cell) -> str:
 
 
 def _cells(nb: Json, before: dict[str, Cell]) -> Iterator[tuple[Cell, Json, bool]]:
-    """Each cell that is not the teacher's own, and whether it belongs to their trial run."""
+    """Each cell but the solution cells, with whether the teacher added it while trying the lab.
+
+    Such a cell continues an answer or solves an exercise, and is not for students. `before` holds
+    the cells that the teacher began from, by their ids.
+    """
     cells = cells_of(nb)
     exercises = {n for c in cells if c.role == Role.EXERCISE for n in FUNCTION.findall(c.source)}
     answering = earlier_work = False
@@ -117,6 +121,7 @@ def _is_blank(slot: Cell, saved: Json, earlier: Cell | None) -> bool:
 
 
 def _placeholder(lang: str) -> str:
+    """The words that stand in an empty answer cell, in that language."""
     with speaking(lang):
         return text("lesson.answer_here")
 

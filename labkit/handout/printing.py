@@ -57,6 +57,7 @@ def _opening_sections(report: Work) -> list[Cell]:
 
 
 def _tagged(work: Work) -> Iterator[Cell]:
+    """The cells that the teacher has tagged to be printed in the handout."""
     for cell, saved in zip(work.cells, work.notebook["cells"], strict=True):
         if IN_THE_HANDOUT in tags_of(saved):
             yield cell

@@ -63,5 +63,6 @@ def _is_live(note: Path, folder: Path) -> bool:
 
 
 def _withdraw(note: Path) -> None:
+    """Delete this server's note from the folder, as the server ends."""
     with suppress(OSError):
         note.unlink()

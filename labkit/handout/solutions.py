@@ -32,6 +32,7 @@ def solved_course() -> Path | None:
 
 
 def is_teachers(saved: Json) -> bool:
+    """Whether the cell is tagged as a solution, which students never get."""
     return TEACHERS in tags_of(saved)
 
 

@@ -137,13 +137,14 @@ def _other_files(folder: Path, new: Files, before: Files) -> Iterator[tuple[str,
 
     A file that the course has changed is replaced. Any other stays as the student has it.
     """
-    # A folder that keeps no copy of its course is from before editions had numbers.
-    first = installed(language())
+    # A folder that labkit 0.1 filled has nothing in `before`, and was given the first edition.
+    handed_out = installed(language())
     if version := versions.labkits_edition(UNNUMBERED):
-        first[REQUIRED] = (version / REQUIRED).read_bytes()
+        handed_out[REQUIRED] = (version / REQUIRED).read_bytes()
+    handed_out |= before
     for name, content in new.items():
         path = folder / name
-        if name.endswith(".ipynb") or content == (first | before).get(name):
+        if name.endswith(".ipynb") or content == handed_out.get(name):
             continue
         if not path.exists():
             yield name, (content, [text("handout.file_new")])

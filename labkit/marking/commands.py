@@ -39,6 +39,7 @@ def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentP
 
 
 def _speak_as_before(args: Namespace) -> None:
+    """Use the language that was asked for, or else the one that the marks folder remembers."""
     from labkit.marking.ledger import remembered
 
     set_language(args.lang or remembered(args.output).get("lang") or language())

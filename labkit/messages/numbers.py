@@ -41,5 +41,6 @@ def vector(values: Any) -> str:
 
 
 def products(weights: Any, signals: Any, form: int | str = 3) -> str:
+    """A sum of products written out, such as "0.5 × 2 + (−1) × 3"."""
     pairs = zip(weights, signals, strict=True)
     return " + ".join(f"{factor(w)} × {factor(signal, form)}" for w, signal in pairs)

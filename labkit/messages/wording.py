@@ -17,6 +17,7 @@ def short(name: str, most: int = 40) -> str:
 
 
 def listed(names: Iterable[str], most: int = 13) -> str:
+    """The names with commas between them. Of more than `most`, the middle ones are left out."""
     names = list(names)
     shown = names if len(names) <= most else [*names[: most - 3], "…", names[-1]]
     return text("common.comma").join(shown)

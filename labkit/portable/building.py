@@ -66,6 +66,7 @@ def _pack(pack: zipfile.ZipFile, program: Path, course: dict[str, bytes], lang: 
 
 
 def _launcher(name: str, lang: str | None = None) -> bytes:
+    """The bytes of one of the zip's .bat files, set to start in that language if one is given."""
     words = (LAUNCHERS / name).read_text(encoding="utf-8")
     words = words.replace(" start %*", f" start --lang {lang} %*") if lang else words
     return words.replace("\n", "\r\n").encode()

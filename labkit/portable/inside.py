@@ -18,6 +18,7 @@ _OWN = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR", "MPLCONFIGDIR")
 
 
 def is_portable() -> bool:
+    """Whether labkit is running from an unzipped portable folder."""
     return (PROGRAM / "labkit.bat").is_file()
 
 
@@ -38,6 +39,7 @@ def enter() -> None:
 
 
 def course() -> Path | None:
+    """The teacher's course that the portable folder carries, or None."""
     return PROGRAM / COURSE if is_portable() and (PROGRAM / COURSE).is_dir() else None
 
 

@@ -193,6 +193,7 @@ def wording(source: str) -> str:
 
 
 def _bare(lines: list[str]) -> list[str]:
+    """The lines without their white space, for comparing."""
     return [wording(line) for line in lines]
 
 

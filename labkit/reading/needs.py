@@ -40,6 +40,7 @@ class Standing:
 
     @property
     def share(self) -> float:
+        """The share of the required records that have been made, from 0 to 1."""
         return self.have / self.need if self.need else 0
 
 

@@ -45,9 +45,9 @@ def required_in(folder: Path) -> Required:
     own = folder / REQUIRED
     if not own.is_file():
         return _as_handed_out(folder)
-    with suppress(LabError):  # as a rule the student's notebooks, damaged or not, are not needed
+    with suppress(LabError):  # most lists name only labkit's own lessons and panels
         return read_required(own)
-    try:
+    try:  # the others need the folder's notebooks, of which one may be damaged
         return read_required(own, handed_out(folder) or folder)
     except LabError as error:
         problem = text("requirements.default_list", reason=error)

@@ -26,6 +26,7 @@ class Corrections(APIHandler):
     @authenticated
     @authorized
     def get(self) -> None:
+        """Send the page the news or the offer of an update that it is to show, if any."""
         with speaking(language_of(self.folder) or "en"):
             try:
                 self.finish(self._notice())
@@ -35,6 +36,7 @@ class Corrections(APIHandler):
     @authenticated
     @authorized
     async def post(self) -> None:
+        """End the student's kernels, update the folder, and send the page what changed."""
         # A kernel that went on would hold the old cells' panels, and the old table.
         for session in await self.session_manager.list_sessions():
             await self.session_manager.delete_session(session["id"])
@@ -48,6 +50,7 @@ class Corrections(APIHandler):
     @authenticated
     @authorized
     def delete(self) -> None:
+        """Forget the news, which the student has now read."""
         hub.forget_news(self.folder)
         self.finish({})
 
@@ -62,6 +65,7 @@ class Corrections(APIHandler):
 
 
 def _failure(error: LabError) -> dict[str, object]:
+    """The words of the dialog that tells a student why their course was not updated."""
     body = f"{error}\n\n{text('hub.tell_teacher')}"
     return {"title": text("hub.failed"), "body": body, "close": text("hub.ok")}
 

@@ -78,6 +78,7 @@ class Logbook:
             self.unread.append(saved)
 
     def merge(self, other: "Logbook") -> None:
+        """Add all that the other logbook holds to this one."""
         for entry in other.entries.values():
             self.add(entry)
         self.problems += [problem for problem in other.problems if problem not in self.problems]

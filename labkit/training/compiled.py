@@ -65,6 +65,7 @@ class CompiledLoop:
             self._point_to(array, index)
 
     def _point_to(self, array: Array, index: int) -> None:
+        """Give the compiled loop this array's address and shape, as its argument `index`."""
         self._addresses[index] = array.ctypes.data
         self._shapes[index] = array.shape
 

@@ -79,6 +79,7 @@ def activate(net: float, kind: int) -> float:
 
 @inlined()
 def slope(o: float, kind: int) -> float:
+    """f′ for an activation function of that kind, from its output `o`."""
     if kind == LINEAR:
         return 1.0
     return o * (1 - o) if kind == LOGISTIC else 1 - o * o
@@ -95,6 +96,7 @@ def place(layers: Array, k: int) -> tuple[int, ...]:
 
 @inlined(any_order=True)
 def dot(a: Array, a_first: int, b: Array, b_first: int, count: int) -> float:
+    """The dot product of `count` numbers of a and of b, from a place in each."""
     total = 0.0
     for i in range(count):
         total += a[a_first + i] * b[b_first + i]
@@ -149,6 +151,7 @@ def mix(rows: Array, unit: int, first: int, count: int, W: Array, at: int, by: i
 
 @inlined(any_order=True)
 def row_dot(a: Array, i: int, b: Array, j: int, n: int) -> float:
+    """The dot product of row i of a and row j of b, over their first n columns."""
     total = 0.0
     for p in range(n):
         total += a[i, p] * b[j, p]

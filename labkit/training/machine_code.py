@@ -104,6 +104,7 @@ def kept_code() -> bytes:
 
 
 def _features() -> str:
+    """The instruction sets that this processor has, as LLVM writes them."""
     try:
         return llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # some systems do not tell

@@ -48,6 +48,7 @@ class Pruning:
 
     @property
     def finished(self) -> int:
+        """How many of the hidden nodes have been tried so far."""
         return len(self.trials)
 
     @property

@@ -79,6 +79,7 @@ class Sweep:
 
     @property
     def finished(self) -> int:
+        """How many of the sweep's runs have finished."""
         return sum(len(group.runs) for group in self.groups)
 
     @property

@@ -53,6 +53,7 @@ class Validation:
 
     @property
     def wrong(self) -> int | None:
+        """How many held-out samples are wrong at the last checkpoint. None for function fitting."""
         return None if self.error_rate is None else round(self.error_rate * self.tested)
 
     def __repr__(self) -> str:

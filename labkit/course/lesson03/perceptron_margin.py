@@ -142,7 +142,7 @@ class Demo(Experiment):
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
-        """Draw the chosen run's samples and its two bounds, and a dot for each run's length."""
+        """Draw the chosen run's samples and the theorem's inequalities, and all runs' lengths."""
         bounds, sweep, sidebar, plane = axes
         margin = values["margin"]
         X, y, u = learning.strip(margin, values["n"], values["seed"])

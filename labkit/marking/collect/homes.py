@@ -24,6 +24,7 @@ def is_readable(folder: Path) -> bool:
 
 
 def is_home(folder: Path) -> bool:
+    """Whether the folder is a user's home, to judge by files such as .profile in it."""
     return is_readable(folder) and any(os.path.lexists(folder / name) for name in SIGNS_OF_A_HOME)
 
 

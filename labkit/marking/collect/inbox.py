@@ -47,10 +47,12 @@ class Item:
         return "/".join(self.parts)
 
     def inner(self, name: str, time: tuple[int, ...]) -> "Item":
+        """The item for a file inside this zip, with the date that the zip gives it."""
         packed = "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*time)
         return Item((*self.parts, *printable(name).split("/")), packed)
 
     def refused(self, key: str, **values: object) -> "Item":
+        """This item without its content, and with the message `key` as the reason."""
         return Item(self.parts, problem=text(key, **values))
 
 

@@ -88,6 +88,7 @@ class NotebookStore:
         self.problems: dict[str, str] = {}  # why a notebook has no summary
 
     def work(self, digest: str) -> Work:
+        """The student's work in the stored notebook with that digest."""
         return open_work(stored(self.output, digest).read_bytes(), self.course)
 
     def read(self, digests: list[str]) -> None:

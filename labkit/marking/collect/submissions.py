@@ -79,6 +79,7 @@ class Submission:
 
     @property
     def work_ids(self) -> dict[str, str]:
+        """Each lesson → the id of the student's notebook that counts for it."""
         return {lesson: work.id for lesson, work in self.works.items()}
 
     @property

@@ -108,15 +108,20 @@ def _summarise_records(found: Summary, work: Work, course: Course) -> None:
         found.records[record_hash(record)] = name
         found.facts += [about(name, fact) for fact in findings.facts.get(record.id, [])]
         if not record.made_under(work.student.number):
-            own_seed = dig(record.values, "seed", kind=int) // 100 * 100
-            found.other_seeds.append(seed_of(record.student) if record.student else own_seed)
+            makers_seed = seed_of(record.student) if record.student else _first_seed(record)
+            found.other_seeds.append(makers_seed)
     found.facts += dict.fromkeys(work.logbook.problems)
     found.other_numbers = work.other_numbers
     found.latest = max((record.time for record in records), default=0)
-    found.seeds = 100 * mode([dig(r.values, "seed", kind=int) // 100 for r in records] or [0])
+    found.seeds = mode(map(_first_seed, records)) if records else 0
     found.shares = {panel: each.share for panel, each in course.standings(work).items()}
     with speaking(work.lang):
         found.lacking = lacking(work, course)
+
+
+def _first_seed(record: Record) -> int:
+    """The record's seed, rounded down to the first of the hundred that its student has."""
+    return dig(record.values, "seed", kind=int) // 100 * 100
 
 
 def lacking(work: Work, course: Course) -> list[str]:

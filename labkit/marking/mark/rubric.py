@@ -22,6 +22,7 @@ class Item:
 
     @property
     def signed(self) -> str:
+        """The item's points with their sign, such as +3, or "" for a mere comment."""
         return "" if self.points is None else f"{self.points:+g}".replace("-", "−")
 
 

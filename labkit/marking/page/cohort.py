@@ -114,12 +114,15 @@ class Cohort:
         return own + items_of(self.ledger, EVERY_QUESTION)
 
     def cell(self, student: Submission, column: str) -> str:
+        """The ledger's key for the student's mark in that column."""
         return self.marks.cell(student.key, student.work_ids, column)
 
     def mark(self, student: Submission, column: str) -> Mark:
+        """The items, points and comment that the student was given in that column."""
         return given(self.ledger, self.cell(student, column))
 
     def value(self, student: Submission, column: str) -> Any:
+        """The number or the words that the student was given in that column, or None."""
         return self.marks.value(self.cell(student, column))
 
     def unmarked(self, column: str) -> list[Submission]:
@@ -173,9 +176,11 @@ class Cohort:
         return json.loads(path.read_bytes()) if path.exists() else {}
 
     def work(self, file: Notebook) -> Work:
+        """The work in a handed-in notebook, read from the marks folder's copy of it."""
         return open_work(stored(self.output, file.item.digest).read_bytes(), self.course)
 
     def logbook(self, file: Notebook) -> Logbook:
+        """The records of a handed-in notebook, read from the marks folder's copy of it."""
         logbook, _ = _records(stored(self.output, file.item.digest))
         return logbook
 

@@ -64,6 +64,7 @@ class Session:
                     self.progress = None
 
     def _advance(self, done: int, due: int) -> None:
+        """Note how many of the PDFs that are due have been made, for the page to show."""
         self.progress = done, due
 
     async def keep_up(self) -> None:

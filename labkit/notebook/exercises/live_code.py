@@ -62,6 +62,7 @@ class Snapshot:
         return self._present_digests() != self._digests
 
     def _present_digests(self) -> list[str]:
+        """A hash of each function's code as it is now, with that of its helpers."""
         functions = map(latest, self._originals)
         return [live_program(f, getattr(f, "__name__", ""), Path()).digest for f in functions]
 

@@ -43,6 +43,7 @@ class Display:
             _announce({self: outputs})
 
     def outputs(self) -> list[Json]:
+        """The display as a cell's outputs: its live widget, and then what stays when saved."""
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         return [live_output(self.name, view), *self._plain()]
 

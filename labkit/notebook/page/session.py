@@ -137,6 +137,7 @@ def _see_cover(nb: Json) -> None:
 
 
 def set_student(student: Student) -> None:
+    """Note whose notebook this is, and tell the listeners if the student number has changed."""
     before, state.student = state.student, student
     if student.number != before.number:
         tell(cover_changed)

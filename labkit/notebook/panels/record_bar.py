@@ -106,6 +106,7 @@ class RecordBar:
             self._later(partial(self._remove, record, link.sender()))
 
     def _remove(self, record: Record, tab: str) -> None:
+        """Remove the record, so that Put back can restore it, and have that tab save."""
         if record in session.logbook().records(self.panel):
             recording.remove(record)
             session.state.removed.append(record)

@@ -60,6 +60,7 @@ class RecordQueue:
         return [request.job for request in self._requests]
 
     def add(self, job: Job, values: Values, student: str, tab: str) -> None:
+        """Queue a record of these values, to be made when the job has ended."""
         self._requests.append(Request(job, values, student, tab, session.state.files_left))
 
     def clear_notice(self) -> None:

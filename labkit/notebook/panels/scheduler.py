@@ -186,6 +186,7 @@ class Scheduler:
             job.held = held
 
     def _queue_record(self, controls: Controls, values: Values, tab: str) -> None:
+        """Queue the record that a click on Record asked for, while the panel had `controls`."""
         if controls is not self.stage.controls:  # the panel was renewed since the click
             values = self.stage.controls.values
         self._records.add(self._job_for(values), values, self.stage.student, tab)

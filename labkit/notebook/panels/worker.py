@@ -50,6 +50,7 @@ class Worker:
                 self._turns[task].used = 0
 
     def is_favoured(self, task: Task) -> bool:
+        """Whether the task's panel is on screen. Until a page has said which are, all count."""
         return self._favoured is None or any(task == each() for each in self._favoured)
 
     def has_work(self) -> bool:

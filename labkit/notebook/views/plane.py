@@ -63,6 +63,7 @@ class Plane:
             ax.set_yticks([])
 
     def legend(self) -> list[Line2D]:
+        """The legend's entries: one for each class, or else for the targets and the outputs."""
         if self.data.y is None:
             dots = Line2D([], [], marker="o", ls="", ms=4, label=text("plots.target"))
             return [dots, Line2D([], [], color=plots.NEGATIVE, label=text("plots.output"))]

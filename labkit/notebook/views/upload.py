@@ -216,5 +216,6 @@ class Upload:
         reveal(self.features, len(in_use) > 1)
 
     def _refuse(self, error: LabError) -> None:
+        """Say why the files cannot be used, and which table the panel still trains on."""
         words = text("upload.refused", reason=error, data=data_name(self.data.name))
         self.report.value = f"{error_html(words)}{STYLE}"
