@@ -1,5 +1,6 @@
 """What Jupyter Server does for a labkit notebook when it is opened, saved or renamed."""
 
+import errno
 import hashlib
 import io
 import os
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 import nbformat
 from jupyter_server.services.contents.fileio import path_to_invalid
+from tornado.web import HTTPError
 
 from labkit.files import move, read_whole, write_whole
 from labkit.messages import LabError, speaking, text
@@ -171,14 +173,24 @@ class Keeper:
         target = file.resolve()  # so that a link stays a link
         places = [target.parent, target] if target.exists() else [target.parent]
         if not (self.contents.use_atomic_writing and all(os.access(p, os.W_OK) for p in places)):
-            with self.jupyters_writing(str(file), text=False) as opened:
-                opened.write(content.encode(errors="backslashreplace"))
+            self.write_in_place(file, content)
             return
         mode = target.stat().st_mode if target.exists() else None
         write_whole(target, content.encode(errors="backslashreplace"))
         if mode is not None:
             with suppress(OSError):  # a USB stick has no permissions
                 target.chmod(mode)
+
+    def write_in_place(self, file: Path, content: str) -> None:
+        """Write the file in Jupyter Server's own way, which refuses a read-only one."""
+        try:
+            with self.jupyters_writing(str(file), text=False) as opened:
+                opened.write(content.encode(errors="backslashreplace"))
+        except OSError as error:
+            # On Windows its check of a read-only file fails first, with "Bad file descriptor".
+            if error.errno == errno.EBADF:
+                raise HTTPError(403, "Permission denied: %s", file.name) from error
+            raise
 
     async def on_event(self, logger: Any, schema_id: str, data: dict) -> None:
         """When a notebook is renamed, move its journal and what is known of its pages with it."""

@@ -199,7 +199,16 @@ def deny(monkeypatch):
     return denied.append
 
 
-def test_a_read_only_notebook_opens_unchanged_and_is_not_saved_over(contents, page, notebook, deny):
+def fsync_as_on_windows(descriptor):
+    """Windows cannot flush a file that was opened for reading alone."""
+    os.write(descriptor, b"")
+
+
+@pytest.mark.parametrize("fsync", [os.fsync, fsync_as_on_windows], ids=["here", "Windows"])
+def test_a_read_only_notebook_opens_unchanged_and_is_not_saved_over(
+    contents, page, notebook, deny, monkeypatch, fsync
+):
+    monkeypatch.setattr(os, "fsync", fsync)
     deny(notebook)
     before = notebook.read_bytes()
     with pytest.raises(HTTPError) as refusal:
