@@ -69,7 +69,7 @@ def long_run() -> Row:
         assert job and job.result.epochs == epochs
         for _ in range(9):
             began = perf_counter()
-            recording.record(panel.name, job, job.values, panel._canvas)
+            recording.record(panel.name, job, job.values, panel._canvas, student="0001")
             times.append(perf_counter() - began)
         return min(times)
 

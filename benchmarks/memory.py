@@ -40,6 +40,22 @@ for panel in open_panels():
     panel.wait()
 assert len(session.logbook().records()) >= before + 5
 """
+# A whole class period's play: each panel's sliders go through about four positions each.
+PLAY = """
+from labkit.notebook.panels.sliders import stops_of
+
+for panel in open_panels():
+    if panel.name == "own-network":  # each of its runs takes seconds, in the student's own code
+        continue
+    if panel.prediction_bar:
+        panel.predict("0.5")
+    for name in {"eta", "alpha", "hidden", "epsilon"} & panel.controls.knobs.keys():
+        knob, before = panel.controls.knobs[name], panel.controls.values[name]
+        stops = stops_of(knob, knob.default)
+        for value in (*stops[:: 1 + len(stops) // 3], before):
+            panel.set(**{name: value})
+            panel.wait()
+"""
 
 
 class Memory(NamedTuple):
@@ -87,6 +103,10 @@ def rows() -> Iterator[Row]:
         assert lab.notebook(EXECUTE, WORK) == "ok"
         used = memory_of(lab)
         work = "The report, after trying other settings and recording them"
+        yield work, str(used), "RSS at most 400 MB", used.rss <= 400
+        assert lab.notebook(EXECUTE, PLAY) == "ok"
+        used = memory_of(lab)
+        work = "The report, after moving the sliders of every panel"
         yield work, str(used), "RSS at most 400 MB", used.rss <= 400
 
         for name in LESSONS:

@@ -12,7 +12,7 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
@@ -60,11 +60,27 @@ def use_style() -> None:
     matplotlib.rcParams.update(STYLE)
 
 
+@cache
+def _renderer(width: int, height: int, dpi: float) -> RendererAgg:
+    return RendererAgg(width, height, dpi)
+
+
+class _SharingCanvas(FigureCanvasAgg):
+    """Draws into the pixels that all figures of its size share, which saves 3 MB a figure."""
+
+    def get_renderer(self) -> RendererAgg:
+        self.renderer = _renderer(*self.get_width_height(), self.figure.dpi)
+        return self.renderer
+
+
 def new_figure(size: tuple[float, float]) -> Figure:
-    """A blank figure of that size in inches, in labkit's style and unknown to pyplot."""
+    """A blank figure of that size in inches, in labkit's style and unknown to pyplot.
+
+    Hold DRAWING from when it is drawn until its pixels are encoded, as other figures share them.
+    """
     use_style()
     figure = Figure(size, DPI, facecolor="white", layout="constrained")
-    FigureCanvasAgg(figure)
+    _SharingCanvas(figure)
     return figure
 
 
@@ -167,7 +183,9 @@ class Frame:
                 artist.remove()
 
 
+# A frame takes about 5 MB. It lives while a panel shows it, or while it is among the last few used.
 _frames: WeakValueDictionary[Hashable, Frame] = WeakValueDictionary()
+_recent: deque[Frame] = deque(maxlen=FRAMES_KEPT)
 
 
 class Canvas:
@@ -177,7 +195,6 @@ class Canvas:
         self.experiment, self._subject = experiment, experiment.subject()
         self.areas: list[Area] = []  # of the last picture
         self._latest: tuple[Hashable, Frame] | None = None  # the last picture's layout and frame
-        self._recent: deque[Frame] = deque(maxlen=FRAMES_KEPT)
 
     def paint(
         self,
@@ -199,8 +216,8 @@ class Canvas:
                 key = layout, experiment.scales(values, result)
                 frame = _frames[key] = _frames.get(key) or Frame(experiment, values, result)
             self._latest = layout, frame
-            if frame not in self._recent:
-                self._recent.append(frame)
+            if frame not in _recent:
+                _recent.append(frame)
             frame.paint(lambda axes: experiment.draw(axes, values, result))
             if stopped:
                 frame.figure.draw_artist(_stamp(frame.figure))

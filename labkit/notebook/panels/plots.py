@@ -76,7 +76,7 @@ def footnote(ax: Axes, lines: Sequence[str]) -> None:
     write(ax, places, lines, 11, GREY, centred=False)
 
 
-@lru_cache(4096)
+@lru_cache(256)  # a sentence's outline takes about 20 KB, and each move of a drag brings a new one
 def _outline(label: str, centred: bool) -> Path:
     """The outline of a label's letters.
 

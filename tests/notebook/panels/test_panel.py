@@ -1,18 +1,20 @@
 import gc
 import re
+import tracemalloc
 
 import ipywidgets as widgets
 import numpy as np
 import pytest
 from browser import until
 from panels import press, restart, save
+from PIL.Image import Image
 from wording import saying
 
 import labkit as lk
 from labkit.course import catalogue
 from labkit.messages import text
 from labkit.notebook.page import session
-from labkit.notebook.panels import canvas
+from labkit.notebook.panels import canvas, plots
 from labkit.notebook.panels.job import Job
 from labkit.notebook.views.training import TrainingView
 from labkit.storage.student import seed_of
@@ -193,6 +195,46 @@ def test_panels_that_share_a_frame_draw_as_they_would_alone():
         canvas._frames.clear()
         assert picture(*case, "alone") == expected
     assert len(set(map(bytes, together))) == len(cases)
+
+
+def test_panels_that_draw_in_turns_leave_nothing_in_each_others_pictures():
+    one, other = lk.explore(lk.load("table1"), SHORT, name="one"), explore(data="iris")
+    assert one.experiment.size == other.experiment.size
+
+    def picture(panel):
+        panel.wait()
+        return panel._canvas.paint(Image.tobytes, panel.controls.values, panel.result)
+
+    first, between = picture(one), picture(other)
+    assert picture(one) == first != between
+    assert picture(other) == between
+
+
+def test_beyond_the_frames_on_show_only_a_few_are_kept_for_all_panels_together():
+    canvas._frames.clear()
+    names = "table1", "iris", "wine"
+    panels = [lk.explore(lk.load(name), SHORT, name=name) for name in names]
+    frames_made = set()
+    for panel in panels:
+        for epochs in 5, 50, 500:  # each needs another axis
+            panel.set(max_epochs=epochs, epsilon=0)
+            panel.wait()
+            frames_made.update(canvas._frames)
+    gc.collect()
+    assert len(frames_made) >= 9
+    assert len(canvas._frames) <= len(panels) + canvas.FRAMES_KEPT
+
+
+def test_the_readouts_of_a_long_drag_are_not_all_kept():
+    ax = canvas.new_figure((2, 2)).subplots()
+    tracemalloc.start()
+    for move in range(1000):
+        plots.write(ax, [(0, 0)], [f"E = {move / 1000:.4f} after {move} epochs"])
+        ax.get_children()[0].remove()
+    gc.collect()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 6_000_000
 
 
 def test_a_slow_result_in_one_piece_is_described_with_its_first_picture():
