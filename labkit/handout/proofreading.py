@@ -76,13 +76,20 @@ def list_faults(required: Required, works: Mapping[str, Work]) -> Iterator[str]:
 
 
 def list_notes(required: Required, works: Mapping[str, Work]) -> Iterator[str]:
-    """A line for each aim that names an unknown part, and each question that serves no aim."""
+    """A line for each likely slip in required.toml.
+
+    An aim may name an unknown part, a question serve no aim, or a lesson be left with no task.
+    """
     served = [part for aim in required.aims.values() for part in aim.parts]
     known = [*PARTS, *required.by_hand, *_question_ids(required, works)]
     if unknown := [part for part in served if part not in known]:
         yield text("grading.unknown_aim_parts", names=listed(unknown))
-    for lesson in required.needs.keys() & works.keys():
-        for question in required.questions(works[lesson]):
+    for lesson in sorted(required.needs.keys() & works.keys()):
+        questions = required.questions(works[lesson])
+        needs_records = any(required.notebooks[lesson].values())
+        if not (questions or required.exercises(works[lesson]) or needs_records):
+            yield text("handout.nothing_asked", lesson=lesson)
+        for question in questions:
             if required.aims and not {question.id, "answers"}.intersection(served):
                 line = text("handout.no_aim", number=question.number, id=question.id)
                 yield text("handout.in_file", name=f"{lesson}.ipynb", what=line)

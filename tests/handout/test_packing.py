@@ -144,6 +144,24 @@ def test_links_to_dropped_lessons_and_questions_out_of_order_are_listed(teacher,
     assert text("handout.misnumbered", number=1, earlier=12) in notes
 
 
+@pytest.mark.parametrize("skip", [True, False])
+def test_a_required_lesson_that_is_left_with_no_task_is_listed(tmp_path, skip):
+    init(tmp_path, "en")
+    with (tmp_path / "required.toml").open("a", encoding="utf-8") as file:
+        file.write("\n[notebooks.07_generalisation]\n")
+        file.write("skip_optional = true\n" if skip else "")
+    notes = "\n".join(pack(tmp_path, run=False).notes)
+    assert (text("handout.nothing_asked", lesson="07_generalisation") in notes) == skip
+
+
+def test_an_aim_with_an_unknown_part_and_a_question_with_no_aim_are_listed(teacher):
+    with (teacher / "required.toml").open("a", encoding="utf-8") as file:
+        file.write('[aims.1]\nparts = ["nonesuch"]\n')
+    notes = "\n".join(pack(teacher, run=False).notes)
+    assert text("grading.unknown_aim_parts", names="nonesuch") in notes
+    assert saying("handout.no_aim", number=1).search(notes)
+
+
 def test_the_students_checklist_and_start_follow_the_adapted_course(
     teacher, editing, hand_out, tmp_path
 ):
