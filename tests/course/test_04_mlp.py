@@ -84,6 +84,11 @@ def test_the_forward_panel_shows_a_network_of_17_weights_and_its_true_outputs():
         assert trial.working[-1].endswith(f"= {expected[1]:.3f}")
 
 
+def test_a_fourth_hidden_node_adds_5_weights_to_the_forward_panel():
+    [trial] = trials("forward_steps", 1, hidden=4)
+    assert sum(matrix.size for matrix in trial.result.weights) == 17 + 5
+
+
 def test_a_3_4_3_network_has_31_weights_and_each_further_hidden_node_adds_7():
     assert [count_weights((3, hidden, 3)) for hidden in (4, 5, 6)] == [31, 38, 45]
 

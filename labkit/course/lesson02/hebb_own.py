@@ -26,6 +26,7 @@ from labkit.course.shared.kit import (
     products,
     text,
 )
+from labkit.course.shared.legends import STILL_TO_COME, legend_entry
 from labkit.course.shared.sidebar import sidebar_frame
 
 SAMPLES, MOST_EPOCHS = 20, 5
@@ -112,7 +113,8 @@ class Demo(Experiment):
             axes[name].set_xlim(-3, SAMPLES * MOST_EPOCHS + 3)
             axes[name].grid()
         classes = [text("lesson02.label", label=label) for label in ("+1", "−1")]
-        sidebar_frame(axes["sidebar"], plots.class_handles(classes))
+        later = legend_entry("shared.still_to_come", **STILL_TO_COME)
+        sidebar_frame(axes["sidebar"], [*plots.class_handles(classes), later])
         return axes
 
     def draw(self, axes: Any, values: Values, result: Result) -> None:
@@ -127,7 +129,7 @@ class Demo(Experiment):
         boundaries.target_samples(plane, result.X, result.labels, just_seen, size=7)
         boundaries.arrow(plane, 1.5 * result.weights[k] / result.lengths[k])
         for ax, heights in (axes["length"], result.lengths), (axes["angle"], result.angles):
-            ax.plot(heights, color=GREY, linewidth=0.8, alpha=0.5)
+            ax.plot(heights, **STILL_TO_COME)
             ax.plot(heights[: k + 1], color=plots.POSITIVE, marker="o", markevery=[-1], ms=4)
         headline = text("lesson02.off_axis", angle=result.angles[k])
         agreeing = text("lesson02.labels_met", agreeing=result.agreeing(k), n=SAMPLES)

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from labkit.core.neuron import Array, with_bias
 from labkit.core.perceptron import perceptron_steps
 from labkit.course.shared.geometry import direction, perpendicular
-from labkit.course.shared.kit import GREY, Knob, plots
+from labkit.course.shared.kit import Knob, plots
+from labkit.course.shared.legends import STILL_TO_COME
 
 # Powers of two add up exactly, so a sample that is on the boundary on paper is on it here.
 ETAS = (0.03125, 0.0625, 0.125, 0.25, 0.5, 1)
@@ -78,7 +79,7 @@ def draw_history(ax: Axes, counts: Any, now: int) -> None:
     right_edge = int(ax.get_xlim()[1])
     in_view = counts[: right_edge + 2]  # with one beyond the edge, so that the line reaches it
     if now < min(right_edge, len(counts) - 1):
-        ax.plot(in_view, color=GREY, linewidth=0.8, alpha=0.5)
+        ax.plot(in_view, **STILL_TO_COME)
     width = 1.5 if right_edge < 150 else 0.7
     ax.plot(in_view[: now + 1], color=plots.POSITIVE, linewidth=width)
     ax.plot(now, counts[now], "o", color=plots.POSITIVE)

@@ -31,7 +31,7 @@ from labkit.course.shared.kit import (
     text,
     vector,
 )
-from labkit.course.shared.legends import legend_entry
+from labkit.course.shared.legends import STILL_TO_COME, legend_entry
 from labkit.course.shared.neuron import CORNERS, GATE_NAMES, GATES
 from labkit.course.shared.sidebar import RIGHT, WRONG, sidebar_frame
 
@@ -244,7 +244,7 @@ class Demo(Drawing):
     def frame(self, figure: Figure, values: Values, result: Result) -> Any:
         """Set up the plane, the history of mistakes with the legend under it, and the sidebar."""
         grid = figure.add_gridspec(1, 3, width_ratios=(1.8, 1, 1.15))
-        middle = grid[1].subgridspec(2, 1, height_ratios=(1.2, 1))
+        middle = grid[1].subgridspec(2, 1)
         plane = figure.add_subplot(grid[0])
         history = figure.add_subplot(middle[0])
         legend = figure.add_subplot(middle[1])
@@ -257,7 +257,8 @@ class Demo(Drawing):
         ring = plots.ring_handle()
         ring.set_label(text("lesson03.just_learnt"))
         old_line = legend_entry("lesson03.old_line", color=GREY, ls="--")
-        sidebar_frame(legend, [*plots.class_handles(["y = +1", "y = −1"]), ring, old_line])
+        later = legend_entry("shared.still_to_come", **STILL_TO_COME)
+        sidebar_frame(legend, [*plots.class_handles(["y = +1", "y = −1"]), ring, old_line, later])
         sidebar_frame(sidebar)
         return plane, history, sidebar
 

@@ -7,7 +7,10 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from labkit.course.shared.kit import text
+from labkit.course.shared.kit import GREY, text
+
+# The style of a history's curve beyond the step that is shown.
+STILL_TO_COME: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "alpha": 0.5}
 
 
 def legend_entry(label_key: str, **style: Any) -> Line2D:
