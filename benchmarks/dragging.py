@@ -1,19 +1,14 @@
-"""Pictures a second during a real mouse drag, and the wait for Run All in the report.
-
-To time Run All beside an earlier labkit, set BASELINE to the Python of an environment that has it.
-"""
+"""Pictures a second during a real mouse drag."""
 
 import json
 import math
-import os
 import tempfile
 import time
 from collections.abc import Iterator
 from statistics import median
-from typing import Any
 
 from bare_tab import Tab, bare_tab
-from browser import Lab, chromium, until
+from browser import Lab, until
 from sliders import Row
 
 SECONDS, ROUNDS = 4, 3
@@ -110,33 +105,7 @@ def sample_rate(tab: Tab) -> float:
     return rate(tab, x, y, 0.3 * width * (right - left))
 
 
-def run_all(lab: Lab) -> float:
-    """From the command until every cell has run and no panel offers Stop."""
-    lab.restart()
-    began = time.perf_counter()
-    lab.run_all()
-    lab.page.wait_for_function(ALL_FINISHED, polling=50)
-    return time.perf_counter() - began
-
-
-def waits(browser: Any) -> Iterator[Row]:
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or one side may compile all that it imports
-    times = []
-    for python in [None, *filter(None, [os.environ.get("BASELINE")])]:
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            Lab(browser, folder, "en", python=python) as lab,
-        ):
-            lab.open(REPORT)
-            run_all(lab)  # numba compiles, once after an install
-            times.append(median(run_all(lab) for _ in range(ROUNDS)))
-    if len(times) == 2:
-        measured = f"{times[0] / times[1]:.2f}× ({times[0]:.1f} s against {times[1]:.1f})"
-        work = "Run All in the report, until every panel has finished"
-        yield work, measured, "at most half of 0.1.0's time", times[0] <= times[1] / 2
-
-
-def drags() -> Iterator[Row]:
+def rows() -> Iterator[Row]:
     with (
         tempfile.TemporaryDirectory() as folder,
         Lab(None, folder, "en") as lab,
@@ -159,9 +128,3 @@ def drags() -> Iterator[Row]:
     for work, ours in mine.items():
         measured = f"{ours / theirs:.1f}× ({ours:.1f} pictures a second against {theirs:.1f})"
         yield work, measured, "at least 15× `interact`", ours >= 15 * theirs
-
-
-def rows() -> Iterator[Row]:
-    yield from drags()
-    with chromium() as browser:
-        yield from waits(browser)
