@@ -73,6 +73,20 @@ def test_a_panel_copes_with_typed_values_that_its_sliders_lack(name):
     assert trial.words and "nan" not in said and "None" not in said
 
 
+@pytest.mark.parametrize("name", TYPED)
+def test_a_panel_keeps_the_presets_that_its_class_declares(name):
+    kind = panels()[name]
+    assert set(kind.presets) <= set(kind(**OPTIONS.get(name, {})).presets)
+
+
+def test_the_initial_weights_have_a_button_for_each_start_that_the_lesson_explains():
+    assert panels()["first_weights"](**RINGS).presets == {
+        "presets.symmetry": {"init": (0.5, 0.5)},
+        "presets.tiny_weights": {"init": (-0.1, 0.1)},
+        "presets.saturation": {"init": (-30, 30)},
+    }
+
+
 def test_the_axis_of_epochs_grows_to_a_typed_limit():
     assert drawn(Trial("overfitting", **TYPED["overfitting"]))[1].get_xlim()[1] > 12_345
 

@@ -69,12 +69,11 @@ class Demo(SettingsView):
     key = "first_weights"
     title = "lesson06.first_title"
     size = (9.2, 3.9)
-    presets = {
-        f"presets.{name}": PRESETS[name] for name in ("symmetry", "tiny_weights", "saturation")
-    }
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        super().__init__(data, settings, ["init", "hidden", "seed"])
+        starts = ("symmetry", "tiny_weights", "saturation")
+        presets = {f"presets.{name}": PRESETS[name] for name in starts}
+        super().__init__(data, settings, ["init", "hidden", "seed"], presets)
 
     def compute(self, values: Values) -> Iterator[Validation]:
         """Train one network, keeping its weights at checkpoints along the way."""
