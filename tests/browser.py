@@ -128,6 +128,17 @@ class Lab:
     def kernels(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
+    @contextmanager
+    def lagging(self):
+        """The kernels answer nothing until the block ends."""
+        for kernel in self.kernels():
+            kernel.suspend()
+        try:
+            yield
+        finally:
+            for kernel in self.kernels():
+                kernel.resume()
+
     def kill_kernels(self):
         for child in self.kernels():
             with suppress(psutil.NoSuchProcess):

@@ -37,6 +37,11 @@ def sender() -> str:
     return dig(request(), "header", "session", kind=str)
 
 
+def sent_at() -> float:
+    """When that message left its tab, in seconds by the tab's clock. The kernel may be lagging."""
+    return request()["header"]["date"].timestamp()
+
+
 def on(kind: str) -> Callable[[Callable[[Json], None]], Callable[[Json], None]]:
     """Register a function for the plugin's messages of one kind."""
 

@@ -1,6 +1,5 @@
 """Making and closing widgets. Their looks are all in panel.css, and are chosen by class."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -42,17 +41,17 @@ def frame(*children: widgets.Widget) -> widgets.VBox:
 
 def button(label: str, action: Callable[[], object], *classes: str, **looks: Any) -> widgets.Button:
     """A button that calls `action`. A double click acts once, except with "labkit-repeats"."""
-    last = -DOUBLE_CLICK
+    last = 0.0
 
     def clicked(_: object) -> None:
         nonlocal last
         # The plugin drops the second click itself. Without it, only the time tells.
         lacks_plugin = bool(link.sender()) and link.sender() not in link.tabs
-        now = time.monotonic()
-        is_second_click = lacks_plugin and now - last < DOUBLE_CLICK
-        last = now
-        if not is_second_click or "labkit-repeats" in classes:
-            action()
+        if lacks_plugin and "labkit-repeats" not in classes:
+            previous, last = last, link.sent_at()
+            if abs(last - previous) < DOUBLE_CLICK:
+                return
+        action()
 
     made = make(widgets.Button, *classes, description=label, **looks)
     made.on_click(clicked)

@@ -1,7 +1,5 @@
 """The record is the screen: real mouse and key events, in one JupyterLab."""
 
-from contextlib import contextmanager
-
 import pytest
 from browser import Lab, expect
 from desk import Desk
@@ -24,18 +22,6 @@ def desk(browser, tmp_path_factory):
         expect(lab.cell("08-checklist")).to_contain_text("Hand in")
         yield desk
         assert not lab.outside and "labkit could not" not in lab.log()
-
-
-@contextmanager
-def lagging(desk):
-    """The kernel answers nothing until the block ends."""
-    for kernel in desk.lab.kernels():
-        kernel.suspend()
-    try:
-        yield
-    finally:
-        for kernel in desk.lab.kernels():
-            kernel.resume()
 
 
 def test_typed_numbers_are_recorded_exactly_with_or_without_enter(desk):
@@ -68,7 +54,7 @@ def test_a_click_does_not_overtake_a_drag_though_the_kernel_lags(desk):
             desk.press("Record")
 
     shown, before = [], len(desk.saved())
-    with lagging(desk):
+    with desk.lab.lagging():
         drag_and_record_twice()
     desk.lab.until(lambda: len(desk.saved()) == before + 2)
     assert [record.settings.alpha for record in lk.records(desk.path)[-2:]] == shown
@@ -78,7 +64,7 @@ def test_a_click_does_not_overtake_a_drag_though_the_kernel_lags(desk):
 def test_a_prediction_is_kept_whole_though_the_kernel_lags(desk):
     bar = desk.lab.cell("guess").locator(".labkit-prediction")
     bar.locator("input").click()
-    with lagging(desk):
+    with desk.lab.lagging():
         desk.lab.page.keyboard.type("after a few swings")
         desk.press("Try it", "guess")
     expect(bar.locator("input")).to_be_hidden()

@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import labkit as lk
 from labkit.messages import text
+from labkit.notebook.page.widgets import DOUBLE_CLICK
 from labkit.storage.saved_outputs import logbook_of
 
 pytestmark = pytest.mark.slow
@@ -101,6 +102,22 @@ def test_other_notebooks_are_saved_as_they_are(lab):
     assert not (lab.folder / ".labkit" / "plain.ipynb").exists()
 
 
+def pause_between_clicks(lab):
+    """Without the plugin, two presses of a button in quick succession are one double click."""
+    lab.page.wait_for_timeout(DOUBLE_CLICK * 1000 + 100)
+
+
+def test_with_the_plugin_off_two_clicks_are_two_records_though_the_kernel_lags(browser, tmp_path):
+    with Lab(browser, tmp_path, plugin=False) as lab:
+        desk = Desk(lab, "report.ipynb")
+        desk.open()
+        with lab.lagging():
+            desk.press("Record")
+            pause_between_clicks(lab)
+            desk.press("Record")
+        desk.has(1, 2)
+
+
 def test_with_the_plugin_off_record_keeps_everything_and_hand_in_asks_for_ctrl_s(browser, tmp_path):
     with Lab(browser, tmp_path, plugin=False) as lab:
         desk = Desk(lab, "report.ipynb")
@@ -115,7 +132,7 @@ def test_with_the_plugin_off_record_keeps_everything_and_hand_in_asks_for_ctrl_s
         assert desk.saved() == [] and not list(tmp_path.glob("*.zip"))
         lab.page.keyboard.press("Control+s")
         lab.until(lambda: desk.saved() == [1])
-        lab.page.wait_for_timeout(600)  # or the two presses would be a double click
+        pause_between_clicks(lab)
         notebook, _ = desk.hand_in("0001-Student A.zip")
         assert [record.settings.eta for record in lk.records(notebook)] == [0.37]
 
@@ -129,6 +146,7 @@ def test_with_no_server_extension_a_rerun_a_crash_and_clearing_lose_nothing(brow
         for number in (1, 2):
             desk.record(number)
             lab.save()
+            pause_between_clicks(lab)
         desk.run()
         desk.has(1, 2)
         desk.hold_back_saves()  # or the save that Record asks for might beat the crash
