@@ -9,7 +9,7 @@ from student import LESSONS
 from wording import saying
 
 from labkit.marking.page.actions import act, run_code
-from labkit.messages import speaking, text
+from labkit.messages import LabError, speaking, text
 from lessons import build
 
 pytestmark = pytest.mark.usefixtures("pdfs")
@@ -48,20 +48,36 @@ def test_a_hold_is_set_and_cleared_in_the_page(office, report, pdfs):
     assert len(pdfs) == 1
 
 
-def test_code_without_a_verdict_is_shown_and_then_decided_or_run(office, pdfs):
+@pytest.fixture
+def page_with_unchecked_code(office):
     notebook = build.notebook(LESSONS / "01_neuron.md", "en", solved=True)
     office.put("0001.ipynb", json.dumps(notebook).encode())
     office.out.mkdir()
     rules = "[weights]\nexercises = 1\n[notebooks.01_neuron]\n"
     (office.out / "required.toml").write_text(rules, encoding="utf-8")
     office.grade()
-    page = office.page()
+    return office.page()
+
+
+def test_code_without_a_verdict_is_shown_and_then_decided_or_run(
+    office, page_with_unchecked_code, pdfs
+):
+    page = page_with_unchecked_code
     assert office.rows()["0001"]["Exercises"] is None and "def sigmoid" in page.show("settle")
     page.settle("0001", "code", "judge", "failed")
     form = {"do": "run", "doubt": page.doubts()["code"].key, "place": "settle", "request": ""}
     act(page.cohort, run_code(page.cohort, form))
     office.grade()
     assert pdfs == [("0001", "50", "")]
+
+
+def test_an_old_tab_cannot_run_the_code_of_a_copy_that_no_longer_counts(page_with_unchecked_code):
+    page = page_with_unchecked_code
+    form = {"do": "run", "doubt": page.doubts()["code"].key, "place": "settle", "request": ""}
+    page.decide("give", "0001.ipynb", "")
+    with pytest.raises(LabError) as refusal:
+        run_code(page.cohort, form)
+    assert refusal.value.key == "marking.changed"
 
 
 @pytest.mark.parametrize(("choice", "goes_to_uploader"), [("apart", False), ("seen", True)])

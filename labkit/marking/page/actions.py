@@ -260,7 +260,9 @@ def _judge(cohort: Cohort, form: Form) -> None:
 def run_code(cohort: Cohort, form: Form) -> Form:
     """Run the exercise that the form names, and return a form that saves its verdict."""
     id, name = form["doubt"].split()
-    work = next(work for work in cohort.student(id).works.values() if work.id == id)
+    work = next((work for work in cohort.student(id).works.values() if work.id == id), None)
+    if not work:
+        raise LabError("marking.changed")
     verdicts = run_exercises(cohort.work(work))
     if name not in verdicts:
         raise LabError("marking.no_check", name=name)
