@@ -1,4 +1,5 @@
 import json
+import threading
 import zipfile
 
 import pytest
@@ -115,12 +116,24 @@ def test_a_report_with_no_number_asks_for_it_at_record(notebook):
     assert session.logbook().records() == []
 
 
-def test_hand_in_waits_for_a_running_record_and_its_notice_goes_at_the_next(notebook, answer_save):
-    panel, shown = short_run(notebook, max_epochs=150_000), checklist()
+def test_hand_in_waits_for_a_running_record_and_its_notice_goes_at_the_next(
+    notebook, answer_save, monkeypatch
+):
+    panel, shown = short_run(notebook, max_epochs=5), checklist()
+    may_end, compute = threading.Event(), panel.experiment.compute
+
+    def slow(values):
+        while not may_end.wait(0.01):
+            yield next(compute(values))
+        yield from compute(values)
+
+    monkeypatch.setattr(panel.experiment, "compute", slow)
+    panel.set(max_epochs=150_000)
     press(panel, "Record", wait=False)
     shown.hand_in.click()
     assert panel.records_due
     answer_save()
+    may_end.set()
     until(lambda: saying("handin.written").search(shown.notice.value))
     with zipfile.ZipFile(*zips(notebook)) as archive:
         (record,) = lk.records(archive.extract(notebook.name, notebook.parent / "unzipped"))
