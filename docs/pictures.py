@@ -1,4 +1,7 @@
-"""Makes the README's pictures, from a real drag in JupyterLab."""
+"""Makes the README's pictures, from a real drag in JupyterLab.
+
+The browser needs a Chinese font on the system, such as Debian's fonts-noto-cjk.
+"""
 
 import io
 import json
