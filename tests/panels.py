@@ -1,5 +1,7 @@
 """Working a panel's widgets in this process, as the browser would."""
 
+import threading
+
 import ipywidgets as widgets
 import nbformat
 import student
@@ -34,6 +36,19 @@ def press(panel, label, wait=True):
     button.click()
     if wait:
         panel.wait()
+
+
+def keep_running(panel, monkeypatch):
+    """Keep the panel's runs from ending until the returned event is set."""
+    may_end, compute = threading.Event(), panel.experiment.compute
+
+    def slow(values):
+        while not may_end.wait(0.01):
+            yield next(compute(values))
+        yield from compute(values)
+
+    monkeypatch.setattr(panel.experiment, "compute", slow)
+    return may_end
 
 
 def type_in(panel, knob, typed):

@@ -1,10 +1,9 @@
 import json
-import threading
 import zipfile
 
 import pytest
 from browser import until
-from panels import press, restart, save
+from panels import keep_running, press, restart, save
 from wording import saying
 
 import labkit as lk
@@ -120,14 +119,7 @@ def test_hand_in_waits_for_a_running_record_and_its_notice_goes_at_the_next(
     notebook, answer_save, monkeypatch
 ):
     panel, shown = short_run(notebook, max_epochs=5), checklist()
-    may_end, compute = threading.Event(), panel.experiment.compute
-
-    def slow(values):
-        while not may_end.wait(0.01):
-            yield next(compute(values))
-        yield from compute(values)
-
-    monkeypatch.setattr(panel.experiment, "compute", slow)
+    may_end = keep_running(panel, monkeypatch)
     panel.set(max_epochs=150_000)
     press(panel, "Record", wait=False)
     shown.hand_in.click()

@@ -2,14 +2,13 @@
 
 import json
 import shutil
-import threading
 from dataclasses import replace
 
 import nbformat
 import pytest
 import student
 from nbformat.v4 import new_code_cell, new_notebook
-from panels import press, restart, save, within
+from panels import keep_running, press, restart, save, within
 from releases import unpack
 
 import labkit as lk
@@ -105,18 +104,11 @@ def test_a_record_that_is_still_running_when_its_file_is_displaced_is_offered(
     run(fresh(notebook), A)
     backup, panel = notebook.read_bytes(), run(notebook, A, 0.1)
     monkeypatch.setattr(link, "tabs", {"tab"})
-    restored, compute = threading.Event(), panel.experiment.compute
-
-    def slow(values):
-        while not restored.wait(0.01):
-            yield next(compute(values))
-        yield from compute(values)
-
-    monkeypatch.setattr(panel.experiment, "compute", slow)
+    may_end = keep_running(panel, monkeypatch)
     panel.set(alpha=0.3)
     press(panel, "Record", wait=False)
     notebook.write_bytes(backup)
-    restored.set()
+    may_end.set()
     panel.wait()
     assert (alphas(notebook), offered()) == ([], [0.1, 0.3])
 
