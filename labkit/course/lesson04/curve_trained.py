@@ -79,7 +79,7 @@ class Demo(RunView):
             return 1e-6, 10
         _, training_errors = result.curve(CURVE_POINTS)
         errors = np.append(training_errors, staircase_error(result))
-        return plots.decades(max(errors.min(), 1e-10), errors.max())
+        return plots.round_limits([errors.min(), errors.max()])
 
     def frame(self, figure: Figure, values: Values, result: Run) -> Any:
         """Draw the target and its samples, shade where there are none, and set up E's axes."""

@@ -109,7 +109,10 @@ def blank_picture(size: tuple[float, float]) -> bytes:
 def for_keeping(image: Image.Image) -> str:
     """A PNG with a palette, in base64: a third of the size of one without."""
     file = io.BytesIO()
-    image.convert("RGB").quantize(192).save(file, "png", optimize=True)
+    indexed = image.convert("RGB").quantize(192)
+    # The palette averages white with the edges of lines, which would print as a grey box.
+    indexed.putpalette([255 if part > 252 else part for part in indexed.getpalette() or []])
+    indexed.save(file, "png", optimize=True)
     return base64.b64encode(file.getvalue()).decode()
 
 

@@ -24,6 +24,7 @@ from labkit.notebook.panels.shapes import Shapes
 MARKERS = "os^DvP<X>*"
 DASHES = ("-", "--", "-.", ":")
 POSITIVE, NEGATIVE = COLOURS[:2]
+LOWEST_ERROR, HIGHEST_ERROR = 1e-10, 1e6  # that an axis of E shows
 GRID = 64  # points along each side of a map of regions
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -133,11 +134,17 @@ def log_axis(ax: Axes, which: str, low: float, high: float) -> None:
     axis.set_major_formatter(FuncFormatter(power_of_ten))
 
 
-def decades(low: float, high: float) -> tuple[float, float]:
-    """The powers of ten around a range, within what a plot of E can usefully show."""
-    top = min(math.floor(math.log10(high)) + 1, 6)
-    bottom = max(math.floor(math.log10(low)), -10)
-    return 10.0 ** min(bottom, top - 1), 10.0**top
+def round_limits(heights: Sequence[float]) -> tuple[float, float]:
+    """Round limits for a log axis that holds these heights, at least two powers of ten apart."""
+    usable = np.clip(heights or [1], LOWEST_ERROR, HIGHEST_ERROR / 2)
+    high = 10.0 ** math.ceil(math.log10(1.1 * usable.max()))
+    return min(round_below(usable.min()), high / 100), high
+
+
+def round_below(height: float) -> float:
+    """1 or 3 times a power of ten, with some room between it and the height."""
+    power = 10.0 ** math.floor(math.log10(height / 1.5))
+    return 3 * power if 3 * power <= height / 1.5 else power
 
 
 def curve_frame(ax: Axes, epochs: float = 1e5, errors: tuple[float, float] = (1e-4, 1)) -> None:

@@ -228,6 +228,13 @@ def _later_than(old: Entry | None = None) -> float:
     return max(time.time(), old.time + 0.001 if old else 0)
 
 
+def _goal(record: Record) -> float:
+    """The record's ε if its curve is one of E, and otherwise 0."""
+    with speaking(record.lang):
+        is_error = record.curve and record.curve.y_label == text("plots.error")
+    return record.settings.epsilon if is_error and record.settings else 0
+
+
 def _overlay(records: list[Record]) -> str:
     """A picture of these records' curves in one pair of axes, as a record keeps it."""
     curves = [record.curve for record in records if record.curve]
@@ -239,10 +246,13 @@ def _overlay(records: list[Record]) -> str:
             end: Any = {"marker": plots.MARKERS[k % 10], "markevery": slice(-1, None)}
             ax.plot(curve.x, curve.y, label=short(label, 44), **plots.line(k), **end)
         if curves[-1].log:
-            heights = [y for curve in curves for y in curve.y if y > 0] or [1]
+            heights = [y for curve in curves for y in curve.y if y > 0]
+            goals = {goal for goal in map(_goal, records) if goal}
             longest = max(x for curve in curves for x in [10, *curve.x])
             plots.log_axis(ax, "x", 0, 1.2 * longest)
-            plots.log_axis(ax, "y", *plots.decades(min(heights), max(heights)))
+            plots.log_axis(ax, "y", *plots.round_limits([*heights, *goals]))
+            for goal in goals:
+                plots.goal_line(ax, goal)
         ax.set(xlabel=curves[-1].x_label, ylabel=curves[-1].y_label)
         ax.grid()
         figure.legend(loc="outside right upper", handlelength=3, fontsize=10)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labkit.notebook.panels.plots import round_limits
 from labkit.training.run import Run
 
 MARGIN = 1.3  # on a log axis, so that the dot at a curve's end is whole
-LOWEST_ERROR, HIGHEST_ERROR = 1e-10, 1e6
 
 
 class CurveScales(NamedTuple):
@@ -44,16 +44,3 @@ def error_limits(runs: Sequence[Run]) -> tuple[float, float]:
         if len(errors):
             heights += [errors.min(), errors.max()]
     return round_limits(heights)
-
-
-def round_limits(heights: Sequence[float]) -> tuple[float, float]:
-    """Round limits for a log axis that holds these heights, at least two powers of ten apart."""
-    usable = np.clip(heights or [1], LOWEST_ERROR, HIGHEST_ERROR / 2)
-    high = 10.0 ** math.ceil(math.log10(1.1 * usable.max()))
-    return min(round_below(usable.min()), high / 100), high
-
-
-def round_below(height: float) -> float:
-    """1 or 3 times a power of ten, with some room between it and the height."""
-    power = 10.0 ** math.floor(math.log10(height / 1.5))
-    return 3 * power if 3 * power <= height / 1.5 else power

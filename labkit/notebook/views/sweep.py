@@ -14,6 +14,7 @@ from labkit.messages import text
 from labkit.messages.wording import width
 from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import INK
+from labkit.notebook.panels.data_names import data_column
 from labkit.notebook.panels.experiment import Values
 from labkit.notebook.views import scales
 from labkit.notebook.views.training import SettingsView, apply
@@ -69,7 +70,7 @@ class SweepView(SettingsView):
         """
         runs = [run for group in result.groups for run in group.runs]
         if not self._has_goal(result):
-            return scales.round_limits([run.error for run in runs if math.isfinite(run.error)])
+            return plots.round_limits([run.error for run in runs if math.isfinite(run.error)])
         if result.finished < result.total:
             each = (result.settings.replace(**group.values) for group in result.groups)
             return 0, scales.MARGIN * max(10, *(settings.max_epochs for settings in each))
@@ -78,7 +79,7 @@ class SweepView(SettingsView):
         if min(counted) < 2:  # a run may meet ε before it is trained
             return 0, high
         # A log axis reads badly with less than a power of ten on it.
-        return min(scales.round_below(min(counted)), scales.round_below(high / 10)), high
+        return min(plots.round_below(min(counted)), plots.round_below(high / 10)), high
 
     def _has_goal(self, result: Sweep) -> bool:
         """Whether runs can stop at ε, so that their epochs are worth comparing."""
@@ -154,7 +155,7 @@ class SweepView(SettingsView):
 
     def describe(self, values: Values, result: Sweep) -> str:
         seeds = {"first": result.seeds[0], "last": result.seeds[-1]}
-        return text("views.sweep_done", total=result.total, **seeds)
+        return text("views.sweep_done", total=result.total, data=data_column(self.data), **seeds)
 
     def progress(self, values: Values, result: Sweep) -> str:
         return text("views.sweeping", finished=result.finished, total=result.total)

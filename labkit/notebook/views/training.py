@@ -70,7 +70,7 @@ def apply(settings: Settings, values: Values) -> Settings:
 
 def error_range(data: Dataset, settings: Settings) -> tuple[float, float]:
     """Limits for E that no slider but `reduce` changes."""
-    return plots.decades(1e-3, len(data) * 1.5) if settings.reduce == "sum" else (1e-5, 3)
+    return plots.round_limits([1e-3, len(data)]) if settings.reduce == "sum" else (1e-5, 3)
 
 
 def outcome(run: Run) -> dict[str, str]:
