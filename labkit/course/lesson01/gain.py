@@ -23,6 +23,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "lesson01.output": {"color": plots.POSITIVE, "linewidth": 2.2},
     "lesson01.tangent": {"color": plots.NEGATIVE, "linestyle": "--", "linewidth": 1.2},
     "lesson01.threshold": {"color": GREY, "linestyle": ":", "linewidth": 1.5},
+    "lesson01.half_way": {"color": INK},
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from labkit.core.neuron import Array, net
 from labkit.course.lesson04.convex_pieces import (
@@ -23,6 +24,7 @@ from labkit.course.shared.kit import (
     Stroke,
     Values,
     factor,
+    plots,
     readout,
     text,
     write,
@@ -118,6 +120,11 @@ class Demo(RegionDemo):
         ands = np.vstack([0.5 - side_counts, own_lines])
         output = np.array([[-values["theta"]], [values["weight_a"]], [values["weight_b"]]])
         yield cut_plane([lines, ands, output])
+
+    def frame(self, figure: Figure, values: Values, result: Cells) -> Any:
+        _, sidebar = axes = super().frame(figure, values, result)
+        plots.footnote(sidebar, [text("lesson04.lines_are"), text("lesson04.polygons_are")])
+        return axes
 
     def draw(self, axes: Any, values: Values, result: Cells) -> None:
         """Shade where the output fires, outline both polygons, and list the output's four cases."""

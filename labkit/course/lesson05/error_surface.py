@@ -104,7 +104,7 @@ def _map_frame(ax: Axes) -> None:
 def _fit_frame(ax: Axes) -> None:
     """Draw the target points, over which the network's output will be plotted."""
     ax.plot(X, Y, "s", ms=3, color=INK, label=text("plots.target"))
-    ax.set(xlim=(-15, 15), ylim=(-1.1, 1.2), xlabel="x", title=text("plots.fit"))
+    ax.set(xlim=(-15, 15), ylim=(-1.1, 1.2), xlabel="x", title=text("lesson05.bump"))
 
 
 def _errors_frame(ax: Axes, highest: float) -> None:

@@ -140,7 +140,8 @@ class Demo(Experiment):
 
     def describe(self, values: Values, result: Pair) -> str:
         a, b, here = (result.error(t) for t in (0, 1, values["t"]))
-        return text("lesson05.pair_state", a=a, b=b, t=values["t"], here=here)
+        partner = text(f"lesson05.b_{values['partner']}")
+        return text("lesson05.pair_state", partner=partner, a=a, b=b, t=values["t"], here=here)
 
     def results(self, values: Values, result: Pair) -> dict[str, str]:
         places = {"E(A)": 0, "E(B)": 1, "E(t)": values["t"]}

@@ -18,10 +18,12 @@ from labkit.course.shared.kit import (
     Validation,
     Values,
     apply,
+    data_column,
     first_nets,
     holdout_steps,
     plots,
     saturated_at_first,
+    short,
     split,
     text,
 )
@@ -92,7 +94,8 @@ class Demo(held_out.HeldOutView, SettingsView):
         top = self.scales(values, result)
         held_out.rate_axis(spread, top)
         spread.set(xlim=(0.4, SPLITS + 0.6), ylim=(-0.03 * top, 1.12 * top))
-        spread.set(title=text("lesson07.spread", splits=SPLITS), xlabel=text("lesson07.split"))
+        title = text("lesson07.spread", data=short(data_column(self.data)), splits=SPLITS)
+        spread.set(title=title, xlabel=text("lesson07.split"))
         spread.set_xticks(range(1, SPLITS + 1))
         plots.confusion_frame(confusion, self.data.classes)
         confusion.set_title(text("lesson07.test_confusion"))

@@ -142,6 +142,7 @@ class Demo(held_out.HeldOutView):
         k = values["step"]
         words = text(
             "lesson07.over_says",
+            stage=k,
             epochs=result.epochs[k],
             training=training[k],
             test=test[k],

@@ -5,8 +5,10 @@ from labkit.datasets.generators import CURVES, circles, curve, gaussians, spiral
 from labkit.datasets.loading import load
 from labkit.messages import LabError, text
 from labkit.messages.numbers import factor, number, products, vector
+from labkit.messages.wording import short
 from labkit.notebook.panels import plots
 from labkit.notebook.panels.canvas import COLOURS, FAINT, GREY, INK
+from labkit.notebook.panels.data_names import data_column
 from labkit.notebook.panels.experiment import END, SEED, STEP, Experiment, Stroke, Values
 from labkit.notebook.panels.plots import (
     NEGATIVE,
