@@ -223,3 +223,19 @@ def test_any_bytes_load_or_give_a_lab_error(tmp_path_factory, content, label):
 def test_a_damaged_workbook_loads_or_gives_a_lab_error(content):
     with suppress(LabError):
         assert len(read(content, "own").classes) >= 2
+
+
+@settings(max_examples=200)
+@given(tables(any_feature), st.booleans(), st.data())
+def test_a_header_of_any_numbers_is_never_taken_for_a_sample(table, class_is_first, data):
+    """As in a table of spectra, whose wavelengths may rise or fall, and need not be whole."""
+    _, (X, y, classes) = table
+    names = data.draw(any_feature(len(X[0])))
+    rows = [[*names, "kind"], *([*row, classes[k]] for row, k in zip(X, y, strict=True))]
+    rows = [row[-1:] + row[:-1] if class_is_first else row for row in rows]
+    content = data.draw(as_text(rows))
+    try:
+        found = [read(content, "own")]
+    except DoubtError as doubt:
+        found = [read(content, "own", **a) for a in doubt.choices if a.get("header", True)]
+    assert found and all(len(each) == len(X) for each in found)

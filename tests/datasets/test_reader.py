@@ -380,10 +380,34 @@ def test_a_header_made_of_numbers_is_no_sample_and_over_whole_numbers_is_a_quest
         assert len(data) == 6 and (text("reader.numbers_as_header"), "1") in data.origin.changes()
 
 
-@pytest.mark.parametrize("first", ["1,2,3,p", "0,0,0,1", "5,3,1,lone", "2,2,2,2"])
+@pytest.mark.parametrize("first", ["1,2,3,p", "0,0,0,1", "5,3,1,q", "2,2,2,2"])
 def test_a_first_sample_of_whole_numbers_is_no_header(first):
     p, q = "12" if first[-1].isdigit() else "pq"
     assert len(parse(first + f" / 4,2.5,3,{p} / 2.5,1,2.5,{q}" * 3)) == 7
+
+
+@pytest.mark.parametrize("first", ["5,3,1,lone", "4000,3990,3980,kind", "400.5,410.5,420.5,kind"])
+def test_numbers_beside_a_word_that_no_other_row_has_may_be_a_header_or_a_sample(first):
+    lines = first + " / 4,2.5,3,p / 2.5,1,2.5,q" * 3
+    with pytest.raises(DoubtError) as doubt:
+        parse(lines)
+    assert [len(parse(lines, **choice)) for choice in doubt.value.choices] == [6, 7]
+
+
+def test_a_column_that_is_named_among_falling_numbers_gets_the_line_that_makes_them_a_header():
+    lines = "4000,3990,octane / .1,.2,85.5 / .3,.1,88.25 / .2,.4,87.1"
+    with pytest.raises(DoubtError) as doubt:
+        parse(lines, fit="octane")
+    assert doubt.value.choices == [{"fit": "octane", "header": True}]
+    assert parse(lines, fit="octane", header=True).features == ("4000", "3990")
+
+
+@pytest.mark.parametrize("lines", ["1.5,2,p", "1.5,2,p / 3.5,4,p / 5.5,6,q / 7.5,8,q"])
+def test_a_class_given_in_place_of_its_column_is_not_offered_as_a_heading(lines):
+    with pytest.raises(DoubtError) as doubt:
+        parse(lines, label="p")
+    assert doubt.value.key == "reader.unknown_column"
+    assert not any("header" in choice for choice in doubt.value.choices)
 
 
 @pytest.mark.parametrize(

@@ -23,13 +23,8 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
     width = max(multimode(len(cells) for _, cells in grid.rows[start:]))
     header_line, names = _header(grid, start, width)
     if not names and start + 1 < len(grid.rows):
-        top = grid.rows[start : start + HEAD]
-        if header is None and _may_be_header(grid, top):
-            if not _is_unlike_the_rest(top):
-                choices = [{"header": True}, {"header": False}]
-                line = grid.rows[start].line
-                raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
-            header = True
+        if header is None:
+            header = _is_header_of_numbers(grid, grid.rows[start:])
         if header:
             start += 1
             header_line, names = _header(grid, start, width)
@@ -122,18 +117,37 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
     raise LabError("reader.no_samples", file=grid.file)
 
 
-def _may_be_header(grid: Grid, rows: list[Row]) -> bool:
-    """Is the first row rising whole numbers that could be headings, as 0, 1, 2 or 400, 415, kind?
+def _is_header_of_numbers(grid: Grid, rows: list[Row]) -> bool:
+    """Is a first row with numbers in it the header, as 0,1,2 or 400,415,kind may be?
 
-    A row of numbers alone must rise evenly. A word may stand at either end, if it does not recur.
+    It is if its numbers are whole and rise, over a column of fractions. It may be, which raises a
+    question, if they rise over whole numbers, or if a word in it stands alone above classes.
     """
-    row, *below = (cells for _, cells in rows)
+    (line, first), *rest = rows
+
+    def under(j: int) -> list[str]:
+        return [cells[j] for _, cells in rest if j < len(cells)]
+
+    words = {j: cell for j, cell in enumerate(first) if not grid.is_number(cell)}
+    if first[-1] in MISSING | DASHES or any(word in under(j) for j, word in words.items()):
+        return False
+    are_rising = _are_rising(grid, first)
+    if are_rising and len(rest) > 2 and first[-1] not in under(len(first) - 1):
+        place = next(j for j, cell in enumerate(first) if cell.isdecimal())
+        if not any(cell.lstrip("-").isdecimal() for cell in under(place)):
+            return True
+    if are_rising or any(word and _are_classes(grid, under(j)) for j, word in words.items()):
+        choices = [{"header": True}, {"header": False}]
+        raise DoubtError("reader.header_or_sample", choices, file=grid.file, line=line)
+    return False
+
+
+def _are_rising(grid: Grid, row: list[str]) -> bool:
+    """Is the row whole numbers that rise evenly, or that rise and have a word at either end?"""
     numbers = [grid.number(cell) for cell in row if cell.isdecimal()]
-    words = {j: cell for j, cell in enumerate(row) if not cell.isdecimal()}
-    for j, word in words.items():
-        recurs = any(word in cells[j : j + 1] for cells in below)
-        if recurs or grid.is_number(word) or 0 < j < len(row) - 1 or row[-1] in MISSING:
-            return False
+    words = [cell for cell in (row[0], row[-1]) if not grid.is_number(cell)]
+    if len(numbers) + len(words) != len(row):
+        return False
     if numbers[:2] == [0, 1] and len(numbers) > 3 and numbers[-1] == 0:
         numbers.pop()  # pandas numbers the columns of X and of y apart
     steps = {b - a for a, b in pairwise(numbers)}
@@ -141,17 +155,11 @@ def _may_be_header(grid: Grid, rows: list[Row]) -> bool:
     return min(steps, default=0) > 0 and (is_even or bool(words))
 
 
-def _is_unlike_the_rest(rows: list[Row]) -> bool:
-    """Is a first row of whole numbers plainly no sample, to judge by three or more rows below it?
-
-    It is if no whole number stands under its first number, and its last cell does not recur.
-    """
-    row, *below = (cells for _, cells in rows)
-    columns = list(zip_longest(row, *below, fillvalue=""))[: len(row)]
-    _, *under_first_number = next(column for column in columns if column[0].isdecimal())
-    last_cell, *under_last_cell = columns[-1]
-    has_whole_numbers = any(cell.lstrip("-").isdecimal() for cell in under_first_number)
-    return len(below) > 2 and not has_whole_numbers and last_cell not in under_last_cell
+def _are_classes(grid: Grid, cells: list[str]) -> bool:
+    """Are these three or more words or whole numbers, which recur?"""
+    different = set(cells)
+    do_recur = len(cells) > 2 and 2 * len(different) <= len(cells)
+    return do_recur and not any(grid.number(cell) % 1 > 0 for cell in different)
 
 
 def _header(grid: Grid, start: int, width: int) -> Row:

@@ -51,11 +51,20 @@ def _named(table: Table, options: Options, option: str) -> list[Series]:
     found = positions([each.strip() for each in texts], names)
     if None in found:
         choices = [] if option == "features" else _choices([], table.columns)
-        name = short(repr(wanted[found.index(None)]))
+        unknown = found.index(None)
+        if "header" not in options and _heads_a_column(table, texts[unknown]):
+            choices = [{"header": True}]
+        name = short(repr(wanted[unknown]))
         known = listed(repr(short(name)) for name in names)
         facts = {"file": table.grid.file, "name": name, "known": known}
         raise DoubtError("reader.unknown_column", choices, **facts)
     return [table.columns[j] for j in found if j is not None]
+
+
+def _heads_a_column(table: Table, name: str) -> bool:
+    """Does the name stand only at the top of a column, in a row that was taken for a sample?"""
+    unheaded = (column.cells for column in table.columns if not column.heading)
+    return any(below and top == name and name not in below for top, *below in unheaded)
 
 
 def _one_hot(table: Table, free: list[Series]) -> list[Series]:
