@@ -208,6 +208,15 @@ def test_canvas_with_several_assignments_offers_those_and_not_its_totals(fill):
     assert rows_of(fill(content, "Lab 4 (8)")[0])[3][4:] == ["9.00", "33", "18.00"]
 
 
+def test_a_canvas_assignment_without_points_is_a_place_for_the_mark_too(fill):
+    content = b"""Student,SIS User ID,Quiz (7),Lab (8),Final Score
+    Points Possible,,10.00,,(read only)
+"A, Student",20260001,,,
+"""
+    assert offered(fill, content) == ["Quiz (7)", "Lab (8)", "Lab mark"]
+    assert rows_of(fill(content, "Lab (8)")[0])[2][2:] == ["", "82.5", ""]
+
+
 HEADINGS = ["序号", "平时", "实验", "总评成绩", "Lab 1", "Total", "Grade", "备注", 'a, "b"', ""]
 CELLS = st.sampled_from(["", "", "", "90", "7.5", "-", "优", 'x, "y"', "two\nlines", "a;b"])
 

@@ -25,6 +25,7 @@ NO_MARK = re.compile(
     r"|.*[号班组级]|.*id|no|class|group|section|(note|remark|comment)s?|备注"
     r"|sex|gender|email.*|major|department|性别|邮箱|专业|学院|院系"
 )
+ASSIGNMENT = re.compile(r".*\(\d+\)")  # Canvas heads one with its id, even if it has no points
 OUT_OF = re.compile("maximumgrade|最高成绩|最高分")
 
 
@@ -124,7 +125,8 @@ def _places(found: ClassList, headings: dict[int, str]) -> list[int]:
     """The columns that may be meant for a mark. Their headings tell, and not what they hold."""
     *existing, _new = headings
     if found.points:
-        return [c for c in existing if found.grid.is_number(cell_at(found.points, c))]
+        with_points = [c for c in existing if found.grid.is_number(cell_at(found.points, c))]
+        return [c for c in existing if c in with_points or ASSIGNMENT.fullmatch(headings[c])]
     if any(OUT_OF.fullmatch(letters(heading)) for heading in headings.values()):
         return [c for c in existing if MARK.fullmatch(letters(headings[c]))]
     return [c for c in existing if not NO_MARK.fullmatch(letters(headings[c]))]
