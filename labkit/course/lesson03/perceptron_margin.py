@@ -70,7 +70,7 @@ def _bounds_frame(ax: Axes, margin: float) -> None:
     """Set up log axes for ‖w‖ and w · u against the number of updates, at this margin."""
     plots.log_axis(ax, "x", 1, 1.5 * bound(margin))
     plots.log_axis(ax, "y", 0.4 * margin, 1.5 * R**2 / margin)
-    ax.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"))
+    ax.set(title=text("lesson03.squeeze"), xlabel=text("lesson03.k"), ylabel=text("lesson03.size"))
     entries = [legend_entry(key, **style) for key, style in LINES.items()]
     ax.legend(handles=entries, loc="lower right")
     ax.grid()
