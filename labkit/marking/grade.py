@@ -17,9 +17,9 @@ from labkit.marking.collect.notebook_store import NotebookStore, copy_in, stored
 from labkit.marking.collect.ownership import assign
 from labkit.marking.collect.pinning import (
     PATHS,
-    PINNED_COURSE,
     PINNED_ROSTER,
     checked_paths,
+    has_copy,
     pin_course,
     pin_roster,
 )
@@ -222,7 +222,7 @@ def _must_pin_course(
     if now.get("course"):
         return "course" in paths
     is_same = all(now.get(name) == before.get(name) for name in ("course", "edition"))
-    return not (is_same and now.get("edition") and (output / PINNED_COURSE).exists())
+    return not (is_same and now.get("edition") and has_copy(output, "course"))
 
 
 def _import_books(exports: list[Export], marks: Marks, can_undo: bool) -> list[str]:

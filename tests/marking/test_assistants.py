@@ -1,8 +1,10 @@
 """A marks folder is copied to another computer, marked there, and imported."""
 
 import shutil
+from pathlib import Path
 
 import pytest
+from data_files import refused
 from wording import saying
 
 from labkit.cli import main
@@ -40,6 +42,26 @@ def test_a_copy_works_without_the_submissions_and_the_roster_in_either_language(
         ("二班", 4.3, "已提交"),
     ]
     assert "It falls." in assistant.page().show()
+
+
+def emptied(folder):
+    """As a program leaves it that has copied the folders, and not yet their files."""
+    for path in filter(Path.is_file, list(folder.rglob("*"))):
+        path.unlink()
+
+
+def test_a_copy_that_has_lost_its_roster_names_the_file_that_it_needs(teacher, assistant):
+    roster = teacher.inbox.with_name("roster.csv")
+    roster.unlink()
+    emptied(assistant.out / pinning.PINNED_ROSTER)
+    with refused("grading.moved_path", path=roster):
+        assistant.page()
+
+
+def test_a_copy_that_has_lost_labkits_course_takes_the_same_edition_again(teacher, assistant):
+    emptied(assistant.out / pinning.PINNED_COURSE)
+    assert "It falls." in assistant.page().show()
+    assert assistant.rows() == teacher.rows()
 
 
 def test_the_class_filters_the_page(assistant):

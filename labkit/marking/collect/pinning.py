@@ -25,6 +25,12 @@ PATHS = ("submissions", "course", "roster")
 PINNED_COURSE, PINNED_ROSTER = Path(STORE, "course"), Path(STORE, "roster")
 MODEL_ANSWERS = "model-answers.json"  # by the wording of their questions
 LABKITS_LIST = "labkit.toml"  # labkit's required.toml, which counts if the teacher has none
+_COPIES = {"submissions": "listing", "course": f"course/{LABKITS_LIST}", "roster": "roster/[!.]*"}
+
+
+def has_copy(output: Path, name: str) -> bool:
+    """Has the marks folder its own copy of the "submissions", the "course" or the "roster"?"""
+    return any((output / STORE).glob(_COPIES[name]))
 
 
 def checked_paths(output: Path, before: dict[str, Any], given: dict[str, Any]) -> dict[str, Path]:
@@ -38,13 +44,12 @@ def checked_paths(output: Path, before: dict[str, Any], given: dict[str, Any]) -
         raise LabError("grading.not_graded", path=output)
     for name in filter(settings.get, PATHS):
         path = Path(settings[name])
-        copy = "listing" if name == "submissions" else name
         is_there = path.is_dir() if name == "course" else path.exists()
         if is_there:
             paths[name] = path
         elif name in given:
             raise LabError("grading.no_such_path", path=path)
-        elif not (output / STORE / copy).exists():
+        elif not has_copy(output, name):
             raise LabError("grading.moved_path", path=path)
     submissions, course = paths.get("submissions"), paths.get("course")
     if output == submissions:
