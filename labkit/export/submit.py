@@ -125,7 +125,11 @@ def _pack_notebooks(
 
 def _doubts(path: Path, work: Work, student: Student) -> list[str]:
     """What the student must know of a notebook that is packed as theirs."""
-    lines = [*work.other_numbers, *older_table_lines(path, work), *set_aside_lines(path, work)]
+    lines = [
+        *work.other_number_notices,
+        *older_table_lines(path, work),
+        *set_aside_lines(path, work),
+    ]
     if work.lesson and student.number and not work.student.number:
         lines.append(text("handin.unnumbered"))
     return lines

@@ -146,7 +146,7 @@ class Checklist:
             heading = text("handin.only_optional")
         else:
             heading = text("handin.complete")
-        doubts = [*work.other_numbers, *older_table_lines(path, work)]
+        doubts = [*work.other_number_notices, *older_table_lines(path, work)]
         warnings = "".join(f"<div>{error_html(line)}</div>" for line in doubts)
         extra = _tasks_html(text("handin.optional"), optional) if optional else ""
         self.list.value = _tasks_html(heading, tasks) + warnings + extra

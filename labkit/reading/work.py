@@ -95,6 +95,11 @@ class Work:
         ]
 
     @property
+    def other_number_notices(self) -> list[str]:
+        """The lines of `other_numbers`, as the student is to read them."""
+        return [text("cover.still_count", fact=line) for line in self.other_numbers]
+
+    @property
     def effort(self) -> Effort:
         """How much work the notebook holds, for choosing between copies.
 

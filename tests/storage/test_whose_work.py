@@ -163,7 +163,7 @@ def test_a_new_number_keeps_the_records_and_says_so_whatever_was_changed_before(
     assert read_own(report).other_numbers == []
     run(report, B, 0.4, new_kernel=False)
     assert alphas(report) == [0.1, 0.2, 0.3, 0.4]
-    said = text("cover.other_number", count=3, number="0001")
+    said = text("cover.still_count", fact=text("cover.other_number", count=3, number="0001"))
     for _ in range(2):
         assert submit(report).warnings == [f"{report.name} · {said}"]
         assert inert(said) in lk.checklist().list.value
