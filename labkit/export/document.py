@@ -19,6 +19,7 @@ from labkit.storage.saved_outputs import places
 
 FOR_THE_SCREEN = (Role.SETUP, Role.CHECKLIST, Role.GUIDE, Role.HINT)
 TOTAL = ":total"  # beside the questions' ids: the feedback that says how the total was reached
+COVER = ":cover"  # and the comment that a PDF typesets on its cover
 _FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d))")  # not "$5 and $6"
 
 
@@ -84,6 +85,8 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
         cell for cell in work.cells if cell.role == Role.LESSON and cell.id != EARLIER_WORK_CELL
     ]
 
+    if COVER in feedback:
+        yield part("cover", _comment(feedback[COVER], setter))
     if TOTAL in feedback:
         yield _feedback(text("export.total", mark=feedback[TOTAL].mark), feedback[TOTAL], setter)
     for cell in work.cells:
@@ -180,9 +183,13 @@ def _feedback(heading: str, given: Feedback, setter: Typesetter) -> Node:
     blocks = [node("Para", [node("Strong", words(heading))])]
     if given.items:
         blocks.append(node("BulletList", [_remark(item, "Plain", setter) for item in given.items]))
-    for line in filter(str.strip, given.comment.splitlines()):
-        blocks += _remark(line, "Para", setter)
-    return part("feedback", blocks)
+    return part("feedback", blocks + _comment(given, setter))
+
+
+def _comment(given: Feedback, setter: Typesetter) -> list[Node]:
+    """The paragraphs of the teacher's comment."""
+    lines = filter(str.strip, given.comment.splitlines())
+    return [block for line in lines for block in _remark(line, "Para", setter)]
 
 
 def _remark(line: str, kind: str, setter: Typesetter) -> list[Node]:

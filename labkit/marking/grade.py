@@ -92,7 +92,8 @@ def import_marks(output: Path, source: Path, by: str = "") -> list[str]:
     `source` is an edited gradebook, or another copy of the marks folder or of its ledger.
     """
     folder = source.parent if source.name == LEDGER else source
-    if not (folder / LEDGER).is_file() and not source.is_file():
+    may_be_book = source.is_file() and source.suffix.lower() not in (".zip", ".db")
+    if not (folder / LEDGER).is_file() and not may_be_book:
         raise LabError("grading.no_source", path=source)
     if source.resolve() == (output / gradebook.NAME).resolve():
         return update(output).news or [text("grading.nothing_new", path=source)]
@@ -104,7 +105,7 @@ def import_marks(output: Path, source: Path, by: str = "") -> list[str]:
         if folder.is_dir():
             lines += import_ledger(Ledger(folder), state.marks, by)
         for book in books:
-            lines += import_edits(book, state.marks, by, fingerprint(book.content))
+            lines += import_edits(book, state.marks, by)
     closing = text("grading.imported" if lines else "grading.nothing_new", path=source)
     return [*dict.fromkeys(state.news + lines + update(output).news), closing]
 
@@ -193,6 +194,7 @@ def _read_class(
         students, _ = gather(files, course, roster, ledger)
         news = list(register.enter(files, students, ledger))
         marks = Marks(ledger, course)
+        marks.note_full_marks()
         course_is_given = "course" in given or "edition" in given
         if orphan and orphan.format < gradebook.FORMAT and not course_is_given:
             migration.check_same_course(orphan, students, marks)
@@ -228,12 +230,17 @@ def _must_pin_course(
 def _import_books(exports: list[Export], marks: Marks, can_undo: bool) -> list[str]:
     """Import what was typed in each gradebook, a step for each. Returns a line for each change."""
     lines: list[str] = []
+    ledger = marks.ledger
     for export in exports:
+        if fingerprint(export.content) in ledger["imported"]:  # and Excel has held it since
+            continue
         is_old = export.format < gradebook.FORMAT
-        with marks.ledger.step(place="class" if can_undo and not is_old else ""):
-            lines += import_edits(export, marks, export.path.name, export.path.name)
+        with ledger.step(place="class" if can_undo and not is_old else ""):
+            lines += import_edits(export, marks, export.path.name)
             if is_old:
                 migration.take_remains(export, marks)
+        with ledger.step():  # Undo leaves this, or the next command would import the file again
+            ledger.set("imported", fingerprint(export.content), True)
     return lines
 
 

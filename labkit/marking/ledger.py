@@ -109,6 +109,10 @@ class Ledger:
             return place
         raise LabError("marking.nothing_to_undo")
 
+    def end_undo(self) -> None:
+        """Within a step: put all the steps so far beyond the reach of `undo`."""
+        self._db.execute("UPDATE steps SET place = ''")
+
     def _put(self, kind: str, key: str, value: Any) -> None:
         """Change a value in memory only."""
         if value is None:

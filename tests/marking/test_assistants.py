@@ -9,7 +9,8 @@ from wording import saying
 
 from labkit.cli import main
 from labkit.marking.collect import notebook_store, pinning
-from labkit.messages import LabError, text
+from labkit.marking.importing.changes import conflicts
+from labkit.messages import LabError, speaking, text
 
 Q, OTHER = "08-step-size", "q:08-stopping"
 
@@ -125,11 +126,87 @@ def test_an_item_that_both_changed_holds_those_who_have_it(teacher, assistant, c
     ours.edit(_1_points="4")
     assistant.page().edit(_1_points="1")
     rubric = text("grading.change_rubric", question=text("grading.question", number=2))
+    rubric = text("grading.change_moves", rubric=rubric, count=1)
     said = teacher.take(assistant.out)
     assert saying("grading.conflict", what=rubric).search(said) and "+4" in said
     assert not ours.doubts("0002")
     ours.settle("0001", "conflict", "resolve", choice)
     assert (ours.value(), ours.doubts()) == (mark, {})
+
+
+@pytest.mark.parametrize(("edit", "mark"), [({"_0_points": "1"}, 7), ({"_0_deleted": "on"}, 6)])
+def test_a_rubric_change_that_would_move_our_marks_waits_and_says_how_many(
+    teacher, assistant, edit, mark
+):
+    ours = teacher.page()
+    for number in "0001", "0002":
+        ours.do("all", number)
+    assistant.page("Assistant").edit(_1_words="Reworded", **edit)
+    assert saying("grading.change_moves", count=2).search(teacher.take(assistant.out))
+    assert ours.doubts().keys() == {"conflict"} and ours.value() == 10
+    assert "Reworded" in ours.show()
+    ours.settle("0001", "conflict", "resolve", "theirs")
+    assert (ours.value(), ours.value("0002")) == (mark, mark)
+
+
+def test_a_mark_from_an_item_that_we_deleted_is_offered_as_its_points(teacher, assistant):
+    ours = teacher.page()
+    ours.edit(_2_deleted="on")
+    assistant.page("Assistant").do("tick", item="2", value="on")
+    assert saying("grading.conflict", ours="–", theirs="3").search(teacher.take(assistant.out))
+    ours.settle("0001", "conflict", "resolve", "theirs")
+    assert ours.value() == 3
+
+
+def test_an_assistants_undo_stops_at_the_teachers_steps(teacher, assistant):
+    teacher.page().do("direct", value="7")
+    shutil.copytree(teacher.out, assistant.out, dirs_exist_ok=True)
+    theirs = assistant.page("Assistant")
+    theirs.do("all", "0002")
+    theirs.do("undo")
+    with refused("marking.nothing_to_undo"):
+        theirs.do("undo")
+    assert (theirs.value(), theirs.value("0002")) == (7, None)
+
+
+def test_a_mark_that_was_removed_in_the_copy_stays_until_the_teacher_agrees(teacher, assistant):
+    ours = teacher.page()
+    ours.do("direct", value="7")
+    shutil.copytree(teacher.out, assistant.out, dirs_exist_ok=True)
+    assistant.page().do("undo")  # under the teacher's own name, as when two logins are alike
+    teacher.take(assistant.out)
+    assert ours.doubts().keys() == {"conflict"} and ours.value() == 7
+
+
+@pytest.mark.parametrize(("corrected", "offered"), [("8", []), ("5", [5])])
+def test_a_corrected_mark_takes_the_place_of_its_conflict(teacher, assistant, corrected, offered):
+    ours, theirs = teacher.page(), assistant.page("Assistant")
+    ours.do("direct", value="8")
+    for mark in "2", corrected:
+        theirs.do("direct", value=mark)
+        teacher.take(assistant.out)
+    waiting = conflicts(teacher.page().cohort.ledger).values()
+    assert [change.value for change in waiting] == [[[], mark] for mark in offered]
+
+
+def test_another_language_or_another_way_to_the_same_mark_is_no_conflict(teacher, assistant):
+    ours = teacher.page()
+    ours.do("all")
+    with speaking("zh"):
+        theirs = assistant.page("Assistant")
+        theirs.do("direct", value="10")
+        theirs.do("all", "0002")
+    teacher.take(assistant.out)
+    assert not conflicts(teacher.page().cohort.ledger)
+    assert (ours.doubts(), ours.value(), ours.value("0002")) == ({}, 10, 10)
+
+
+def test_a_doubt_in_another_class_is_not_hidden_by_the_filter(teacher):
+    page = teacher.page()
+    page.do("comment", column="recheck", was="", value="Ask")
+    page.do("show", what="group", value="二班")
+    assert text("marking.other_classes", count=1) in page.show("settle")
+    assert text("marking.settled") not in page.show("settle")
 
 
 def test_a_decision_comes_in_and_a_mark_for_a_replaced_answer_does_not_count(
@@ -139,7 +216,9 @@ def test_a_decision_comes_in_and_a_mark_for_a_replaced_answer_does_not_count(
     theirs.mark_all("0001", 5)
     theirs.decide("give", "b.ipynb", "")
     teacher.put("a.ipynb", report(answer="Second"))
-    teacher.take(assistant.out)
+    said = teacher.take(assistant.out)
+    assert text("grading.in_other_copy", what="Question 2") in said
+    assert text("grading.in_other_copy", what="Question 3") not in said
     first, second = teacher.rows().values()
     assert (first[Q], first["08-stopping"]) == (None, 5)
     assert second["Submission"] == text("grading.kind_missing")
@@ -152,6 +231,9 @@ def test_what_is_no_source_is_refused(teacher):
     with pytest.raises(LabError) as refusal:
         teacher.take(teacher.inbox.with_name("roster.csv"))
     assert refusal.value.key == "grading.bad_book"
+    for name in "marks.zip", "ledger (1).db":
+        with refused("grading.no_source"):
+            teacher.take(Path(shutil.copy(teacher.out / "ledger.db", teacher.out.with_name(name))))
 
 
 def test_another_labkit_changes_no_mark(teacher, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Nothing doubtful gets a mark by default, and labkit takes no marks off."""
 
 import json
+import re
 import zipfile
 from html import unescape
 
@@ -67,6 +68,8 @@ def test_code_without_a_verdict_is_shown_and_then_decided_or_run(
     page.settle("0001", "code", "judge", "failed")
     form = {"do": "run", "doubt": page.doubts()["code"].key, "place": "settle", "request": ""}
     act(page.cohort, run_code(page.cohort, form))
+    verdicts = page.show("settle").partition(text("marking.verdicts"))[2]
+    assert re.findall(r'"badge (passed|failed)"', verdicts) == ["passed", "failed"]
     office.grade()
     assert pdfs == [("0001", "50", "")]
 

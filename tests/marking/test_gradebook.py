@@ -264,6 +264,60 @@ def test_two_edited_copies_of_one_export_are_imported_once_each(graded, tmp_path
     ]
 
 
+@pytest.fixture
+def retyped(graded, tmp_path):
+    """Type in a copy of the export that had 10, and import that copy again."""
+    graded.page().do("direct", value="10")
+    graded.grade()
+    mine = shutil.copy(graded.book, tmp_path / "mine.xlsx")
+
+    def retype(number, mark, path=mine):
+        if path != mine:
+            shutil.copy(mine, path)
+        with graded.editing(path) as (_, cell):
+            cell(number, Q).value = mark
+        graded.take(path)
+        return graded.page()
+
+    return retype
+
+
+def test_a_file_that_is_imported_again_brings_only_what_was_typed_since(retyped, tmp_path):
+    retyped("0001", 4)
+    page = retyped("0001", 5)
+    assert (page.value(), page.doubts()) == (5, {})
+    page.do("direct", value="10")
+    for path in tmp_path / "mine.xlsx", tmp_path / "mine (1).xlsx":
+        page = retyped("0002", 6, path)
+        assert (page.value(), page.value("0002"), page.doubts()) == (10, 6, {})
+
+
+def test_a_cell_that_is_put_back_as_it_was_exported_is_asked_about(retyped):
+    retyped("0001", 3)
+    page = retyped("0001", 10)
+    assert page.value() == 3
+    page.settle("0001", "conflict", "resolve", "theirs")
+    assert page.value() == 10
+
+
+def test_an_undone_import_stays_undone_while_excel_holds_the_file(graded, lock):
+    graded.mark("0001", 2)
+    lock(True)
+    graded.page().do("undo")
+    assert graded.page().value() is None
+    lock(False)
+    graded.grade()
+    assert graded.rows()["0001"][Q] is None
+    graded.take(*graded.out.glob("backups/*.xlsx"))
+    assert graded.rows()["0001"][Q] == 2
+
+
+def test_a_total_that_the_penalty_makes_too_high_is_refused_as_it_was_typed(graded):
+    with graded.editing() as (_, cell):
+        cell("0001", "Penalty").value, cell("0001", "Total").value = 5, 98
+    assert text("marking.bad_number", typed="98", least=0, most=95) in graded.grade()
+
+
 def test_a_mark_that_is_a_formula_counts_on_later_runs_too(graded, report, pdfs):
     graded.mark("0001", "=4+4")
     calculate(graded, b"4+4", 8)

@@ -8,13 +8,16 @@ from html.parser import HTMLParser
 
 import nbformat
 import pytest
+from data_files import refused
 from PIL import Image
 from pypdf import PdfReader
 from student import LESSONS
 from wording import saying
 
 from labkit.handout.folder import init
+from labkit.marking.hand_back.reports import marked
 from labkit.marking.mark.rubric import split_model
+from labkit.marking.page.actions import act
 from labkit.messages import LabError, text
 from lessons import build
 
@@ -148,6 +151,58 @@ def test_a_comment_that_two_tabs_go_on_with_is_not_doubled(office, page, theirs,
     assert f">{merged}</textarea>" in page.show()
 
 
+def test_the_same_comment_typed_in_two_tabs_stands_once(page):
+    for _tab in range(2):
+        for end in range(1, 6):
+            page.do("comment", was="hello"[: end - 1], value="hello"[:end])
+    assert ">hello</textarea>" in page.show()
+
+
+def test_one_undo_takes_back_a_typed_ten(page):
+    tick(page, "0")
+    form = {"do": "number", "item": "0", "value": "off", "number": "10", "column": f"q:{Q}"}
+    act(page.cohort, form | {"who": page.who("0001"), "place": "here", "request": ""})
+    assert page.value() == 10
+    page.do("undo")
+    assert page.value() is None
+
+
+def test_a_mark_goes_to_the_answer_on_the_screen_and_not_to_one_that_came_since(
+    office, page, report
+):
+    on_screen = page.who("0001")
+    office.put("a again.ipynb", report(answer="I do not know.", take=2))
+    page.update()
+    assert page.who("0001") != on_screen
+    form = {"do": "all", "who": on_screen, "column": f"q:{Q}", "place": "here", "request": ""}
+    act(page.cohort, form)
+    assert page.value() is None and text("marking.earlier", mark=10, full=10) in page.show()
+
+
+@pytest.mark.parametrize("change", [{"deleted": "on"}, {"shared": ""}])
+def test_taking_a_comment_from_the_answers_to_another_question_asks_first(page, change):
+    page.do("comment", was="", value="Label the axes")
+    page.do("reuse")
+    kept = page.cohort.rubric(f"q:{Q}")[-1].id
+    page.do("edit", **{f"item {kept} shared": "on"})
+    assert "<small>1×" in page.show(column="q:08-stopping", edit="1")
+    fields = {f"item {kept} {field}": typed for field, typed in change.items()}
+    with refused("marking.moves_marks", count=1):
+        page.do("edit", column="q:08-stopping", **fields)
+    assert page.show().count('aria-pressed="true"') == 1
+
+
+@pytest.mark.parametrize(("typed", "items"), [("3", 0), ("8", 2)])
+def test_the_pdf_lists_no_item_as_met_under_a_typed_mark_that_is_lower(page, typed, items):
+    tick(page, "0")
+    tick(page, "1")
+    page.mark_all("0001", typed)
+    page.cohort.add_up()
+    state = page.cohort.state
+    [report] = marked(state.students, state.results, state.marks).values()
+    assert len(report.feedback[Q].items) == items
+
+
 def test_one_action_zeroes_the_blank_answers_and_one_undo_takes_it_back(page):
     page.do("direct", column="q:08-stopping", value="2")
     with pytest.raises(LabError) as refusal:
@@ -183,13 +238,13 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     page.do("comment", "0007", was="", value="Label the axes #1 $x$")
     page.do("reuse", "0007")
     page.do("comment", "0007", was="", value=r"*Well* put, for $5 or $6: $\eta^2$")
-    page.do("comment", "0007", "comment", was="", value="分析透彻")
+    page.do("comment", "0007", "comment", was="", value="分析透彻 $x^2$")
     tick(page, "0", "0007")
     page.do("direct", "0007", "penalty", value="1")
     office.grade()
     pages = PdfReader(office.out / "marked" / "0007-李四.pdf").pages
     cover, *body = ("".join(page.extract_text().split()) for page in pages)
-    assert "0007" in cover and "30.7" in cover and "分析透彻" in cover
+    assert "0007" in cover and "30.7" in cover and "分析透彻𝑥2" in cover
     items = r"4/10.?\+4Tellsslowtraining.*?Labeltheaxes#1𝑥.?Missing:Explains"
     remarks = rf"Itfalls\..{{0,40}}{items}.*?\*Well\*put,for\$5or\$6:𝜂2"
     for line in (

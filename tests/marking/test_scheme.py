@@ -61,6 +61,39 @@ def test_the_total_and_the_attainment_follow_the_scheme(office, report, pdfs):
     assert saying("grading.over_full", full=20).search(office.rows()["0001"]["To settle"])
 
 
+@pytest.fixture
+def page(office, report, pdfs):
+    office.put("a.ipynb", report())
+    office.put("b.ipynb", report("李四", "0002"))
+    set_rules(office, RULES.replace("08-findings = 30", "08-findings = 5"))
+    office.grade()
+    set_rules(office, RULES)  # before any mark is given, which raises no doubt
+    return office.page()
+
+
+def test_points_that_are_raised_after_marking_hold_the_class_until_one_decision(office, page, pdfs):
+    for number in "0001", "0002":
+        page.mark_all(number, 10)
+        page.do("direct", number, "h:考勤", value="5")
+    assert not page.doubts()
+    set_rules(office, RULES.replace("08-findings = 30", "08-findings = 40"))
+    assert text("grading.to_settle", count=2, numbers="0001, 0002") in office.grade() and not pdfs
+    office.page().settle("0001", "stands")
+    office.grade()
+    assert len(pdfs) == 2
+
+
+def test_attendance_stays_with_the_student_when_their_notebook_goes_to_another(page):
+    page.do("add", value="0003 Student C")
+    page.update()
+    page.do("direct", "0002", "h:考勤", value="5")
+    page.do("direct", "0003", "h:考勤", value="1")
+    page.decide("give", "b.ipynb", "0003")
+    assert page.value("0003", "h:考勤") == 1
+    page.decide("give", "b.ipynb", "0002")
+    assert page.value("0002", "h:考勤") == 5
+
+
 def test_labkits_four_aims_share_out_the_whole_mark(office, report, pdfs):
     office.put("a.ipynb", report())
     assert not saying("grading.unknown_aim_parts").search(office.grade())

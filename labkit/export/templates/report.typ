@@ -51,6 +51,7 @@
   body
 })
 #let part-lead(body) = block(sticky: true, body)
+#let part-cover(body) = [#metadata(body) <comment>]
 #let part-label(body) = block(text(fill: faint, style: "italic", body))
 #let part-output(body) = block(spacing: 0.3em, stroke: (left: 1pt + luma(200)), {
   show raw: it => block(inset: (x: 8pt, y: 2pt), {
@@ -128,11 +129,13 @@
   if cover.boxes != () {
     v(gap)
     let (mark, total, comment, signature, date) = cover.boxes.join().map(((label, value)) => (strong(label), value))
+    let (label, typed) = comment
+    let words = context query(<comment>).map(it => it.value).at(0, default: typed)
     let room = box(height: if crowded { 2.8cm } else { 4.2cm })
     grid(
       columns: (auto, 1fr, auto, 1fr), inset: (x: 7pt, y: 11pt), stroke: 0.6pt + ink, align: horizon,
       ..mark, ..total,
-      grid.cell(colspan: 4, align: top, stack(dir: ltr, room, block(width: 100%, comment.join(parbreak())))),
+      grid.cell(colspan: 4, align: top, stack(dir: ltr, room, block(width: 100%, label + parbreak() + words))),
       ..signature, ..date,
     )
   }

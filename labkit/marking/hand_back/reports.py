@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from labkit.export.document import TOTAL, Feedback
+from labkit.export.document import COVER, TOTAL, Feedback
 from labkit.export.report import render
 from labkit.files import delete, move, safe_name, write_whole
 from labkit.marking.collect.notebook_store import stored
@@ -84,6 +84,7 @@ def _report(student: Submission, work: Notebook, result: Result, marks: Marks) -
             feedback[question.id] = _feedback(result.cells[column], column, marks)
     folder = _return_folder(student, work, marks)
     comment = "\n".join(filter(None, [values["comment"], *penalty]))
+    feedback[COVER] = Feedback(comment=comment)
     who = student.number, student.name
     cover = fingerprint(replace(course.required.cover, folder=None))
     return Report(work.item.digest, *who, total, comment, feedback, cover, folder)
@@ -135,14 +136,19 @@ def _feedback(cell: str, column: str, marks: Marks) -> Feedback:
     """What the PDF prints beside one answer: its mark, its ticked items and its comment.
 
     The items' points, and the items that were missed, show only if the mark came from the items.
+    Under a typed mark that is lower than theirs, the items that earn points do not show at all.
     """
     mark, rubric = given(marks.ledger, cell), rubric_of(marks.ledger, column)
     points, full = marks.value(cell), marks.course.ranges[column]
-    adds_up = replace(mark, direct=None).points(rubric, full) == points
-    items = [
-        f"{item.signed}  {item.words}" if adds_up and item.points is not None else item.words
-        for item in mark.ticked(rubric)
-    ]
+    by_items = replace(mark, direct=None).points(rubric, full)
+    adds_up = by_items == points
+    is_lowered = is_number(by_items) and points < by_items
+    items = []
+    for item in mark.ticked(rubric):
+        if adds_up and item.points is not None:
+            items.append(f"{item.signed}  {item.words}")
+        elif not (is_lowered and (item.points or 0) > 0):
+            items.append(item.words)
     wanted = [item for item in rubric if (item.points or 0) > 0]
     if adds_up and sum(item.points or 0 for item in wanted) <= full:  # or some exclude others
         items += [text("grading.missed", item=i.words) for i in wanted if i.id not in mark.items]

@@ -6,7 +6,7 @@ from typing import Any
 from labkit.marking.collect.summary import about
 from labkit.marking.ledger import Ledger
 from labkit.marking.mark.marks import Marks, shown
-from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, rubric_of
+from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, given, rubric_of
 from labkit.marking.names import fingerprint
 from labkit.messages import text
 
@@ -65,10 +65,28 @@ def offer(change: Change, is_safe: bool, marks: Marks) -> str:
     if is_safe:
         take(change, marks.ledger)
         return about(what, f"{ours} → {theirs} ({change.by})")
-    marks.ledger.set("conflict", fingerprint(change), asdict(change))
+    marks.ledger.set("conflict", _conflict_key(change), asdict(change))
     if change.fault:
         return text("grading.unusable", what=what, fault=change.fault)
     return text("grading.conflict", what=what, ours=ours, theirs=theirs, by=change.by)
+
+
+def withdraw(change: Change, ledger: Ledger) -> None:
+    """Drop any conflict over what the same person last sent for the same value."""
+    ledger.set("conflict", _conflict_key(change), None)
+
+
+def _conflict_key(change: Change) -> str:
+    return fingerprint((change.kind, change.key, change.part, change.by))
+
+
+def marks_moved_by(change: Change, ledger: Ledger) -> int:
+    """How many marks have the rubric item that this change deletes, or gives other points."""
+    item = present(change, ledger) if change.kind == "rubric" else None
+    if not item or (change.value and Item(*change.value).points == Item(*item).points):
+        return 0
+    cells = (c for c in ledger["mark"] if change.key in (EVERY_QUESTION, c.partition(" ")[2]))
+    return sum(change.part in given(ledger, cell).items for cell in cells)
 
 
 def conflicts(ledger: Ledger) -> dict[str, Change]:
@@ -89,7 +107,9 @@ def _subject(change: Change, marks: Marks) -> str:
     id, _, column = change.key.partition(" ")
     if change.kind == "rubric":
         question = text("marking.every_question") if id == EVERY_QUESTION else course.title(id)
-        return text("grading.change_rubric", question=question)
+        rubric = text("grading.change_rubric", question=question)
+        count = marks_moved_by(change, marks.ledger)
+        return text("grading.change_moves", rubric=rubric, count=count) if count else rubric
     if change.kind == "settled":
         return text("grading.change_settled")
     entry = marks.ledger["file"].get(id)
@@ -97,6 +117,8 @@ def _subject(change: Change, marks: Marks) -> str:
     if change.kind == "mark":
         has_penalty = column == "total" and marks.value(f"{id} penalty")
         title = text("marking.subtotal") if has_penalty else course.title(column)
+        if marks.is_superseded(change.key):
+            title = text("grading.in_other_copy", what=title)
         return f"{who} · {title}"
     where = entry["path"] if entry else who
     return f"{where} {column}".strip()

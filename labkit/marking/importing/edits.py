@@ -11,14 +11,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 
 from labkit.marking.course import AUTOMATIC, TEXTS
 from labkit.marking.hand_back.gradebook import FORMAT, SNAPSHOT
-from labkit.marking.importing.changes import Change, offer
-from labkit.marking.mark.marks import Marks, is_number, shown
+from labkit.marking.importing.changes import Change, offer, withdraw
+from labkit.marking.mark.marks import Marks, is_number, read_mark, shown
 from labkit.marking.mark.rubric import given
 from labkit.marking.names import fingerprint, folded, key_of
 from labkit.messages import LabError, text
@@ -35,6 +35,15 @@ class Export:
     format: int  # 1 and 2 are those of labkit 0.1.0 and 0.2.0
     snapshot: dict[str, Any]  # what labkit wrote: the headings, the values, and each row's work
     rows: list[dict[str, Any]]  # column → what the cell holds now. A formula gives its result.
+
+
+class _Cell(NamedTuple):
+    """A cell that was typed in."""
+
+    typed: str
+    was: str  # at the export, or at the file's last import
+    penalty: float  # which has been taken off the sheet's total, and not off the ledger's
+    is_reverted: bool  # it holds again what was exported
 
 
 def read_export(path: Path, content: bytes) -> Export:
@@ -108,14 +117,14 @@ def plain(value: object) -> str:
     return " ".join(shown(value).split())
 
 
-def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator[str]:
+def import_edits(export: Export, marks: Marks, by: str) -> Iterator[str]:
     """Offer the ledger each cell that was typed in the gradebook, and yield a line for each.
 
     Call this within a step. A cell counts as typed if it differs from what labkit wrote there, or
-    from what it held when `source` was last imported.
+    from what it held when that file was last imported.
     """
     ledger, snapshot = marks.ledger, export.snapshot
-    identity = fingerprint((snapshot, source))
+    identity, file = fingerprint(snapshot), fingerprint(str(export.path.resolve()))
     headings = snapshot["marks"]["headings"]
     columns = [c for c in headings if ":" in c or c in (*AUTOMATIC, "penalty", *TEXTS)]
     columns.append("total")  # last, since it is read with the penalty
@@ -126,16 +135,23 @@ def import_edits(export: Export, marks: Marks, by: str, source: str) -> Iterator
         works = snapshot["papers"].get(key, {})
         for column in (column for column in columns if column in row):
             memo = f"{identity} {key} {column}"
-            was = ledger["imported"].get(memo, _as_exported(export, key, column, marks))
+            seen = ledger["imported"].get(memo, {})  # each file → what its cell last held
+            exported, typed = _as_exported(export, key, column, marks), plain(row[column])
+            was = seen.get(file, exported)
             if not _is_typed(row, column, was):
                 continue
-            ledger.set("imported", memo, plain(row[column]))
+            ledger.set("imported", memo, seen | {file: typed})
+            if file not in seen and typed in seen.values():  # the same edit, under another name
+                continue
             if not works:  # an absent student, who may be on no roster
                 number = snapshot["marks"]["ours"].get(key, row)["id"]
                 ledger.set("student", key, [plain(number), plain(row.get("name"))])
             change = Change("mark", marks.cell(key, works, column), "points", None, by)
             penalty = marks.value(marks.cell(key, works, "penalty")) if column == "total" else 0
-            yield from _offer(change, shown(row[column]), was, penalty or 0, marks, export)
+            # Another assistant's copy, saved over the last, would seem to take its edits back.
+            is_reverted = typed == exported and column != "recheck"
+            cell = _Cell(shown(row[column]), was, penalty or 0, is_reverted)
+            yield from _offer(change, cell, marks, export)
 
 
 def _as_exported(export: Export, key: str, column: str, marks: Marks) -> str:
@@ -159,20 +175,23 @@ def _is_typed(row: dict[str, Any], column: str, was: str) -> bool:
     return plain(row[column]) != was
 
 
-def _offer(
-    change: Change, typed: str, was: str, penalty: float, marks: Marks, export: Export
-) -> Iterator[str]:
-    """Offer the ledger the text `typed`, from a cell that held `was`, as the value of `change`.
+def _offer(change: Change, cell: _Cell, marks: Marks, export: Export) -> Iterator[str]:
+    """Offer the ledger what was typed in the cell, as the value of `change`.
 
     It is taken if the ledger still has what the cell held, and is otherwise a conflict, as an
-    emptied cell is too. The sheet's total is less the `penalty`, and the ledger's is not.
+    emptied or reverted cell is too.
     """
     _, _, column = change.key.partition(" ")
+    typed, was, penalty, is_reverted = cell
+    if column in TEXTS:
+        change = replace(change, part="comment")
+    withdraw(change, marks.ledger)
     now = marks.value(change.key)
     try:
         value = marks.read(column, typed)
         if isinstance(value, float) and penalty:
-            value = marks.read(column, shown(value + penalty))
+            read_mark(typed, 0, marks.course.ranges[column] - penalty)
+            value = round(value + penalty, 2)
     except LabError as error:
         yield offer(replace(change, fault=str(error)), is_safe=False, marks=marks)
         return
@@ -182,12 +201,12 @@ def _offer(
     if is_emptied and export.format < FORMAT:  # which brought back the page's mark
         return
     if column in TEXTS:
-        change = replace(change, part="comment", value=value)
+        change = replace(change, value=value)
     elif value is not None:
         change = replace(change, value=[given(marks.ledger, change.key).items, value])
     stood = plain(max(0, now - penalty) if is_number(now) else now)
     was_computed = now is None and column in (*AUTOMATIC, "total")
-    is_safe = (stood == was or was_computed) and not is_emptied
+    is_safe = (stood == was or was_computed) and not (is_emptied or is_reverted)
     yield offer(change, is_safe, marks)
 
 

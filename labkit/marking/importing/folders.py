@@ -3,13 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
-from labkit.marking.importing.changes import Change, offer, parts_of, present
+from labkit.marking.importing.changes import (
+    Change,
+    marks_moved_by,
+    offer,
+    parts_of,
+    present,
+    withdraw,
+)
 from labkit.marking.ledger import Ledger, Write
 from labkit.marking.mark.marks import Marks
+from labkit.marking.mark.rubric import Item, Mark, rubric_of
 from labkit.messages import text
+from labkit.reading.required import USUAL_POINTS
 
 KINDS = ("rubric", "student", "owner", "aside", "verdict", "settled", "mark")  # in this order
 
@@ -46,10 +55,16 @@ def _values_before(
             our_first_rubrics.setdefault(write.key, write.after)
     bases: dict[str, dict[str, Any]] = defaultdict(dict)
     for kind, key, before, after in chain.from_iterable(new_steps):
-        if kind == "rubric" and not before and our_first_rubrics.get(key) == after:
-            before = after  # both ledgers began with this rubric, so it is no change
+        is_first_rubric = kind == "rubric" and not before and key in our_first_rubrics
+        if is_first_rubric and _points(our_first_rubrics[key]) == _points(after):
+            before = after  # both ledgers began with this rubric, in any language
         bases[kind].setdefault(key, before)
     return bases
+
+
+def _points(rubric: list[Any]) -> dict[str, float | None]:
+    """The points of each item of a stored rubric, by the item's id."""
+    return {item.id: item.points for item in starmap(Item, rubric)}
 
 
 def _offer_value(
@@ -69,7 +84,31 @@ def _offer_value(
         if kind == "mark":
             home = marks.cell("", {entry["lesson"]: id}, column) if entry else key
             change = replace(change, key=home, by=(value or {}).get("by") or by)
+        if change.value == old.get(part):
+            continue
+        withdraw(change, ledger)
         ours = present(change, ledger)
-        if change.value not in (old.get(part), ours):
-            is_safe = ours == old.get(part) or kind == "settled"
-            yield offer(change, is_safe, marks)
+        if change.value == ours:
+            continue
+        is_safe = ours == old.get(part) or kind == "settled"
+        if kind == "mark":
+            yield from _offer_mark(change, is_safe, theirs, marks)
+        else:
+            yield offer(change, is_safe and not marks_moved_by(change, ledger), marks)
+
+
+def _offer_mark(change: Change, is_safe: bool, theirs: Ledger, marks: Marks) -> Iterator[str]:
+    """Offer a mark's points or comment. A removal always waits for the teacher.
+
+    So do points that came from an item which our rubric has lost. They are offered as a number.
+    """
+    _, _, column = change.key.partition(" ")
+    if change.part == "points" and change.value:
+        mark, their_rubric = Mark(*change.value), rubric_of(theirs, column)
+        points = mark.points(their_rubric, marks.course.ranges.get(column, USUAL_POINTS))
+        if not is_safe and points == marks.value(change.key):  # both gave the same, in two ways
+            return
+        scored = {item.id for item in mark.ticked(their_rubric) if item.points is not None}
+        if mark.direct is None and scored - {item.id for item in rubric_of(marks.ledger, column)}:
+            change, is_safe = replace(change, value=[mark.items, points]), False
+    yield offer(change, is_safe and change.value is not None, marks)

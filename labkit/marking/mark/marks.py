@@ -63,9 +63,12 @@ class Marks:
         """The cells that may hold the mark, for the student with that key and those notebooks.
 
         An answer has the mark of a copy in which it is the same. Any other mark may be with any
-        copy, or with the student, if it was given before they handed in.
+        copy, or with the student, if it was given before they handed in. A part that is marked by
+        hand, such as attendance, is the student's alone.
         """
-        if own := works.get(self.course.lesson_of.get(column, "")):
+        if column in self.course.by_hand:
+            homes = [f"#{key}"]
+        elif own := works.get(self.course.lesson_of.get(column, "")):
             files, question = self.ledger["file"], column.removeprefix("q:")
             copies = self.copies(own)
             bases = {id: files.get(id, {}).get("basis", {}).get(question, id) for id in copies}
@@ -78,6 +81,23 @@ class Marks:
         """The first of the student's possible cells that holds a mark, or else where one goes."""
         cells = self.cells(key, works, column)
         return next((cell for cell in cells if cell in self.ledger["mark"]), cells[0])
+
+    def is_superseded(self, cell: str) -> bool:
+        """Is the cell that of an answer which differs from the one in the copy that counts?"""
+        id, _, column = cell.partition(" ")
+        files = self.ledger["file"]
+        counting = [copy for copy in self.copies(id) if files.get(copy, {}).get("counts")]
+        if not counting or column not in self.course.questions:
+            return False
+        return cell not in self.cells("", {self.course.lesson_of[column]: counting[0]}, column)
+
+    def note_full_marks(self) -> None:
+        """Within a step: list what each column has been out of, since its first mark was given."""
+        marked = {cell.partition(" ")[2] for cell in self.ledger["mark"]}
+        for column, full in self.course.ranges.items():
+            earlier = self.ledger["full"].get(column, []) if column in marked else []
+            if earlier[-1:] != [full]:
+                self.ledger.set("full", column, [*earlier, full])
 
     def value(self, cell: str) -> Any:
         """The mark or the words that were given in that cell, or None."""

@@ -107,9 +107,13 @@ def _about_marks(student: Submission, result: Result, marks: Marks) -> Iterator[
     if values["recheck"]:
         yield Doubt("recheck", text("grading.recheck", why=values["recheck"]))
     for column, cell in result.cells.items():
-        mark = {"what": course.title(column), "mark": shown(values[column])}
+        mark = {"what": course.title(column), "mark": shown(marks.value(cell))}
         if is_number(values[column]) and values[column] > course.ranges[column]:
             yield Doubt("mark", text("grading.over_full", full=course.ranges[column], **mark))
+        fulls = marks.ledger["full"].get(column, [])
+        if len(fulls) > 1:  # the key is the same for the whole class, so one decision settles it
+            reason = text("grading.other_full", was=fulls[-2], full=fulls[-1], **mark)
+            yield Doubt("stands", reason, fingerprint((column, fulls)))
         given_to, _, _ = cell.partition(" ")
         if column in (*AUTOMATIC, "total") and works and given_to not in works.values():
             yield Doubt("stands", text("grading.replaced", **mark), fingerprint((cell, works)))

@@ -15,7 +15,7 @@ from labkit.marking.collect.submissions import Submission
 from labkit.marking.course import TEXTS
 from labkit.marking.importing.changes import Change, conflicts, take
 from labkit.marking.mark.marks import read_mark
-from labkit.marking.mark.rubric import EVERY_QUESTION, LONGEST, Item, Mark, items_of
+from labkit.marking.mark.rubric import EVERY_QUESTION, LONGEST, Item, Mark, given, items_of
 from labkit.marking.names import key_of, letters
 from labkit.marking.page.cohort import Cohort
 from labkit.messages import LabError
@@ -35,10 +35,15 @@ def act(cohort: Cohort, form: Form) -> str:
     with ledger.step():  # Undo leaves these, so that it gives back what the page showed
         if column in cohort.course.questions and column not in ledger["rubric"]:
             _store(cohort, column, cohort.first_rubrics[column])
+        if ledger["page"].get("marker", cohort.marker) != cohort.marker:
+            ledger.end_undo()  # nobody takes back what another has done
+        ledger.set("page", "marker", cohort.marker)
         if action == "show":
             ledger.set("page", form["what"], form["value"])
     typing = f"{form['who']} {column}" if action == "comment" else ""
-    with ledger.step("" if action == "undo" else place, form["request"], typing) as is_new:
+    # The 0 of a typed 10 is undone together with the tick that its 1 made.
+    is_own_step = action != "undo" and not (action == "number" and "item" in form)
+    with ledger.step(place if is_own_step else "", form["request"], typing) as is_new:
         if is_new and action == "undo":
             return ledger.undo()
         if is_new and action in MARKS:
@@ -53,13 +58,13 @@ def _change_mark(cohort: Cohort, form: Form) -> None:
     action, column = form["do"], form.get("column", "")
     if column not in (*cohort.course.ranges, *TEXTS):
         raise LabError("marking.changed")
-    student = cohort.student(form["who"])
-    before = cohort.mark(student, column)
+    cell = cohort.cell_on_screen(form["who"], column)
+    before = given(cohort.ledger, cell)
     mark = MARKS[action](cohort, before, form)
     by = cohort.marker
     if action in ("comment", "reuse"):  # the mark stays that of whoever gave the points
         by = before.by or by
-    cohort.ledger.set("mark", cohort.cell(student, column), asdict(replace(mark, by=by)))
+    cohort.ledger.set("mark", cell, asdict(replace(mark, by=by)))
 
 
 def _store(cohort: Cohort, key: str, items: list[Item]) -> None:
@@ -131,6 +136,8 @@ def _comment(cohort: Cohort, mark: Mark, form: Form) -> Mark:
     else:  # the other tab reworded it, so only this tab's new letters are added
         edits = SequenceMatcher(None, was, typed).get_opcodes()
         comment = mark.comment + "".join(typed[a:b] for how, _, _, a, b in edits if how != "equal")
+    if comment == f"{typed}\n{typed}":  # the same words were typed in both
+        comment = typed
     if len(comment) > LONGEST:
         raise LabError("marking.too_long", most=LONGEST)
     return replace(mark, comment=comment)
@@ -148,15 +155,26 @@ def _reuse(cohort: Cohort, mark: Mark, form: Form) -> Mark:
 def _edit(cohort: Cohort, form: Form) -> None:
     """Save the rubric editor's changes, after asking if they would change any marks."""
     column = form["column"]
-    cells = [cohort.cell(student, column) for student in cohort.state.students]
-    before = {cell: cohort.marks.value(cell) for cell in cells}
+    before = _what_rubrics_give(cohort)
     own, shared = _edited_items(cohort, form)
     if any(item.points is not None for item in shared):
         raise LabError("marking.shared_points")
     _store(cohort, column, own)
     _store(cohort, EVERY_QUESTION, shared)
-    if moved := [cell for cell in cells if cohort.marks.value(cell) != before[cell]]:
+    if moved := _what_rubrics_give(cohort) - before:
         _confirm(form, "marking.moves_marks", count=len(moved))
+
+
+def _what_rubrics_give(cohort: Cohort) -> set[tuple[str, object, int]]:
+    """For every answer: its cell, its points, and how many items it has."""
+    answers = set()
+    for column in cohort.course.questions:
+        rubric = cohort.rubric(column)
+        for student in cohort.state.students:
+            cell = cohort.cell(student, column)
+            items = given(cohort.ledger, cell).ticked(rubric)
+            answers.add((cell, cohort.marks.value(cell), len(items)))
+    return answers
 
 
 def _edited_items(cohort: Cohort, form: Form) -> tuple[list[Item], list[Item]]:

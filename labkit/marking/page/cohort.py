@@ -117,6 +117,13 @@ class Cohort:
         """The ledger's key for the student's mark in that column."""
         return self.marks.cell(student.key, student.work_ids, column)
 
+    def cell_on_screen(self, handle: str, column: str) -> str:
+        """The key for a mark on the copy that a page showed, which a newer may have replaced."""
+        student = self.student(handle)
+        _, file = self.files.get(handle, (None, None))
+        shown = {file.summary.lesson: file.id} if isinstance(file, Notebook) else {}
+        return self.marks.cell(student.key, student.work_ids | shown, column)
+
     def mark(self, student: Submission, column: str) -> Mark:
         """The items, points and comment that the student was given in that column."""
         return given(self.ledger, self.cell(student, column))

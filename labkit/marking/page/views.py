@@ -264,7 +264,15 @@ def _copies(cohort: Cohort, query: Query) -> dict[str, Any]:
 def _settle(cohort: Cohort, query: Query) -> dict[str, Any]:
     """The view of all that the teacher must settle: import conflicts and each student's doubts."""
     found = conflicts(cohort.ledger).items()
-    return {"conflicts": [(key, change, *describe(change, cohort.marks)) for key, change in found]}
+    verdicts = []  # the latest first, so that code which was just run shows how it fared
+    for key, verdict in reversed(cohort.ledger["verdict"].items()):
+        id, name = key.split()
+        if id in cohort.files:
+            verdicts.append((cohort.student(id), name, *verdict))
+    return {
+        "conflicts": [(key, change, *describe(change, cohort.marks)) for key, change in found],
+        "verdicts": verdicts,
+    }
 
 
 VIEWS = {
