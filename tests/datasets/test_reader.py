@@ -89,6 +89,9 @@ def test_a_doubtful_file_gets_the_code_that_settles_it(file, code):
 FORMS = {
     "numpy": "# a b class / 1.5 -2 0 / .25 4.5 0 / 3.5 6 1 / 7.5 .5 1",
     "R": '"a" "b" "k" / "1" 1.5 -2 "p q" / "2" .25 4.5 "p q" / "3" 3.5 6 "r" / "4" 7.5 .5 "r"',
+    "R's names": '"a","b","k" / "v",1.5,-2,"p" / "w",.25,4.5,"p" / "x",3.5,6,"q" / "y",7.5,.5,"q"',
+    "StudentID": "StudentID,a,b,k / 261,1.5,-2,p / 262,.25,4.5,p / 265,3.5,6,q / 266,7.5,.5,q",
+    "S.No": "S.No,a,b,k / 101,1.5,-2,p / 102,.25,4.5,p / 103,3.5,6,q / 104,7.5,.5,q",
     "full stops of a Chinese keyboard": "1。5,-2,p / 0。25,4。5,p / 3。5,6,q / 7。5,。5,q",
     "remarks": "a,b,k,备注 / 1.5,-2,p,again / .25,4.5,p / 3.5,6,q,again / 7.5,.5,q",
     "one-hot, remarks": "a,b,p,q,Notes / 1.5,-2,1,0,ok / .25,4.5,1,0 / 3.5,6,0,1 / 7.5,.5,0,1",
@@ -274,6 +277,10 @@ def test_a_constant_feature_and_a_class_of_one_sample_are_kept():
             "gaps",
             gaps((3, "q b", ""), (4, "q b", "")),
         ),
+        ("a,k,a,k / .5,p,.6,q / .7,q,.8,p", "folded", {"line": 1}),
+        ("a,类别,a,类别 / .5,1,.6,2 / .7,2,.8,1", "folded", {"line": 1}),
+        ("id,a,k / 1,.5,1 / 2,.6,2 / 3,.7,1 / Total,1.8,4", "summary_row", {"line": 5}),
+        ("a,k,Note / .5,p,ok / .6,q,ok / .7,p,late / .8,q,ok", "ambiguous", {}),
         ("class / p / q / p", "no_features", {}),
         ("a,b,class", "no_samples", {}),
         ("", "no_samples", {}),
@@ -468,6 +475,11 @@ def new_rows(tmp_path):
 )
 def test_new_rows_are_coded_as_the_training_rows_were(new_rows, lines):
     assert new_rows(load(INPUTS / "text-feature.csv"), lines) == [[0, 0, 1, 0.5], [1, 0, 0, 2]]
+
+
+def test_pandas_numbers_for_the_columns_of_new_rows_are_no_sample(new_rows):
+    assert new_rows(load("table1"), "0,1,2 / 1.5,2,3 / 4.0,5,6") == [[1.5, 2, 3], [4, 5, 6]]
+    assert new_rows(load("table1"), "0,1,2 / 3,4,5") == [[0, 1, 2], [3, 4, 5]]
 
 
 def test_one_new_row_is_enough(new_rows):

@@ -1,7 +1,7 @@
 """Text that other programs write, on its way to a plain table. Each line keeps its number."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from labkit.messages import LabError
 
@@ -31,6 +31,15 @@ def from_arff(lines: list[str], file: str) -> list[str] | None:
         raise LabError("reader.sparse_arff", file=file)
     quoted = (re.sub(r"'([^']*)'", r'"\1"', line) for line in [",".join(names), *body])
     return [""] * start + list(quoted)
+
+
+def has_r_row_names(lines: list[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Is it as R writes a table: quoted headings, with none for the quoted names of the rows?
+
+    `rows` are the cells of the first two lines.
+    """
+    are_quoted = re.match(r'".*[^"]"\n"', "\n".join(lines[:2]))
+    return bool(are_quoted) and len(rows) == 2 and 1 < len(rows[0]) == len(rows[1]) - 1
 
 
 def is_libsvm(lines: list[str]) -> bool:

@@ -13,6 +13,7 @@ from labkit.datasets.reader.series import CLASS_NAME, DASHES, ID_NAME, MISSING, 
 from labkit.datasets.reader.table_file import HEAD, Grid, Row, check_size, filled_rows
 from labkit.messages import LabError
 
+_SUMMARY = re.compile("(?i)total|sum|mean|合计|总计|平均值?|均值")
 _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one letter
 
 
@@ -29,6 +30,7 @@ def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] 
             start += 1
             header_line, names = _header(grid, start, width)
     above, body = grid.rows[:start], grid.rows[start:]
+    _refuse_summary(grid, body)
     found = zip_longest(names, columns_of(grid, body, max(width, len(names))))
     used = [(name, cells) for name, cells in found if name or any(cells)]
     names = distinct([" ".join((name or "").split()) for name, _ in used])
@@ -77,6 +79,14 @@ def columns_of(grid: Grid, body: list[Row], width: int) -> list[Sequence[str]]:
             cells = cells + [""] * (width - len(cells))
         rows.append(cells)
     return [[cells[j] for cells in rows] for j in range(width)]
+
+
+def _refuse_summary(grid: Grid, body: list[Row]) -> None:
+    """Raise LabError if one of the last rows is headed Total or the like, as no other row is."""
+    for line, cells in body[-5:]:
+        for word in filter(_SUMMARY.fullmatch, cells):
+            if len(body) > 3 and sum(word in row.cells for row in body) == 1:
+                raise LabError("reader.summary_row", file=grid.file, line=line, found=word)
 
 
 def _first_sample(grid: Grid, known_words: Collection[str]) -> int:

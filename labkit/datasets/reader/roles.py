@@ -116,7 +116,8 @@ def _candidates(table: Table, free: list[Series]) -> list[Series]:
     last = free[-1]
     words = [column for column in free if not column.is_numeric]
     ends_in_words = last in words and (last.heading or first not in words)
-    is_clear = ends_in_words or last.heading.lower() == "y"
+    may_be_remarks = last.heading.lower() == "note"  # or a musical note, or a German grade
+    is_clear = (ends_in_words and not may_be_remarks) or last.heading.lower() == "y"
     if is_clear and last.holds_classes() and last in table.columns:  # one-hot may code a feature
         return [last]
     # One word throughout counts too, since a test set may hold a single class.

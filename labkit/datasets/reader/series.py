@@ -23,8 +23,9 @@ CLASS_NAME = re.compile(
 )
 ID_NAME = re.compile(
     r"(?i)#|(.*[ _])?id|no\.?|nr\.?|index|sample|unnamed: 0(\.\d)?|.*[编序学]号|样本号?"
+    r"|(?-i:.*[a-z]I[Dd])|.*[ _.]no\.?"  # StudentID, Student No.
 )
-NOTE_NAME = re.compile(r"(?i)remarks?|comments?|notes|备注")
+NOTE_NAME = re.compile(r"(?i)remarks?|comments?|notes|备注|说明")
 _AMOUNT = re.compile(
     r"\W{0,3}\d[\d.,。'\s]{0,30}(([eEdD]|[×x*] ?10\^?)\W?\d{1,3}|/\d{1,9})?\D{0,6}"
 )

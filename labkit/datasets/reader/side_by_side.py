@@ -13,6 +13,7 @@ from labkit.datasets.reader.columns import Table
 from labkit.datasets.reader.layout import columns_of, find_columns, named, without_aside
 from labkit.datasets.reader.series import CLASS_NAME
 from labkit.datasets.reader.table_file import Grid, Row
+from labkit.messages import LabError
 
 
 def table_in(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:
@@ -26,12 +27,10 @@ def _stack_classes(grid: Grid) -> Table | None:
     for i, ((_, cells), (_, below)) in enumerate(pairwise(grid.rows[:20])):
         if any(map(grid.is_number, cells)):
             continue
-        filled = len(cells) - cells.count("")
-        if 2 * sum(map(grid.is_number, below)) <= filled:
-            continue
-        if features := _repeated(cells):
+        filled, numbers = len(cells) - cells.count(""), sum(map(grid.is_number, below))
+        if 2 * numbers >= filled and (features := _repeated(cells)):
             return _stack(grid, i, features, headings=grid.rows[:i])
-        if features := _spanned(cells, len(below)):
+        if 2 * numbers > filled and (features := _spanned(cells, len(below))):
             return _stack(grid, i, features, headings=[grid.rows[i]])
     return None
 
@@ -42,7 +41,7 @@ def _repeated(cells: list[str]) -> list[str]:
     for tail in names, names[1:]:  # the first may head a column of row numbers
         size = len(set(tail))
         if 2 <= size < len(tail) and tail == tail[:size] * (len(tail) // size):
-            return [] if any(map(CLASS_NAME.fullmatch, names)) else tail
+            return tail
     return []
 
 
@@ -88,6 +87,10 @@ def _stack(grid: Grid, header: int, features: list[str], headings: list[Row]) ->
         lines += [line for line, _ in body[: len(block)]]
     skipped = [line for line, _ in grid.rows[:header] if line != heading_line]
     stacked = named(grid, [*before[:spare], *features[:size], ""], zip(*samples, strict=True))
+    *_, last_feature, _ = stacked
+    has_classes = not heading_line and last_feature.holds_classes()
+    if has_classes or any(map(CLASS_NAME.fullmatch, features)):
+        raise LabError("reader.folded", file=grid.file, line=grid.rows[header].line)
     return Table(grid, stacked, lines, skipped, side_by_side=True)
 
 

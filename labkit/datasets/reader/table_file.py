@@ -174,7 +174,10 @@ def _from_text(content: bytes, file: str) -> Grid:
     ]
     if max(widths) > MAX_COLUMNS or sum(widths) > MAX_CELLS + len(lines):
         raise too_large(file)
-    return Grid(file, filled_rows(_split(lines, delimiter, file)), delimiter, encoding=encoding)
+    rows = filled_rows(_split(lines, delimiter, file))
+    if formats.has_r_row_names(lines, [row.cells for row in rows[:2]]):
+        rows[0].cells.insert(0, "")
+    return Grid(file, rows, delimiter, encoding=encoding)
 
 
 def _from_libsvm(lines: list[str], file: str) -> Grid:

@@ -26,9 +26,9 @@ def read_rows(path: Path, coding: Sequence[Column], classes: Sequence[str]) -> N
     [grid] = read_grids(read_bytes(path), path.name)
     names = [column.name for column in coding]
     words = {word for column in coding for word in column.words}
-    # Nobody is shown how new rows were read, so only the training data's numbers are a header.
+    # Nobody is shown how new rows were read, so few rows of numbers are taken for a header.
     has_our_header = any(set(names) <= set(row.cells) for row in grid.rows[:HEAD])
-    table = table_in(grid, has_our_header, words)
+    table = table_in(grid, has_our_header or _is_numbered_by_pandas(grid), words)
     _refuse_doubtful_title(grid, table, names)
     if all(j is None for j in positions(names, table.header)):
         kept = _feature_columns(table, len(names), words, classes)
@@ -40,12 +40,22 @@ def read_rows(path: Path, coding: Sequence[Column], classes: Sequence[str]) -> N
     return table.matrix(coding)
 
 
+def _is_numbered_by_pandas(grid: Grid) -> bool:
+    """Is the first row 0, 1, 2… to its end, with a decimal point in each cell under the 0?"""
+    if len(grid.rows) < 2:
+        return False
+    (_, first), *rest = grid.rows
+    is_count = len(first) > 2 and first == [str(k) for k in range(len(first))]
+    return is_count and all("." in cells[0] for _, cells in rest)
+
+
 def _refuse_doubtful_title(grid: Grid, table: Table, names: list[str]) -> None:
     """Raise LabError if a row that was skipped above the table could be a sample."""
     if table.side_by_side:
         return
     for line, cells in grid.rows[:HEAD]:
-        is_skipped = line < table.lines[0] and not set(names) <= set(cells)
+        is_header = set(names) <= set(cells) or (line == 1 and _is_numbered_by_pandas(grid))
+        is_skipped = line < table.lines[0] and not is_header
         has_number = len(cells) >= len(names) and any(map(grid.is_number, cells))
         if is_skipped and (has_number or MISSING.issuperset(cells)):
             raise LabError("reader.sample_or_title", file=grid.file, line=line)
