@@ -36,6 +36,7 @@ def declare(command: Callable[[str, str, Callable[[Namespace], None]], ArgumentP
     add("output", metavar="DIR", type=Path)
     add("sheet", metavar="SHEET", type=Path)
     add("--column", metavar="HEADING", default="", help=text("grading.help_column"))
+    add("--tab", metavar="NAME", action="append", help=text("grading.help_tab"))
 
 
 def _speak_as_before(args: Namespace) -> None:
@@ -75,4 +76,4 @@ def _fill(args: Namespace) -> None:
     from labkit.marking.hand_back.grade_sheet import fill
 
     _speak_as_before(args)
-    print(*fill(args.output, args.sheet, args.column), sep="\n")
+    print(*fill(args.output, args.sheet, args.column, args.tab or ()), sep="\n")

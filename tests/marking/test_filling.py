@@ -32,10 +32,10 @@ def fill(tmp_path, monkeypatch):
         grade_sheet, "update", lambda output: SimpleNamespace(results=results, news=[])
     )
 
-    def run(content, heading="", students=()):
+    def run(content, heading="", students=(), tabs=()):
         results.update(students)
         (tmp_path / "own").write_bytes(content)
-        lines = grade_sheet.fill(tmp_path, tmp_path / "own", heading)
+        lines = grade_sheet.fill(tmp_path, tmp_path / "own", heading, tabs)
         assert (tmp_path / "own").read_bytes() == content
         return (tmp_path / "own-filled").read_bytes(), "\n".join(lines)
 
@@ -136,10 +136,13 @@ def rows_of(content):
         ("学号,姓名,平时成绩,实验成绩\n20260001,甲".encode(), "平时成绩,实验成绩"),
         (b"ID,Name,Test,Mark\n20260001,Student A,absent,", "Test,Mark"),
         (b"ID,Name,Test,Mark\n20260001,Student A,7.5,", "Test,Mark"),
+        ("学号,姓名,实验等级,总评成绩\n20260001,甲".encode(), "实验等级,总评成绩"),
+        ("学号,姓名,实验成绩(20)\n20260001,甲".encode(), "实验成绩(20)"),
+        ("学号,姓名,实验成绩,最高分\n20260001,甲,,95".encode(), "实验成绩,最高分"),
         (b"ID,Name,Signature\n20260001,Student A,", "Signature"),
         (b'ID,Name,Mark,Mark,"Lab ""$1"""\n20260001,Student A', "C,D,Lab   1"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_sheet_with_several_places_for_a_mark_gets_a_line_for_each(fill, content, places):
     names = offered(fill, content)
@@ -215,6 +218,59 @@ def test_a_canvas_assignment_without_points_is_a_place_for_the_mark_too(fill):
 """
     assert offered(fill, content) == ["Quiz (7)", "Lab (8)", "Lab mark"]
     assert rows_of(fill(content, "Lab (8)")[0])[2][2:] == ["", "82.5", ""]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "学号,姓名,实验成绩\n满分,,20\n20260001,甲,",
+        "标识符,学号,成绩,最高成绩,最后修改(成绩)\n参与者11,20260001,,20.00,-",
+    ],
+)
+def test_a_total_is_scaled_to_the_sheets_full_marks_and_the_teacher_is_told(fill, lines):
+    filled, said = fill(lines.encode(), students=CLASS)
+    assert rows_of(filled)[-1][2] == "16.5" and text("grading.fill_scaled", full=20) in said
+
+
+def test_a_workbook_that_has_a_student_on_several_sheets_gets_a_line_for_each(fill):
+    lab, exam = ([["学号", "姓名", "成绩"], ["20260001", "甲", mark]] for mark in (None, 58))
+    with pytest.raises(LabError) as error:
+        fill(xlsx(lab, exam), "成绩", CLASS)
+    assert error.value.key == "grading.fill_which_tab"
+    first, _ = (shlex.split(line) for line in str(error.value).splitlines()[1:])
+    filled, _ = fill(xlsx(lab, exam), "成绩", tabs=[first[first.index("--tab") + 1]])
+    assert [sheet["C2"].value for sheet in openpyxl.load_workbook(io.BytesIO(filled))] == [82.5, 58]
+    with refused("grading.fill_which_tab"):
+        fill(xlsx(lab, exam), "成绩", tabs=["No such sheet"])
+
+
+def test_a_student_who_has_several_rows_is_listed_and_left_empty(fill):
+    content = b"ID,Name,Major,Mark\n20260001,,CS,\n20260001,,MA,\n20260003,,CS,"
+    filled, said = fill(content, students=CLASS)
+    assert [row[3] for row in rows_of(filled)[1:]] == ["", "", "60"]
+    assert text("grading.fill_twice", file="own", line=3, number="20260001") in said
+
+
+@pytest.mark.parametrize("heading", ["学生", "Name of Student", "Surname / given"])
+def test_slipped_names_are_noticed_under_any_heading(fill, heading):
+    content = f"学号,{heading},成绩\n20260001,B Student,\n20260003,Student A,".encode()
+    assert fill(content, students=CLASS)[0] == content
+
+
+@pytest.mark.parametrize(
+    ("lines", "key"),
+    [
+        ("学号1,姓名1,学号2,姓名2,实验成绩,期末成绩\n20260001,,20260003,", "fill_lists"),
+        (
+            "学号,姓名,成绩,期末\n20260001,,,\n学号,姓名,期末,成绩\n20260003,,51,",
+            "fill_second_header",
+        ),
+        ('Student,ID,Lab (1)\nPoints Possible,,"1,000.00"\n,20260001,', "fill_out_of"),
+    ],
+)
+def test_a_layout_that_would_put_a_mark_in_the_wrong_place_is_refused(fill, lines, key):
+    with refused(f"grading.{key}"):
+        fill(lines.encode(), students=CLASS)
 
 
 HEADINGS = ["序号", "平时", "实验", "总评成绩", "Lab 1", "Total", "Grade", "备注", 'a, "b"', ""]

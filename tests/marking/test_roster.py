@@ -24,6 +24,7 @@ def read(tmp_path, content, encoding="utf-8"):
         '学 号,姓 名\n"=""{0}""",{1}\n{2},{3}\n',
         "学号,姓名,学号,姓名\n{0},{1},{2},{3}\n",
         "ID,First name,Surname,ID,First name,Surname\n{0},{1},,{2},,{3}\n",
+        "课程,神经网络,编号,CS1\n学号,学生\n{0},{1}\n{2},{3}\n",
         "{1}\t{0}\n{3}\t{2}\n",
     ],
 )
@@ -94,6 +95,13 @@ def test_of_several_columns_of_numbers_the_one_that_matches_the_covers_is_taken(
     roster.write_text(f"{header},Name\n4100,0001,Student A\n4101,0002,Student B", encoding="utf-8")
     office.grade(roster=roster)
     assert list(office.rows()) == ["0001", "0002"]
+
+
+@pytest.mark.parametrize("header", ["编号,学生证号,姓名", "Number,Roll No,Name"])
+def test_row_numbers_give_way_to_the_covers_numbers_under_any_heading(tmp_path, header):
+    path = tmp_path / "roster.csv"
+    path.write_text(f"{header}\n1,20260005,张三\n2,20260006,李四", encoding="utf-8")
+    assert read_roster(path, ["20260005"]).names == {"20260005": "张三", "20260006": "李四"}
 
 
 @pytest.mark.parametrize("workbook", [xls, xlsx])

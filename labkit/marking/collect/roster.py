@@ -21,10 +21,11 @@ NUMBER_HEADINGS = (
     "number|编号",
 )
 NAME_HEADINGS = (
-    "(学生)?姓名.*|(student|full)?name|名字",
-    "(first|given|last|family|sur)name|student",
+    "(学生|中文)?姓名.*|(student|full)?name|名字|全名",
+    "(first|given|last|family|sur)name|student|学生",
 )
 CLASS_HEADINGS = ("(行政|专业|所在)?班级?(名称)?|class|section|group",)
+FULL_MARKS = {"pointspossible", "fullmarks", "满分"}
 
 
 class Roster(NamedTuple):
@@ -72,9 +73,15 @@ class ClassList:
 
     @cached_property
     def points(self) -> list[str]:
-        """The row in which Canvas says what each assignment is marked out of."""
+        """The row that says what each column is marked out of, as Canvas's export has."""
         top = (cells for _, cells in self.rows[:2])
-        return next((cells for cells in top if "pointspossible" in map(letters, cells)), [])
+        return next((cells for cells in top if FULL_MARKS.intersection(map(letters, cells))), [])
+
+    def second_header(self) -> Row | None:
+        """A later header that differs from the first, so that the rows below it do too."""
+        others = (row for row in self.rows if row.cells != self.header.cells)
+        headers = (row for row in others if _headed(row, NUMBER_HEADINGS[:1]))
+        return next((row for row in headers if _headed(row, NAME_HEADINGS)), None)
 
     @property
     def title(self) -> str:
@@ -153,11 +160,15 @@ def _layout(grid: Grid, covers: set[str]) -> ClassList | None:
         return _layout_without_header(grid)
     header = next((row for row in headers if _headed(row, NAME_HEADINGS)), headers[0])
     rows = [row for row in grid.rows if row.line > header.line]
-    merits = {}  # by column
+
+    def matches(column: int) -> int:
+        return len(covers & {key_of(_number(cell_at(cells, column))) for _, cells in rows})
+
+    merits: dict[int, tuple[int, int]] = {}  # by column
     for rank, pattern in enumerate(NUMBER_HEADINGS):
-        for c in _headed(header, [pattern]):
-            keys = {key_of(_number(cell_at(cells, c))) for _, cells in rows}
-            merits[c] = (len(keys & covers), -rank)
+        merits |= {c: (matches(c), -rank) for c in _headed(header, [pattern])}
+    if not any(map(matches, merits)):  # the numbers may stand under a heading that we do not know
+        merits |= {c: (matches(c), 0) for c in _headed(header, [".+"]) if matches(c)}
     best = [c for c in merits if merits[c] == max(merits.values())]
     numbers = _headed(header, [_heading(header.cells[best[0]])])  # several, in lists side by side
     rivals = [best[0], *(c for c in best if c not in numbers)]
