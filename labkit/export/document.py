@@ -1,5 +1,6 @@
 """What goes into an export, and in what order: the same cover and body for every format."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ from labkit.export.cover import Cover
 from labkit.export.pandoc import Node, attributes, node, walk, words
 from labkit.export.typesetting import Typesetter, label, part
 from labkit.messages import language, text
+from labkit.messages.wording import width
 from labkit.reading.cells import EARLIER_WORK_CELL, Cell, Role
 from labkit.reading.questions import Question
 from labkit.reading.work import Work
@@ -20,6 +22,7 @@ from labkit.storage.saved_outputs import places
 FOR_THE_SCREEN = (Role.SETUP, Role.CHECKLIST, Role.GUIDE, Role.HINT)
 TOTAL = ":total"  # beside the questions' ids: the feedback that says how the total was reached
 COVER = ":cover"  # and the comment that a PDF typesets on its cover
+COVER_LINES, COVER_WIDTH = 4, 80  # what its box holds; a Chinese character is two wide
 _FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d))")  # not "$5 and $6"
 
 
@@ -86,7 +89,7 @@ def _body(work: Work, setter: Typesetter, feedback: Mapping[str, Feedback]) -> I
     ]
 
     if COVER in feedback:
-        yield part("cover", _comment(feedback[COVER], setter))
+        yield from _cover_comment(feedback[COVER], setter)
     if TOTAL in feedback:
         yield _feedback(text("export.total", mark=feedback[TOTAL].mark), feedback[TOTAL], setter)
     for cell in work.cells:
@@ -184,6 +187,15 @@ def _feedback(heading: str, given: Feedback, setter: Typesetter) -> Node:
     if given.items:
         blocks.append(node("BulletList", [_remark(item, "Plain", setter) for item in given.items]))
     return part("feedback", blocks + _comment(given, setter))
+
+
+def _cover_comment(given: Feedback, setter: Typesetter) -> list[Node]:
+    """The comment for the cover's box. One that is too long for it opens the report instead."""
+    lines = sum(math.ceil(width(line) / COVER_WIDTH) for line in given.comment.splitlines())
+    if lines <= COVER_LINES:
+        return [part("cover", _comment(given, setter))]
+    pointer = part("cover", [node("Para", words(text("export.overleaf")))])
+    return [pointer, _feedback(text("export.box_comment"), given, setter)]
 
 
 def _comment(given: Feedback, setter: Typesetter) -> list[Node]:

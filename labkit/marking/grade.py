@@ -31,7 +31,7 @@ from labkit.marking.hand_back import gradebook, reports
 from labkit.marking.importing import migration
 from labkit.marking.importing.edits import Export, import_edits, read_export
 from labkit.marking.importing.folders import import_ledger
-from labkit.marking.ledger import LEDGER, STORE, Ledger, folder_lock, remembered
+from labkit.marking.ledger import LEDGER, OWN_BOOK, STORE, Ledger, folder_lock, remembered
 from labkit.marking.mark.marks import Marks, shown
 from labkit.marking.mark.results import Result, result_of
 from labkit.marking.names import fingerprint
@@ -230,17 +230,12 @@ def _must_pin_course(
 def _import_books(exports: list[Export], marks: Marks, can_undo: bool) -> list[str]:
     """Import what was typed in each gradebook, a step for each. Returns a line for each change."""
     lines: list[str] = []
-    ledger = marks.ledger
     for export in exports:
-        if fingerprint(export.content) in ledger["imported"]:  # and Excel has held it since
-            continue
         is_old = export.format < gradebook.FORMAT
-        with ledger.step(place="class" if can_undo and not is_old else ""):
-            lines += import_edits(export, marks, export.path.name)
+        with marks.ledger.step(place="class" if can_undo and not is_old else ""):
+            lines += import_edits(export, marks, export.path.name, OWN_BOOK)
             if is_old:
                 migration.take_remains(export, marks)
-        with ledger.step():  # Undo leaves this, or the next command would import the file again
-            ledger.set("imported", fingerprint(export.content), True)
     return lines
 
 

@@ -19,6 +19,9 @@ from labkit.messages import LabError
 
 LEDGER = "ledger.db"
 STORE = ".labkit-grading"  # the folder beside it, with a copy of the work and of the course
+# The kind for what was read from the folder's own gradebook. Undo leaves it, or the next command
+# would import the same cells again, for as long as Excel holds the file.
+OWN_BOOK = "typed"
 WAIT_SECONDS = 30
 RECENT_STEPS = 100  # among which a repeated request is recognised
 _STEPS = "steps (number INTEGER PRIMARY KEY, changes TEXT, place TEXT, request TEXT, typing TEXT)"
@@ -105,13 +108,15 @@ class Ledger:
         for number, changes, place in self._db.execute(query).fetchall():
             self._db.execute("UPDATE steps SET place = '' WHERE number = ?", (number,))
             for kind, key, before, _ in reversed(json.loads(changes)):
-                self.set(kind, key, before)
+                if kind != OWN_BOOK:
+                    self.set(kind, key, before)
             return place
         raise LabError("marking.nothing_to_undo")
 
     def end_undo(self) -> None:
-        """Within a step: put all the steps so far beyond the reach of `undo`."""
-        self._db.execute("UPDATE steps SET place = ''")
+        """Within a step: put the page's latest action, and all before it, out of Undo's reach."""
+        latest = "SELECT max(number) FROM steps WHERE request != ''"
+        self._db.execute(f"UPDATE steps SET place = '' WHERE number <= ({latest})")
 
     def _put(self, kind: str, key: str, value: Any) -> None:
         """Change a value in memory only."""

@@ -149,6 +149,50 @@ def test_a_rubric_change_that_would_move_our_marks_waits_and_says_how_many(
     assert (ours.value(), ours.value("0002")) == (mark, mark)
 
 
+def test_the_points_of_one_rubric_wait_together(teacher, assistant):
+    ours, theirs = teacher.page(), assistant.page("Assistant")
+    ours.do("tick", item="0", value="on")
+    theirs.edit(_0_points="6", _1_points="1")
+    theirs.do("all", "0002")
+    teacher.take(assistant.out)
+    assert ours.doubts("0002").keys() == {"conflict"} and ours.value("0002") == 10
+
+
+def test_marks_that_were_given_out_of_other_points_are_a_doubt(teacher, assistant):
+    assistant.page("Assistant").do("all")
+    rules = (teacher.out / pinning.PINNED_COURSE / pinning.LABKITS_LIST).read_text(encoding="utf-8")
+    (teacher.out / "required.toml").write_text(f"{rules}\n[points]\n{Q} = 20", encoding="utf-8")
+    teacher.take(assistant.out)
+    assert saying("grading.other_full", were=10, full=20).search(
+        teacher.rows()["0001"]["To settle"]
+    )
+
+
+def test_two_assistants_of_one_login_and_two_languages_come_in_side_by_side(teacher, assistant):
+    second = shutil.copytree(teacher.out, teacher.out.with_name("second"))
+    teacher.page().do("direct", column=OTHER, value="8")
+    for folder, lang, number in (assistant.out, "en", "0001"), (second, "zh", "0002"):
+        with speaking(lang):
+            theirs = type(teacher.page())(folder, "Administrator")
+            theirs.do("all", number)
+            theirs.do("comment", number, was="", value=lang)
+            theirs.do("reuse", number)
+            theirs.do("direct", column=OTHER, value=number)
+        teacher.take(folder)
+    page = teacher.page()
+    assert [change.value for change in conflicts(page.cohort.ledger).values()] == [[[], 1], [[], 2]]
+    assert (page.value(), page.value("0002")) == (10, 10)
+
+
+def test_an_import_can_be_undone_under_another_name(teacher, assistant):
+    teacher.page().do("direct", value="7")
+    assistant.page("Assistant").do("all", "0002")
+    teacher.take(assistant.out)
+    page = teacher.page("login")
+    page.do("undo")
+    assert (page.value(), page.value("0002")) == (7, None)
+
+
 def test_a_mark_from_an_item_that_we_deleted_is_offered_as_its_points(teacher, assistant):
     ours = teacher.page()
     ours.edit(_2_deleted="on")

@@ -74,6 +74,13 @@ def test_code_without_a_verdict_is_shown_and_then_decided_or_run(
     assert pdfs == [("0001", "50", "")]
 
 
+def test_the_teachers_verdict_stands_when_the_code_is_run_later(office, page_with_unchecked_code):
+    for _exercise in range(2):
+        page_with_unchecked_code.settle("0001", "code", "judge", "failed")
+    office.grade(run_code=True)
+    assert office.rows()["0001"]["Exercises"] == 0
+
+
 def test_an_old_tab_cannot_run_the_code_of_a_copy_that_no_longer_counts(page_with_unchecked_code):
     page = page_with_unchecked_code
     form = {"do": "run", "doubt": page.doubts()["code"].key, "place": "settle", "request": ""}

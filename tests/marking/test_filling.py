@@ -240,6 +240,8 @@ def test_a_workbook_that_has_a_student_on_several_sheets_gets_a_line_for_each(fi
     first, _ = (shlex.split(line) for line in str(error.value).splitlines()[1:])
     filled, _ = fill(xlsx(lab, exam), "成绩", tabs=[first[first.index("--tab") + 1]])
     assert [sheet["C2"].value for sheet in openpyxl.load_workbook(io.BytesIO(filled))] == [82.5, 58]
+    _, said = fill(xlsx(exam), "成绩")
+    assert text("grading.fill_replaced", who="20260001 (58 → 82.5)") in said
     with refused("grading.fill_which_tab"):
         fill(xlsx(lab, exam), "成绩", tabs=["No such sheet"])
 

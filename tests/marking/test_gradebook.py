@@ -305,6 +305,7 @@ def test_an_undone_import_stays_undone_while_excel_holds_the_file(graded, lock):
     lock(True)
     graded.page().do("undo")
     assert graded.page().value() is None
+    graded.mark("0002", 5)
     lock(False)
     graded.grade()
     assert graded.rows()["0001"][Q] is None

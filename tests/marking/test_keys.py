@@ -81,7 +81,9 @@ def test_a_class_is_marked_by_keys_and_nothing_is_lost(office, start):
         press(page, "2", "g")
         page.get_by_label("Points").nth(1).fill("1")
         page.get_by_label("A new item").nth(3).fill("Label the axes")
-        page.get_by_role("link", name="Done").click()
+        # The browser gives the page no keys while its question is open.
+        with page.expect_request(lambda request: '"sure"' in (request.post_data or "")):
+            page.get_by_role("link", name="Done").click()
         press(page, "q", "n")
         shows(page, "Student 3", "1")
         expect(page.get_by_role("button", pressed=True)).to_have_count(2)
@@ -194,6 +196,17 @@ def test_a_hurried_teacher_in_a_low_window(start):
         expect(page.locator("[data-row]").first).to_contain_text("王五")
         page.get_by_label("Search").fill("李")
         expect(page.locator("[data-row]:visible")).to_have_count(1)
+
+
+def test_an_open_page_shows_the_work_that_a_later_grade_has_found(office, signed, start):
+    _, address = start()
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(address)
+        office.put("0004.ipynb", signed("Student D", "0004"))
+        office.grade()
+        page.reload()
+        expect(page.get_by_role("table").get_by_role("link", name="0004 Student D")).to_be_visible()
 
 
 def test_the_command_says_where_it_kept_an_edited_gradebook(office, start):

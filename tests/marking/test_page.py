@@ -259,6 +259,20 @@ def test_the_pdf_has_the_mark_on_its_cover_and_the_items_under_the_answer(office
     assert re.search(remarks, "".join(body))
 
 
+def test_a_comment_that_is_too_long_for_the_cover_stands_whole_on_the_next_page(office, report):
+    office.put("a.ipynb", report())
+    office.grade()
+    page = office.page()
+    page.mark_all("0001", 8)
+    lines = [f"Remark {number}." for number in range(25)]
+    page.do("comment", column="comment", was="", value="\n".join(lines))
+    office.grade()
+    pages = PdfReader(office.out / "marked" / "0001-Student A.pdf").pages
+    cover, first = (each.extract_text() for each in pages[:2])
+    assert text("export.overleaf") in cover and text("export.box_date") in cover
+    assert all(line in first for line in lines)
+
+
 def test_all_of_a_students_work_is_shown_and_a_reworded_question_is_flagged(
     office, report, tmp_path
 ):

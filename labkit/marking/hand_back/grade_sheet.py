@@ -123,7 +123,7 @@ def _cells(
     classmates = [result.name for result in results.values()]
     out_of = _moodles_maximum(found, headings)
     places = Counter(key_of(entry.number) for entry in found.entries())
-    filled, scales = set(), set()
+    filled, scales, replaced = set(), set(), []
     for row, block, number, name in found.entries():
         result = results.get(key_of(number))
         if not result or result.final is None:
@@ -143,10 +143,14 @@ def _cells(
             mark = round(mark * grid.number(full_marks) / 100, 2)
             scales.add(shown(grid.number(full_marks)))
         old = cell_at(row.cells, column).strip("-–")
-        if old and not forced and mark not in (old, grid.number(old)):
-            raise LabError("grading.fill_taken", file=found.title, line=row.line, value=old)
+        if old and mark not in (old, grid.number(old)):
+            if not forced:
+                raise LabError("grading.fill_taken", file=found.title, line=row.line, value=old)
+            replaced.append(f"{number} ({old} → {shown(mark)})")
         cells[row.line, grid.left + column] = mark
         filled.add(key_of(number))
+    if replaced:
+        lines.append(text("grading.fill_replaced", who=listed(replaced, len(replaced))))
     if scales - {"100"}:
         lines.append(text("grading.fill_scaled", full=listed(sorted(scales))))
     return cells, filled

@@ -124,8 +124,9 @@ def _breakdown(student: Submission, result: Result, marks: Marks) -> Iterator[st
     failed = [name for (_, name), status in statuses if status != Status.PASSED]
     if failed and "exercises" in course.weights and "exercises" not in result.cells:
         yield text("grading.not_passed", names=listed(failed, len(failed)))
-    if absent := [work.title for k, work in course.lessons.items() if k not in student.works]:
-        yield text("grading.not_handed_in", lesson=listed(absent))
+    for lesson, work in course.lessons.items():
+        if lesson not in student.works:
+            yield text("grading.not_handed_in", lesson=work.title)
 
 
 def _shown_sum(by_column: Mapping[str, float], columns: list[str]) -> str:

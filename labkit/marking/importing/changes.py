@@ -21,6 +21,7 @@ class Change:
     value: Any
     by: str
     fault: str = ""  # why what was typed cannot be taken
+    source: str = ""  # a hash of the path of the file that brought it
 
 
 def parts_of(kind: str, value: Any) -> dict[str, Any]:
@@ -72,18 +73,25 @@ def offer(change: Change, is_safe: bool, marks: Marks) -> str:
 
 
 def withdraw(change: Change, ledger: Ledger) -> None:
-    """Drop any conflict over what the same person last sent for the same value."""
+    """Drop any conflict over the value that the same person last sent in the same file."""
     ledger.set("conflict", _conflict_key(change), None)
 
 
 def _conflict_key(change: Change) -> str:
-    return fingerprint((change.kind, change.key, change.part, change.by))
+    return fingerprint((change.kind, change.key, change.part, change.by, change.source))
+
+
+def changes_points(change: Change, ledger: Ledger) -> bool:
+    """Does the change delete one of our rubric items, or give it other points?"""
+    item = present(change, ledger) if change.kind == "rubric" else None
+    if not item:
+        return False
+    return not change.value or Item(*change.value).points != Item(*item).points
 
 
 def marks_moved_by(change: Change, ledger: Ledger) -> int:
     """How many marks have the rubric item that this change deletes, or gives other points."""
-    item = present(change, ledger) if change.kind == "rubric" else None
-    if not item or (change.value and Item(*change.value).points == Item(*item).points):
+    if not changes_points(change, ledger):
         return 0
     cells = (c for c in ledger["mark"] if change.key in (EVERY_QUESTION, c.partition(" ")[2]))
     return sum(change.part in given(ledger, cell).items for cell in cells)

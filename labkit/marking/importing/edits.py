@@ -117,11 +117,11 @@ def plain(value: object) -> str:
     return " ".join(shown(value).split())
 
 
-def import_edits(export: Export, marks: Marks, by: str) -> Iterator[str]:
+def import_edits(export: Export, marks: Marks, by: str, kind: str = "imported") -> Iterator[str]:
     """Offer the ledger each cell that was typed in the gradebook, and yield a line for each.
 
     Call this within a step. A cell counts as typed if it differs from what labkit wrote there, or
-    from what it held when that file was last imported.
+    from what it held when that file was last imported, which the ledger keeps under `kind`.
     """
     ledger, snapshot = marks.ledger, export.snapshot
     identity, file = fingerprint(snapshot), fingerprint(str(export.path.resolve()))
@@ -135,18 +135,18 @@ def import_edits(export: Export, marks: Marks, by: str) -> Iterator[str]:
         works = snapshot["papers"].get(key, {})
         for column in (column for column in columns if column in row):
             memo = f"{identity} {key} {column}"
-            seen = ledger["imported"].get(memo, {})  # each file → what its cell last held
+            seen = ledger[kind].get(memo, {})  # each file → what its cell last held
             exported, typed = _as_exported(export, key, column, marks), plain(row[column])
             was = seen.get(file, exported)
             if not _is_typed(row, column, was):
                 continue
-            ledger.set("imported", memo, seen | {file: typed})
+            ledger.set(kind, memo, seen | {file: typed})
             if file not in seen and typed in seen.values():  # the same edit, under another name
                 continue
             if not works:  # an absent student, who may be on no roster
                 number = snapshot["marks"]["ours"].get(key, row)["id"]
                 ledger.set("student", key, [plain(number), plain(row.get("name"))])
-            change = Change("mark", marks.cell(key, works, column), "points", None, by)
+            change = Change("mark", marks.cell(key, works, column), "points", None, by, source=file)
             penalty = marks.value(marks.cell(key, works, "penalty")) if column == "total" else 0
             # Another assistant's copy, saved over the last, would seem to take its edits back.
             is_reverted = typed == exported and column != "recheck"

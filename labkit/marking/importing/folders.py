@@ -8,6 +8,7 @@ from typing import Any
 
 from labkit.marking.importing.changes import (
     Change,
+    changes_points,
     marks_moved_by,
     offer,
     parts_of,
@@ -16,7 +17,8 @@ from labkit.marking.importing.changes import (
 )
 from labkit.marking.ledger import Ledger, Write
 from labkit.marking.mark.marks import Marks
-from labkit.marking.mark.rubric import Item, Mark, rubric_of
+from labkit.marking.mark.rubric import EVERY_QUESTION, Item, Mark, rubric_of
+from labkit.marking.names import fingerprint
 from labkit.messages import text
 from labkit.reading.required import USUAL_POINTS
 
@@ -37,7 +39,8 @@ def import_ledger(theirs: Ledger, marks: Marks, by: str) -> Iterator[str]:
             new_steps = []
         else:
             new_steps.append(writes)
-    bases = _values_before(new_steps, our_steps.values())
+    bases = _values_before(new_steps, our_steps.values(), ledger)
+    _note_their_full_marks(theirs, bases["mark"], ledger)
     for kind in KINDS:
         for key, base in bases[kind].items():
             yield from _offer_value(kind, key, base, theirs, marks, by)
@@ -46,20 +49,35 @@ def import_ledger(theirs: Ledger, marks: Marks, by: str) -> Iterator[str]:
 
 
 def _values_before(
-    new_steps: list[list[Write]], our_steps: Iterable[list[Write]]
+    new_steps: list[list[Write]], our_steps: Iterable[list[Write]], ledger: Ledger
 ) -> dict[str, dict[str, Any]]:
-    """What each value that the new steps change was before them, by kind and key."""
+    """What each value that the new steps change was before them, by kind and key.
+
+    A question's first rubric is no change, in whichever language it was stored. If our ledger has
+    none yet, it takes theirs.
+    """
     our_first_rubrics: dict[str, Any] = {}
     for write in chain.from_iterable(our_steps):
         if write.kind == "rubric":
             our_first_rubrics.setdefault(write.key, write.after)
     bases: dict[str, dict[str, Any]] = defaultdict(dict)
     for kind, key, before, after in chain.from_iterable(new_steps):
-        is_first_rubric = kind == "rubric" and not before and key in our_first_rubrics
-        if is_first_rubric and _points(our_first_rubrics[key]) == _points(after):
-            before = after  # both ledgers began with this rubric, in any language
+        if kind == "rubric" and before is None and key != EVERY_QUESTION:
+            if key not in ledger["rubric"]:
+                ledger.set("rubric", key, after)
+            if _points(our_first_rubrics.get(key, after)) == _points(after):
+                before = after
         bases[kind].setdefault(key, before)
     return bases
+
+
+def _note_their_full_marks(theirs: Ledger, cells: Iterable[str], ledger: Ledger) -> None:
+    """If their marks in these cells are out of other points than ours, note that for a doubt."""
+    for column in {cell.partition(" ")[2] for cell in cells}:
+        ours = ledger["full"].get(column, [])
+        others = [full for full in theirs["full"].get(column, []) if full not in ours]
+        if ours and others:
+            ledger.set("full", column, others + ours)
 
 
 def _points(rubric: list[Any]) -> dict[str, float | None]:
@@ -79,22 +97,25 @@ def _offer_value(
     if entry and id not in ledger["file"]:
         ledger.set("file", id, entry | {"counts": False})  # its marks wait for it
         yield text("grading.work_elsewhere", file=entry["path"])
-    for part in old | new:
-        change = Change(kind, key, part, new.get(part), by)
+    source = fingerprint(str(theirs.path.resolve()))
+    parts = [part for part in old | new if new.get(part) != old.get(part)]
+    changes = [Change(kind, key, part, new.get(part), by, source=source) for part in parts]
+    # A rubric's points are shared out together, so if one change to them waits, all do.
+    points_wait = any(marks_moved_by(change, ledger) for change in changes)
+    for change in changes:
         if kind == "mark":
             home = marks.cell("", {entry["lesson"]: id}, column) if entry else key
             change = replace(change, key=home, by=(value or {}).get("by") or by)
-        if change.value == old.get(part):
-            continue
         withdraw(change, ledger)
         ours = present(change, ledger)
         if change.value == ours:
             continue
-        is_safe = ours == old.get(part) or kind == "settled"
+        is_safe = ours == old.get(change.part) or kind == "settled"
         if kind == "mark":
             yield from _offer_mark(change, is_safe, theirs, marks)
         else:
-            yield offer(change, is_safe and not marks_moved_by(change, ledger), marks)
+            waits = points_wait and changes_points(change, ledger)
+            yield offer(change, is_safe and not waits, marks)
 
 
 def _offer_mark(change: Change, is_safe: bool, theirs: Ledger, marks: Marks) -> Iterator[str]:

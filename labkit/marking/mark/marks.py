@@ -118,11 +118,14 @@ class Marks:
         return read_mark(typed, 0, self.course.ranges.get(column, 100))
 
     def verdict(self, work: Notebook, name: str) -> tuple[str, str]:
-        """An exercise's status and message. The status is "" while the teacher has to decide."""
+        """An exercise's status and message. The status is "" while the teacher has to decide.
+
+        The teacher's decision stands, even if the code is run later.
+        """
+        found = work.summary.verdicts.get(name, [Status.ABSENT, ""])
         if name in work.summary.unchecked:
-            status, message = self.ledger["verdict"].get(f"{work.id} {name}", ["", ""])
-        else:
-            status, message = work.summary.verdicts.get(name, [Status.ABSENT, ""])
+            found = ["", ""]
+        status, message = self.ledger["verdict"].get(f"{work.id} {name}", found)
         return status, message
 
     def statuses(self, student: Submission) -> dict[tuple[str, str], str]:

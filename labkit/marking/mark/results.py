@@ -112,7 +112,8 @@ def _about_marks(student: Submission, result: Result, marks: Marks) -> Iterator[
             yield Doubt("mark", text("grading.over_full", full=course.ranges[column], **mark))
         fulls = marks.ledger["full"].get(column, [])
         if len(fulls) > 1:  # the key is the same for the whole class, so one decision settles it
-            reason = text("grading.other_full", was=fulls[-2], full=fulls[-1], **mark)
+            were = listed(f"{full:g}" for full in fulls[:-1])
+            reason = text("grading.other_full", were=were, full=fulls[-1], **mark)
             yield Doubt("stands", reason, fingerprint((column, fulls)))
         given_to, _, _ = cell.partition(" ")
         if column in (*AUTOMATIC, "total") and works and given_to not in works.values():

@@ -28,6 +28,8 @@ from labkit.storage.logbook import Logbook
 from labkit.storage.record import Picture, Table
 from labkit.storage.saved_outputs import logbook_of
 
+BASIS = ("file", "owner", "aside", "student", "setting", "full")  # the kinds that a State rests on
+
 
 class Cohort:
     """A marks folder's students, work and marks. Views read it, and actions change its ledger."""
@@ -42,6 +44,7 @@ class Cohort:
         """Switch to the State that an update returned, and rebuild all that is derived from it."""
         self.state, self.marks, self.course = state, state.marks, state.marks.course
         self.ledger = state.marks.ledger
+        self._basis = [dict(self.ledger[kind]) for kind in BASIS]
         self.files = {f.id: (s, f) for s in (*state.students, state.nobody) for f in s.files}
         self.students = {student.key: student for student in state.students}
         self.groups = sorted({student.group for student in state.students} - {""})
@@ -69,6 +72,11 @@ class Cohort:
         self.models = dict(zip(course.questions, to_html(answers), strict=True))
         prompts = to_html([question.prompt for question in course.questions.values()])
         self.prompts = dict(zip(course.questions, prompts, strict=True))
+
+    def is_outdated(self) -> bool:
+        """Has a decision, or another program, changed who has which work since the last update?"""
+        self.ledger.catch_up()
+        return self._basis != [self.ledger[kind] for kind in BASIS]
 
     def add_up(self) -> None:
         """Work out every student's result anew, from the ledger as it is now."""

@@ -96,6 +96,8 @@ class Page(RequestHandler):
             return self.write(Path(__file__).with_name(view).read_bytes())
         if view not in VIEWS:
             return self.redirect("class")
+        if not session.progress and cohort.is_outdated():
+            await session.update()
         query = {name: self.get_argument(name) for name in self.request.arguments}
         if view == "question" and "who" not in query:  # or a key would move on to the next
             return self.redirect(start_of(cohort, query.get("column", "")))
@@ -114,7 +116,6 @@ class Page(RequestHandler):
         """Do what a key or a button asks for, and send the browser to the next view."""
         session, cohort = self.session, self.cohort
         form = {"place": "class", "request": ""} | json.loads(self.request.body)
-        decisions = {kind: dict(cohort.ledger[kind]) for kind in ("owner", "aside", "student")}
         try:
             ran = await asyncio.to_thread(run_code, cohort, form) if form["do"] == "run" else form
             place = act(cohort, ran)
@@ -126,8 +127,8 @@ class Page(RequestHandler):
             return self.set_status(204)
         if form["do"] == "release" and not session.progress:
             session.progress, session.task = (0, 0), asyncio.create_task(session.update("release"))
-        elif form["do"] == "import" or any(cohort.ledger[k] != old for k, old in decisions.items()):
-            await session.update(form["do"])
+        elif form["do"] == "import":
+            await session.update("import")
         self.redirect(place, status=303)
 
 
