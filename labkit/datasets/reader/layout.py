@@ -15,6 +15,7 @@ from labkit.messages import LabError
 
 _SUMMARY = re.compile("(?i)total|sum|mean|合计|总计|平均值?|均值")
 _NEARLY_A_NUMBER = re.compile(r"\W*\d[\W\d_]*(\w[\W\d_]*)?")  # with at most one letter
+_WITH_UNIT = re.compile(r"-?\d+[.,]\d+\D{1,6}")
 
 
 def find_columns(grid: Grid, header: bool | None = None, words: Collection[str] = ()) -> Table:
@@ -118,7 +119,7 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
                     like += 1
             elif grid.is_number(cell) or (is_full and mistyped(cell)):
                 like += 1
-            elif not mistyped(cell):  # a date may stand in a title
+            elif not mistyped(cell) and not _WITH_UNIT.fullmatch(cell):  # these may be in either
                 unlike += 1
         names_class = any(CLASS_NAME.fullmatch(cell) and not recurs(j, cell) for j, cell in filled)
         is_tie = like > 0 and like == unlike
@@ -195,7 +196,18 @@ def _header(grid: Grid, start: int, width: int) -> Row:
     )
     if 0 < len(header.cells) < width - 1:
         raise _ragged(grid, body[0], len(header.cells))
+    if len(header.cells) == width - 1 and _may_have_row_names(grid, header, body):
+        raise LabError("reader.row_names", file=grid.file, line=header.line)
     return header
+
+
+def _may_have_row_names(grid: Grid, header: Row, body: list[Row]) -> bool:
+    """Could the heading that is missing be the first, as when R writes tabs and no quotes?"""
+    if grid.delimiter != "\t" or not header.cells or not header.cells[0]:
+        return False
+    names = {cells[0] for _, cells in body}
+    are_names = len(names) == len(body) and not any(grid.number(name) % 1 > 0 for name in names)
+    return are_names and not ID_NAME.fullmatch(header.cells[0])
 
 
 def distinct(names: list[str]) -> list[str]:
