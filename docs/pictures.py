@@ -31,6 +31,7 @@ def run(lab: Lab, notebook: str) -> None:
 
 def film(lab: Lab, cell: str, places: list[tuple[float, float]], file: str) -> None:
     """The mouse is down already. Each picture is that of the finished work."""
+    lab.page.wait_for_timeout(1000)  # the press may change the panel's height
     frames, clip = [], lab.page.locator(f'[data-cell="{cell}"] .labkit-panel').bounding_box()
     for place in places:
         lab.page.mouse.move(*place)
