@@ -149,7 +149,7 @@ class Walk:
             assert (total_in(pdf) if pdf.exists() else "") == final
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_page_export_filled_sheet_and_pdf_agree_with_the_model(office, report, seed):
     walk = Walk(office, report, rng := random.Random(seed))
     moves = [walk.in_page, walk.in_export, walk.in_second_copy, walk.settle]
@@ -162,5 +162,8 @@ def test_page_export_filled_sheet_and_pdf_agree_with_the_model(office, report, s
         walk.settle()
     for number in NAMES:
         walk.in_page(number, REWRITTEN, 7)
+        for column in walk.questions:
+            if walk.key(number, column) not in walk.marks:  # Undo has reached the first marks
+                walk.in_page(number, column, 7)
     walk.check()
     assert len(office.released()) == 2
