@@ -13,8 +13,6 @@ from labkit.export.pictures import unpacked, width_of
 from labkit.files import FONT_FAMILY
 from labkit.messages import LabError, text
 
-SHORT_TABLE = 8  # rows
-
 
 def write_pdf(report: Document) -> bytes:
     """The PDF's bytes. If typst rejects the document, try again without its bad formulas."""
@@ -79,13 +77,10 @@ def _saved(picture: Node, root: Path) -> str:
 def _with_leads(blocks: list[Node]) -> list[Node]:
     """Mark as a "lead" the one or two paragraphs between a heading and a table or a figure.
 
-    A lead stays on the page of what it leads to, and so does its heading. A short table is a lead
-    too, to the figure straight under it.
+    A lead stays on the page of what it leads to, and so does its heading.
     """
     marked: list[Node] = []
     for block in blocks:
-        if block["t"] == "Figure" and marked and _is_short_table(marked[-1]):
-            marked[-1] = node("Div", attributes("lead"), [marked[-1]])
         if block["t"] in ("Table", "Figure"):
             start = len(marked)  # of the paragraphs straight above
             while start > 0 and marked[start - 1]["t"] == "Para":
@@ -96,14 +91,6 @@ def _with_leads(blocks: list[Node]) -> list[Node]:
                 marked[start:] = [node("Div", attributes("lead"), [each]) for each in lead]
         marked.append(block)
     return marked
-
-
-def _is_short_table(block: Node) -> bool:
-    """Whether the block is a table of a few rows, which fit on a page with a figure."""
-    if block["t"] != "Table":
-        return False
-    *_, bodies, _foot = block["c"]
-    return sum(len(rows) for *_, rows in bodies) <= SHORT_TABLE
 
 
 def _paired(blocks: list[Node]) -> list[Node]:

@@ -195,18 +195,3 @@ def test_a_sections_settings_stand_once_and_each_caption_is_its_own(tmp_path):
     assert factors.count("<table") > 10 and factors.count("table1 (30)") == 1
     captions = re.findall(r"<figcaption>.*?</strong>(.*?)</figcaption>", factors)
     assert len(set(captions)) == len(captions) > 10
-
-
-def test_a_heading_its_table_and_the_figure_under_it_are_never_parted_at_a_pages_end():
-    Image.new("RGB", (800, 250), "teal").save(picture := io.BytesIO(), "png")
-    figure = f"![Curves](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})"
-    section = f"## Results\n\nA lead.\n\n|Record|\n|-|\n|first|\n|last|\n\n{figure}"
-    landed = set()
-    for lines in range(24, 48, 3):  # so that the page ends at each part of the section in turn
-        nb = {"cells": [{"cell_type": "markdown", "source": "Words.\n\n" * lines + section}]}
-        pages = PdfReader(io.BytesIO(render(read_work(nb), "pdf")[0])).pages
-        (number,) = (number for number, page in enumerate(pages) if page.images)
-        words = pages[number].extract_text()
-        assert all(each in words for each in ("Results", "A lead.", "first", "last")), lines
-        landed.add(number)
-    assert len(landed) == 2
