@@ -119,8 +119,8 @@ def _first_sample(grid: Grid, known_words: Collection[str]) -> int:
                     like += 1
             elif grid.is_number(cell) or (is_full and mistyped(cell)):
                 like += 1
-            elif not mistyped(cell) and not _WITH_UNIT.fullmatch(cell):  # these may be in either
-                unlike += 1
+            elif not mistyped(cell) and not _WITH_UNIT.fullmatch(cell):
+                unlike += 1  # a date or 1.2cm is not counted: a title or a sample may hold one
         names_class = any(CLASS_NAME.fullmatch(cell) and not recurs(j, cell) for j, cell in filled)
         is_tie = like > 0 and like == unlike
         if not names_class and (like > unlike or (is_tie and is_full)):

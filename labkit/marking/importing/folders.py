@@ -39,36 +39,46 @@ def import_ledger(theirs: Ledger, marks: Marks, by: str) -> Iterator[str]:
             new_steps = []
         else:
             new_steps.append(writes)
-    bases = _values_before(new_steps, our_steps.values(), ledger)
+    bases = _values_before(new_steps, our_steps.values())
+    _take_missing_rubrics(new_steps, ledger)
     _note_their_full_marks(theirs, bases["mark"], ledger)
+    source = fingerprint(str(theirs.path.resolve()))
     for kind in KINDS:
         for key, base in bases[kind].items():
-            yield from _offer_value(kind, key, base, theirs, marks, by)
+            yield from _offer_value(kind, key, base, theirs, marks, by, source)
     if new_steps:
         ledger.set("imported", next(reversed(their_steps)), True)
 
 
 def _values_before(
-    new_steps: list[list[Write]], our_steps: Iterable[list[Write]], ledger: Ledger
+    new_steps: list[list[Write]], our_steps: Iterable[list[Write]]
 ) -> dict[str, dict[str, Any]]:
     """What each value that the new steps change was before them, by kind and key.
 
-    A question's first rubric is no change, in whichever language it was stored. If our ledger has
-    none yet, it takes theirs.
+    A question's first rubric is no change, in whichever language it was stored.
     """
     our_first_rubrics: dict[str, Any] = {}
     for write in chain.from_iterable(our_steps):
         if write.kind == "rubric":
             our_first_rubrics.setdefault(write.key, write.after)
     bases: dict[str, dict[str, Any]] = defaultdict(dict)
-    for kind, key, before, after in chain.from_iterable(new_steps):
-        if kind == "rubric" and before is None and key != EVERY_QUESTION:
-            if key not in ledger["rubric"]:
-                ledger.set("rubric", key, after)
-            if _points(our_first_rubrics.get(key, after)) == _points(after):
-                before = after
+    for write in chain.from_iterable(new_steps):
+        kind, key, before, after = write
+        if _is_first_rubric(write) and _points(our_first_rubrics.get(key, after)) == _points(after):
+            before = after
         bases[kind].setdefault(key, before)
     return bases
+
+
+def _take_missing_rubrics(new_steps: list[list[Write]], ledger: Ledger) -> None:
+    """Give each question that has no rubric in our ledger the one that they began with."""
+    for write in filter(_is_first_rubric, chain.from_iterable(new_steps)):
+        if write.key not in ledger["rubric"]:
+            ledger.set("rubric", write.key, write.after)
+
+
+def _is_first_rubric(write: Write) -> bool:
+    return write.kind == "rubric" and write.before is None and write.key != EVERY_QUESTION
 
 
 def _note_their_full_marks(theirs: Ledger, cells: Iterable[str], ledger: Ledger) -> None:
@@ -86,7 +96,7 @@ def _points(rubric: list[Any]) -> dict[str, float | None]:
 
 
 def _offer_value(
-    kind: str, key: str, base: Any, theirs: Ledger, marks: Marks, by: str
+    kind: str, key: str, base: Any, theirs: Ledger, marks: Marks, by: str, source: str
 ) -> Iterator[str]:
     """Offer each part of one of their values that differs both from `base` and from ours."""
     ledger = marks.ledger
@@ -97,7 +107,6 @@ def _offer_value(
     if entry and id not in ledger["file"]:
         ledger.set("file", id, entry | {"counts": False})  # its marks wait for it
         yield text("grading.work_elsewhere", file=entry["path"])
-    source = fingerprint(str(theirs.path.resolve()))
     parts = [part for part in old | new if new.get(part) != old.get(part)]
     changes = [Change(kind, key, part, new.get(part), by, source=source) for part in parts]
     # A rubric's points are shared out together, so if one change to them waits, all do.
