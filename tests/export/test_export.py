@@ -195,3 +195,16 @@ def test_a_sections_settings_stand_once_and_each_caption_is_its_own(tmp_path):
     assert factors.count("<table") > 10 and factors.count("table1 (30)") == 1
     captions = re.findall(r"<figcaption>.*?</strong>(.*?)</figcaption>", factors)
     assert len(set(captions)) == len(captions) > 10
+
+
+def test_a_heading_and_its_table_are_never_parted_at_a_pages_end():
+    section = "## Results\n\nA lead.\n\n|Record|\n|-|\n|first|\n|last|"
+    landed = set()
+    for lines in range(30, 48):  # so that the page ends at each part of the section in turn
+        nb = {"cells": [{"cell_type": "markdown", "source": "Words.\n\n" * lines + section}]}
+        pdf = PdfReader(io.BytesIO(render(read_work(nb), "pdf")[0]))
+        pages = [page.extract_text() for page in pdf.pages]
+        (number,) = (number for number, words in enumerate(pages) if "last" in words)
+        assert all(each in pages[number] for each in ("Results", "A lead.", "first")), lines
+        landed.add(number)
+    assert len(landed) == 2
