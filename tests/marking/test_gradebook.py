@@ -13,6 +13,8 @@ from wording import saying
 from labkit.handout.folder import init
 from labkit.marking.collect import notebook_store
 from labkit.marking.grade import grade, update
+from labkit.marking.importing import migration
+from labkit.marking.importing.edits import Export
 from labkit.messages import LabError, speaking, text
 
 Q = "08-step-size"
@@ -216,6 +218,21 @@ def lock(request, graded):
 
     yield switch
     patch.undo()
+
+
+def test_an_old_gradebook_that_is_read_again_leaves_a_mark_that_was_changed_since(graded):
+    page = graded.page()
+    snapshot = {"marks": {"ours": {}}, "papers": {}, "aside": {page.who("0001"): {f"q:{Q}": 4}}}
+
+    def read_again():
+        with page.cohort.ledger.step():
+            migration.take_remains(Export(graded.book, b"", 2, snapshot, []), page.cohort.marks)
+
+    read_again()
+    assert page.value() == 4
+    page.do("direct", value="9")
+    read_again()
+    assert page.value() == 9
 
 
 def test_an_open_gradebook_is_left_alone_and_what_is_saved_in_it_counts(graded, report, lock, pdfs):

@@ -6,7 +6,7 @@ from labkit.marking.collect.submissions import Submission
 from labkit.marking.course import TEXTS
 from labkit.marking.importing.changes import Change, take
 from labkit.marking.importing.edits import Export, plain
-from labkit.marking.ledger import Ledger
+from labkit.marking.ledger import OWN_BOOK, Ledger
 from labkit.marking.mark.marks import Marks, is_number
 from labkit.marking.names import fingerprint, key_of
 from labkit.messages import LabError
@@ -49,6 +49,10 @@ def take_remains(export: Export, marks: Marks) -> None:
         key, name = key_of(plain(row["id"])), plain(row.get("name"))
         if key in written and name not in ("", plain(written[key].get("name"))):
             ledger.set("student", key, [written[key]["id"], name])
+    identity = fingerprint(export.snapshot)
+    if identity in ledger[OWN_BOOK]:  # Excel has held the file since, and the marks may have moved
+        return
+    ledger.set(OWN_BOOK, identity, True)
     for id, values in export.snapshot.get("aside", {}).items():
         key = key_of(ledger["file"].get(id, {}).get("number", ""))
         for column, value in values.items():
